@@ -1,0 +1,3 @@
+//! The GS interface.
+
+pub mod packet;

@@ -1,0 +1,1 @@
+//! Turns GIF packets into GS register writes.

@@ -1,0 +1,1 @@
+//! The Emotion Engine core.

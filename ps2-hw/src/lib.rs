@@ -1,0 +1,12 @@
+//! The vocabulary that host and guest both speak: register layouts, packet tags and instruction tables.
+//!
+//! Every bit position lives here, once.
+
+#![no_std]
+
+pub mod dma;
+pub mod ee;
+pub mod gif;
+pub mod gs;
+pub mod vif;
+pub mod vu;

@@ -1,0 +1,1 @@
+//! Assembler, scheduler and disassembler for the vector units.
