@@ -8,5 +8,7 @@ pub mod dma;
 pub mod ee;
 pub mod gif;
 pub mod gs;
+pub mod intc;
+pub mod timer;
 pub mod vif;
 pub mod vu;
