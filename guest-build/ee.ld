@@ -1,0 +1,31 @@
+/* One segment, just above the megabyte that the kernel keeps. */
+ENTRY(_start)
+EXTERN(_start)
+
+PHDRS { program PT_LOAD FLAGS(7); }
+
+SECTIONS {
+  . = 0x00100000;
+  .text : { KEEP(*(.text._start)) *(.text .text.*) } :program
+  .rodata : ALIGN(64) { *(.rodata .rodata.*) }
+  .init_array : ALIGN(4) {
+    __init_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+    __init_array_end = .;
+  }
+  .fini_array : ALIGN(4) {
+    __fini_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
+    __fini_array_end = .;
+  }
+  .data : ALIGN(64) { *(.data .data.*) _gp = .; *(.sdata .sdata.*) *(.got) }
+  .bss : ALIGN(64) {
+    __bss_start = .;
+    *(.sbss .sbss.* .bss .bss.* COMMON)
+    . = ALIGN(64);
+    __bss_end = .;
+  }
+  ASSERT(__bss_end <= 0x01f00000, "the program does not fit in the console's 32 MB beside its stack")
+
+  /DISCARD/ : { *(.MIPS.abiflags .reginfo .pdr .eh_frame .eh_frame_hdr .comment) }
+}

@@ -1,0 +1,112 @@
+//! Rust guests.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use crate::tool::{self, RUST, Tool};
+use crate::{Error, r5900, target};
+
+const RUST_SRC: Tool = Tool { name: "rust-src", cure: "run `rustup component add rust-src`" };
+
+/// A release build of a cargo package or workspace, with `core` and `alloc` compiled for the EE.
+pub struct Cargo {
+    manifest: PathBuf,
+    target_directory: PathBuf,
+    arguments: Vec<String>,
+    renamed: Vec<(PathBuf, &'static str)>,
+}
+
+/// What a build made.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Artifacts {
+    /// Each binary's name and finished ELF file, sorted by name.
+    pub programs: Vec<(String, Vec<u8>)>,
+    /// Static libraries, for [`Clang`](crate::Clang).
+    pub libraries: Vec<PathBuf>,
+}
+
+impl Cargo {
+    /// Prepares to build the package in `directory`, keeping the work in `target_directory`.
+    pub fn new(directory: &Path, target_directory: &Path) -> Self {
+        let (manifest, target_directory) = (directory.join("Cargo.toml"), target_directory.to_owned());
+        Self { manifest, target_directory, arguments: Vec::new(), renamed: Vec::new() }
+    }
+
+    /// Takes the crates.io package `name` from `directory` instead.
+    pub fn patch(mut self, name: &str, directory: &Path) -> Self {
+        let quoted = Value::from(directory.to_string_lossy());
+        self.arguments.push(format!("--config=patch.crates-io.{name}.path={quoted}"));
+        self
+    }
+
+    /// Calls `directory` by `name` in panic messages, so that a program's size, and so its timing, does not
+    /// depend on where it was built.
+    pub fn rename(mut self, directory: &Path, name: &'static str) -> Self {
+        self.renamed.push((directory.to_owned(), name));
+        self
+    }
+
+    /// Runs cargo, whose messages go to standard error.
+    pub fn build(self) -> Result<Artifacts, Error> {
+        let messages = Tool { name: "cargo", ..RUST }.run(&mut self.command()?)?;
+        let mut artifacts = Artifacts::default();
+        for message in messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
+            if let (Some(path), Some(name)) =
+                (message["executable"].as_str(), message["target"]["name"].as_str())
+            {
+                let linked = fs::read(path).map_err(Error::at(path))?;
+                artifacts.programs.push((name.to_owned(), r5900::finish(name, linked)?));
+            }
+            let files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            artifacts.libraries.extend(files.filter(|file| file.ends_with(".a")).map(PathBuf::from));
+        }
+        artifacts.programs.sort();
+        Ok(artifacts)
+    }
+
+    fn command(self) -> Result<Command, Error> {
+        let mut renamed = self.renamed;
+        renamed.push((standard_library()?, "library"));
+        let home =
+            env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+        renamed.extend(home.map(|home| (home, "cargo")));
+        let mut flags =
+            vec![format!("-Clink-arg=-T{}", target::linker_script(&self.target_directory)?.display())];
+        flags.extend(renamed.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())));
+
+        let mut command = tool::command("CARGO", "cargo");
+        // A build script inherits these from the host's build, where they belong.
+        for variable in ["RUSTC_WORKSPACE_WRAPPER", "CARGO_INCREMENTAL", "CARGO_BUILD_TARGET"] {
+            command.env_remove(variable);
+        }
+        command
+            .env("RUSTC_BOOTSTRAP", "1")
+            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+            .args(["build", "--release", "--message-format=json-render-diagnostics", "-Zjson-target-spec"])
+            .args(["-Zbuild-std=core,alloc", "-Zbuild-std-features=compiler-builtins-mem"])
+            .args(self.arguments)
+            .arg("--manifest-path")
+            .arg(self.manifest)
+            .arg("--target")
+            .arg(target::specification(&self.target_directory)?)
+            .arg("--target-dir")
+            .arg(self.target_directory);
+        Ok(command)
+    }
+}
+
+/// The standard library's source, which rustup is asked for if it is not there yet.
+fn standard_library() -> Result<PathBuf, Error> {
+    let library = tool::rust_path("sysroot")?.join("lib/rustlib/src/rust/library");
+    if !library.is_dir() {
+        let added = RUST_SRC.run(Command::new("rustup").args(["component", "add", RUST_SRC.name]));
+        if added.is_err() || !library.is_dir() {
+            return Err(RUST_SRC.missing());
+        }
+    }
+    Ok(library)
+}

@@ -1,0 +1,117 @@
+//! C and C++ guests.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::tool::{self, Tool};
+use crate::{Error, r5900, target};
+
+const CLANG: Tool = Tool {
+    name: "clang",
+    cure: "run `apt install clang` or `brew install llvm`, or name it in XGKICK_CLANG",
+};
+const LINKER: Tool =
+    Tool { name: "lld", cure: "run `apt install lld` or `brew install lld`, or install Rust" };
+
+const MACHINE: &[&str] = &[
+    "--target=mipsel-unknown-none",
+    "-march=mips2",
+    "-mabi=32",
+    "-msingle-float",
+    "-mno-abicalls",
+    "-mno-check-zero-division",
+    "-fno-pic",
+    "-G0",
+    // A filled delay slot can trip the short-loop erratum.
+    "-mllvm",
+    "-disable-mips-delay-filler",
+];
+const CODE: &[&str] = &[
+    "-O2",
+    "-g",
+    "-nostdlibinc",
+    "-ffunction-sections",
+    "-fdata-sections",
+    "-fno-math-errno",
+    "-fno-strict-aliasing",
+    "-fno-stack-protector",
+    "-D__XGKICK__",
+];
+/// Programs of OpenGL 1.1's time define the same variable in several files.
+const C: &[&str] = &["-fcommon"];
+const CPP: &[&str] = &["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"];
+
+/// Compiles sources one by one, then links them.
+pub struct Clang {
+    work_directory: PathBuf,
+    options: Vec<OsString>,
+    objects: Vec<PathBuf>,
+}
+
+impl Clang {
+    /// Object files go in `work_directory`, which must exist.
+    pub fn new(work_directory: &Path) -> Self {
+        Self { work_directory: work_directory.to_owned(), options: Vec::new(), objects: Vec::new() }
+    }
+
+    /// Looks for the program's own headers in `directory`.
+    pub fn include(&mut self, directory: &Path) {
+        self.options.extend(["-I".into(), directory.into()]);
+    }
+
+    /// Looks for the library's headers in `directory`.
+    pub fn include_system(&mut self, directory: &Path) {
+        self.options.extend(["-isystem".into(), directory.into()]);
+    }
+
+    /// Defines a macro, given as `NAME` or `NAME=VALUE`.
+    pub fn define(&mut self, definition: &str) {
+        self.options.push(format!("-D{definition}").into());
+    }
+
+    /// Compiles `source`: as C if its name ends in `.c`, and otherwise as C++.
+    pub fn compile(&mut self, source: &Path) -> Result<(), Error> {
+        let stem = source.file_stem().unwrap_or_default().display();
+        let object = self.work_directory.join(format!("{}-{stem}.o", self.objects.len()));
+        let language = if source.extension().is_some_and(|extension| extension == "c") { C } else { CPP };
+        let mut command = tool::command("XGKICK_CLANG", CLANG.name);
+        command.args(MACHINE).args(CODE).args(language).args(&self.options);
+        // The dot keeps a name that begins with a dash from being read as an option.
+        let source = if source.to_string_lossy().starts_with('-') {
+            Path::new(".").join(source)
+        } else {
+            source.into()
+        };
+        CLANG.run(command.arg("-c").arg(source).arg("-o").arg(&object))?;
+        self.objects.push(object);
+        Ok(())
+    }
+
+    /// Links what was compiled with the guest `library`, and returns the finished ELF file.
+    /// Messages call the program `name`.
+    pub fn link(self, name: &str, library: &Path) -> Result<Vec<u8>, Error> {
+        let linked = self.work_directory.join("linked.elf");
+        let mut command = linker();
+        command.args(["--gc-sections", "-z", "max-page-size=4096", "-T"]);
+        command.arg(target::linker_script(&self.work_directory)?);
+        LINKER.run(command.args(&self.objects).arg(library).arg("-o").arg(&linked))?;
+        r5900::finish(name, fs::read(&linked).map_err(Error::at(&linked))?)
+    }
+}
+
+/// Rust's own copy of lld if there is one, or else the system's.
+fn linker() -> Command {
+    let name = format!("rust-lld{}", std::env::consts::EXE_SUFFIX);
+    let bundled =
+        tool::rust_path("target-libdir").map(|libraries| libraries.with_file_name("bin").join(name));
+    match bundled {
+        Ok(path) if path.is_file() => {
+            let mut command = Command::new(path);
+            command.args(["-flavor", "gnu"]);
+            command
+        }
+        _ => Command::new("ld.lld"),
+    }
+}

@@ -1,0 +1,18 @@
+//! The host's side of making an ELF file for the Emotion Engine.
+//!
+//! LLVM has no R5900, so code is compiled for MIPS II, which is nearly a subset of it. After linking, the few
+//! instructions that differ are rewritten, and every word is checked against the EE's instruction table.
+//!
+//! [`Cargo`] builds Rust programs and libraries. [`Clang`] builds C and C++ against such a library.
+
+mod cargo;
+mod clang;
+mod error;
+mod r5900;
+mod target;
+mod tool;
+
+pub use cargo::{Artifacts, Cargo};
+pub use clang::Clang;
+pub use error::Error;
+pub use tool::write_if_changed;

@@ -1,0 +1,58 @@
+//! Finding and running other programs.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
+
+use crate::Error;
+
+/// A program that the user may have to install.
+#[derive(Clone, Copy)]
+pub struct Tool {
+    pub name: &'static str,
+    pub cure: &'static str,
+}
+
+pub const RUST: Tool = Tool { name: "Rust", cure: "get it from https://rustup.rs" };
+
+impl Tool {
+    pub fn missing(self) -> Error {
+        Error::Missing { tool: self.name, cure: self.cure }
+    }
+
+    /// Runs `command` with its messages on standard error, and returns its standard output.
+    pub fn run(self, command: &mut Command) -> Result<String, Error> {
+        match command.stdin(Stdio::null()).stderr(Stdio::inherit()).output() {
+            Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            Ok(_) => Err(Error::Rejected(self.name)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(self.missing()),
+            Err(cause) => Err(Error::at(command.get_program())(cause)),
+        }
+    }
+}
+
+/// The program that an environment variable names, or else `default`.
+pub fn command(variable: &str, default: &str) -> Command {
+    Command::new(env::var_os(variable).unwrap_or_else(|| default.into()))
+}
+
+/// One of the paths that `rustc --print` knows.
+pub fn rust_path(what: &str) -> Result<PathBuf, Error> {
+    Ok(RUST.run(command("RUSTC", "rustc").args(["--print", what]))?.trim_end().into())
+}
+
+/// Writes a file and its folders, unless it already holds `bytes`: a new date would make cargo rebuild.
+/// Other processes never see it half written.
+pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(Error::at(folder))?;
+    }
+    let draft = path.with_added_extension(std::process::id().to_string());
+    fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).map_err(|cause| {
+        let _ = fs::remove_file(&draft);
+        Error::at(path)(cause)
+    })
+}

@@ -1,0 +1,29 @@
+//! What a program needs to run on the Emotion Engine, built on nothing but the console's kernel.
+//!
+//! ```ignore
+//! #![no_std]
+//! #![no_main]
+//!
+//! guest_rt::entry!(main);
+//!
+//! fn main() {
+//!     guest_rt::println!("Hello");
+//! }
+//! ```
+
+#![no_std]
+#![feature(asm_experimental_arch)]
+
+extern crate alloc;
+
+pub mod console;
+pub mod dma;
+mod heap;
+pub mod interrupt;
+pub mod kernel;
+pub mod mmio;
+mod start;
+pub mod time;
+pub mod video;
+
+pub use start::{arguments, exit};
