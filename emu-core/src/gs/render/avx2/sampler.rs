@@ -1,0 +1,177 @@
+//! Texture sampling. A lane holds U in its low half and V in its high half, so both move together.
+
+use std::sync::atomic::AtomicU32;
+
+use super::Group;
+use super::colors::Colors;
+use super::vector::{Floats, Ints, Table};
+use crate::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
+use crate::gs::render::texture_cache::Texels;
+use crate::gs::texturing::{FRACTION_BITS, Filter, LOG2, Texturing, WHOLE};
+
+/// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
+pub const UNTEXTURED: u8 = 0;
+pub const NEAREST: u8 = 1;
+pub const BILINEAR: u8 = 2;
+pub const MIPMAPPED: u8 = 3;
+
+const FRACTION: i32 = FRACTION_BITS as i32;
+
+/// A level's wrap modes and first texel, for each lane.
+#[derive(Clone, Copy)]
+struct Level {
+    and: Ints,
+    or: Ints,
+    min: Ints,
+    max: Ints,
+    start: Ints,
+}
+
+impl Level {
+    #[inline(always)]
+    fn wrap(&self, texel: Ints) -> Ints {
+        ((texel & self.and) | self.or).max16(self.min).min16(self.max)
+    }
+
+    /// Takes this for a table with a level in each lane, and looks `level` up in it.
+    #[inline(always)]
+    fn look_up(&self, level: Ints) -> Self {
+        let Self { and, or, min, max, start } = self;
+        Self {
+            and: and.look_up(level),
+            or: or.look_up(level),
+            min: min.look_up(level),
+            max: max.look_up(level),
+            start: start.look_up(level),
+        }
+    }
+}
+
+pub struct Sampler<'a, const SAMPLING: u8> {
+    pub texturing: &'a Texturing,
+    texels: Table<'a, AtomicU32>,
+    /// 1 and the pitch.
+    strides: Ints,
+    /// Level 0 in every lane or, if `MIPMAPPED`, each level in its own.
+    levels: Level,
+}
+
+#[inline(always)]
+fn evaluate(plane: &Plane<f32>, x: Floats, y: Floats) -> Floats {
+    (Floats::splat(plane.origin) + Floats::splat(plane.dy) * y) + Floats::splat(plane.dx) * x
+}
+
+impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
+    #[inline(always)]
+    pub fn new(texturing: &'a Texturing, texels: &'a Texels) -> Self {
+        let mut fields = [[0; 8]; 5];
+        for lane in 0..8 {
+            let level = if SAMPLING == MIPMAPPED { lane.min(texturing.filter.last_level) } else { 0 };
+            let (u, v) = (texturing.axes[0].at_level(level), texturing.axes[1].at_level(level));
+            for (field, (u, v)) in
+                fields.iter_mut().zip([(u.and, v.and), (u.or, v.or), (u.min, v.min), (u.max, v.max)])
+            {
+                field[lane] = i32::from(u as u16) | i32::from(v) << 16;
+            }
+            fields[4][lane] = (texels.first_row[level] * texels.pitch) as i32;
+        }
+        let [and, or, min, max, start] = fields;
+        Self {
+            texturing,
+            texels: Table::new(texels.words.words()),
+            strides: Ints::halves(1, texels.pitch as i16),
+            levels: Level {
+                and: Ints::new(and),
+                or: Ints::new(or),
+                min: Ints::new(min),
+                max: Ints::new(max),
+                start: Ints::new(start),
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn sample(&self, planes: &Planes, group: Group) -> Colors {
+        let (u, v, q);
+        if planes.perspective {
+            let x = (group.lanes_x - Ints::splat(planes.anchor.0)).to_floats();
+            let y = (group.lanes_y - Ints::splat(planes.anchor.1)).to_floats();
+            q = evaluate(&planes.stq[2], x, y);
+            u = (evaluate(&planes.stq[0], x, y) / q).floor_to_i16();
+            v = (evaluate(&planes.stq[1], x, y) / q).floor_to_i16();
+        } else {
+            q = Floats::splat(planes.stq[2].origin);
+            u = group.attribute(planes, Attribute::U).sar::<{ TEXEL_FRACTION as i32 }>();
+            v = group.attribute(planes, Attribute::V).sar::<{ TEXEL_FRACTION as i32 }>();
+        }
+        match SAMPLING {
+            NEAREST => self.nearest(&self.levels, u.with_high(v.shl::<16>())),
+            BILINEAR => self.bilinear(&self.levels, u.with_high(v.shl::<16>()), Ints::mask(true)),
+            _ => self.mipmapped(u, v, q),
+        }
+    }
+
+    #[inline(always)]
+    fn fetch(&self, level: &Level, texel: Ints) -> Colors {
+        let index = texel.dot16(self.strides);
+        Colors::from_rgba(if SAMPLING == MIPMAPPED { index + level.start } else { index }.gather(self.texels))
+    }
+
+    #[inline(always)]
+    fn nearest(&self, level: &Level, position: Ints) -> Colors {
+        self.fetch(level, level.wrap(position.sar16::<FRACTION>()))
+    }
+
+    /// Lanes outside `filtered` get their nearest texel.
+    #[inline(always)]
+    fn bilinear(&self, level: &Level, position: Ints, filtered: Ints) -> Colors {
+        let (half, fraction) = (WHOLE as i16 / 2, WHOLE as i16 - 1);
+        let position = position.saturating_sub16(Ints::halves(half, half) & filtered);
+        let weights = position & Ints::halves(fraction, fraction) & filtered;
+        let texel = position.sar16::<FRACTION>();
+        let (near, far) = (level.wrap(texel), level.wrap(texel.add16(Ints::halves(1, 1))));
+        let upper = self.fetch(level, near).mix(self.fetch(level, far.with_high(near)), weights.both_low());
+        let lower = self.fetch(level, near.with_high(far)).mix(self.fetch(level, far), weights.both_low());
+        upper.mix(lower, weights.both_high())
+    }
+
+    #[inline(always)]
+    fn mipmapped(&self, u: Ints, v: Ints, q: Floats) -> Colors {
+        let filter = &self.texturing.filter;
+        let lod = level_of_detail(filter, q);
+        let filtered = lod
+            .exceeds(Ints::splat(0))
+            .choose(Ints::mask(filter.minify_bilinear), Ints::mask(filter.magnify_bilinear));
+        let lod = lod.max(Ints::splat(0)).min(Ints::splat(filter.last_level as i32 * WHOLE));
+        let level = (lod + Ints::splat(if filter.mix_levels { 0 } else { WHOLE / 2 })).shr::<FRACTION>();
+        let mix = lod & Ints::splat(if filter.mix_levels { WHOLE - 1 } else { 0 });
+        let color = self.at_level(u, v, level, filtered);
+        if mix.is_zero() {
+            color
+        } else {
+            color.mix(self.at_level(u, v, level + Ints::splat(1), filtered), mix.both_low())
+        }
+    }
+
+    #[inline(always)]
+    fn at_level(&self, u: Ints, v: Ints, level: Ints, filtered: Ints) -> Colors {
+        let position = u.shift_right_signed(level).with_high(v.shift_right_signed(level).shl::<16>());
+        let level = self.levels.look_up(level);
+        if filtered.is_zero() {
+            self.nearest(&level, position)
+        } else {
+            self.bilinear(&level, position, filtered)
+        }
+    }
+}
+
+#[inline(always)]
+fn level_of_detail(filter: &Filter, q: Floats) -> Ints {
+    let Some(shift) = filter.q_shift else { return Ints::splat(filter.bias) };
+    // The exponent, above the top seven bits of the mantissa.
+    let top = q.to_bits().shl::<1>().shr::<17>();
+    let index = top & Ints::splat(0x7f);
+    let log =
+        top - index + index.gather(Table::new(&LOG2)) + Ints::splat(Filter::log_rounding(shift) - 127 * 128);
+    Ints::splat(filter.bias) - log.shift_right_signed(Ints::bits(3 - shift))
+}

@@ -1,0 +1,221 @@
+//! Primitives that wait to be drawn into one target, sorted into bands of rows.
+//!
+//! Drawing a band at a time keeps its pixels in the host's cache, and lets threads share the work.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::coverage::{BAND_ROWS, bands_of};
+use super::scalar;
+use super::texture_cache::Texels;
+use crate::gs::memory::{COORDINATES, PageSet, Vram};
+use crate::gs::primitive::Primitive;
+use crate::gs::rect::Rect;
+use crate::gs::state::{DrawState, Target};
+
+/// Enough primitives to reuse a band while it is cached, and few enough to stay cached themselves.
+const MOST_PRIMITIVES: usize = 2048;
+/// Textures that a batch holds outlive their place in the cache, so there must not be many.
+const MOST_TEXELS: usize = 16 << 20;
+/// The batch's area grows in steps of the smallest page.
+const AREA_STEP: (u32, u32) = (64, 32);
+
+/// A state, with the texels that it samples.
+#[derive(Clone)]
+pub struct Draw {
+    pub state: DrawState,
+    pub texture: Option<Arc<Texels>>,
+}
+
+/// Primitives that share a state, to be drawn in one band.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub vram: &'a Vram,
+    pub draw: &'a Draw,
+    pub band: usize,
+    /// Two of the batch's pixels may share memory, so the order within a primitive matters.
+    pub aliased: bool,
+    all: &'a [Primitive],
+    chosen: &'a [u16],
+}
+
+impl<'a> Run<'a> {
+    #[inline(always)]
+    pub fn primitives(self) -> impl Iterator<Item = &'a Primitive> {
+        self.chosen.iter().map(|&index| &self.all[usize::from(index)])
+    }
+}
+
+/// What draws a run.
+type Rasterizer = fn(Run);
+
+fn fastest_rasterizer() -> Rasterizer {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(rasterizer) = super::avx2::detect() {
+        return rasterizer;
+    }
+    scalar::draw
+}
+
+pub struct Batch {
+    vram: Arc<Vram>,
+    rasterizer: Rasterizer,
+    draws: Vec<Draw>,
+    primitives: Vec<Primitive>,
+    /// Each primitive's index in `draws`.
+    draw_of: Vec<u16>,
+    /// The primitives that reach into each band, in order.
+    bins: [Vec<u16>; COORDINATES as usize / BAND_ROWS],
+    target: Target,
+    uses_depth: bool,
+    /// Holds every primitive's bounds.
+    area: Rect,
+    /// The frame and Z pages under `area`.
+    pages: PageSet,
+    aliased: bool,
+    /// The sum of the primitives' bounds.
+    pixels: u64,
+    texels: usize,
+}
+
+impl Batch {
+    pub fn new(vram: Arc<Vram>, simd: bool) -> Self {
+        Self::drawn_by(vram, if simd { fastest_rasterizer() } else { scalar::draw })
+    }
+
+    fn drawn_by(vram: Arc<Vram>, rasterizer: Rasterizer) -> Self {
+        Self {
+            vram,
+            rasterizer,
+            draws: Vec::new(),
+            primitives: Vec::new(),
+            draw_of: Vec::new(),
+            bins: std::array::from_fn(|_| Vec::new()),
+            target: Target::default(),
+            uses_depth: false,
+            area: Rect::EMPTY,
+            pages: PageSet::default(),
+            aliased: false,
+            pixels: 0,
+            texels: 0,
+        }
+    }
+
+    /// Moves the batch out, and leaves an empty one.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::drawn_by(self.vram.clone(), self.rasterizer))
+    }
+
+    pub fn clear(&mut self) {
+        for band in self.bands() {
+            self.bins[band].clear();
+        }
+        self.draws.clear();
+        self.primitives.clear();
+        self.draw_of.clear();
+        (self.area, self.pages, self.uses_depth, self.pixels, self.texels) = Default::default();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.primitives.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.primitives.len() >= MOST_PRIMITIVES
+    }
+
+    /// The pages that drawing the batch may read or write, textures aside.
+    pub fn pages(&self) -> &PageSet {
+        &self.pages
+    }
+
+    /// Whether primitives in this state can join the batch.
+    pub fn accepts(&self, state: &DrawState) -> bool {
+        let same_depth = self.target.depth == state.target.depth || !self.uses_depth || !state.uses_depth();
+        self.target.frame == state.target.frame && same_depth && self.texels < MOST_TEXELS
+    }
+
+    pub fn start_draw(&mut self, draw: Draw) {
+        self.target.frame = draw.state.target.frame;
+        if draw.state.uses_depth() && !self.uses_depth {
+            (self.target.depth, self.uses_depth) = (draw.state.target.depth, true);
+            // Makes the next primitive work the pages out again.
+            self.pages = PageSet::default();
+        }
+        if let Some(texture) = &draw.texture {
+            let mut recent = self.draws.iter().rev().take(8).filter_map(|draw| draw.texture.as_ref());
+            self.texels += if recent.any(|other| Arc::ptr_eq(texture, other)) { 0 } else { texture.len() };
+        }
+        self.draws.push(draw);
+    }
+
+    /// Adds a primitive in the last draw's state. Returns whether [`Batch::pages`] may have grown.
+    #[inline(always)]
+    pub fn push(&mut self, primitive: &Primitive) -> bool {
+        let (index, draw) = (self.primitives.len() as u16, self.draws.len() as u16 - 1);
+        let new_draw = self.draw_of.last() != Some(&draw);
+        for band in bands_of(primitive.bounds) {
+            self.bins[band].push(index);
+        }
+        self.primitives.push(*primitive);
+        self.draw_of.push(draw);
+        self.pixels += u64::from(primitive.bounds.area());
+        let grows = !self.area.contains(primitive.bounds) || new_draw && self.pages == PageSet::default();
+        if grows {
+            self.grow(primitive.bounds);
+        }
+        grows
+    }
+
+    fn grow(&mut self, bounds: Rect) {
+        self.area = self.area.union(bounds.snapped(AREA_STEP));
+        let buffers = [self.target.frame, self.target.depth];
+        let mut pages_if_apart = 0;
+        self.pages = PageSet::default();
+        for buffer in &buffers[..1 + usize::from(self.uses_depth)] {
+            self.pages = self.pages.union(&buffer.pages(self.area));
+            pages_if_apart += self.area.cells(buffer.psm.page_size()).area();
+        }
+        self.aliased = self.pages.count() < pages_if_apart;
+    }
+
+    pub fn bands(&self) -> Range<usize> {
+        if self.is_empty() { 0..0 } else { bands_of(self.area) }
+    }
+
+    /// Whether bands may be drawn at once, and there is enough in them to repay waking a thread.
+    pub fn is_worth_sharing(&self) -> bool {
+        const PIXELS_PER_SETUP: u64 = 100;
+        const ENOUGH_PIXELS: u64 = 60_000;
+        let work = self.pixels + PIXELS_PER_SETUP * self.primitives.len() as u64;
+        !self.aliased && self.bands().len() > 1 && work > ENOUGH_PIXELS
+    }
+
+    /// Draws everything on this thread.
+    pub fn draw(&self) {
+        if !self.aliased {
+            return self.bands().for_each(|band| self.draw_band(band));
+        }
+        for (index, primitive) in (0..).zip(&self.primitives) {
+            bands_of(primitive.bounds).for_each(|band| self.draw_run(&[index], band));
+        }
+    }
+
+    /// Draws one band of a batch that [is worth sharing](Self::is_worth_sharing).
+    pub fn draw_band(&self, band: usize) {
+        let same_draw = |&a: &u16, &b: &u16| self.draw_of[usize::from(a)] == self.draw_of[usize::from(b)];
+        self.bins[band].chunk_by(same_draw).for_each(|chosen| self.draw_run(chosen, band));
+    }
+
+    fn draw_run(&self, chosen: &[u16], band: usize) {
+        let draw = &self.draws[usize::from(self.draw_of[usize::from(chosen[0])])];
+        (self.rasterizer)(Run {
+            vram: &self.vram,
+            draw,
+            band,
+            aliased: self.aliased,
+            all: &self.primitives,
+            chosen,
+        });
+    }
+}

@@ -1,0 +1,202 @@
+//! Which pixels a primitive covers. All of it is exact integer arithmetic.
+
+use std::ops::Range;
+
+use ps2_hw::gs::ScanMask;
+
+use crate::gs::primitive::{self, PIXEL, Primitive, Shape, Side, Vertex, ceil, nearest};
+use crate::gs::rect::Rect;
+
+/// Rows in a band.
+pub const BAND_ROWS: usize = 32;
+
+/// The bands that a rectangle reaches into.
+#[inline(always)]
+pub fn bands_of(rect: Rect) -> Range<usize> {
+    rect.top as usize / BAND_ROWS..(rect.bottom as usize).div_ceil(BAND_ROWS)
+}
+
+/// The part of a rectangle that lies in a band.
+#[inline(always)]
+pub fn in_band(rect: Rect, band: usize) -> Rect {
+    let top = (band * BAND_ROWS) as i32;
+    Rect { top: rect.top.max(top), bottom: rect.bottom.min(top + BAND_ROWS as i32), ..rect }
+}
+
+/// The pixels of one row from `left` up to `right`. There are none unless `left < right`.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub left: i32,
+    pub right: i32,
+}
+
+impl Span {
+    /// Changes nothing when it is merged with another span by taking the outer ends.
+    const NONE: Self = Self { left: i16::MAX as i32, right: 0 };
+}
+
+/// A primitive's pixels in one band.
+pub struct Spans {
+    /// Starts and ends on even rows.
+    pub rows: Range<i32>,
+    spans: [Span; BAND_ROWS],
+    bounds: Rect,
+}
+
+impl Spans {
+    pub fn new() -> Self {
+        Self { rows: 0..0, spans: [Span::NONE; BAND_ROWS], bounds: Rect::EMPTY }
+    }
+
+    /// An empty span lies inside the bounds too, unless it is [`Span::NONE`].
+    #[inline(always)]
+    pub fn row(&self, y: i32) -> Span {
+        self.spans[y as usize % BAND_ROWS]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, y: i32, left: i32, right: i32) {
+        self.spans[y as usize % BAND_ROWS] =
+            Span { left: left.max(self.bounds.left), right: right.min(self.bounds.right) };
+    }
+
+    #[inline(always)]
+    pub fn cover(&mut self, primitive: &Primitive, band: usize, scan_mask: ScanMask) {
+        let bounds = in_band(primitive.bounds, band);
+        (self.bounds, self.rows) = (bounds, bounds.top & !1..(bounds.bottom + 1) & !1);
+        for y in [self.rows.start, self.rows.end - 1] {
+            self.spans[y as usize % BAND_ROWS] = Span::NONE;
+        }
+        match primitive.shape {
+            Shape::Point | Shape::Sprite => {
+                (bounds.top..bounds.bottom).for_each(|y| self.set(y, bounds.left, bounds.right))
+            }
+            Shape::Triangle => self.triangle(&primitive.vertices),
+            Shape::Line | Shape::Fringe(_) => self.line(&Line::new(primitive)),
+        }
+        if scan_mask != ScanMask::None {
+            let first = self.rows.start + i32::from(scan_mask == ScanMask::Odd);
+            (first..self.rows.end).step_by(2).for_each(|y| self.spans[y as usize % BAND_ROWS] = Span::NONE);
+        }
+    }
+
+    #[inline(always)]
+    fn triangle(&mut self, vertices: &[Vertex; 3]) {
+        // Sorting Y and X as one number takes no branches.
+        let [a, b, c] = vertices.each_ref().map(|vertex| (i64::from(vertex.y) << 32) + i64::from(vertex.x));
+        let sorted = [a.min(b).min(c), a.max(b).min(a.min(b).max(c)), a.max(b).max(c)];
+        let [top, middle, bottom] =
+            sorted.map(|key| (i64::from(key as i32), (key - i64::from(key as i32)) >> 32));
+        let (long, upper, lower) =
+            (Edge::new(top, bottom), Edge::new(top, middle), Edge::new(middle, bottom));
+        let turn = ceil(middle.1 as i32);
+        for y in self.bounds.top..self.bounds.bottom {
+            let (one, other) = (long.first_pixel(y), if y < turn { upper } else { lower }.first_pixel(y));
+            self.set(y, one.min(other), one.max(other));
+        }
+    }
+
+    fn line(&mut self, line: &Line) {
+        for y in self.bounds.top..self.bounds.bottom {
+            let Range { start, end } = line.pixels_in_row(y);
+            self.set(y, start, end);
+        }
+    }
+}
+
+/// A triangle's edge, as X at each row.
+#[derive(Clone, Copy)]
+struct Edge {
+    /// Pixels, in fixed point, at row 0 and from one row to the next.
+    origin: i64,
+    step: i64,
+}
+
+impl Edge {
+    /// The true X is a multiple of 2^-20. Rounding the slope down puts ours less than 2^-24 below it,
+    /// so both round up to the same pixel.
+    const FRACTION_BITS: u32 = 40;
+
+    /// From a point down to another, both as (X, Y) in sixteenths.
+    #[inline(always)]
+    fn new(from: (i64, i64), to: (i64, i64)) -> Self {
+        const SHIFT: u32 = Edge::FRACTION_BITS - primitive::SUBPIXEL_BITS;
+        let slope = ((to.0 - from.0) << SHIFT).div_euclid((to.1 - from.1).max(1));
+        // Far from the edge's own rows this overflows, but within them the sum is in range again.
+        Self {
+            origin: (from.0 << SHIFT).wrapping_sub(slope.wrapping_mul(from.1)),
+            step: slope * i64::from(PIXEL),
+        }
+    }
+
+    /// The first pixel on the edge or to its right.
+    #[inline(always)]
+    fn first_pixel(self, y: i32) -> i32 {
+        let x = self.origin.wrapping_add(self.step.wrapping_mul(y.into()));
+        (((x - 1) >> Self::FRACTION_BITS) + 1) as i32
+    }
+}
+
+/// A line has one pixel for each step along its major axis, the one in which it is longer.
+/// On the other axis that pixel is `floor((origin + slope * step) / scale)`.
+struct Line {
+    steep: bool,
+    steps: Range<i32>,
+    origin: i64,
+    slope: i64,
+    scale: i64,
+}
+
+impl Line {
+    fn new(Primitive { vertices: [a, b, _], shape, .. }: &Primitive) -> Self {
+        let steep = primitive::is_steep(a, b);
+        let [from, to] = [a, b].map(|vertex| if steep { (vertex.y, vertex.x) } else { (vertex.x, vertex.y) });
+        let (length, rise) =
+            (i64::from((to.0 - from.0).abs()), i64::from((to.1 - from.1) * (to.0 - from.0).signum()));
+        let scale = (length * i64::from(PIXEL)).max(1);
+        let between = ceil(from.0.min(to.0))..ceil(from.0.max(to.0));
+        let (steps, rounding) = match (shape, nearest(from.0), nearest(to.0)) {
+            (Shape::Fringe(Side::Before), ..) => (between, -1),
+            (Shape::Fringe(Side::After), ..) => (between, scale - 1),
+            // The first pixel is drawn and the last is left for the next line.
+            (_, first, last) if first <= last => (first..last, scale / 2),
+            (_, first, last) => (last + 1..first + 1, scale / 2),
+        };
+        let origin = i64::from(from.1) * length - i64::from(from.0) * rise + rounding;
+        Self { steep, steps, origin, slope: rise * i64::from(PIXEL), scale }
+    }
+
+    fn minor_at(&self, step: i32) -> i32 {
+        (self.origin + self.slope * i64::from(step)).div_euclid(self.scale) as i32
+    }
+
+    fn pixels_in_row(&self, y: i32) -> Range<i32> {
+        if self.steep {
+            let x = self.minor_at(y);
+            return x..x + i32::from(self.steps.contains(&y));
+        }
+        if self.slope == 0 {
+            return if self.minor_at(0) == y { self.steps.clone() } else { 0..0 };
+        }
+        // The first step at which the line has crossed the top of a row, whichever way it is going.
+        let crossing = |y: i32| {
+            let distance = i64::from(y) * self.scale - self.origin;
+            let before = if self.slope > 0 { distance - 1 } else { -distance };
+            (before.div_euclid(self.slope.abs()) + 1).clamp(self.steps.start.into(), self.steps.end.into())
+                as i32
+        };
+        let (one, other) = (crossing(y), crossing(y + 1));
+        one.min(other)..one.max(other)
+    }
+}
+
+/// The pixels that a primitive covers inside the scissor.
+pub fn count_pixels(primitive: &Primitive) -> u32 {
+    let (mut spans, mut pixels) = (Spans::new(), 0);
+    for band in bands_of(primitive.bounds) {
+        spans.cover(primitive, band, ScanMask::None);
+        pixels +=
+            spans.rows.clone().map(|y| spans.row(y)).map(|span| (span.right - span.left).max(0)).sum::<i32>();
+    }
+    pixels as u32
+}

@@ -1,0 +1,271 @@
+//! The back half of the chip: local memory, and everything that reads or writes it.
+//!
+//! The result is always that of carrying out each command in order, with every primitive sampling
+//! its texture as memory held it when the primitive began. To be fast, primitives wait in a batch and
+//! are drawn a band of rows at a time, on any thread. A command that touches the batch's pages has
+//! the batch drawn first.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod batch;
+mod coverage;
+mod planes;
+mod scalar;
+mod texture_cache;
+mod workers;
+
+use std::sync::Arc;
+
+pub use coverage::count_pixels;
+use ps2_hw::gs::VRAM_PAGES;
+
+use self::batch::{Batch, Draw};
+use self::texture_cache::TextureCache;
+use self::workers::{Helpers, Workers};
+use super::RenderOptions;
+use super::memory::{Clut, ClutCopy, PageSet, Vram};
+use super::primitive::Primitive;
+use super::state::DrawState;
+use super::transfer::{LocalCopy, Region};
+
+pub enum Command {
+    /// The state of the primitives that follow. One must follow each `LoadClut` before a primitive does.
+    SetState(Box<DrawState>),
+    Draw(Primitive),
+    LoadClut(ClutCopy),
+    /// Whole pixels, `offset` bytes into the region's packed data.
+    Upload {
+        region: Region,
+        offset: usize,
+        data: Vec<u8>,
+    },
+    Copy(LocalCopy),
+}
+
+/// Where commands go.
+pub enum Backend {
+    Direct(Box<Renderer>),
+    Threaded(Workers),
+}
+
+impl Backend {
+    pub fn new(options: RenderOptions) -> Self {
+        let renderer = Box::new(Renderer::new(options.simd));
+        match options.threads {
+            0 | 1 => Self::Direct(renderer),
+            threads => Self::Threaded(Workers::new(renderer, threads - 1)),
+        }
+    }
+
+    pub fn submit(&mut self, command: Command) {
+        match self {
+            Self::Direct(renderer) => renderer.execute(command),
+            Self::Threaded(workers) => workers.submit(command),
+        }
+    }
+
+    #[inline(always)]
+    pub fn draw(&mut self, primitive: &Primitive) {
+        match self {
+            Self::Direct(renderer) => renderer.draw(primitive),
+            Self::Threaded(workers) => workers.submit(Command::Draw(*primitive)),
+        }
+    }
+
+    /// Carries out every command so far, and lends the renderer.
+    pub fn finish<T>(&mut self, visit: impl FnOnce(&mut Renderer) -> T) -> T {
+        match self {
+            Self::Direct(renderer) => {
+                renderer.flush();
+                visit(renderer)
+            }
+            Self::Threaded(workers) => workers.finish(visit),
+        }
+    }
+}
+
+/// When each page was last written, on a clock that ticks at every write.
+pub struct PageStamps {
+    now: u64,
+    written: [u64; VRAM_PAGES as usize],
+}
+
+impl PageStamps {
+    fn touch(&mut self, pages: &PageSet) {
+        self.now += 1;
+        pages.for_each(|page| self.written[page] = self.now);
+    }
+
+    fn written_since(&self, pages: &PageSet, stamp: u64) -> bool {
+        let mut latest = 0;
+        pages.for_each(|page| latest = latest.max(self.written[page]));
+        latest > stamp
+    }
+}
+
+/// Local memory and the CLUT buffer at one moment.
+#[derive(Clone, Default)]
+pub struct SavedMemory {
+    pages: Vec<Arc<[u32]>>,
+    clut: Clut,
+}
+
+pub struct Renderer {
+    vram: Arc<Vram>,
+    stamps: PageStamps,
+    clut: Clut,
+    /// The last copy into the CLUT buffer, and its stamp. Programs repeat it with every TEX0.
+    last_clut_copy: Option<(ClutCopy, u64)>,
+    textures: TextureCache,
+    /// The state in force, and whether the batch has it yet.
+    current: Option<Draw>,
+    current_in_batch: bool,
+    batch: Batch,
+    helpers: Helpers,
+    /// The last snapshot, and its stamp.
+    saved: (SavedMemory, u64),
+}
+
+impl Renderer {
+    fn new(simd: bool) -> Self {
+        let vram = Arc::new(Vram::default());
+        Self {
+            batch: Batch::new(vram.clone(), simd),
+            vram,
+            stamps: PageStamps { now: 1, written: [1; _] },
+            clut: Clut::default(),
+            last_clut_copy: None,
+            textures: TextureCache::default(),
+            current: None,
+            current_in_batch: false,
+            helpers: Helpers::default(),
+            saved: Default::default(),
+        }
+    }
+
+    pub fn vram(&self) -> &Vram {
+        &self.vram
+    }
+
+    #[inline]
+    fn execute(&mut self, command: Command) {
+        match command {
+            Command::Draw(primitive) => self.draw(&primitive),
+            Command::SetState(state) => self.set_state(*state),
+            Command::LoadClut(copy) => self.load_clut(copy),
+            Command::Upload { region, offset, data } => {
+                self.before_writing(&region.pages());
+                region.write(&self.vram, offset, &data);
+            }
+            Command::Copy(copy) => {
+                self.before_reading(&copy.source.pages());
+                self.before_writing(&copy.dest.pages());
+                copy.run(&self.vram);
+            }
+        }
+    }
+
+    fn set_state(&mut self, state: DrawState) {
+        let texture = state.texturing.as_ref().map(|texturing| self.textures.bind(texturing, &self.clut));
+        (self.current, self.current_in_batch) = (Some(Draw { state, texture }), false);
+    }
+
+    fn load_clut(&mut self, copy: ClutCopy) {
+        let pages = copy.source.pages(copy.rect);
+        self.before_reading(&pages);
+        if self
+            .last_clut_copy
+            .is_none_or(|(last, stamp)| last != copy || self.stamps.written_since(&pages, stamp))
+        {
+            self.clut.load(&self.vram, copy);
+            self.textures.palette_changed();
+            self.last_clut_copy = Some((copy, self.stamps.now));
+        }
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, primitive: &Primitive) {
+        if self.textures.needs_watching() {
+            self.prepare_texels(primitive);
+        }
+        if !self.current_in_batch {
+            self.add_state();
+        }
+        if self.batch.push(primitive) {
+            self.textures.pages_changing(self.batch.pages());
+        }
+        if self.batch.is_full() {
+            self.flush();
+        }
+    }
+
+    /// Decodes what the primitive can sample, as memory would be had everything before it been drawn.
+    fn prepare_texels(&mut self, primitive: &Primitive) {
+        let Some(texturing) = self.current.as_ref().and_then(|draw| draw.state.texturing.as_ref()) else {
+            return;
+        };
+        let Some(wanted) = self.textures.missing(primitive, texturing) else { return };
+        if self.textures.conflicts(wanted, self.batch.pages(), &self.stamps) {
+            self.flush();
+        }
+        self.textures.decode(wanted, &self.vram, &self.stamps);
+    }
+
+    fn add_state(&mut self) {
+        let Some(draw) = self.current.clone() else { return };
+        if !self.batch.accepts(&draw.state) {
+            self.flush();
+        }
+        if draw.texture.is_some() {
+            self.textures.mark_in_batch();
+        }
+        self.batch.start_draw(draw);
+        self.current_in_batch = true;
+    }
+
+    fn before_reading(&mut self, pages: &PageSet) {
+        if self.batch.pages().meets(pages) {
+            self.flush();
+        }
+    }
+
+    fn before_writing(&mut self, pages: &PageSet) {
+        self.before_reading(pages);
+        self.stamps.touch(pages);
+        self.textures.pages_changing(pages);
+    }
+
+    /// Draws the batch.
+    fn flush(&mut self) {
+        if self.batch.is_empty() {
+            return;
+        }
+        self.helpers.draw(&mut self.batch);
+        self.stamps.touch(self.batch.pages());
+        self.batch.clear();
+        self.textures.batch_drawn();
+        self.current_in_batch = false;
+    }
+
+    pub fn save(&mut self) -> SavedMemory {
+        let (last, stamp) = &self.saved;
+        let page = |page: usize| match last.pages.get(page) {
+            Some(words) if self.stamps.written[page] <= *stamp => words.clone(),
+            _ => self.vram.page(page).collect(),
+        };
+        let memory =
+            SavedMemory { pages: (0..VRAM_PAGES as usize).map(page).collect(), clut: self.clut.clone() };
+        self.saved = (memory.clone(), self.stamps.now);
+        memory
+    }
+
+    pub fn restore(&mut self, memory: &SavedMemory) {
+        self.before_writing(&PageSet::ALL);
+        for (page, words) in memory.pages.iter().enumerate() {
+            self.vram.set_page(page, words);
+        }
+        self.clut = memory.clut.clone();
+        self.textures.palette_changed();
+        self.saved = (memory.clone(), self.stamps.now);
+    }
+}

@@ -1,0 +1,162 @@
+//! How long the chip is busy, worked out from geometry and state alone.
+//!
+//! Three stages overlap: a FIFO of register writes, set-up, and the pixel pipelines. A stage that
+//! cannot hand its work on holds up the one before it, and in the end the GIF. Figures are in GS
+//! cycles. None was measured by this project; docs/gs.md gives the evidence for each.
+
+mod footprint;
+mod page_breaks;
+
+use ps2_hw::gs::{FifoState, Psm};
+
+use self::footprint::Footprint;
+use self::page_breaks::PageBuffers;
+use super::primitive::{Primitive, Shape};
+use super::state::DrawState;
+use super::transfer::Region;
+use super::{Gs, Stats};
+use crate::Cycles;
+
+/// Register writes that wait between the GIF and set-up. A guess, fitted to clearbench's DMA times.
+const FIFO_DEPTH: usize = 32;
+/// The GIF delivers one register write a cycle (documented).
+const WRITE: Cycles = Cycles::bus(1);
+/// Palette entries copied to the CLUT buffer each cycle. A guess.
+const CLUT_ENTRIES_PER_CYCLE: u32 = 2;
+/// Pixels that a local-to-local transfer moves each cycle. A guess.
+const COPIED_PIXELS_PER_CYCLE: u32 = 4;
+
+/// Cycles to set a primitive up (documented).
+fn setup_cycles(shape: Shape, state: &DrawState) -> u64 {
+    let basic = match shape {
+        Shape::Point => 1,
+        Shape::Sprite => 3,
+        _ if state.fog.is_some() => 5,
+        _ if state.gouraud || state.texturing.is_some() => 4,
+        _ => 2,
+    };
+    basic + if state.antialias.is_some() { 4 } else { 0 }
+}
+
+/// Megabytes a second that an upload reaches (documented, for 256x256 pixels on PATH3).
+fn upload_rate(psm: Psm) -> u64 {
+    match psm.bits() {
+        4 => 380,
+        8 => 785,
+        16 => 1050,
+        _ => 1070,
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Timing {
+    /// When each of the last writes left the FIFO, oldest at `oldest`.
+    fifo: [Cycles; FIFO_DEPTH],
+    oldest: usize,
+    /// When the latest write has been carried out.
+    written: Cycles,
+    /// When set-up has handed its latest primitive on.
+    set_up: Cycles,
+    /// When the pixel pipelines run out of work.
+    drawn: Cycles,
+    /// The fraction of a cycle that uploads have run over, in units of [`Self::FINE`].
+    upload_fraction: u64,
+    pages: PageBuffers,
+}
+
+impl Timing {
+    const FINE: u64 = 256;
+
+    /// Takes a register write that is offered at `at`. Returns when the next can be offered.
+    #[inline(always)]
+    fn accept(&mut self, at: Cycles) -> Cycles {
+        let slot = &mut self.fifo[self.oldest % FIFO_DEPTH];
+        let at = at.max(*slot);
+        self.written = self.written.max(at) + WRITE;
+        *slot = self.written;
+        self.oldest = (self.oldest + 1) % FIFO_DEPTH;
+        at + WRITE
+    }
+
+    pub fn fifo_state(&self, now: Cycles) -> FifoState {
+        match (self.written <= now, self.fifo[self.oldest] <= now) {
+            (true, _) => FifoState::Empty,
+            (false, true) => FifoState::Partial,
+            (false, false) => FifoState::AlmostFull,
+        }
+    }
+
+    /// When everything written so far has been done.
+    pub fn drained(&self) -> Cycles {
+        self.written.max(self.set_up).max(self.drawn)
+    }
+
+    /// Every drawing kick is set up, even one that the scissor then rejects.
+    #[inline(always)]
+    pub fn set_up(&mut self, shape: Shape, state: &DrawState) {
+        self.written = self.written.max(self.set_up);
+        self.set_up = self.written + Cycles::bus(setup_cycles(shape, state));
+    }
+
+    #[inline(always)]
+    pub fn draw(&mut self, primitive: &Primitive, state: &DrawState, stats: &mut Stats) {
+        let footprint = Footprint::of(primitive, state);
+        let breaks = Cycles::bus(self.pages.cycles(primitive, state, footprint, stats).into());
+        let busy = Cycles::bus(footprint.stamps.into()) + breaks;
+        self.set_up = self.set_up.max(self.drawn);
+        self.drawn = self.set_up + busy;
+        stats.pixels += u64::from(footprint.pixels);
+        stats.page_break_time += breaks;
+        stats.busy += busy;
+    }
+
+    /// Work that waits for drawing to end, and that later writes wait for.
+    fn occupy(&mut self, busy: Cycles, stats: &mut Stats) {
+        self.written = self.drained() + busy;
+        stats.busy += busy;
+    }
+
+    pub fn load_clut(&mut self, entries: u32, stats: &mut Stats) {
+        self.occupy(Cycles::bus((entries / CLUT_ENTRIES_PER_CYCLE).into()), stats);
+    }
+
+    pub fn copy(&mut self, region: Region, stats: &mut Stats) {
+        self.occupy(Cycles::bus(region.rect.area().div_ceil(COPIED_PIXELS_PER_CYCLE).into()), stats);
+    }
+
+    pub fn flush_texture_page(&mut self) {
+        self.pages.close_texture_page();
+    }
+
+    /// Takes some of `offered` quadwords of pixels: one, and more until the time passes `until`.
+    /// Returns how many, and when the GIF can go on.
+    pub fn upload(
+        &mut self,
+        psm: Psm,
+        offered: usize,
+        at: Cycles,
+        until: Cycles,
+        stats: &mut Stats,
+    ) -> (usize, Cycles) {
+        let per_qword =
+            Cycles::SECOND.0 * Self::FINE * size_of::<u128>() as u64 / (upload_rate(psm) * 1_000_000);
+        // The GIF runs ahead of memory by what the FIFO holds, two writes to a quadword.
+        let lead = Cycles(per_qword * FIFO_DEPTH as u64 / 2 / Self::FINE);
+        self.written = self.written.max(at);
+        let time_left = until - at.max(self.drained() - lead);
+        let qwords =
+            (time_left.0.saturating_mul(Self::FINE) / per_qword).saturating_add(1).min(offered as u64);
+        let fine = self.upload_fraction + qwords * per_qword;
+        self.upload_fraction = fine % Self::FINE;
+        self.occupy(Cycles(fine / Self::FINE), stats);
+        (qwords as usize, (at + WRITE * (2 * qwords)).max(self.written - lead))
+    }
+}
+
+impl Gs {
+    /// Makes room for one register write that the GIF offers at `at`. Returns when it can offer the next.
+    #[inline(always)]
+    pub(crate) fn accept(&mut self, at: Cycles) -> Cycles {
+        self.chip.timing.accept(at)
+    }
+}
