@@ -65,23 +65,47 @@ pub struct Source {
 /// An indexed texture's palette, and the alphas of its 16-bit entries.
 pub type PaletteSource = (ClutWindow, TexA);
 
-/// `round(128 * log2(1 + index / 128))`. The chip has such a table, by ARMSX2's console captures.
-pub static LOG2: [i32; 128] = {
-    let mut table = [0; 128];
-    let mut index = 0;
-    while index < table.len() {
-        // Each squaring of a number in [1, 2) gives one more bit of its logarithm.
-        let (mut value, mut log, mut bits) = (1.0 + index as f64 / 128.0, 0, 0);
-        while bits < 8 {
-            (value, log, bits) = (value * value, log * 2, bits + 1);
-            if value >= 2.0 {
-                (value, log) = (value / 2.0, log + 1);
-            }
+/// `round(128 * log2(1 + index / 128))`.
+const fn fine_log2(index: usize) -> i32 {
+    // Each squaring of a number in [1, 2) gives one more bit of its logarithm.
+    let (mut value, mut log, mut bits) = (1.0 + index as f64 / 128.0, 0, 0);
+    while bits < 8 {
+        (value, log, bits) = (value * value, log * 2, bits + 1);
+        if value >= 2.0 {
+            (value, log) = (value / 2.0, log + 1);
         }
-        table[index] = (log + 1) / 2;
-        index += 1;
     }
-    table
+    (log + 1) / 2
+}
+
+/// For each TEX1.L, the logarithm of Q's mantissa to `4 + L` bits, by the mantissa's top seven bits.
+/// The figures are from ARMSX2's console captures. No formula fits the two coarse tables.
+pub static LOG2: [[i32; 128]; 4] = {
+    const RISES_AT: [&[usize]; 2] = [
+        &[4, 9, 16, 23, 28, 36, 44, 52, 60, 68, 76, 84, 92, 104, 112, 124],
+        &[
+            2, 4, 8, 10, 14, 16, 20, 23, 26, 30, 34, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 86, 90,
+            94, 100, 104, 110, 114, 120, 126,
+        ],
+    ];
+    const DIPS_AT: usize = 115;
+    let (mut tables, mut entry) = ([[0; 128]; 4], 0);
+    while entry < 4 * 128 {
+        let (shift, index) = (entry / 128, entry % 128);
+        tables[shift][index] = match shift {
+            3 => fine_log2(index),
+            2 => (fine_log2(index) + 1) / 2,
+            _ => {
+                let mut rises = 0;
+                while rises < RISES_AT[shift].len() && RISES_AT[shift][rises] <= index {
+                    rises += 1;
+                }
+                rises as i32 - (index == DIPS_AT) as i32
+            }
+        };
+        entry += 1;
+    }
+    tables
 };
 
 /// How a pixel samples the texture.
@@ -125,17 +149,13 @@ impl Filter {
         }
     }
 
-    /// What is added to an entry of [`LOG2`] before the bits that L does not need are dropped.
-    pub fn log_rounding(shift: u32) -> i32 {
-        [2, 1, 1, 0][shift as usize]
-    }
-
     /// The level of detail, in sixteenths: `(log2(1 / |q|) << L) + K`.
     fn lod(&self, q: f32) -> i32 {
         let Some(shift) = self.q_shift else { return self.bias };
         let exponent = (q.to_bits() >> 23 & 0xff) as i32 - 127;
-        let log = exponent * 128 + LOG2[(q.to_bits() >> 16 & 0x7f) as usize];
-        self.bias - ((log + Self::log_rounding(shift)) >> (3 - shift))
+        self.bias
+            - (exponent << (FRACTION_BITS + shift))
+            - LOG2[shift as usize][(q.to_bits() >> 16 & 0x7f) as usize]
     }
 
     pub fn detail(&self, q: f32) -> Detail {

@@ -168,10 +168,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
 #[inline(always)]
 fn level_of_detail(filter: &Filter, q: Floats) -> Ints {
     let Some(shift) = filter.q_shift else { return Ints::splat(filter.bias) };
-    // The exponent, above the top seven bits of the mantissa.
-    let top = q.to_bits().shl::<1>().shr::<17>();
-    let index = top & Ints::splat(0x7f);
-    let log =
-        top - index + index.gather(Table::new(&LOG2)) + Ints::splat(Filter::log_rounding(shift) - 127 * 128);
-    Ints::splat(filter.bias) - log.shift_right_signed(Ints::bits(3 - shift))
+    let exponent = (q.to_bits().shr::<23>() & Ints::splat(0xff)) - Ints::splat(127);
+    let mantissa = (q.to_bits().shr::<16>() & Ints::splat(0x7f)).gather(Table::new(&LOG2[shift as usize]));
+    Ints::splat(filter.bias) - exponent.shift_left(Ints::bits(FRACTION_BITS + shift)) - mantissa
 }
