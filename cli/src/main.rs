@@ -1,5 +1,8 @@
 //! The `xgkick` command.
 
+mod asm;
+mod disasm;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -16,10 +19,15 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Asm(asm::Args),
+    Disasm(disasm::Args),
+}
 
 fn dispatch(command: Option<Command>) -> anyhow::Result<ExitCode> {
     match command {
+        Some(Command::Asm(args)) => asm::execute(args),
+        Some(Command::Disasm(args)) => disasm::execute(args),
         None => Ok(ExitCode::SUCCESS),
     }
 }

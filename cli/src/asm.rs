@@ -1,0 +1,150 @@
+//! `xgkick asm`
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use vu_asm::{Diagnostic, Error, Options, Severity, Unit};
+
+/// Assemble VU microcode, scheduling it if it is VCL
+#[derive(clap::Args)]
+pub struct Args {
+    /// dvp-as source, or VCL source (.vcl, .vclpp)
+    source: PathBuf,
+    /// The file to write, or - for standard output; without it, the source is only checked
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// What to write [default: by OUT's extension, or else bin]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Look for includes in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro, as #define does
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Print every pair with its cycle and stalls
+    #[arg(long)]
+    listing: bool,
+    /// Also write the map of source lines and register names, for the debugger and the profiler
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// The unit that the program is for
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(0..=1))]
+    vu: u8,
+    /// Keep VCL in source order, one instruction at a time
+    #[arg(long)]
+    no_schedule: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// The bytes alone
+    Bin,
+    /// An object for a MIPS linker (.o, .vo)
+    Elf,
+    /// A C array (.c, .h)
+    C,
+    /// A Rust static (.rs)
+    Rust,
+    /// Scheduled source for dvp-as (.vsm)
+    Vsm,
+}
+
+impl Format {
+    fn of(path: &Path) -> Self {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("o" | "vo" | "elf") => Self::Elf,
+            Some("c" | "h") => Self::C,
+            Some("rs") => Self::Rust,
+            Some("vsm") => Self::Vsm,
+            _ => Self::Bin,
+        }
+    }
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let format = args.format.or(args.output.as_deref().map(Format::of)).unwrap_or(Format::Bin);
+    let mut options = Options::default();
+    options.include_dirs = args.include_dirs;
+    options.unit = if args.vu == 0 { Unit::Vu0 } else { Unit::Vu1 };
+    options.schedule = !args.no_schedule;
+    options.relocatable = format == Format::Elf;
+    for define in &args.defines {
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        options.defines.push((name.to_owned(), value.to_owned()));
+    }
+
+    let assembly = match vu_asm::assemble_file(&args.source, &options) {
+        Ok(assembly) => assembly,
+        Err(Error::Source(diagnostics)) => {
+            report(&diagnostics);
+            let errors = diagnostics.iter().filter(|each| each.severity == Severity::Error).count();
+            eprintln!(
+                "xgkick: {}: {errors} error{}",
+                args.source.display(),
+                if errors == 1 { "" } else { "s" }
+            );
+            return Ok(ExitCode::FAILURE);
+        }
+        Err(error) => return Err(error.into()),
+    };
+    report(assembly.warnings());
+    for path in args.output.iter().chain(&args.map) {
+        let real = path.canonicalize().ok();
+        if real.is_some() && assembly.files().iter().any(|source| source.canonicalize().ok() == real) {
+            bail!("{} is part of the source, so it will not be overwritten", path.display());
+        }
+    }
+
+    if let Some(path) = &args.output {
+        let name = args.source.file_stem().unwrap_or_default().to_string_lossy();
+        let bytes = match format {
+            Format::Bin => assembly.bytes().to_vec(),
+            Format::Elf => assembly.elf(),
+            Format::C => assembly.c(&name).into(),
+            Format::Rust => assembly.rust(&name).into(),
+            Format::Vsm => assembly.vsm().into(),
+        };
+        write(path, &bytes)?;
+    }
+    if let Some(path) = &args.map {
+        write(path, assembly.source_map().to_json().as_bytes())?;
+    }
+    if args.listing {
+        print(assembly.listing().as_bytes())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(diagnostics: &[Diagnostic]) {
+    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    diagnostics.iter().for_each(|diagnostic| eprintln!("{}\n", diagnostic.render(colour)));
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
+pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Replaces a file whole or not at all.
+fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    if path == Path::new("-") {
+        return print(bytes);
+    }
+    // A link is followed, and a device such as /dev/null is written to, rather than either being replaced.
+    let real = path.canonicalize().unwrap_or(path.to_owned());
+    let result = if real.exists() && !real.is_file() {
+        std::fs::write(&real, bytes)
+    } else {
+        let partial = real.with_added_extension(format!("{}.partial", std::process::id()));
+        let result = std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, &real));
+        result.inspect_err(|_| drop(std::fs::remove_file(&partial)))
+    };
+    result.with_context(|| format!("cannot write {}", path.display()))
+}
