@@ -86,26 +86,31 @@ impl GifTag {
     pub const MAX_LOOPS: u32 = 0x7fff;
 
     /// Heads `loops` rounds of PACKED data.
+    #[inline]
     pub const fn packed(loops: u32, registers: &[Descriptor]) -> Self {
         Self::new().with_nloop(loops).with_descriptors(registers)
     }
 
     /// Heads `count` A+D quadwords.
+    #[inline]
     pub const fn address_data(count: u32) -> Self {
         Self::packed(count, &[Descriptor::AddressData])
     }
 
     /// Heads `loops` rounds of REGLIST data.
+    #[inline]
     pub const fn reglist(loops: u32, registers: &[Descriptor]) -> Self {
         Self::packed(loops, registers).with_flg(Format::RegList)
     }
 
     /// Heads `qwords` quadwords of pixels.
+    #[inline]
     pub const fn image(qwords: u32) -> Self {
         Self::new().with_nloop(qwords).with_flg(Format::Image)
     }
 
     /// Sets NREG and REGS from 1 to 16 descriptors.
+    #[inline]
     pub const fn with_descriptors(self, registers: &[Descriptor]) -> Self {
         let (mut regs, mut index) = (0, 0);
         while index < registers.len() {
@@ -116,26 +121,31 @@ impl GifTag {
     }
 
     /// Makes the tag write PRIM.
+    #[inline]
     pub const fn with_prim(self, prim: Prim) -> Self {
         self.with_pre(true).with_prim_bits(prim.into_bits() as u16 & 0x7ff)
     }
 
     /// What the tag writes to PRIM if PRE is set.
+    #[inline]
     pub const fn prim(self) -> Prim {
         Prim::from_bits(self.prim_bits() as u64)
     }
 
     /// The length of the register list, from 1 to 16.
+    #[inline]
     pub const fn register_count(self) -> u32 {
         if self.nreg() == 0 { 16 } else { self.nreg() }
     }
 
     /// An entry of the register list.
+    #[inline]
     pub const fn descriptor(self, index: u32) -> Descriptor {
         Descriptor::from_bits((self.regs() >> (4 * index)) as u8 & 0xf)
     }
 
     /// Quadwords of data that follow the tag.
+    #[inline]
     pub const fn data_qwords(self) -> u32 {
         match self.flg() {
             Format::Packed => self.nloop() * self.register_count(),
@@ -254,6 +264,7 @@ pub struct AddressData {
 
 impl AddressData {
     /// The quadword that writes `data` to `register`.
+    #[inline]
     pub const fn write(register: Reg, data: u64) -> Self {
         Self::new().with_data(data).with_address(register)
     }

@@ -1,13 +1,14 @@
 //! Turns GIF packets into GS register writes.
 
 use ps2_hw::gif::*;
-use ps2_hw::gs::{Fog, Reg, Rgbaq, St, Uv, Xyz, Xyzf};
+use ps2_hw::gs::Reg;
 
 use crate::Cycles;
 use crate::gs::Gs;
 
-/// The GIF takes a cycle over a tag or a skipped register, as it does over a write.
-const IDLE_QWORD: Cycles = Cycles::bus(1);
+/// The GIF takes a cycle over a tag, as it does over a write.
+const TAG: Cycles = Cycles::bus(1);
+const MOST_REGISTERS: usize = 16;
 
 /// How far [`Packet::feed`] got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,8 @@ pub struct Fed {
 #[derive(Clone, Debug, Default)]
 pub struct Packet {
     tag: GifTag,
+    /// The tag's register list.
+    descriptors: [Descriptor; MOST_REGISTERS],
     /// A tag has been read, and the packet's end has not.
     open: bool,
     loops_left: u32,
@@ -82,76 +85,73 @@ impl Packet {
     }
 
     fn start(&mut self, tag: GifTag, at: Cycles, gs: &mut Gs) -> Cycles {
-        *self = Self { tag, open: true, loops_left: tag.nloop(), register: 0, q: 1f32.to_bits() };
+        let descriptors = std::array::from_fn(|index| tag.descriptor(index as u32));
+        *self =
+            Self { tag, descriptors, open: true, loops_left: tag.nloop(), register: 0, q: 1f32.to_bits() };
         if !tag.pre() || tag.flg() != Format::Packed || tag.nloop() == 0 {
-            return at + IDLE_QWORD;
+            return at + TAG;
         }
         let at = gs.accept(at);
         gs.write(Reg::Prim, tag.prim().into());
         at
     }
 
-    #[inline(always)]
-    fn next_descriptor(&mut self) -> Descriptor {
-        let descriptor = self.tag.descriptor(self.register);
-        self.register += 1;
-        if self.register == self.tag.register_count() {
-            (self.register, self.loops_left) = (0, self.loops_left - 1);
-        }
-        descriptor
+    /// Moves on by some entries of the register list.
+    fn step(&mut self, entries: u32) {
+        let (count, register) = (self.tag.register_count(), self.register + entries);
+        (self.register, self.loops_left) = (register % count, self.loops_left - register / count);
     }
 
+    #[inline(never)]
     fn packed(&mut self, data: &[u128], mut at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
-        for (index, &qword) in data.iter().enumerate() {
-            match self.next_descriptor() {
-                Descriptor::Nop | Descriptor::Reserved => at += IDLE_QWORD,
-                descriptor => {
-                    at = gs.accept(at);
-                    self.write_packed(descriptor, qword, gs);
-                }
-            }
-            if self.loops_left == 0 || at > until || gs.is_stalled() {
-                return (index + 1, at);
+        let (count, mut register) = (self.tag.register_count() as usize, self.register as usize);
+        let (length, mut taken) = (data.len().min(self.loops_left as usize * count - register), 0);
+        for &qword in &data[..length] {
+            taken += 1;
+            let descriptor = self.descriptors[register % MOST_REGISTERS];
+            register = if register + 1 == count { 0 } else { register + 1 };
+            at = gs.accept(at);
+            let stalls = self.write_packed(descriptor, qword, gs);
+            if stalls || at > until {
+                break;
             }
         }
-        (data.len(), at)
+        self.step(taken as u32);
+        (taken, at)
     }
 
+    /// Returns whether the write stalled the GS.
     #[inline(always)]
-    fn write_packed(&mut self, descriptor: Descriptor, qword: u128, gs: &mut Gs) {
+    fn write_packed(&mut self, descriptor: Descriptor, qword: u128, gs: &mut Gs) -> bool {
         match descriptor {
             Descriptor::Rgbaq => {
                 let color = PackedRgba::from_bits(qword);
-                let rgb = Rgbaq::new().with_r(color.r()).with_g(color.g()).with_b(color.b());
-                gs.write(Reg::Rgbaq, rgb.with_a(color.a()).with_q(self.q).into());
+                gs.set_rgbaq(u32::from_le_bytes([color.r(), color.g(), color.b(), color.a()]), self.q);
             }
             Descriptor::St => {
                 let stq = PackedStq::from_bits(qword);
                 self.q = stq.q();
-                gs.write(Reg::St, St::new().with_s(stq.s()).with_t(stq.t()).into());
+                gs.set_st(stq.s(), stq.t());
             }
-            Descriptor::Uv => {
-                let uv = PackedUv::from_bits(qword);
-                gs.write(Reg::Uv, Uv::new().with_u(uv.u()).with_v(uv.v()).into());
-            }
+            Descriptor::Uv => gs.set_uv(PackedUv::from_bits(qword).u(), PackedUv::from_bits(qword).v()),
             Descriptor::Xyzf2 => {
                 let vertex = PackedXyzf::from_bits(qword);
-                let xyzf =
-                    Xyzf::new().with_x(vertex.x()).with_y(vertex.y()).with_z(vertex.z()).with_f(vertex.f());
-                gs.write(if vertex.adc() { Reg::Xyzf3 } else { Reg::Xyzf2 }, xyzf.into());
+                gs.set_fog(vertex.f());
+                gs.kick(vertex.x(), vertex.y(), vertex.z(), !vertex.adc());
             }
             Descriptor::Xyz2 => {
                 let vertex = PackedXyz::from_bits(qword);
-                let xyz = Xyz::new().with_x(vertex.x()).with_y(vertex.y()).with_z(vertex.z());
-                gs.write(if vertex.adc() { Reg::Xyz3 } else { Reg::Xyz2 }, xyz.into());
+                gs.kick(vertex.x(), vertex.y(), vertex.z(), !vertex.adc());
             }
-            Descriptor::Fog => gs.write(Reg::Fog, Fog::new().with_f(PackedFog::from_bits(qword).f()).into()),
+            Descriptor::Fog => gs.set_fog(PackedFog::from_bits(qword).f()),
             Descriptor::AddressData => {
                 let write = AddressData::from_bits(qword);
                 gs.write(write.address(), write.data());
+                return gs.is_stalled();
             }
             _ => gs.write(register_of(descriptor), qword as u64),
         }
+        false
     }
 
     /// An odd number of writes leaves the last quadword's upper half unused.
@@ -159,7 +159,8 @@ impl Packet {
         for value in [qword as u64, (qword >> 64) as u64] {
             if self.loops_left > 0 {
                 at = gs.accept(at);
-                gs.write(register_of(self.next_descriptor()), value);
+                gs.write(register_of(self.descriptors[self.register as usize]), value);
+                self.step(1);
             }
         }
         at

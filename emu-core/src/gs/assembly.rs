@@ -1,6 +1,6 @@
 //! Vertex kicks: from the vertex registers to primitives.
 
-use ps2_hw::gs::{PrimKind, Xyz};
+use ps2_hw::gs::PrimKind;
 
 use super::primitive::{self, Primitive, Shape, Side, Vertex};
 use super::registers::Registers;
@@ -8,11 +8,23 @@ use super::render::{Backend, Command};
 use super::state::{DrawState, Writes};
 use super::{Chip, Gs};
 
-/// The vertices that the next primitive will be made of.
+/// The vertices that the next primitive will start with.
 #[derive(Clone, Default)]
 pub struct VertexQueue {
     vertices: [Vertex; 2],
     length: usize,
+    format: VertexFormat,
+}
+
+/// What a kick needs of the drawing registers.
+#[derive(Clone, Copy, Default)]
+struct VertexFormat {
+    kind: PrimKind,
+    /// Vertices of a primitive that come before its last.
+    leading: usize,
+    offset: (i32, i32),
+    uses_st: bool,
+    uses_uv: bool,
 }
 
 impl VertexQueue {
@@ -20,29 +32,17 @@ impl VertexQueue {
         self.length = 0;
     }
 
-    /// Adds a vertex, and returns the primitive that it completes.
-    #[inline(always)]
-    fn push(&mut self, kind: PrimKind, last: Vertex) -> Option<(Shape, [Vertex; 3])> {
-        let (shape, needed) = match kind {
-            PrimKind::Point => return Some((Shape::Point, [last; 3])),
-            PrimKind::Line | PrimKind::LineStrip => (Shape::Line, 1),
-            PrimKind::Sprite => (Shape::Sprite, 1),
-            PrimKind::Triangle | PrimKind::TriangleStrip | PrimKind::TriangleFan => (Shape::Triangle, 2),
-            PrimKind::Invalid => return None,
+    /// Must follow every change of the drawing registers.
+    pub fn follow(&mut self, registers: &Registers) {
+        let (kind, prim, offset) =
+            (registers.prim.kind(), registers.attributes(), registers.context().xyoffset);
+        self.format = VertexFormat {
+            kind,
+            leading: kind.vertices() - 1,
+            offset: (offset.ofx().into(), offset.ofy().into()),
+            uses_st: prim.tme() && !prim.fst(),
+            uses_uv: prim.tme() && prim.fst(),
         };
-        if self.length < needed {
-            self.vertices[self.length] = last;
-            self.length += 1;
-            return None;
-        }
-        let [first, second] = self.vertices;
-        match kind {
-            PrimKind::LineStrip => self.vertices[0] = last,
-            PrimKind::TriangleStrip => self.vertices = [second, last],
-            PrimKind::TriangleFan => self.vertices[1] = last,
-            _ => self.clear(),
-        }
-        Some((shape, [first, if needed == 2 { second } else { last }, last]))
     }
 }
 
@@ -54,19 +54,18 @@ fn coordinate(bits: u32) -> f32 {
 }
 
 #[inline(always)]
-fn vertex(registers: &Registers, xyz: Xyz) -> Vertex {
-    let Registers { rgbaq, st, uv, fog, .. } = *registers;
-    let (prim, offset) = (registers.attributes(), registers.context().xyoffset);
-    let (s, t, q) = match (prim.tme(), prim.fst()) {
-        (false, _) => (0.0, 0.0, 1.0),
-        (true, true) => (uv.u().into(), uv.v().into(), 1.0),
+fn vertex(registers: &Registers, format: &VertexFormat, x: u16, y: u16, z: u32) -> Vertex {
+    let (x, y) = (i32::from(x) - format.offset.0, i32::from(y) - format.offset.1);
+    let mut vertex =
+        Vertex { x, y, z, rgba: registers.rgba, s: 0.0, t: 0.0, q: 1.0, fog: registers.fog.into() };
+    if format.uses_st {
+        (vertex.s, vertex.t) = (coordinate(registers.st[0]), coordinate(registers.st[1]));
         // Programs that never set Q work on consoles. That zero then acts as 1 is a guess.
-        (true, false) if rgbaq.q() == 0 => (coordinate(st.s()), coordinate(st.t()), 1.0),
-        (true, false) => (coordinate(st.s()), coordinate(st.t()), coordinate(rgbaq.q())),
-    };
-    let x = i32::from(xyz.x()) - i32::from(offset.ofx());
-    let y = i32::from(xyz.y()) - i32::from(offset.ofy());
-    Vertex { x, y, z: xyz.z(), rgba: rgbaq.into_bits() as u32, s, t, q, fog: fog.into() }
+        vertex.q = if registers.q == 0 { 1.0 } else { coordinate(registers.q) };
+    } else if format.uses_uv {
+        (vertex.s, vertex.t) = (registers.uv[0].into(), registers.uv[1].into());
+    }
+    vertex
 }
 
 /// Which side of the edge from `a` to `b` is outside a triangle with this signed area.
@@ -77,34 +76,69 @@ fn outside(a: &Vertex, b: &Vertex, area: i64) -> Side {
 
 impl Gs {
     /// Queues a vertex. If it completes a primitive, `draws` says whether that is drawn.
-    pub(super) fn kick(&mut self, xyz: Xyz, draws: bool) {
-        let Chip { registers, vertices, .. } = &mut self.chip;
-        let complete = vertices.push(registers.prim.kind(), vertex(registers, xyz));
-        let Some((shape, mut vertices)) = complete.filter(|_| draws) else { return };
-        let state = match &self.state {
-            Some(state) => state,
-            None => {
-                self.flush_upload();
-                let state = DrawState::new(&self.chip.registers);
-                self.backend.submit(Command::SetState(Box::new(state.clone())));
-                self.state.insert(state)
-            }
-        };
-
-        let [first, second, last] = &mut vertices;
-        if !state.gouraud {
-            (first.rgba, second.rgba) = (last.rgba, last.rgba);
+    #[inline(always)]
+    pub(crate) fn kick(&mut self, x: u16, y: u16, z: u32, draws: bool) {
+        let Chip { registers, vertices: queue, .. } = &mut self.chip;
+        let (kind, last) = (queue.format.kind, vertex(registers, &queue.format, x, y, z));
+        if queue.length < queue.format.leading {
+            queue.vertices[queue.length % 2] = last;
+            queue.length += 1;
+            return;
         }
-        if shape == Shape::Sprite {
-            (first.z, first.q, first.fog) = (last.z, last.q, last.fog);
+        if draws {
+            match kind {
+                PrimKind::Point => self.draw::<1, false>(&last),
+                PrimKind::Line | PrimKind::LineStrip => self.draw::<2, false>(&last),
+                PrimKind::Sprite => self.draw::<2, true>(&last),
+                PrimKind::Invalid => {}
+                _ => self.draw::<3, false>(&last),
+            }
+        }
+        let queue = &mut self.chip.vertices;
+        match kind {
+            PrimKind::LineStrip => queue.vertices[0] = last,
+            PrimKind::TriangleStrip => queue.vertices = [queue.vertices[1], last],
+            PrimKind::TriangleFan => queue.vertices[1] = last,
+            _ => queue.clear(),
+        }
+    }
+
+    /// Draws the primitive that `last` completes. Each shape gets its own copy of this path.
+    #[inline(never)]
+    fn draw<const VERTICES: usize, const SPRITE: bool>(&mut self, &last: &Vertex) {
+        if self.state.is_none() {
+            self.renew_state();
+        }
+        let Some(state) = &self.state else { return };
+        let [first, second] = self.chip.vertices.vertices;
+        let (shape, mut vertices) = match VERTICES {
+            1 => (Shape::Point, [last; 3]),
+            2 if SPRITE => (
+                Shape::Sprite,
+                [Vertex { x: first.x, y: first.y, s: first.s, t: first.t, ..last }, last, last],
+            ),
+            2 => (Shape::Line, [first, last, last]),
+            _ => (Shape::Triangle, [first, second, last]),
+        };
+        if !state.gouraud {
+            (vertices[0].rgba, vertices[1].rgba) = (last.rgba, last.rgba);
         }
         self.chip.stats.primitives += 1;
-        self.chip.timing.set_up(shape, state);
+        self.chip.timing.set_up();
         let mut emitter = Emitter { chip: &mut self.chip, backend: &mut self.backend, state };
         match state.antialias {
-            None => emitter.emit(shape, vertices),
-            Some(_) => emitter.emit_antialiased(shape, vertices),
+            Some(_) if !SPRITE => emitter.emit_antialiased(shape, vertices),
+            _ => emitter.emit(shape, vertices),
         }
+    }
+
+    #[inline(never)]
+    fn renew_state(&mut self) {
+        self.flush_upload();
+        let state = DrawState::new(&self.chip.registers);
+        self.chip.timing.set_state(self.chip.registers.prim.kind(), &state);
+        self.backend.submit(Command::SetState(Box::new(state.clone())));
+        self.state = Some(state);
     }
 }
 
@@ -130,16 +164,16 @@ impl Emitter<'_> {
 
     #[inline(never)]
     fn emit_antialiased(&mut self, shape: Shape, vertices: [Vertex; 3]) {
+        let mut emit = |shape, vertices| self.emit(shape, vertices);
         let area = primitive::double_area(&vertices);
         if shape == Shape::Line {
-            for side in [Side::Before, Side::After] {
-                self.emit(Shape::Fringe(side), vertices);
-            }
+            emit(Shape::Fringe(Side::Before), vertices);
+            emit(Shape::Fringe(Side::After), vertices);
         } else if area != 0 {
-            self.emit(shape, vertices);
+            emit(shape, vertices);
             for (from, to) in [(0, 1), (2, 0), (1, 2)] {
                 let (a, b) = (vertices[from], vertices[to]);
-                self.emit(Shape::Fringe(outside(&a, &b, area)), [a, b, b]);
+                emit(Shape::Fringe(outside(&a, &b, area)), [a, b, b]);
             }
         }
     }

@@ -72,6 +72,14 @@ pub fn double_area([a, b, c]: &[Vertex; 3]) -> i64 {
     i64::from(b.x - a.x) * i64::from(c.y - a.y) - i64::from(c.x - a.x) * i64::from(b.y - a.y)
 }
 
+/// The least and greatest of three values. Cheaper than `f32::min`, and as repeatable on NaN.
+#[inline(always)]
+pub fn least_and_greatest([a, b, c]: [f32; 3]) -> (f32, f32) {
+    let (less, greater) =
+        (|a: f32, b: f32| if a < b { a } else { b }, |a: f32, b: f32| if a > b { a } else { b });
+    (less(less(a, b), c), greater(greater(a, b), c))
+}
+
 /// Whether a line advances a pixel in Y at each step, rather than in X.
 pub fn is_steep(a: &Vertex, b: &Vertex) -> bool {
     (b.x - a.x).abs() < (b.y - a.y).abs()

@@ -34,7 +34,10 @@ impl Rect {
     }
 
     pub fn contains(self, other: Self) -> bool {
-        self.intersect(other) == other
+        self.left <= other.left
+            && self.top <= other.top
+            && self.right >= other.right
+            && self.bottom >= other.bottom
     }
 
     pub fn intersect(self, other: Self) -> Self {

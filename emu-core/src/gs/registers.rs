@@ -28,9 +28,10 @@ pub struct Registers {
     pub prmode: Prim,
     /// PRMODECONT.AC is clear. It is set at reset.
     pub use_prmode: bool,
-    pub rgbaq: Rgbaq,
-    pub st: St,
-    pub uv: Uv,
+    pub rgba: u32,
+    pub q: u32,
+    pub st: [u32; 2],
+    pub uv: [u16; 2],
     pub fog: u8,
     pub contexts: [Context; 2],
     pub texclut: TexClut,
@@ -138,24 +139,46 @@ fn automatic_mipmaps(tex0: Tex0) -> Option<MipTbp> {
 
 impl Gs {
     /// Writes a general register, at the time that the last [`Gs::accept`] set.
-    #[inline(always)]
     pub(crate) fn write(&mut self, register: Reg, value: u64) {
-        let registers = &mut self.chip.registers;
         match register {
-            Reg::Rgbaq => registers.rgbaq = value.into(),
-            Reg::St => registers.st = value.into(),
-            Reg::Uv => registers.uv = value.into(),
-            Reg::Fog => registers.fog = Fog::from_bits(value).f(),
-            Reg::Xyz2 | Reg::Xyz3 => self.kick(value.into(), register == Reg::Xyz2),
-            Reg::Xyzf2 | Reg::Xyzf3 => {
-                let xyzf = Xyzf::from_bits(value);
-                registers.fog = xyzf.f();
-                self.kick(Xyz::from_bits(value).with_z(xyzf.z()), register == Reg::Xyzf2);
+            Reg::Rgbaq => self.set_rgbaq(value as u32, Rgbaq::from_bits(value).q()),
+            Reg::St => self.set_st(St::from_bits(value).s(), St::from_bits(value).t()),
+            Reg::Uv => self.set_uv(Uv::from_bits(value).u(), Uv::from_bits(value).v()),
+            Reg::Fog => self.set_fog(Fog::from_bits(value).f()),
+            Reg::Xyz2 | Reg::Xyz3 | Reg::Xyzf2 | Reg::Xyzf3 => {
+                let (xyz, xyzf) = (Xyz::from_bits(value), Xyzf::from_bits(value));
+                let mut z = xyz.z();
+                if matches!(register, Reg::Xyzf2 | Reg::Xyzf3) {
+                    self.set_fog(xyzf.f());
+                    z = xyzf.z();
+                }
+                self.kick(xyz.x(), xyz.y(), z, matches!(register, Reg::Xyz2 | Reg::Xyzf2));
             }
             _ => self.write_setting(register, value),
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn set_rgbaq(&mut self, rgba: u32, q: u32) {
+        (self.chip.registers.rgba, self.chip.registers.q) = (rgba, q);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_st(&mut self, s: u32, t: u32) {
+        self.chip.registers.st = [s, t];
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_uv(&mut self, u: u16, v: u16) {
+        self.chip.registers.uv = [u, v];
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_fog(&mut self, fog: u8) {
+        self.chip.registers.fog = fog;
+    }
+
+    #[inline(never)]
     fn write_setting(&mut self, register: Reg, value: u64) {
         let registers = &mut self.chip.registers;
         let context = &registers.contexts[context_of(register)];
@@ -191,6 +214,7 @@ impl Gs {
 
     fn set(&mut self, register: Reg, value: u64) {
         if self.chip.registers.set(register, value) {
+            self.chip.vertices.follow(&self.chip.registers);
             self.state = None;
         }
     }

@@ -97,11 +97,13 @@ impl Privileged {
     pub const BASE: u32 = 0x1200_0000;
 
     /// The register's physical address.
+    #[inline]
     pub const fn address(self) -> u32 {
         Self::BASE + self as u32
     }
 
     /// The register at this offset. Each of the two banks repeats every 1 KB.
+    #[inline]
     pub const fn at(offset: u32) -> Option<Self> {
         Some(match offset & 0x13f0 {
             0x00 => Self::PMode,

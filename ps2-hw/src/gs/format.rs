@@ -37,6 +37,7 @@ field_enum! {
 
 impl Psm {
     /// Bits that one pixel holds, which is also its size in a transfer.
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::Ct32 | Self::Z32 => 32,
@@ -48,6 +49,7 @@ impl Psm {
     }
 
     /// Bits from one pixel to the next in local memory.
+    #[inline]
     pub const fn storage_bits(self) -> u32 {
         match self {
             Self::Ct24 | Self::Z24 | Self::T8H | Self::T4HL | Self::T4HH => 32,
@@ -56,16 +58,19 @@ impl Psm {
     }
 
     /// Whether pixels are indices into the CLUT.
+    #[inline]
     pub const fn is_indexed(self) -> bool {
         self.bits() <= 8
     }
 
     /// Whether blocks are in the Z buffer's order.
+    #[inline]
     pub const fn is_depth(self) -> bool {
         matches!(self, Self::Z32 | Self::Z24 | Self::Z16 | Self::Z16S)
     }
 
     /// A page's width and height in pixels.
+    #[inline]
     pub const fn page_size(self) -> (u32, u32) {
         match self.storage_bits() {
             32 => (64, 32),
@@ -76,6 +81,7 @@ impl Psm {
     }
 
     /// A block's width and height in pixels.
+    #[inline]
     pub const fn block_size(self) -> (u32, u32) {
         match self.storage_bits() {
             32 => (8, 8),
@@ -86,6 +92,7 @@ impl Psm {
     }
 
     /// Whole pages that a picture of this size covers.
+    #[inline]
     pub const fn pages(self, width: u32, height: u32) -> u32 {
         let (page_width, page_height) = self.page_size();
         width.div_ceil(page_width) * height.div_ceil(page_height)
@@ -104,6 +111,7 @@ field_enum! {
 
 impl ZPsm {
     /// The same format as a transfer or a texture names it.
+    #[inline]
     pub const fn psm(self) -> Psm {
         Psm::from_bits(Psm::Z32 as u8 | self as u8)
     }
@@ -120,6 +128,7 @@ field_enum! {
 
 impl ClutPsm {
     /// The same format as a transfer names it.
+    #[inline]
     pub const fn psm(self) -> Psm {
         Psm::from_bits(self as u8)
     }

@@ -19,6 +19,7 @@ macro_rules! field_enum {
 
         impl $name {
             /// The variant with this code, if the hardware defines one.
+            #[inline]
             pub const fn from_code(code: u8) -> Option<Self> {
                 match code {
                     $first_code => Some(Self::$first),
@@ -28,6 +29,7 @@ macro_rules! field_enum {
             }
 
             /// The variant with this code, or the default for a reserved code.
+            #[inline]
             pub const fn from_bits(code: u8) -> Self {
                 match Self::from_code(code) {
                     Some(variant) => variant,
@@ -36,6 +38,7 @@ macro_rules! field_enum {
             }
 
             /// The hardware's code.
+            #[inline]
             pub const fn into_bits(self) -> u8 {
                 self as u8
             }

@@ -125,6 +125,7 @@ pub struct Dimx(u64);
 
 impl Dimx {
     /// Packs rows of offsets from -4 to 3.
+    #[inline]
     pub const fn new(rows: [[i8; 4]; 4]) -> Self {
         let (mut bits, mut index) = (0, 0);
         while index < 16 {
@@ -135,14 +136,17 @@ impl Dimx {
     }
 
     /// The offset that is added to the colour of the pixel at (`x`, `y`).
+    #[inline]
     pub const fn at(self, x: u32, y: u32) -> i8 {
         ((self.0 >> (y % 4 * 16 + x % 4 * 4)) as i8) << 5 >> 5
     }
 
+    #[inline]
     pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
+    #[inline]
     pub const fn into_bits(self) -> u64 {
         self.0
     }

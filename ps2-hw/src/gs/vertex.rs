@@ -17,6 +17,18 @@ field_enum! {
     }
 }
 
+impl PrimKind {
+    /// Vertices in one primitive.
+    #[inline]
+    pub const fn vertices(self) -> usize {
+        match self {
+            Self::Point | Self::Invalid => 1,
+            Self::Line | Self::LineStrip | Self::Sprite => 2,
+            Self::Triangle | Self::TriangleStrip | Self::TriangleFan => 3,
+        }
+    }
+}
+
 /// PRIM: starts a primitive. PRMODE has the same layout, without the kind.
 #[bitfield(u64)]
 #[derive(PartialEq, Eq, Hash)]

@@ -26,6 +26,7 @@ impl VideoMode {
     pub const CRT_PAL: u16 = 3;
 
     /// The mode that SetGsCrt's second argument names.
+    #[inline]
     pub const fn from_crt_mode(code: u16) -> Option<Self> {
         const fn vesa(height: u16, rates: &[u8], index: u16) -> VideoMode {
             VideoMode::Vesa { height, hertz: rates[index as usize] }

@@ -19,7 +19,7 @@ const fn block(psm: Psm, x: u32, y: u32) -> u32 {
 }
 
 /// The distance of the pixel at (`x`, `y`) from the start of its page, in pixels.
-const fn offset(psm: Psm, x: u32, y: u32) -> u32 {
+pub const fn offset(psm: Psm, x: u32, y: u32) -> u32 {
     let (block_width, block_height) = psm.block_size();
     let block = block(psm, x / block_width, y / block_height);
     let (x, y) = (x % block_width, y % block_height);

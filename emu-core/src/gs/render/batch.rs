@@ -27,6 +27,13 @@ pub struct Draw {
     pub texture: Option<Arc<Texels>>,
 }
 
+/// A primitive and its draw, by their places in the batch.
+#[derive(Clone, Copy)]
+struct Entry {
+    primitive: u16,
+    draw: u16,
+}
+
 /// Primitives that share a state, to be drawn in one band.
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
@@ -36,13 +43,13 @@ pub struct Run<'a> {
     /// Two of the batch's pixels may share memory, so the order within a primitive matters.
     pub aliased: bool,
     all: &'a [Primitive],
-    chosen: &'a [u16],
+    chosen: &'a [Entry],
 }
 
 impl<'a> Run<'a> {
     #[inline(always)]
     pub fn primitives(self) -> impl Iterator<Item = &'a Primitive> {
-        self.chosen.iter().map(|&index| &self.all[usize::from(index)])
+        self.chosen.iter().map(|entry| &self.all[usize::from(entry.primitive)])
     }
 }
 
@@ -62,14 +69,16 @@ pub struct Batch {
     rasterizer: Rasterizer,
     draws: Vec<Draw>,
     primitives: Vec<Primitive>,
-    /// Each primitive's index in `draws`.
-    draw_of: Vec<u16>,
+    /// The first primitive of each draw.
+    starts: Vec<u16>,
     /// The primitives that reach into each band, in order.
-    bins: [Vec<u16>; COORDINATES as usize / BAND_ROWS],
+    bins: [Vec<Entry>; COORDINATES as usize / BAND_ROWS],
     target: Target,
     uses_depth: bool,
     /// Holds every primitive's bounds.
     area: Rect,
+    /// `area`, or nothing while `pages` is out of date.
+    paged: Rect,
     /// The frame and Z pages under `area`.
     pages: PageSet,
     aliased: bool,
@@ -89,11 +98,12 @@ impl Batch {
             rasterizer,
             draws: Vec::new(),
             primitives: Vec::new(),
-            draw_of: Vec::new(),
+            starts: Vec::new(),
             bins: std::array::from_fn(|_| Vec::new()),
             target: Target::default(),
             uses_depth: false,
             area: Rect::EMPTY,
+            paged: Rect::EMPTY,
             pages: PageSet::default(),
             aliased: false,
             pixels: 0,
@@ -112,8 +122,8 @@ impl Batch {
         }
         self.draws.clear();
         self.primitives.clear();
-        self.draw_of.clear();
-        (self.area, self.pages, self.uses_depth, self.pixels, self.texels) = Default::default();
+        self.starts.clear();
+        (self.area, self.paged, self.pages, self.uses_depth, self.pixels, self.texels) = Default::default();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -138,29 +148,27 @@ impl Batch {
     pub fn start_draw(&mut self, draw: Draw) {
         self.target.frame = draw.state.target.frame;
         if draw.state.uses_depth() && !self.uses_depth {
-            (self.target.depth, self.uses_depth) = (draw.state.target.depth, true);
-            // Makes the next primitive work the pages out again.
-            self.pages = PageSet::default();
+            (self.target.depth, self.uses_depth, self.paged) = (draw.state.target.depth, true, Rect::EMPTY);
         }
         if let Some(texture) = &draw.texture {
             let mut recent = self.draws.iter().rev().take(8).filter_map(|draw| draw.texture.as_ref());
             self.texels += if recent.any(|other| Arc::ptr_eq(texture, other)) { 0 } else { texture.len() };
         }
+        self.starts.push(self.primitives.len() as u16);
         self.draws.push(draw);
     }
 
     /// Adds a primitive in the last draw's state. Returns whether [`Batch::pages`] may have grown.
     #[inline(always)]
     pub fn push(&mut self, primitive: &Primitive) -> bool {
-        let (index, draw) = (self.primitives.len() as u16, self.draws.len() as u16 - 1);
-        let new_draw = self.draw_of.last() != Some(&draw);
+        let entry = Entry { primitive: self.primitives.len() as u16, draw: self.draws.len() as u16 - 1 };
         for band in bands_of(primitive.bounds) {
-            self.bins[band].push(index);
+            self.bins[band].push(entry);
         }
-        self.primitives.push(*primitive);
-        self.draw_of.push(draw);
         self.pixels += u64::from(primitive.bounds.area());
-        let grows = !self.area.contains(primitive.bounds) || new_draw && self.pages == PageSet::default();
+        // Unlike `push`, this makes room first, and so needs no copy on the stack.
+        self.primitives.extend(std::iter::once(primitive));
+        let grows = !self.paged.contains(primitive.bounds);
         if grows {
             self.grow(primitive.bounds);
         }
@@ -169,6 +177,7 @@ impl Batch {
 
     fn grow(&mut self, bounds: Rect) {
         self.area = self.area.union(bounds.snapped(AREA_STEP));
+        self.paged = self.area;
         let buffers = [self.target.frame, self.target.depth];
         let mut pages_if_apart = 0;
         self.pages = PageSet::default();
@@ -196,19 +205,19 @@ impl Batch {
         if !self.aliased {
             return self.bands().for_each(|band| self.draw_band(band));
         }
-        for (index, primitive) in (0..).zip(&self.primitives) {
-            bands_of(primitive.bounds).for_each(|band| self.draw_run(&[index], band));
+        for (primitive, Primitive { bounds, .. }) in (0..).zip(&self.primitives) {
+            let draw = self.starts.partition_point(|&start| start <= primitive) as u16 - 1;
+            bands_of(*bounds).for_each(|band| self.draw_run(&[Entry { primitive, draw }], band));
         }
     }
 
     /// Draws one band of a batch that [is worth sharing](Self::is_worth_sharing).
     pub fn draw_band(&self, band: usize) {
-        let same_draw = |&a: &u16, &b: &u16| self.draw_of[usize::from(a)] == self.draw_of[usize::from(b)];
-        self.bins[band].chunk_by(same_draw).for_each(|chosen| self.draw_run(chosen, band));
+        self.bins[band].chunk_by(|a, b| a.draw == b.draw).for_each(|chosen| self.draw_run(chosen, band));
     }
 
-    fn draw_run(&self, chosen: &[u16], band: usize) {
-        let draw = &self.draws[usize::from(self.draw_of[usize::from(chosen[0])])];
+    fn draw_run(&self, chosen: &[Entry], band: usize) {
+        let draw = &self.draws[usize::from(chosen[0].draw)];
         (self.rasterizer)(Run {
             vram: &self.vram,
             draw,

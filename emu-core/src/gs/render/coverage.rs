@@ -13,7 +13,7 @@ pub const BAND_ROWS: usize = 32;
 /// The bands that a rectangle reaches into.
 #[inline(always)]
 pub fn bands_of(rect: Rect) -> Range<usize> {
-    rect.top as usize / BAND_ROWS..(rect.bottom as usize).div_ceil(BAND_ROWS)
+    rect.top as usize / BAND_ROWS..(rect.bottom - 1) as usize / BAND_ROWS + 1
 }
 
 /// The part of a rectangle that lies in a band.
@@ -23,6 +23,12 @@ pub fn in_band(rect: Rect, band: usize) -> Rect {
     Rect { top: rect.top.max(top), bottom: rect.bottom.min(top + BAND_ROWS as i32), ..rect }
 }
 
+/// The upper row of each even and odd pair that `rows` reaches into.
+#[inline(always)]
+pub fn row_pairs(rows: Range<i32>) -> impl Iterator<Item = i32> {
+    (rows.start >> 1..(rows.end + 1) >> 1).map(|pair| 2 * pair)
+}
+
 /// The pixels of one row from `left` up to `right`. There are none unless `left < right`.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -30,53 +36,55 @@ pub struct Span {
     pub right: i32,
 }
 
-impl Span {
-    /// Changes nothing when it is merged with another span by taking the outer ends.
-    const NONE: Self = Self { left: i16::MAX as i32, right: 0 };
-}
+/// A triangle's rows are worked out this many at a time, which the compiler can vectorise.
+const CHUNK_ROWS: usize = 8;
 
 /// A primitive's pixels in one band.
 pub struct Spans {
     /// Starts and ends on even rows.
     pub rows: Range<i32>,
-    spans: [Span; BAND_ROWS],
+    /// From the first of `rows`.
+    left: [i32; BAND_ROWS],
+    right: [i32; BAND_ROWS],
     bounds: Rect,
 }
 
 impl Spans {
     pub fn new() -> Self {
-        Self { rows: 0..0, spans: [Span::NONE; BAND_ROWS], bounds: Rect::EMPTY }
+        Self { rows: 0..0, left: [0; BAND_ROWS], right: [0; BAND_ROWS], bounds: Rect::EMPTY }
     }
 
-    /// An empty span lies inside the bounds too, unless it is [`Span::NONE`].
+    /// Even in an empty span, `left` is not left of the primitive's bounds, nor `right` right of them.
     #[inline(always)]
     pub fn row(&self, y: i32) -> Span {
-        self.spans[y as usize % BAND_ROWS]
+        let index = (y - self.rows.start) as usize % BAND_ROWS;
+        Span { left: self.left[index], right: self.right[index] }
     }
 
     #[inline(always)]
-    fn set(&mut self, y: i32, left: i32, right: i32) {
-        self.spans[y as usize % BAND_ROWS] =
-            Span { left: left.max(self.bounds.left), right: right.min(self.bounds.right) };
+    fn set(&mut self, index: usize, left: i32, right: i32) {
+        let (y, bounds) = (self.rows.start + index as i32, self.bounds);
+        let inside = (y >= bounds.top) & (y < bounds.bottom);
+        self.left[index] = if inside { left.max(bounds.left) } else { bounds.right };
+        self.right[index] = if inside { right.min(bounds.right) } else { bounds.left };
     }
 
     #[inline(always)]
     pub fn cover(&mut self, primitive: &Primitive, band: usize, scan_mask: ScanMask) {
         let bounds = in_band(primitive.bounds, band);
         (self.bounds, self.rows) = (bounds, bounds.top & !1..(bounds.bottom + 1) & !1);
-        for y in [self.rows.start, self.rows.end - 1] {
-            self.spans[y as usize % BAND_ROWS] = Span::NONE;
-        }
+        let indices = 0..self.rows.len().min(BAND_ROWS);
         match primitive.shape {
             Shape::Point | Shape::Sprite => {
-                (bounds.top..bounds.bottom).for_each(|y| self.set(y, bounds.left, bounds.right))
+                indices.for_each(|index| self.set(index, bounds.left, bounds.right))
             }
             Shape::Triangle => self.triangle(&primitive.vertices),
             Shape::Line | Shape::Fringe(_) => self.line(&Line::new(primitive)),
         }
         if scan_mask != ScanMask::None {
-            let first = self.rows.start + i32::from(scan_mask == ScanMask::Odd);
-            (first..self.rows.end).step_by(2).for_each(|y| self.spans[y as usize % BAND_ROWS] = Span::NONE);
+            for index in (usize::from(scan_mask == ScanMask::Odd)..BAND_ROWS).step_by(2) {
+                self.set(index, bounds.right, bounds.left);
+            }
         }
     }
 
@@ -90,16 +98,20 @@ impl Spans {
         let (long, upper, lower) =
             (Edge::new(top, bottom), Edge::new(top, middle), Edge::new(middle, bottom));
         let turn = ceil(middle.1 as i32);
-        for y in self.bounds.top..self.bounds.bottom {
-            let (one, other) = (long.first_pixel(y), if y < turn { upper } else { lower }.first_pixel(y));
-            self.set(y, one.min(other), one.max(other));
+        for chunk in 0..self.rows.len().div_ceil(CHUNK_ROWS).min(BAND_ROWS / CHUNK_ROWS) {
+            let y = self.rows.start + (chunk * CHUNK_ROWS) as i32;
+            let (long, upper, lower) = (long.first_pixels(y), upper.first_pixels(y), lower.first_pixels(y));
+            for row in 0..CHUNK_ROWS {
+                let short = if y + (row as i32) < turn { upper[row] } else { lower[row] };
+                self.set(chunk * CHUNK_ROWS + row, long[row].min(short), long[row].max(short));
+            }
         }
     }
 
     fn line(&mut self, line: &Line) {
-        for y in self.bounds.top..self.bounds.bottom {
+        for (index, y) in self.rows.clone().enumerate() {
             let Range { start, end } = line.pixels_in_row(y);
-            self.set(y, start, end);
+            self.set(index, start, end);
         }
     }
 }
@@ -129,11 +141,16 @@ impl Edge {
         }
     }
 
-    /// The first pixel on the edge or to its right.
+    /// The first pixel on the edge or to its right, in each row from `y` on.
     #[inline(always)]
-    fn first_pixel(self, y: i32) -> i32 {
-        let x = self.origin.wrapping_add(self.step.wrapping_mul(y.into()));
-        (((x - 1) >> Self::FRACTION_BITS) + 1) as i32
+    fn first_pixels(self, y: i32) -> [i32; CHUNK_ROWS] {
+        let round_up = (1 << Self::FRACTION_BITS) - 1;
+        let mut x = self.origin.wrapping_add(self.step.wrapping_mul(y.into())).wrapping_add(round_up);
+        let mut pixels = [0; CHUNK_ROWS];
+        for pixel in &mut pixels {
+            (*pixel, x) = ((x >> 32) as i32 >> (Self::FRACTION_BITS - 32), x.wrapping_add(self.step));
+        }
+        pixels
     }
 }
 

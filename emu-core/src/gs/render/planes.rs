@@ -5,7 +5,9 @@
 //! thin primitive, and are back in range inside it.
 
 use crate::gs::color;
-use crate::gs::primitive::{self, PIXEL, Primitive, SUBPIXEL_BITS, Shape, Side, Vertex, nearest};
+use crate::gs::primitive::{
+    self, PIXEL, Primitive, SUBPIXEL_BITS, Shape, Side, Vertex, least_and_greatest, nearest,
+};
 use crate::gs::texturing::WHOLE;
 
 /// The attributes that have 32-bit planes.
@@ -90,18 +92,25 @@ impl Weights {
     }
 }
 
-/// The nearest integer, modulo 2^32: adding 1.5 * 2^52 leaves it in the low bits of the mantissa.
+/// Adding this to a number below 2^51 rounds it, and leaves the integer in the sum's mantissa.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// The nearest integer, modulo 2^64.
+#[inline(always)]
+fn rounded(value: f64) -> u64 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
+}
+
 #[inline(always)]
 fn wrapped(value: f64) -> u32 {
-    (value + (3u64 << 51) as f64).to_bits() as u32
+    rounded(value) as u32
 }
 
 /// A depth in fixed point, modulo 2^64.
 #[inline(always)]
 fn wrapped_depth(value: f64) -> u64 {
-    let whole = value as i64;
-    let fraction = ((value - whole as f64) * (1u64 << DEPTH_FRACTION) as f64) as i64;
-    (whole << DEPTH_FRACTION).wrapping_add(fraction) as u64
+    let fraction = value - ((value + ROUNDER) - ROUNDER);
+    (rounded(value) << DEPTH_FRACTION).wrapping_add(rounded(fraction * (1u64 << DEPTH_FRACTION) as f64))
 }
 
 /// The vertices' texel coordinates, if they can be interpolated without a division at each pixel.
@@ -252,8 +261,6 @@ pub fn texel_range(primitive: &Primitive, scale: [f32; 2]) -> Option<[(i32, i32)
     const PERSPECTIVE_MARGIN: i32 = 2 * WHOLE;
 
     let Primitive { vertices, shape, .. } = primitive;
-    let least = |[a, b, c]: [f32; 3]| a.min(b).min(c);
-    let greatest = |[a, b, c]: [f32; 3]| a.max(b).max(c);
     let (texels, margin) = match affine_texels(primitive, scale) {
         Some(texels) => (texels, 0),
         None => {
@@ -261,16 +268,15 @@ pub fn texel_range(primitive: &Primitive, scale: [f32; 2]) -> Option<[(i32, i32)
             let extent = primitive::extent(*shape, vertices);
             let size = ((extent.width() + extent.height() + 4) * PIXEL as u32) as f32;
             let thinness = size * size / primitive::double_area(vertices).abs() as f32;
-            let tame =
-                least(q) > 1e-12 && greatest(q) < 1e12 && thinness * greatest(q) / least(q) < MOST_MAGNIFIED;
+            let (least, greatest) = least_and_greatest(q);
+            let tame = least > 1e-12 && greatest < 1e12 && thinness * greatest / least < MOST_MAGNIFIED;
             let in_range = texels.as_flattened().iter().all(|coordinate| coordinate.abs() < TEXEL_LIMIT);
             (tame && in_range).then_some((texels, PERSPECTIVE_MARGIN))?
         }
     };
     Some([0, 1].map(|axis| {
-        let values = texels.map(|texel| texel[axis]);
+        let (low, high) = least_and_greatest(texels.map(|texel| texel[axis]));
         // Casts round towards zero.
-        let low = least(values) as i32 - i32::from(least(values) < 0.0);
-        (low - margin, greatest(values) as i32 + 1 + margin)
+        (low as i32 - i32::from(low < 0.0) - margin, high as i32 + 1 + margin)
     }))
 }

@@ -18,6 +18,9 @@ const MOST_TEXTURES: usize = 256;
 /// host's cache.
 const ROW_PADDING: u32 = 16;
 
+/// Finding what a primitive samples costs about as much as decoding this many texels.
+const TEXELS_PER_CHECK: u32 = 64;
+
 /// The decoded levels of a texture, one below another.
 pub struct Texels {
     pub words: SharedWords,
@@ -58,6 +61,8 @@ struct Texture {
     pages: PageSet,
     /// The part of level 0 that is known to be up to date, with every other level if it is not empty.
     ready: Rect,
+    /// Primitives whose texels have been checked since memory under the texture last changed.
+    checks: u32,
     /// The last batch that samples it.
     batch: Option<u64>,
 }
@@ -79,7 +84,7 @@ impl Texture {
         }
         let pitch = source.size.0 + ROW_PADDING;
         let texels = Arc::new(Texels { words: SharedWords::new((pitch * rows) as usize), pitch, first_row });
-        Self { source, palette, texels, tiles, pages, ready: Rect::EMPTY, batch: None }
+        Self { source, palette, texels, tiles, pages, ready: Rect::EMPTY, checks: 0, batch: None }
     }
 
     fn whole(&self) -> Rect {
@@ -148,7 +153,7 @@ impl TextureCache {
             Some(index) if index + 1 == self.textures.len() => {}
             Some(index) => {
                 // Only the bound texture hears of writes, so this one's tiles need checking again.
-                self.textures[index].ready = Rect::EMPTY;
+                (self.textures[index].ready, self.textures[index].checks) = (Rect::EMPTY, 0);
                 self.textures[index..].rotate_left(1);
             }
             None => {
@@ -177,7 +182,7 @@ impl TextureCache {
     /// Notes that these pages are being written, now or by the batch.
     pub fn pages_changing(&mut self, pages: &PageSet) {
         if let Some(texture) = self.textures.last_mut().filter(|texture| texture.pages.meets(pages)) {
-            (texture.ready, self.watching) = (Rect::EMPTY, true);
+            (texture.ready, texture.checks, self.watching) = (Rect::EMPTY, 0, true);
         }
     }
 
@@ -192,8 +197,12 @@ impl TextureCache {
     }
 
     /// The part of the bound texture to bring up to date, if the primitive may sample any that is not.
-    pub fn missing(&self, primitive: &Primitive, texturing: &Texturing) -> Option<Rect> {
-        let texture = self.textures.last()?;
+    pub fn missing(&mut self, primitive: &Primitive, texturing: &Texturing) -> Option<Rect> {
+        let texture = self.textures.last_mut()?;
+        texture.checks += 1;
+        if texture.checks * TEXELS_PER_CHECK > texture.whole().area() {
+            return Some(texture.whole());
+        }
         let sampled = planes::texel_range(primitive, texturing.scale).map_or(texture.whole(), |ranges| {
             let filter = &texturing.filter;
             let spread = if filter.magnify_bilinear || filter.minify_bilinear { WHOLE / 2 } else { 0 };

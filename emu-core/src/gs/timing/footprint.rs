@@ -1,14 +1,8 @@
 //! How much a primitive covers, found without visiting its pixels.
 
 use crate::gs::primitive::{self, PIXEL, Primitive, Shape};
+use crate::gs::rect::Rect;
 use crate::gs::render;
-use crate::gs::state::DrawState;
-
-/// The pixels that the pipelines take in one cycle (documented).
-fn stamp_size(state: &DrawState) -> (u32, u32) {
-    let plain = state.texturing.is_none() && state.fog.is_none() && state.antialias.is_none();
-    (if plain { 8 } else { 4 }, 2)
-}
 
 #[derive(Clone, Copy)]
 pub struct Footprint {
@@ -20,15 +14,15 @@ pub struct Footprint {
 
 impl Footprint {
     #[inline(always)]
-    pub fn of(primitive: &Primitive, state: &DrawState) -> Self {
+    pub fn of(primitive: &Primitive, scissor: Rect, stamp_width: u32) -> Self {
         let Primitive { vertices, bounds, shape } = primitive;
-        let stamp = stamp_size(state);
+        let stamp = (stamp_width, 2);
         let grid = bounds.cells(stamp);
         let (pixels, stamps) = match shape {
             Shape::Sprite | Shape::Point => (bounds.area(), grid.area()),
             Shape::Triangle => {
                 const DOUBLE_PIXEL: u64 = 2 * (PIXEL * PIXEL) as u64;
-                let pixels = if state.scissor.contains(primitive::extent(*shape, vertices)) {
+                let pixels = if scissor.contains(primitive::extent(*shape, vertices)) {
                     ((primitive::double_area(vertices).unsigned_abs() + DOUBLE_PIXEL / 2) / DOUBLE_PIXEL)
                         as u32
                 } else {

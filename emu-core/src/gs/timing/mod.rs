@@ -7,11 +7,11 @@
 mod footprint;
 mod page_breaks;
 
-use ps2_hw::gs::{FifoState, Psm};
+use ps2_hw::gs::{FifoState, PrimKind, Psm};
 
 use self::footprint::Footprint;
-use self::page_breaks::PageBuffers;
-use super::primitive::{Primitive, Shape};
+use self::page_breaks::{FramePage, TEXTURE_MISS, TexturePage};
+use super::primitive::Primitive;
 use super::state::DrawState;
 use super::transfer::Region;
 use super::{Gs, Stats};
@@ -27,15 +27,20 @@ const CLUT_ENTRIES_PER_CYCLE: u32 = 2;
 const COPIED_PIXELS_PER_CYCLE: u32 = 4;
 
 /// Cycles to set a primitive up (documented).
-fn setup_cycles(shape: Shape, state: &DrawState) -> u64 {
-    let basic = match shape {
-        Shape::Point => 1,
-        Shape::Sprite => 3,
+fn setup_cycles(kind: PrimKind, state: &DrawState) -> u64 {
+    let basic = match kind {
+        PrimKind::Point => 1,
+        PrimKind::Sprite => 3,
         _ if state.fog.is_some() => 5,
         _ if state.gouraud || state.texturing.is_some() => 4,
         _ => 2,
     };
     basic + if state.antialias.is_some() { 4 } else { 0 }
+}
+
+/// The pipelines take a stamp of two rows each cycle. This is its width (documented).
+fn stamp_width(state: &DrawState) -> u32 {
+    if state.texturing.is_none() && state.fog.is_none() && state.antialias.is_none() { 8 } else { 4 }
 }
 
 /// Megabytes a second that an upload reaches (documented, for 256x256 pixels on PATH3).
@@ -61,7 +66,11 @@ pub struct Timing {
     drawn: Cycles,
     /// The fraction of a cycle that uploads have run over, in units of [`Self::FINE`].
     upload_fraction: u64,
-    pages: PageBuffers,
+    frame_page: FramePage,
+    texture_page: TexturePage,
+    /// In the state in force: the time to set a primitive up, and the width of a stamp.
+    setup: Cycles,
+    stamp_width: u32,
 }
 
 impl Timing {
@@ -91,17 +100,29 @@ impl Timing {
         self.written.max(self.set_up).max(self.drawn)
     }
 
+    pub fn set_state(&mut self, kind: PrimKind, state: &DrawState) {
+        (self.setup, self.stamp_width) = (Cycles::bus(setup_cycles(kind, state)), stamp_width(state));
+        self.frame_page.set_frame(state.target.frame);
+    }
+
     /// Every drawing kick is set up, even one that the scissor then rejects.
     #[inline(always)]
-    pub fn set_up(&mut self, shape: Shape, state: &DrawState) {
+    pub fn set_up(&mut self) {
         self.written = self.written.max(self.set_up);
-        self.set_up = self.written + Cycles::bus(setup_cycles(shape, state));
+        self.set_up = self.written + self.setup;
     }
 
     #[inline(always)]
     pub fn draw(&mut self, primitive: &Primitive, state: &DrawState, stats: &mut Stats) {
-        let footprint = Footprint::of(primitive, state);
-        let breaks = Cycles::bus(self.pages.cycles(primitive, state, footprint, stats).into());
+        let footprint = Footprint::of(primitive, state.scissor, self.stamp_width);
+        let (breaks, each) = self.frame_page.breaks(primitive, footprint);
+        let misses = state
+            .texturing
+            .as_ref()
+            .map_or(0, |texturing| self.texture_page.misses(primitive, texturing, footprint));
+        stats.page_breaks += u64::from(breaks);
+        stats.texture_page_breaks += u64::from(misses);
+        let breaks = Cycles::bus((breaks * each + misses * TEXTURE_MISS).into());
         let busy = Cycles::bus(footprint.stamps.into()) + breaks;
         self.set_up = self.set_up.max(self.drawn);
         self.drawn = self.set_up + busy;
@@ -125,7 +146,7 @@ impl Timing {
     }
 
     pub fn flush_texture_page(&mut self) {
-        self.pages.close_texture_page();
+        self.texture_page = TexturePage::default();
     }
 
     /// Takes some of `offered` quadwords of pixels: one, and more until the time passes `until`.

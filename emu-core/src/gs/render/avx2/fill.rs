@@ -4,6 +4,7 @@ use super::surface::Surface;
 use super::vector::Ints;
 use super::{GROUP_WIDTH, LANE_X, LANE_Y};
 use crate::gs::color;
+use crate::gs::memory::Buffer;
 use crate::gs::rect::Rect;
 use crate::gs::render::batch::Run;
 use crate::gs::render::coverage;
@@ -16,56 +17,82 @@ pub fn draw(run: Run) {
     let state = &run.draw.state;
     let (frame, depth) = (state.target.frame, state.target.depth);
     let alpha = if state.force_alpha { color::ALPHA_MSB } else { 0 };
-    if frame.psm.storage_bits() == 32 {
-        fill_all(run, &Surface::<true>::new(run.vram, frame), state.writes.frame, |rgba, _| rgba | alpha);
-    } else {
-        fill_all(run, &Surface::<false>::new(run.vram, frame), state.writes.frame, |rgba, _| {
-            color::to_16(rgba | alpha)
-        });
+    match frame.psm.storage_bits() {
+        32 => fill_all::<true>(run, frame, state.writes.frame, |rgba, _| rgba | alpha),
+        _ => fill_all::<false>(run, frame, state.writes.frame, |rgba, _| color::to_16(rgba | alpha)),
     }
     if state.writes.depth {
         let deepest = depth.value_mask();
-        fill_all(run, &Surface::<false>::new(run.vram, depth), deepest, |_, z| z.min(deepest));
+        fill_all::<false>(run, depth, deepest, |_, z| z.min(deepest));
     }
 }
 
 /// Sets `bits` of every sprite's pixels to the value that `pixel` makes of its colour and Z.
 #[inline(always)]
-fn fill_all<const WIDE: bool>(run: Run, surface: &Surface<WIDE>, bits: u32, pixel: impl Fn(u32, u32) -> u32) {
+fn fill_all<const WIDE: bool>(run: Run, buffer: Buffer, bits: u32, pixel: impl Fn(u32, u32) -> u32) {
+    let surface = Surface::<WIDE>::new(run.vram, buffer);
     for sprite in run.primitives() {
         let [.., last] = &sprite.vertices;
-        fill(surface, coverage::in_band(sprite.bounds, run.band), Ints::bits(pixel(last.rgba, last.z)), bits);
+        let (rect, pixel) =
+            (coverage::in_band(sprite.bounds, run.band), Ints::bits(pixel(last.rgba, last.z)));
+        // The first and last columns may be the same one. Writing it twice is cheaper than a branch.
+        let (first, last) = (rect.left & -COLUMN_WIDTH, (rect.right - 1) & -COLUMN_WIDTH);
+        fill_columns(&surface, rect, [first, last], pixel, bits);
+        if last - first > COLUMN_WIDTH {
+            fill_middle(&surface, Rect { left: first + COLUMN_WIDTH, right: last, ..rect }, pixel, bits);
+        }
     }
 }
 
 #[inline(always)]
-fn between(lanes: Ints, start: i32, end: i32) -> Ints {
+fn between(first: i32, offsets: [i32; 8], start: i32, end: i32) -> Ints {
+    let lanes = Ints::splat(first) + Ints::new(offsets);
     Ints::splat(start).exceeds(lanes).clears(Ints::splat(end).exceeds(lanes))
 }
 
+/// Fills the parts of `rect` that lie in the columns at these X.
 #[inline(always)]
-fn fill<const WIDE: bool>(surface: &Surface<WIDE>, rect: Rect, pixel: Ints, bits: u32) {
-    // The first and last columns may be the same one. Writing it twice is cheaper than a branch.
-    let (first, last) = (rect.left & -COLUMN_WIDTH, (rect.right - 1) & -COLUMN_WIDTH);
-    let edges = [first, first + GROUP_WIDTH, last, last + GROUP_WIDTH];
-    for pair in rect.top / 2..(rect.bottom + 1) / 2 {
-        let y = 2 * pair;
-        let row_pair = surface.row_pair(y);
-        let row_bits = Ints::bits(bits) & between(Ints::splat(y) + Ints::new(LANE_Y), rect.top, rect.bottom);
-        for x in edges {
-            let inside = between(Ints::splat(x) + Ints::new(LANE_X), rect.left, rect.right);
-            surface.write(surface.place(row_pair, x), pixel, row_bits & inside);
+fn fill_columns<const WIDE: bool>(
+    surface: &Surface<WIDE>,
+    rect: Rect,
+    columns: [i32; 2],
+    pixel: Ints,
+    bits: u32,
+) {
+    let mut inside = [[Ints::bits(bits); 2]; 2];
+    for (inside, x) in inside.iter_mut().zip(columns) {
+        inside[0] = inside[0] & between(x, LANE_X, rect.left, rect.right);
+        inside[1] = inside[1] & between(x + GROUP_WIDTH, LANE_X, rect.left, rect.right);
+    }
+    for y in coverage::row_pairs(rect.top..rect.bottom) {
+        let (row_pair, rows) = (surface.row_pair(y), between(y, LANE_Y, rect.top, rect.bottom));
+        for (inside, x) in inside.into_iter().zip(columns) {
+            let [left, right] = surface.column(row_pair, x);
+            surface.write(left, pixel, inside[0] & rows);
+            surface.write(right, pixel, inside[1] & rows);
         }
-        let middle = (first / COLUMN_WIDTH + 1..last / COLUMN_WIDTH).map(|column| column * COLUMN_WIDTH);
+    }
+}
+
+/// Fills a rectangle made of whole columns.
+#[inline(always)]
+fn fill_middle<const WIDE: bool>(surface: &Surface<WIDE>, rect: Rect, pixel: Ints, bits: u32) {
+    for y in coverage::row_pairs(rect.top..rect.bottom) {
+        let row_pair = surface.row_pair(y);
+        let columns =
+            (rect.left / COLUMN_WIDTH..rect.right / COLUMN_WIDTH).map(|column| column * COLUMN_WIDTH);
         if bits == u32::MAX && y >= rect.top && y + 1 < rect.bottom {
-            for x in middle {
-                pixel.store(surface.place(row_pair, x).words);
-                pixel.store(surface.place(row_pair, x + GROUP_WIDTH).words);
+            for x in columns {
+                let [left, right] = surface.column(row_pair, x);
+                pixel.store(left.words);
+                pixel.store(right.words);
             }
         } else {
-            for x in middle {
-                surface.write(surface.place(row_pair, x), pixel, row_bits);
-                surface.write(surface.place(row_pair, x + GROUP_WIDTH), pixel, row_bits);
+            let bits = Ints::bits(bits) & between(y, LANE_Y, rect.top, rect.bottom);
+            for x in columns {
+                let [left, right] = surface.column(row_pair, x);
+                surface.write(left, pixel, bits);
+                surface.write(right, pixel, bits);
             }
         }
     }

@@ -12,11 +12,11 @@ mod vector;
 
 use ps2_hw::gs::{DepthTest, ScanMask};
 
-use self::pipeline::Pipeline;
+use self::pipeline::{Fragment, Pipeline};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use self::vector::Ints;
 use super::batch::Run;
-use super::coverage::Spans;
+use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
 use crate::gs::primitive::Shape;
 use crate::gs::state::DrawState;
@@ -27,6 +27,9 @@ const GROUP_WIDTH: i32 = 4;
 /// Where each lane's pixel lies in its group.
 const LANE_X: [i32; 8] = [0, 1, 0, 1, 2, 3, 2, 3];
 const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
+
+/// Textured fragments that go through the later stages together.
+const QUEUE: usize = 32;
 
 /// The way into this module, if the processor can run it.
 #[allow(unsafe_code)]
@@ -107,11 +110,12 @@ fn draw_specialised<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(ru
     let texel_scale =
         state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED).map(|texturing| texturing.scale);
     let mut spans = Spans::new();
+    let (mut queue, mut queued) = ([pipeline.blank(); QUEUE], 0);
     for primitive in run.primitives() {
         let planes = Planes::new(primitive, texel_scale);
         spans.cover(primitive, run.band, state.scan_mask);
         let is_fringe = matches!(primitive.shape, Shape::Fringe(_));
-        for y in (spans.rows.start / 2..spans.rows.end / 2).map(|pair| 2 * pair) {
+        for y in coverage::row_pairs(spans.rows.clone()) {
             let (upper, lower) = (spans.row(y), spans.row(y + 1));
             let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
             let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
@@ -121,10 +125,41 @@ fn draw_specialised<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(ru
             let rows = pipeline.rows(y);
             while group.x < end {
                 let covered = left.exceeds(group.lanes_x).clears(right.exceeds(group.lanes_x));
-                pipeline.draw_group(&planes, group, rows, covered, is_fringe);
+                if SAMPLING == UNTEXTURED {
+                    let mut fragment = pipeline.blank();
+                    pipeline.interpolate(&mut fragment, &planes, group, rows, covered, is_fringe);
+                    pipeline.output(&fragment);
+                } else {
+                    let fragment = &mut queue[queued % QUEUE];
+                    pipeline.interpolate(fragment, &planes, group, rows, covered, is_fringe);
+                    queued += usize::from(pipeline.may_show(fragment));
+                    if queued == QUEUE {
+                        drain(&pipeline, &mut queue);
+                        queued = 0;
+                    }
+                }
                 group.x += GROUP_WIDTH;
                 group.lanes_x = group.lanes_x + Ints::splat(GROUP_WIDTH);
             }
         }
+    }
+    if queued > 0 {
+        drain(&pipeline, &mut queue[..queued]);
+    }
+}
+
+/// Texturing is a long chain of steps that each wait for the last. Taking a queue of fragments through
+/// one stage at a time lets the host overlap them.
+#[target_feature(enable = "avx2,bmi2")]
+#[inline(never)]
+fn drain<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
+    queue: &mut [Fragment],
+) {
+    for fragment in queue.iter_mut() {
+        pipeline.texture(fragment);
+    }
+    for fragment in queue {
+        pipeline.output(fragment);
     }
 }

@@ -3,7 +3,7 @@
 use ps2_hw::gs::{AlphaTest, DepthTest, Dimx};
 
 use super::colors::{self, Blender, Colors};
-use super::sampler::{Sampler, UNTEXTURED};
+use super::sampler::{Lookup, Sampler, UNTEXTURED};
 use super::surface::{Place, RowPair, Surface};
 use super::vector::Ints;
 use super::{Group, LANE_X, LANE_Y};
@@ -11,6 +11,21 @@ use crate::gs::color;
 use crate::gs::render::batch::Run;
 use crate::gs::render::planes::{Attribute, Planes};
 use crate::gs::state::{Antialias, DrawState};
+
+/// A group on its way through the pipeline.
+#[derive(Clone, Copy)]
+pub struct Fragment<'a> {
+    covered: Ints,
+    z: Ints,
+    color: Colors,
+    lookup: Lookup,
+    /// Coverage in the top byte of the low half, and fog in that of the high half.
+    fog_coverage: Ints,
+    frame: Place<'a>,
+    depth: Place<'a>,
+    y: i32,
+    is_fringe: bool,
+}
 
 /// `PLAIN` compiles out what [`super::is_plain`] rules out.
 pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> {
@@ -25,7 +40,12 @@ pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     missing_alpha: Ints,
     forced_alpha: Ints,
     frame_bits: Ints,
-    uses_depth: bool,
+    clamp_color: bool,
+    /// Never `Never`: such primitives are not sent.
+    depth_test: DepthTest,
+    rejects_equal: Ints,
+    writes_depth: bool,
+    aliased: Ints,
 }
 
 #[inline(always)]
@@ -53,7 +73,7 @@ fn passes(test: AlphaTest, alpha: Ints, reference: Ints) -> Ints {
 
 impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, SAMPLING, PLAIN, BLEND> {
     #[inline(always)]
-    pub fn new(Run { vram, draw, .. }: Run<'a>) -> Self {
+    pub fn new(Run { vram, draw, aliased, .. }: Run<'a>) -> Self {
         let state = &draw.state;
         let alpha_if = |condition: bool| if condition { color::ALPHA_MSB } else { 0 };
         Self {
@@ -74,7 +94,11 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
             missing_alpha: Ints::bits(alpha_if(state.target.frame.psm.bits() == 24)),
             forced_alpha: Ints::bits(alpha_if(state.force_alpha)),
             frame_bits: Ints::bits(state.writes.frame),
-            uses_depth: state.uses_depth(),
+            clamp_color: state.clamp_color,
+            depth_test: state.depth_test,
+            rejects_equal: Ints::mask(state.depth_test == DepthTest::Greater),
+            writes_depth: state.writes.depth,
+            aliased: Ints::mask(aliased),
         }
     }
 
@@ -84,41 +108,89 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         [self.frame.row_pair(y), self.depth.row_pair(y)]
     }
 
+    /// Something to fill a queue with before it is used.
     #[inline(always)]
-    pub fn draw_group(
+    pub fn blank(&self) -> Fragment<'a> {
+        let (zero, place) = (Ints::splat(0), self.frame.place(self.frame.row_pair(0), 0));
+        Fragment {
+            covered: zero,
+            z: zero,
+            color: Colors::from_rgba(zero),
+            lookup: Lookup::none(),
+            fog_coverage: zero,
+            frame: place,
+            depth: place,
+            y: 0,
+            is_fringe: false,
+        }
+    }
+
+    /// The first stage: fills in a fragment from the primitive's planes.
+    #[inline(always)]
+    pub fn interpolate(
         &self,
+        fragment: &mut Fragment<'a>,
         planes: &Planes,
         group: Group,
         rows: [RowPair; 2],
         covered: Ints,
         is_fringe: bool,
     ) {
-        let state = self.state;
-        let (frame, depth) = (self.frame.place(rows[0], group.x), self.depth.place(rows[1], group.x));
-        let (mut live, mut z) = (covered, Ints::splat(0));
-        if self.uses_depth {
-            z = self.depths(planes, group);
-            live = live & self.in_front(z, depth);
+        fragment.covered = covered;
+        (fragment.frame, fragment.depth) =
+            (self.frame.place(rows[0], group.x), self.depth.place(rows[1], group.x));
+        fragment.z = self.depths(planes, group);
+        fragment.color = Colors::from_top_bytes([
+            group.attribute(planes, Attribute::Red),
+            group.attribute(planes, Attribute::Green),
+            group.attribute(planes, Attribute::Blue),
+            group.attribute(planes, Attribute::Alpha),
+        ]);
+        if SAMPLING != UNTEXTURED {
+            fragment.lookup = Lookup::new(planes, group);
         }
+        if !PLAIN {
+            let coverage = group.attribute(planes, Attribute::Coverage).shr::<16>();
+            fragment.fog_coverage = coverage.with_high(group.attribute(planes, Attribute::Fog));
+            (fragment.y, fragment.is_fringe) = (group.y, is_fringe);
+        }
+    }
+
+    /// Whether a fragment might still be seen. Fragments ahead of it that pass the same depth test
+    /// can only raise the stored Z, so a pixel that fails now would fail after them.
+    #[inline(always)]
+    pub fn may_show(&self, fragment: &Fragment) -> bool {
+        !(fragment.covered & (self.in_front(fragment.z, fragment.depth) | self.aliased)).is_zero()
+    }
+
+    /// The second stage.
+    #[inline(always)]
+    pub fn texture(&self, fragment: &mut Fragment) {
+        if let Some(sampler) = &self.sampler {
+            fragment.color =
+                sampler.sample(&fragment.lookup).texture_function(fragment.color, sampler.texturing);
+        }
+    }
+
+    /// The last stage: tests, blends and stores.
+    #[inline(always)]
+    pub fn output(&self, fragment: &Fragment) {
+        let (state, &Fragment { z, frame, depth, is_fringe, .. }) = (self.state, fragment);
+        let mut live = fragment.covered & self.in_front(z, depth);
         if !PLAIN && let Some(wanted) = state.dest_alpha {
             live = live & (self.destination(frame).sar::<31>() ^ Ints::mask(!wanted));
         }
-        // A branch that skips only cheap work costs more in wrong guesses than it saves.
-        if SAMPLING != UNTEXTURED && live.is_zero() {
-            return;
-        }
-
-        let color = self.shade(planes, group);
+        let color = if PLAIN { fragment.color } else { self.fog_and_cover(fragment) };
         let (mut frame_bits, mut depth_lanes) = (live & self.frame_bits, live);
         if !PLAIN && let Some(check) = state.alpha_check {
             let passed = passes(check.test, color.alpha(), Ints::splat(check.reference.into()));
             frame_bits = frame_bits & (passed | Ints::bits(check.on_failure.frame));
             depth_lanes = depth_lanes & (passed | Ints::mask(check.on_failure.depth));
         }
-        if state.writes.depth && (PLAIN || !is_fringe) {
+        if self.writes_depth && (PLAIN || !is_fringe) {
             self.depth.write(depth, z, depth_lanes & self.depth.value_mask());
         }
-        self.frame.write(frame, self.merge(color, frame, group), frame_bits);
+        self.frame.write(frame, self.merge(color, frame, fragment.y), frame_bits);
     }
 
     #[inline(always)]
@@ -131,13 +203,11 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
 
     #[inline(always)]
     fn in_front(&self, z: Ints, place: Place) -> Ints {
-        let stored = self.depth.read(place);
-        let nearer = z.min_unsigned(stored);
-        match self.state.depth_test {
-            DepthTest::GEqual => nearer.equals(stored),
-            DepthTest::Greater => !nearer.equals(z),
-            test => Ints::mask(test == DepthTest::Always),
+        if self.depth_test == DepthTest::Always {
+            return Ints::mask(true);
         }
+        let stored = self.depth.read(place);
+        (z.equals(stored) & self.rejects_equal).clears(z.min_unsigned(stored).equals(stored))
     }
 
     /// The frame's pixels as RGBA.
@@ -148,24 +218,12 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     }
 
     #[inline(always)]
-    fn shade(&self, planes: &Planes, group: Group) -> Colors {
-        let mut color = Colors::from_top_bytes([
-            group.attribute(planes, Attribute::Red),
-            group.attribute(planes, Attribute::Green),
-            group.attribute(planes, Attribute::Blue),
-            group.attribute(planes, Attribute::Alpha),
-        ]);
-        if SAMPLING != UNTEXTURED
-            && let Some(sampler) = &self.sampler
-        {
-            color = sampler.sample(planes, group).texture_function(color, sampler.texturing);
+    fn fog_and_cover(&self, &Fragment { mut color, fog_coverage, .. }: &Fragment) -> Colors {
+        if let Some(fog) = self.state.fog {
+            color = color.fogged(Colors::from_rgba(Ints::bits(fog)), fog_coverage);
         }
-        if !PLAIN && let Some(fog) = self.state.fog {
-            color = color.fogged(Colors::from_rgba(Ints::bits(fog)), group.attribute(planes, Attribute::Fog));
-        }
-        if !PLAIN && let Some(alphas) = self.state.antialias {
-            let covering =
-                color.with_alpha_of(Colors::from_rgba(group.attribute(planes, Attribute::Coverage)));
+        if let Some(alphas) = self.state.antialias {
+            let covering = color.with_alpha_of(Colors::from_rgba(fog_coverage.shl::<16>()));
             let opaque = color.alpha().equals(Ints::splat(color::ONE.into()));
             color = covering.where_else(opaque | Ints::mask(alphas == Antialias::All), color);
         }
@@ -174,7 +232,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
 
     /// Blends and dithers, and packs the result in the frame's format.
     #[inline(always)]
-    fn merge(&self, source: Colors, frame: Place, group: Group) -> Ints {
+    fn merge(&self, source: Colors, frame: Place, y: i32) -> Ints {
         let mut color = source;
         if BLEND {
             color = self.blender.blend(source, Colors::from_rgba(self.destination(frame)));
@@ -184,10 +242,10 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         }
         let dithers = !PLAIN && self.state.dither.is_some();
         if dithers {
-            color = color.dithered(self.dither[group.y as usize / 2 % 2]);
+            color = color.dithered(self.dither[y as usize / 2 % 2]);
         }
         if BLEND || dithers {
-            color = color.to_bytes(self.state.clamp_color);
+            color = color.to_bytes(self.clamp_color);
         }
         let rgba = color.to_rgba() | self.forced_alpha;
         if self.frame.is_halved() { colors::to_16(rgba) } else { rgba }

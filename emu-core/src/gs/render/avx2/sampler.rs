@@ -61,6 +61,38 @@ fn evaluate(plane: &Plane<f32>, x: Floats, y: Floats) -> Floats {
     (Floats::splat(plane.origin) + Floats::splat(plane.dy) * y) + Floats::splat(plane.dx) * x
 }
 
+/// Where a group's pixels lie in the texture.
+#[derive(Clone, Copy)]
+pub struct Lookup {
+    /// In sixteenths of a texel of level 0.
+    position: Ints,
+    q: Floats,
+}
+
+impl Lookup {
+    #[inline(always)]
+    pub fn none() -> Self {
+        Self { position: Ints::splat(0), q: Floats::splat(0.0) }
+    }
+
+    #[inline(always)]
+    pub fn new(planes: &Planes, group: Group) -> Self {
+        if !planes.perspective {
+            let u = group.attribute(planes, Attribute::U).shr::<{ TEXEL_FRACTION as i32 }>();
+            return Self {
+                position: u.with_high(group.attribute(planes, Attribute::V)),
+                q: Floats::splat(planes.stq[2].origin),
+            };
+        }
+        let x = (group.lanes_x - Ints::splat(planes.anchor.0)).to_floats();
+        let y = (group.lanes_y - Ints::splat(planes.anchor.1)).to_floats();
+        let q = evaluate(&planes.stq[2], x, y);
+        let u = (evaluate(&planes.stq[0], x, y) / q).floor_to_i16();
+        let v = (evaluate(&planes.stq[1], x, y) / q).floor_to_i16();
+        Self { position: u.with_high(v.shl::<16>()), q }
+    }
+}
+
 impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
     #[inline(always)]
     pub fn new(texturing: &'a Texturing, texels: &'a Texels) -> Self {
@@ -91,30 +123,33 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
     }
 
     #[inline(always)]
-    pub fn sample(&self, planes: &Planes, group: Group) -> Colors {
-        let (u, v, q);
-        if planes.perspective {
-            let x = (group.lanes_x - Ints::splat(planes.anchor.0)).to_floats();
-            let y = (group.lanes_y - Ints::splat(planes.anchor.1)).to_floats();
-            q = evaluate(&planes.stq[2], x, y);
-            u = (evaluate(&planes.stq[0], x, y) / q).floor_to_i16();
-            v = (evaluate(&planes.stq[1], x, y) / q).floor_to_i16();
-        } else {
-            q = Floats::splat(planes.stq[2].origin);
-            u = group.attribute(planes, Attribute::U).sar::<{ TEXEL_FRACTION as i32 }>();
-            v = group.attribute(planes, Attribute::V).sar::<{ TEXEL_FRACTION as i32 }>();
-        }
+    pub fn sample(&self, &Lookup { position, q }: &Lookup) -> Colors {
         match SAMPLING {
-            NEAREST => self.nearest(&self.levels, u.with_high(v.shl::<16>())),
-            BILINEAR => self.bilinear(&self.levels, u.with_high(v.shl::<16>()), Ints::mask(true)),
-            _ => self.mipmapped(u, v, q),
+            NEAREST => self.nearest(&self.levels, position),
+            BILINEAR => self.bilinear(&self.levels, position, Ints::mask(true)),
+            _ => self.mipmapped(position, q),
         }
     }
 
     #[inline(always)]
-    fn fetch(&self, level: &Level, texel: Ints) -> Colors {
+    fn index(&self, level: &Level, texel: Ints) -> Ints {
         let index = texel.dot16(self.strides);
-        Colors::from_rgba(if SAMPLING == MIPMAPPED { index + level.start } else { index }.gather(self.texels))
+        if SAMPLING == MIPMAPPED { index + level.start } else { index }
+    }
+
+    #[inline(always)]
+    fn fetch(&self, level: &Level, texel: Ints) -> Colors {
+        Colors::from_rgba(self.index(level, texel).gather(self.texels))
+    }
+
+    /// Mixes two texels of a row. They are neighbours unless wrapping has parted them.
+    #[inline(always)]
+    fn mix_across(&self, level: &Level, left: Ints, right: Ints, parted: bool, sixteenths: Ints) -> Colors {
+        if parted {
+            return self.fetch(level, left).mix(self.fetch(level, right), sixteenths);
+        }
+        let [left, right] = self.index(level, left).gather_pairs(self.texels);
+        Colors::from_rgba(left).mix(Colors::from_rgba(right), sixteenths)
     }
 
     #[inline(always)]
@@ -130,13 +165,14 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let weights = position & Ints::halves(fraction, fraction) & filtered;
         let texel = position.sar16::<FRACTION>();
         let (near, far) = (level.wrap(texel), level.wrap(texel.add16(Ints::halves(1, 1))));
-        let upper = self.fetch(level, near).mix(self.fetch(level, far.with_high(near)), weights.both_low());
-        let lower = self.fetch(level, near.with_high(far)).mix(self.fetch(level, far), weights.both_low());
+        let parted = !(far.sub16(near) ^ Ints::splat(1)).shl::<16>().is_zero();
+        let upper = self.mix_across(level, near, far.with_high(near), parted, weights.both_low());
+        let lower = self.mix_across(level, near.with_high(far), far, parted, weights.both_low());
         upper.mix(lower, weights.both_high())
     }
 
     #[inline(always)]
-    fn mipmapped(&self, u: Ints, v: Ints, q: Floats) -> Colors {
+    fn mipmapped(&self, position: Ints, q: Floats) -> Colors {
         let filter = &self.texturing.filter;
         let lod = level_of_detail(filter, q);
         let filtered = lod
@@ -145,17 +181,21 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let lod = lod.max(Ints::splat(0)).min(Ints::splat(filter.last_level as i32 * WHOLE));
         let level = (lod + Ints::splat(if filter.mix_levels { 0 } else { WHOLE / 2 })).shr::<FRACTION>();
         let mix = lod & Ints::splat(if filter.mix_levels { WHOLE - 1 } else { 0 });
-        let color = self.at_level(u, v, level, filtered);
+        let color = self.at_level(position, level, filtered);
         if mix.is_zero() {
             color
         } else {
-            color.mix(self.at_level(u, v, level + Ints::splat(1), filtered), mix.both_low())
+            color.mix(self.at_level(position, level + Ints::splat(1), filtered), mix.both_low())
         }
     }
 
     #[inline(always)]
-    fn at_level(&self, u: Ints, v: Ints, level: Ints, filtered: Ints) -> Colors {
-        let position = u.shift_right_signed(level).with_high(v.shift_right_signed(level).shl::<16>());
+    fn at_level(&self, position: Ints, level: Ints, filtered: Ints) -> Colors {
+        let position = position
+            .shl::<16>()
+            .shift_right_signed(level)
+            .shr::<16>()
+            .with_high(position.shift_right_signed(level));
         let level = self.levels.look_up(level);
         if filtered.is_zero() {
             self.nearest(&level, position)

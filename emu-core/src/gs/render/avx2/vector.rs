@@ -183,6 +183,28 @@ impl Ints {
         // decoded while a batch that samples them is drawn.
         Self(unsafe { _mm256_i32gather_epi32::<4>(table.words.as_ptr().cast(), indices.0) })
     }
+
+    /// The words of `table` that the lanes number, and the words that follow them.
+    #[inline(always)]
+    pub fn gather_pairs(self, table: Table<AtomicU32>) -> [Self; 2] {
+        let indices = self.min_unsigned(table.last - Self::splat(1)).0;
+        let words = table.words.as_ptr().cast();
+        // SAFETY: as for `gather`. A table has at least two words, so both of each pair are inside it.
+        unsafe {
+            let indices = _mm256_permute4x64_epi64::<0b11_01_10_00>(indices);
+            let low =
+                _mm256_castsi256_ps(_mm256_i32gather_epi64::<4>(words, _mm256_castsi256_si128(indices)));
+            let high = _mm256_castsi256_ps(_mm256_i32gather_epi64::<4>(
+                words,
+                _mm256_extracti128_si256::<1>(indices),
+            ));
+            let (first, second) = (
+                _mm256_shuffle_ps::<0b10_00_10_00>(low, high),
+                _mm256_shuffle_ps::<0b11_01_11_01>(low, high),
+            );
+            [Self(_mm256_castps_si256(first)), Self(_mm256_castps_si256(second))]
+        }
+    }
 }
 
 /// 32 bits, any value of which is valid.
@@ -207,7 +229,7 @@ impl<'a, T> Table<'a, T> {
     #[inline(always)]
     pub fn new(words: &'a [T]) -> Self {
         let last =
-            i32::try_from(words.len()).ok().filter(|&length| length > 0).expect("a table of sane length") - 1;
+            i32::try_from(words.len()).ok().filter(|&length| length > 1).expect("a table of sane length") - 1;
         Self { words, last: Ints::splat(last) }
     }
 }
