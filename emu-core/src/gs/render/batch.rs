@@ -16,7 +16,7 @@ use crate::gs::state::{DrawState, Target};
 /// Enough primitives to reuse a band while it is cached, and few enough to stay cached themselves.
 const MOST_PRIMITIVES: usize = 2048;
 /// Textures that a batch holds outlive their place in the cache, so there must not be many.
-const MOST_TEXELS: usize = 16 << 20;
+const MOST_TEXELS: usize = 8 << 20;
 /// The batch's area grows in steps of the smallest page.
 const AREA_STEP: (u32, u32) = (64, 32);
 

@@ -36,17 +36,15 @@ pub struct Span {
     pub right: i32,
 }
 
-/// A triangle's rows are worked out this many at a time, which the compiler can vectorise.
-const CHUNK_ROWS: usize = 8;
-
 /// A primitive's pixels in one band.
 pub struct Spans {
     /// Starts and ends on even rows.
     pub rows: Range<i32>,
     /// From the first of `rows`.
-    left: [i32; BAND_ROWS],
-    right: [i32; BAND_ROWS],
-    bounds: Rect,
+    pub left: [i32; BAND_ROWS],
+    pub right: [i32; BAND_ROWS],
+    /// The primitive's bounds within the band.
+    pub bounds: Rect,
 }
 
 impl Spans {
@@ -69,8 +67,19 @@ impl Spans {
         self.right[index] = if inside { right.min(bounds.right) } else { bounds.left };
     }
 
-    #[inline(always)]
     pub fn cover(&mut self, primitive: &Primitive, band: usize, scan_mask: ScanMask) {
+        self.cover_with(primitive, band, scan_mask, Self::triangle);
+    }
+
+    /// The same, with another way to fill in a triangle's rows.
+    #[inline(always)]
+    pub fn cover_with(
+        &mut self,
+        primitive: &Primitive,
+        band: usize,
+        scan_mask: ScanMask,
+        triangle: impl Fn(&mut Self, &Outline),
+    ) {
         let bounds = in_band(primitive.bounds, band);
         (self.bounds, self.rows) = (bounds, bounds.top & !1..(bounds.bottom + 1) & !1);
         let indices = 0..self.rows.len().min(BAND_ROWS);
@@ -78,7 +87,7 @@ impl Spans {
             Shape::Point | Shape::Sprite => {
                 indices.for_each(|index| self.set(index, bounds.left, bounds.right))
             }
-            Shape::Triangle => self.triangle(&primitive.vertices),
+            Shape::Triangle => triangle(self, &Outline::new(&primitive.vertices)),
             Shape::Line | Shape::Fringe(_) => self.line(&Line::new(primitive)),
         }
         if scan_mask != ScanMask::None {
@@ -88,23 +97,10 @@ impl Spans {
         }
     }
 
-    #[inline(always)]
-    fn triangle(&mut self, vertices: &[Vertex; 3]) {
-        // Sorting Y and X as one number takes no branches.
-        let [a, b, c] = vertices.each_ref().map(|vertex| (i64::from(vertex.y) << 32) + i64::from(vertex.x));
-        let sorted = [a.min(b).min(c), a.max(b).min(a.min(b).max(c)), a.max(b).max(c)];
-        let [top, middle, bottom] =
-            sorted.map(|key| (i64::from(key as i32), (key - i64::from(key as i32)) >> 32));
-        let (long, upper, lower) =
-            (Edge::new(top, bottom), Edge::new(top, middle), Edge::new(middle, bottom));
-        let turn = ceil(middle.1 as i32);
-        for chunk in 0..self.rows.len().div_ceil(CHUNK_ROWS).min(BAND_ROWS / CHUNK_ROWS) {
-            let y = self.rows.start + (chunk * CHUNK_ROWS) as i32;
-            let (long, upper, lower) = (long.first_pixels(y), upper.first_pixels(y), lower.first_pixels(y));
-            for row in 0..CHUNK_ROWS {
-                let short = if y + (row as i32) < turn { upper[row] } else { lower[row] };
-                self.set(chunk * CHUNK_ROWS + row, long[row].min(short), long[row].max(short));
-            }
+    fn triangle(&mut self, &Outline { long, upper, lower, turn }: &Outline) {
+        for (index, y) in self.rows.clone().enumerate() {
+            let (one, other) = (long.first_pixel(y), if y < turn { upper } else { lower }.first_pixel(y));
+            self.set(index, one.min(other), one.max(other));
         }
     }
 
@@ -116,18 +112,44 @@ impl Spans {
     }
 }
 
+/// A triangle's edges: one from top to bottom, and two that meet at the middle vertex.
+pub struct Outline {
+    pub long: Edge,
+    pub upper: Edge,
+    pub lower: Edge,
+    /// The lower edge's first row.
+    pub turn: i32,
+}
+
+impl Outline {
+    #[inline(always)]
+    fn new(vertices: &[Vertex; 3]) -> Self {
+        // Sorting Y and X as one number takes no branches.
+        let [a, b, c] = vertices.each_ref().map(|vertex| (i64::from(vertex.y) << 32) + i64::from(vertex.x));
+        let sorted = [a.min(b).min(c), a.max(b).min(a.min(b).max(c)), a.max(b).max(c)];
+        let [top, middle, bottom] =
+            sorted.map(|key| (i64::from(key as i32), (key - i64::from(key as i32)) >> 32));
+        Self {
+            long: Edge::new(top, bottom),
+            upper: Edge::new(top, middle),
+            lower: Edge::new(middle, bottom),
+            turn: ceil(middle.1 as i32),
+        }
+    }
+}
+
 /// A triangle's edge, as X at each row.
 #[derive(Clone, Copy)]
-struct Edge {
+pub struct Edge {
     /// Pixels, in fixed point, at row 0 and from one row to the next.
     origin: i64,
-    step: i64,
+    pub step: i64,
 }
 
 impl Edge {
     /// The true X is a multiple of 2^-20. Rounding the slope down puts ours less than 2^-24 below it,
     /// so both round up to the same pixel.
-    const FRACTION_BITS: u32 = 40;
+    pub const FRACTION_BITS: u32 = 40;
 
     /// From a point down to another, both as (X, Y) in sixteenths.
     #[inline(always)]
@@ -141,16 +163,17 @@ impl Edge {
         }
     }
 
-    /// The first pixel on the edge or to its right, in each row from `y` on.
+    /// X at a row, raised so that dropping its fraction rounds it up.
     #[inline(always)]
-    fn first_pixels(self, y: i32) -> [i32; CHUNK_ROWS] {
-        let round_up = (1 << Self::FRACTION_BITS) - 1;
-        let mut x = self.origin.wrapping_add(self.step.wrapping_mul(y.into())).wrapping_add(round_up);
-        let mut pixels = [0; CHUNK_ROWS];
-        for pixel in &mut pixels {
-            (*pixel, x) = ((x >> 32) as i32 >> (Self::FRACTION_BITS - 32), x.wrapping_add(self.step));
-        }
-        pixels
+    pub fn raised(self, y: i32) -> i64 {
+        self.origin
+            .wrapping_add(self.step.wrapping_mul(y.into()))
+            .wrapping_add((1 << Self::FRACTION_BITS) - 1)
+    }
+
+    /// The first pixel on the edge or to its right.
+    fn first_pixel(self, y: i32) -> i32 {
+        (self.raised(y) >> Self::FRACTION_BITS) as i32
     }
 }
 

@@ -46,8 +46,7 @@ fn fill_all<const WIDE: bool>(run: Run, buffer: Buffer, bits: u32, pixel: impl F
 
 #[inline(always)]
 fn between(first: i32, offsets: [i32; 8], start: i32, end: i32) -> Ints {
-    let lanes = Ints::splat(first) + Ints::new(offsets);
-    Ints::splat(start).exceeds(lanes).clears(Ints::splat(end).exceeds(lanes))
+    (Ints::splat(first) + Ints::new(offsets)).between(start, end)
 }
 
 /// Fills the parts of `rect` that lie in the columns at these X.

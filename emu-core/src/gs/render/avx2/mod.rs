@@ -8,6 +8,7 @@ mod fill;
 mod pipeline;
 mod sampler;
 mod surface;
+mod triangle;
 mod vector;
 
 use ps2_hw::gs::{DepthTest, ScanMask};
@@ -113,7 +114,10 @@ fn draw_specialised<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(ru
     let (mut queue, mut queued) = ([pipeline.blank(); QUEUE], 0);
     for primitive in run.primitives() {
         let planes = Planes::new(primitive, texel_scale);
-        spans.cover(primitive, run.band, state.scan_mask);
+        #[expect(clippy::redundant_closure, reason = "a closure is compiled with this function's features")]
+        spans.cover_with(primitive, run.band, state.scan_mask, |spans, outline| {
+            triangle::cover(spans, outline)
+        });
         let is_fringe = matches!(primitive.shape, Shape::Fringe(_));
         for y in coverage::row_pairs(spans.rows.clone()) {
             let (upper, lower) = (spans.row(y), spans.row(y + 1));

@@ -75,6 +75,11 @@ impl Ints {
         Self(bytemuck::cast(lanes))
     }
 
+    #[inline(always)]
+    pub fn lanes(self) -> [i32; 8] {
+        bytemuck::cast(self.0)
+    }
+
     /// Four 64-bit lanes.
     #[inline(always)]
     pub fn wide(lanes: [u64; 4]) -> Self {
@@ -102,6 +107,12 @@ impl Ints {
     #[inline(always)]
     pub fn choose(self, yes: Self, no: Self) -> Self {
         (yes & self) | self.clears(no)
+    }
+
+    /// Which lanes are at least `start` and less than `end`.
+    #[inline(always)]
+    pub fn between(self, start: i32, end: i32) -> Self {
+        Self::splat(start).exceeds(self).clears(Self::splat(end).exceeds(self))
     }
 
     binary! {
