@@ -114,7 +114,7 @@ fn draw_specialised<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(ru
     let (mut queue, mut queued) = ([pipeline.blank(); QUEUE], 0);
     for primitive in run.primitives() {
         let planes = Planes::new(primitive, texel_scale);
-        #[expect(clippy::redundant_closure, reason = "a closure is compiled with this function's features")]
+        // A closure, unlike a function's name, is compiled with this function's features.
         spans.cover_with(primitive, run.band, state.scan_mask, |spans, outline| {
             triangle::cover(spans, outline)
         });
