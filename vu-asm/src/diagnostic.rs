@@ -185,7 +185,7 @@ impl Fault {
 /// Collects the diagnostics of one run.
 #[derive(Default)]
 pub(crate) struct Report {
-    pub diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
     pub errors: usize,
     stopped: bool,
 }
@@ -209,6 +209,13 @@ impl Report {
         if self.diagnostics.len() - self.errors < limits::DIAGNOSTICS {
             self.add(fault.finish(Severity::Warning, line));
         }
+    }
+
+    /// In the order of the outermost file's lines.
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        self.diagnostics
+            .sort_by_key(|each| each.trail.last().map_or(&each.location, |(_, caller)| caller).line);
+        self.diagnostics
     }
 
     pub fn stopped(&self) -> bool {

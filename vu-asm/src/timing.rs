@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use ps2_hw::vu::{Access, LowerInstruction, LowerOp, Operand, Pair, Pipe, Resources, VfReg, ViReg};
+use ps2_hw::vu::{Access, LowerInstruction, LowerOp, Operand, Pair, Pipe, Resources, Row, VfReg, ViReg};
 
 /// What is under way: for each register and unit, the cycles until it is ready.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -44,6 +44,11 @@ impl fmt::Display for Cause {
 /// The lower instruction, unless the word is a `loi`'s constant.
 pub fn lower(pair: Pair) -> Option<LowerInstruction> {
     pair.lower.decode().filter(|_| !pair.upper.i())
+}
+
+/// Unlike other integer results, a flag test's is ready for a branch in the next pair.
+pub fn is_flag_test(row: &Row) -> bool {
+    row.reads.intersects(Resources::MAC | Resources::STATUS | Resources::CLIP)
 }
 
 /// Each half's effects and latency.
@@ -110,7 +115,7 @@ impl Pipeline {
             if let Some(register) = lower.access().vi_write {
                 let is_load = matches!(lower.op, LowerOp::Ilw | LowerOp::Ilwr);
                 self.vi[register.index()] = if is_load { lower.row.latency } else { 1 };
-                self.just_written = 1 << register.index();
+                self.just_written = u16::from(!is_flag_test(lower.row)) << register.index();
             }
         }
         self.advance(1);

@@ -85,13 +85,13 @@ impl Assembler<'_> {
         }
         self.apply_fixups();
         if self.report.errors > 0 {
-            return Err(self.report.diagnostics);
+            return Err(self.report.finish());
         }
         self.image.read_back_pairs();
         if self.vcl.is_none() {
             self.image.programs.iter().for_each(|program| hazards::check(program, &mut self.report));
         }
-        Ok(Assembly::new(self.image, self.symbols, self.expander.files, self.report.diagnostics))
+        Ok(Assembly::new(self.image, self.symbols, self.expander.files, self.report.finish()))
     }
 
     fn statement(&mut self, line: &Line) -> Result<()> {

@@ -49,6 +49,39 @@ fn is_prose(text: &str) -> bool {
         }
 }
 
+/// A header that is shared with C may have declarations among its macros.
+pub fn drop_c_declarations(lines: &mut Vec<Line>) {
+    const STARTS: &[&str] = &[
+        "typedef",
+        "struct",
+        "union",
+        "enum",
+        "class",
+        "namespace",
+        "extern",
+        "static",
+        "const",
+        "inline",
+        "void",
+        "int",
+        "unsigned",
+        "float",
+    ];
+    let (mut is_inside, mut depth) = (false, 0_usize);
+    lines.retain(|line| {
+        let text = line.text.trim_start();
+        is_inside |= STARTS.contains(&text::head(text).0);
+        if !is_inside || text.starts_with('#') {
+            return true;
+        }
+        // To the assembler, all from the first semicolon on was a comment.
+        let code = line.source().split("//").next().unwrap_or_default();
+        depth = (depth + code.matches('{').count()).saturating_sub(code.matches('}').count());
+        is_inside = depth > 0 || !code.contains([';', '}']);
+        false
+    });
+}
+
 impl Expander {
     pub(super) fn hash_directive(&mut self, line: &Line, report: &mut Report) -> Result<()> {
         let text = &line.text.trim_start()[1..];

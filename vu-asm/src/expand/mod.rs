@@ -209,7 +209,11 @@ impl Expander {
         }
         let text = source::read_text(&path).map_err(|error| unreadable(name, error))?;
         let caller = Rc::new(Caller { name: None, line: line.clone() });
-        self.push(source::lines(&path, &text, Some(caller))?, FrameKind::File)
+        let mut lines = source::lines(&path, &text, Some(caller))?;
+        if path.extension().is_some_and(|extension| extension == "h" || extension == "hpp") {
+            hash::drop_c_declarations(&mut lines);
+        }
+        self.push(lines, FrameKind::File)
     }
 
     pub fn macro_names(&self) -> impl Iterator<Item = &str> {
@@ -240,9 +244,9 @@ fn separator(text: &str) -> Option<usize> {
     let separates = |at: usize| {
         let before = text[..at].trim_end();
         let follows_operand = before.ends_with(|c| text::is_symbol(c) || matches!(c, ')' | ']' | '"'));
-        follows_operand
-            && !text[at..].starts_with("!=")
-            && !before.trim_start().to_ascii_lowercase().ends_with("if")
+        let is_negation = before.len() < at && !text[at + 1..].starts_with(char::is_whitespace)
+            || before.to_ascii_lowercase().ends_with("if");
+        follows_operand && !is_negation && !text[at..].starts_with("!=")
     };
     text.contains('!')
         .then(|| text::top_level(text).find(|&(at, c)| c == '!' && separates(at)))?

@@ -8,6 +8,7 @@ use super::alias;
 use super::code::Setting;
 use super::op::{Op, Var};
 use crate::syntax::Half;
+use crate::timing;
 
 /// The most passes of a loop that may be under way at once.
 pub const STAGES: i32 = 8;
@@ -30,6 +31,8 @@ pub enum Kind {
     Result,
     /// A result that it would not wait for.
     Exposed(Var),
+    /// No result passes, but the gap must be there in pairs, not in stalls.
+    Spacing,
     /// This operand of `from` must be read before `to` overwrites it.
     Overwrite(Option<usize>),
     Order,
@@ -150,7 +153,7 @@ impl Graph {
                         edge(from, from_pass, latency, kind);
                     } else if matches!(var, Var::Vi(_)) {
                         // A slow ILW must not land on top of a later write.
-                        edge(from, from_pass, ops[from].latency(var), Kind::Exposed(var));
+                        edge(from, from_pass, ops[from].latency(var), Kind::Spacing);
                     } else {
                         edge(from, from_pass, 1, Kind::Order);
                     }
@@ -189,8 +192,7 @@ impl Graph {
                     passes.find(|&passes| earlier.precedes(later, passes, has_barrier, setting.unit))
                 {
                     // An XGKICK that has to wait for the one before may let the next pair through first.
-                    let (latency, kind) =
-                        if earlier.is_kick { (2, Kind::Exposed(Var::VI01)) } else { (1, Kind::Order) };
+                    let (latency, kind) = if earlier.is_kick { (2, Kind::Spacing) } else { (1, Kind::Order) };
                     self.edges.push(Edge { from: earlier.op, to: later.op, latency, passes, kind });
                 }
             }
@@ -215,7 +217,9 @@ fn result_latency(writer: &Op, reader: &Op, var: Var) -> (i32, Kind) {
         _ if is_in_step => (1, Kind::Order),
         _ if var.is_exposed() => (latency, Kind::Exposed(var)),
         // A branch straight after a write would see the old value.
-        Var::Vi(_) if reader.is_branch() => (latency.max(2), Kind::Exposed(var)),
+        Var::Vi(_) if reader.is_branch() && !timing::is_flag_test(writer.row) => {
+            (latency.max(2), Kind::Exposed(var))
+        }
         _ => (latency, Kind::Result),
     }
 }

@@ -221,14 +221,12 @@ impl<'a> Scheduler<'a> {
             .collect();
         spans.extend(self.setting.block.stop.as_ref().map(|_| (-1, length, length - 2)));
         for edge in &self.graph.edges {
-            let (Kind::Exposed(var), from, to) = (edge.kind, issues[edge.from].time, issues[edge.to].time)
-            else {
-                continue;
-            };
-            let wait = match var {
-                Var::Q => Some((LowerOp::Waitq, to)),
-                Var::P => Some((LowerOp::Waitp, to - 1)),
-                _ => None,
+            let (from, to) = (issues[edge.from].time, issues[edge.to].time);
+            let wait = match edge.kind {
+                Kind::Exposed(Var::Q) => Some((LowerOp::Waitq, to)),
+                Kind::Exposed(Var::P) => Some((LowerOp::Waitp, to - 1)),
+                Kind::Exposed(_) | Kind::Spacing => None,
+                _ => continue,
             };
             let is_sparse =
                 bundles[from as usize..to as usize].iter().filter(|bundle| bundle.is_empty()).count() > 1;
@@ -286,8 +284,7 @@ pub fn tail(op: &Op, setting: &Setting) -> i32 {
     // The pair after the E bit must not touch memory or the VIF. Once stopped, the VU finishes what it began.
     let least = match op.row.pipe {
         Pipe::Xgkick if stops => 3,
-        Pipe::Xgkick if setting.block.branch().is_some() => 2,
-        Pipe::Branch => 2,
+        Pipe::Xgkick | Pipe::Branch => 2,
         Pipe::LoadStore if stops => 2,
         _ if stops && (op.is(LowerOp::Xtop) || op.is(LowerOp::Xitop)) => 2,
         _ => 1,

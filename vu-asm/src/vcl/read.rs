@@ -264,11 +264,8 @@ impl Reader {
 
 /// Whether the operands run on into a second instruction.
 fn is_pair(operands: &[&str]) -> bool {
-    let mut words = operands.iter().flat_map(|operand| operand.split_whitespace().rev().take(2));
-    words.any(|word| {
-        text::split_while(word, text::is_word).0.len() > 2
-            && Half::Lower.row(text::split_while(word, text::is_word).0).is_some()
-    })
+    let mut later_words = operands.iter().flat_map(|operand| operand.split_whitespace().skip(1));
+    later_words.any(|word| Half::Lower.row(text::split_while(word, text::is_word).0).is_some())
 }
 
 /// The row for a mnemonic, which may leave to its operands the `a` of ACC, a broadcast, I, Q or a step.

@@ -21,10 +21,6 @@ use super::graph::STAGES;
 use super::op::Names;
 use super::{list, simplify};
 
-/// Work allowed, in instructions looked at: on a period while none is known to work, and on bettering one.
-const QUICK: u64 = 150_000;
-const THOROUGH: u64 = 4_000_000;
-
 /// The fastest pipelined form found, if it takes fewer than `cycles` a pass.
 pub fn schedule(setting: &Setting, names: &mut Names, limit: Pressure, cycles: usize) -> Option<Code> {
     let ops = &setting.block.ops;
@@ -33,21 +29,24 @@ pub fn schedule(setting: &Setting, names: &mut Names, limit: Pressure, cycles: u
     };
     let least = [simplify::bound(ops) as i32, busy(0), busy(1), 2].into_iter().max()?;
     let most = Ring::LONGEST.min(cycles as i32 - 1);
+    // The work allowed on bettering a period, and on one while none is known to work.
+    let thorough = (1000 * ops.len().pow(2) as u64).min(4_000_000);
+    let quick = thorough / 16;
     let mut attempt = |period, work, stages| attempt(setting, names, limit, period, work, stages);
 
     let periods = std::iter::successors(Some(least), |&period| {
         (period < most).then(|| most.min(period + 1 + (period - least) / 2))
     });
     let mut best =
-        periods.take_while(|&period| period <= most).find_map(|period| attempt(period, QUICK, STAGES));
+        periods.take_while(|&period| period <= most).find_map(|period| attempt(period, quick, STAGES));
     let mut period = best.as_ref().map_or(most, |code| code.cycles as i32 - 1);
-    while let Some(code) = (period >= least).then(|| attempt(period, THOROUGH, STAGES)).flatten() {
+    while let Some(code) = (period >= least).then(|| attempt(period, thorough, STAGES)).flatten() {
         (best, period) = (Some(code), period - 1);
     }
     // Fewer stages fill sooner and take less room.
     let mut best = best?;
     while let Some(code) =
-        attempt(best.cycles as i32, 2 * QUICK, best.entry.len().div_ceil(best.cycles) as i32)
+        attempt(best.cycles as i32, 2 * quick, best.entry.len().div_ceil(best.cycles) as i32)
     {
         best = code;
     }
@@ -76,6 +75,7 @@ fn attempt(
             }
             spent += 100 * code.entry.len() as u64;
         }
+        searches.retain(|(_, search)| !search.is_hopeless);
     }
     None
 }

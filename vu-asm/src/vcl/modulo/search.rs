@@ -52,6 +52,8 @@ pub struct Search<'a> {
     random: Random,
     dead_ends_left: u32,
     work: u64,
+    /// A try has been through every choice.
+    pub is_hopeless: bool,
 }
 
 impl<'a> Search<'a> {
@@ -100,6 +102,7 @@ impl<'a> Search<'a> {
             random: Random::default(),
             dead_ends_left: 0,
             work: 0,
+            is_hopeless: false,
         };
         (0..ops.len()).try_for_each(|op| search.narrow(&mut state, op, 1, end - 1).map(drop)).ok()?;
         search.place(&mut state, branch, end - 2).ok()?;
@@ -111,6 +114,7 @@ impl<'a> Search<'a> {
     pub fn dive(&mut self, spent: &mut u64) -> Option<Vec<Issue>> {
         self.dead_ends_left = 12;
         let found = self.descend(&self.start.clone());
+        self.is_hopeless = found.is_none() && self.dead_ends_left > 0;
         *spent += std::mem::take(&mut self.work) + 1;
         let State { earliest, placed, .. } = found?;
         earliest.into_iter().zip(placed).map(|(time, half)| Some(Issue { time, half: half? })).collect()

@@ -1,0 +1,7 @@
+#pragma once
+#define LIGHTS 3
+typedef struct {
+    float x, y;
+} Point;
+extern int count;
+#define POINT_SIZE 2
