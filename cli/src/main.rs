@@ -2,40 +2,48 @@
 
 mod asm;
 mod disasm;
+mod files;
+mod list;
+mod run;
+mod status;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-/// xgkick could not do the job: a bad file, say.
-const CANNOT: u8 = 125;
 
 /// A PlayStation 2 and its development kit
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Run(Box<run::Args>),
+    /// Name the bundled demos
+    List,
     Asm(asm::Args),
     Disasm(disasm::Args),
 }
 
-fn dispatch(command: Option<Command>) -> anyhow::Result<ExitCode> {
+fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Some(Command::Asm(args)) => asm::execute(args),
-        Some(Command::Disasm(args)) => disasm::execute(args),
-        None => Ok(ExitCode::SUCCESS),
+        Command::Run(args) => run::execute(*args),
+        Command::List => list::execute(),
+        Command::Asm(args) => asm::execute(args),
+        Command::Disasm(args) => disasm::execute(args),
     }
 }
 
 fn main() -> ExitCode {
-    env_logger::init();
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("warn"))
+        .format(|out, record| writeln!(out, "xgkick: {}", record.args()))
+        .init();
     dispatch(Arguments::parse().command).unwrap_or_else(|error| {
-        eprintln!("xgkick: {error:#}");
-        ExitCode::from(CANNOT)
+        _ = writeln!(std::io::stderr(), "xgkick: {error:#}");
+        ExitCode::from(status::CANNOT)
     })
 }

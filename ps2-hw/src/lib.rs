@@ -9,6 +9,8 @@ pub mod ee;
 pub mod gif;
 pub mod gs;
 pub mod intc;
+pub mod pad;
+pub mod sif;
 pub mod timer;
 pub mod vif;
 pub mod vu;

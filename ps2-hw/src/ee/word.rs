@@ -77,6 +77,14 @@ impl Word {
         self.sa() as usize
     }
 
+    /// The coprocessor whose instruction, load or store this is.
+    pub const fn coprocessor(self) -> Option<u8> {
+        match self.opcode() {
+            0x10..=0x12 | 0x31 | 0x36 | 0x39 | 0x3E => Some(self.opcode() & 3),
+            _ => None,
+        }
+    }
+
     /// Whether this COP2 move waits for VU0's microprogram.
     pub const fn interlocks(self) -> bool {
         self.0 & 1 != 0

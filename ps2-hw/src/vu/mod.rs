@@ -5,6 +5,7 @@
 //! pipe and latency, and from which follows what a given word reads and writes ([`Row::access`]).
 
 mod access;
+pub mod control;
 mod decode;
 mod display;
 mod lower;

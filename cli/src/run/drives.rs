@@ -1,0 +1,165 @@
+//! The guest's drives, as folders that it cannot leave: not by `..`, an absolute path or a symbolic link.
+
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use cap_std::fs::{Dir, OpenOptions};
+use emu_core::{Drive, Entry, FileError, FileReply, FileRequest, GuestPath};
+
+use super::options::Folders;
+
+pub struct Drives(Vec<(Drive, Dir)>);
+
+fn guest_error(error: io::Error) -> FileError {
+    match error.kind() {
+        ErrorKind::NotFound => FileError::NotFound,
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => FileError::Denied,
+        ErrorKind::AlreadyExists => FileError::Exists,
+        ErrorKind::NotADirectory => FileError::NotAFolder,
+        ErrorKind::IsADirectory => FileError::IsAFolder,
+        ErrorKind::DirectoryNotEmpty => FileError::NotEmpty,
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => FileError::NoSpace,
+        ErrorKind::InvalidInput | ErrorKind::InvalidFilename => FileError::Invalid,
+        _ => FileError::Io,
+    }
+}
+
+/// The path as the host spells it. A name that is not there as written may be there in another letter case.
+fn resolve(root: &Dir, path: &GuestPath) -> PathBuf {
+    path.names.iter().fold(PathBuf::from("."), |folder, name| {
+        let exact = folder.join(name);
+        if root.symlink_metadata(&exact).is_ok() {
+            return exact;
+        }
+        let names = root.read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        names.filter(|other| other.eq_ignore_ascii_case(name)).min().map_or(exact, |other| folder.join(other))
+    })
+}
+
+/// Pipes and devices are hidden, since using one could wait for ever.
+fn entry(root: &Dir, path: &Path) -> io::Result<Entry> {
+    let metadata = root.metadata(path)?;
+    if !metadata.is_dir() && !metadata.is_file() {
+        return Err(ErrorKind::PermissionDenied.into());
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Entry { name, is_folder: metadata.is_dir(), size: if metadata.is_dir() { 0 } else { metadata.len() } })
+}
+
+fn serve(root: &Dir, path: &Path, request: FileRequest) -> io::Result<FileReply> {
+    let open_at = |offset, options: &mut OpenOptions| {
+        entry(root, path)?;
+        let mut file = root.open_with(path, options)?;
+        file.seek(SeekFrom::Start(offset)).map(|_| file)
+    };
+    match request {
+        FileRequest::Stat => return entry(root, path).map(FileReply::Entry),
+        FileRequest::List => {
+            let mut entries: Vec<_> = root
+                .read_dir(path)?
+                .filter_map(|item| entry(root, &path.join(item.ok()?.file_name())).ok())
+                .collect();
+            entries.sort_by(|a, b| a.name.cmp(&b.name));
+            return Ok(FileReply::Entries(entries));
+        }
+        FileRequest::Read { offset, length } => {
+            let mut data = Vec::new();
+            open_at(offset, OpenOptions::new().read(true))?.take(length as u64).read_to_end(&mut data)?;
+            return Ok(FileReply::Data(data));
+        }
+        FileRequest::Write { offset, data } => {
+            open_at(offset, OpenOptions::new().write(true))?.write_all(data)
+        }
+        FileRequest::Create => root.create(path).map(drop),
+        FileRequest::Remove => root.remove_file(path),
+        FileRequest::Rename { to } => root.rename(path, root, resolve(root, to)),
+        FileRequest::MakeFolder => root.create_dir(path),
+        FileRequest::RemoveFolder => root.remove_dir(path),
+        _ => Err(ErrorKind::InvalidInput.into()),
+    }
+    .map(|()| FileReply::Done)
+}
+
+impl Drives {
+    /// A bundled demo has no folder of its own, and so no files unless it is given some.
+    pub fn open(folders: &Folders, beside_program: Option<&Path>) -> anyhow::Result<Self> {
+        let host = folders.host_dir.as_deref().or(beside_program);
+        let drives = [
+            (Drive::Host, host),
+            (Drive::Disc, folders.cdrom_dir.as_deref().or(host)),
+            (Drive::Mass, folders.mass_dir.as_deref().or(host)),
+            (Drive::Card(0), folders.mc0_dir.as_deref()),
+            (Drive::Card(1), folders.mc1_dir.as_deref()),
+        ];
+        let open = |(drive, folder): (Drive, Option<&Path>)| {
+            let opened = Dir::open_ambient_dir(folder?, cap_std::ambient_authority());
+            Some(
+                opened
+                    .map(|root| (drive, root))
+                    .context(format!("cannot open the folder {}", folder?.display())),
+            )
+        };
+        drives.into_iter().filter_map(open).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn serve(&self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
+        let (_, root) = self.0.iter().find(|(drive, _)| *drive == path.drive).ok_or(FileError::NoDevice)?;
+        let only_reads = matches!(request, FileRequest::Stat | FileRequest::List | FileRequest::Read { .. });
+        let changes_drive = matches!(request, FileRequest::Rename { to } if to.drive != path.drive);
+        if changes_drive || !only_reads && (path.drive == Drive::Disc || path.names.is_empty()) {
+            return Err(FileError::Denied);
+        }
+        serve(root, &resolve(root, path), request).map_err(guest_error)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    fn on(drive: Drive, path: &str) -> GuestPath {
+        GuestPath { drive, names: path.split('/').map(String::from).collect() }
+    }
+
+    #[test]
+    fn links_that_lead_outside_are_refused_and_other_letter_cases_are_found() {
+        let outer = tempfile::tempdir().unwrap();
+        let (secret, inner) = (outer.path().join("secret"), outer.path().join("inner"));
+        fs::create_dir_all(inner.join("Data")).unwrap();
+        fs::write(&secret, "secret").unwrap();
+        fs::write(inner.join("Data/Level.bin"), "level").unwrap();
+        symlink(&secret, inner.join("absolute")).unwrap();
+        symlink("..", inner.join("up")).unwrap();
+        symlink("../new", inner.join("dangling")).unwrap();
+        let drives = Drives::open(&Folders::default(), Some(&inner)).unwrap();
+
+        let read = FileRequest::Read { offset: 1, length: 99 };
+        assert_eq!(
+            drives.serve(&on(Drive::Disc, "DATA/LEVEL.BIN"), read),
+            Ok(FileReply::Data(b"evel".to_vec()))
+        );
+        assert_eq!(
+            drives.serve(&on(Drive::Disc, "DATA/LEVEL.BIN"), FileRequest::Remove),
+            Err(FileError::Denied)
+        );
+        for path in ["absolute", "up/secret", "dangling"] {
+            for request in
+                [read, FileRequest::Stat, FileRequest::Create, FileRequest::Write { offset: 0, data: b"x" }]
+            {
+                assert_eq!(
+                    drives.serve(&on(Drive::Host, path), request),
+                    Err(FileError::Denied),
+                    "{path} {request:?}"
+                );
+            }
+        }
+        let away = FileRequest::Rename { to: &on(Drive::Host, "up/new") };
+        assert_eq!(drives.serve(&on(Drive::Host, "Data"), away), Err(FileError::Denied));
+        assert_eq!(fs::read(secret).unwrap(), b"secret");
+        assert!(!outer.path().join("new").exists());
+    }
+}

@@ -1,0 +1,96 @@
+//! The options of every command that runs a guest.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+#[derive(Clone, Default, clap::Args)]
+pub struct RunOptions {
+    /// Open no window, and run as fast as possible
+    #[arg(long)]
+    pub headless: bool,
+    #[command(flatten)]
+    pub limits: Limits,
+    /// Save the displayed picture when the run ends
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Save totals for the run
+    #[arg(long, value_name = "FILE.json")]
+    pub stats: Option<PathBuf>,
+    /// Take pad input from a script
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// Save the pad input as a script
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub folders: Folders,
+    /// Name addresses from this unstripped ELF
+    #[arg(long, value_name = "FILE")]
+    pub symbols: Option<PathBuf>,
+    /// Host threads in all; 1 draws on the emulation thread [default: one a core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// With "off", use the scalar reference paths
+    #[arg(long, value_enum, default_value_t)]
+    pub simd: Switch,
+    /// Arguments for the program
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Switch {
+    #[default]
+    On,
+    Off,
+}
+
+/// When a run ends, if the guest has not exited before.
+#[derive(Clone, Default, clap::Args)]
+pub struct Limits {
+    /// Stop after N vertical blanks
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Stop after the Nth change of the displayed buffer
+    #[arg(long, value_name = "N")]
+    pub flips: Option<u64>,
+    /// Stop after a console line that contains TEXT
+    #[arg(long, value_name = "TEXT")]
+    pub until: Option<String>,
+    /// Give up, with status 124, after this much console time
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<f64>,
+}
+
+impl Limits {
+    pub fn has_end(&self) -> bool {
+        self.frames.is_some() || self.flips.is_some() || self.until.is_some() || self.timeout.is_some()
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|&seconds: &f64| seconds > 0.0)
+        .ok_or_else(|| "it must be a number above 0".into())
+}
+
+/// The folders that the guest's drives mean. It cannot leave them.
+#[derive(Clone, Default, clap::Args)]
+pub struct Folders {
+    /// What host: means [default: the ELF's folder]
+    #[arg(long, value_name = "DIR")]
+    pub host_dir: Option<PathBuf>,
+    /// What cdrom0: and cdfs: mean, read-only [default: as host:]
+    #[arg(long, value_name = "DIR")]
+    pub cdrom_dir: Option<PathBuf>,
+    /// What mass: means [default: as host:]
+    #[arg(long, value_name = "DIR")]
+    pub mass_dir: Option<PathBuf>,
+    /// What mc0: means [default: no card]
+    #[arg(long, value_name = "DIR")]
+    pub mc0_dir: Option<PathBuf>,
+    /// What mc1: means [default: no card]
+    #[arg(long, value_name = "DIR")]
+    pub mc1_dir: Option<PathBuf>,
+}

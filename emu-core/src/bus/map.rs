@@ -1,0 +1,251 @@
+//! The physical address map beyond RAM.
+
+use ps2_hw::dma::{self, Channel, ChannelRegister, Chcr};
+use ps2_hw::gs::Privileged;
+use ps2_hw::vif::{self, Fbrst};
+use ps2_hw::vu::control::{VU0_DATA, VU0_MICRO, VU1_DATA, VU1_MICRO};
+use ps2_hw::{gif, intc, sif};
+
+use super::Bus;
+use crate::Cycles;
+use crate::vu::{Vu, VuId};
+
+/// The serial port's transmitter, which programs use as a console.
+const SIO_TXFIFO: u32 = 0x1000_F180;
+const VIF_REGISTER_BYTES: u32 = vif::VIF1_BASE - vif::VIF0_BASE;
+
+/// Why an access did not happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    NoDevice,
+    /// It will have to be tried again.
+    Busy,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Device {
+    Timers,
+    Gif,
+    Vif(VuId),
+    VifFifo(VuId),
+    GifFifo,
+    Dmac,
+    Intc,
+    Sif,
+    Serial,
+    VuMicro(VuId),
+    VuData(VuId),
+    Gs,
+    IopRam,
+    /// Registers that hold nothing here.
+    Blank,
+    /// A part of the console that is not emulated. It reads as zero.
+    Missing(&'static str),
+}
+
+fn device_at(address: u32) -> Result<Device, Refusal> {
+    Ok(match address {
+        0x1000_0000..0x1000_2000 => Device::Timers,
+        // Start-up code resets the IPU whether or not it is used. Using it takes its FIFOs.
+        0x1000_2000..gif::GIF_CTRL => Device::Blank,
+        0x1000_7000..0x1000_8000 => Device::Missing("the IPU"),
+        gif::GIF_CTRL..vif::VIF0_BASE => Device::Gif,
+        vif::VIF0_BASE..vif::VIF1_BASE => Device::Vif(VuId::Vu0),
+        vif::VIF1_BASE..vif::VIF0_FIFO => Device::Vif(VuId::Vu1),
+        vif::VIF0_FIFO..vif::VIF1_FIFO => Device::VifFifo(VuId::Vu0),
+        vif::VIF1_FIFO..gif::GIF_FIFO => Device::VifFifo(VuId::Vu1),
+        gif::GIF_FIFO..0x1000_7000 => Device::GifFifo,
+        0x1000_8000..intc::I_STAT | dma::D_ENABLER | dma::D_ENABLEW => Device::Dmac,
+        intc::I_STAT | intc::I_MASK => Device::Intc,
+        SIO_TXFIFO => Device::Serial,
+        sif::MSCOM..=sif::SMFLAG => Device::Sif,
+        0x1000_F000..0x1001_0000 => Device::Blank,
+        VU0_MICRO..VU0_DATA => Device::VuMicro(VuId::Vu0),
+        VU0_DATA..VU1_MICRO => Device::VuData(VuId::Vu0),
+        VU1_MICRO..VU1_DATA => Device::VuMicro(VuId::Vu1),
+        VU1_DATA..0x1101_0000 => Device::VuData(VuId::Vu1),
+        Privileged::BASE..0x1202_0000 => Device::Gs,
+        sif::IOP_RAM..0x1C80_0000 => Device::IopRam,
+        0x1A00_0000..0x1E00_0000 | 0x1F00_0000..0x1FC0_0000 => Device::Missing("the IOP's hardware"),
+        0x1E00_0000..0x2000_0000 => Device::Missing("the BIOS ROM"),
+        _ => return Err(Refusal::NoDevice),
+    })
+}
+
+/// `old` with `size` bytes of `value` put at the place of `address` in it.
+fn insert(old: u128, value: u128, address: u32, size: usize) -> u128 {
+    let (mask, shift) = (u128::MAX >> (128 - 8 * size), 8 * (address % 16));
+    (old & !(mask << shift)) | ((value & mask) << shift)
+}
+
+/// The quadword of one of `unit`'s memories that `address` means. VU0's repeat.
+fn vu_qword(unit: VuId, address: u32) -> usize {
+    address as usize % unit.memory_bytes() / 16
+}
+
+impl Bus {
+    fn vu(&mut self, unit: VuId) -> &mut Vu {
+        if unit == VuId::Vu0 { &mut self.vu0 } else { &mut self.vu1 }
+    }
+
+    /// The value at `address`, in the low bytes of the result.
+    pub fn read(&mut self, address: u32, now: Cycles) -> Result<u128, Refusal> {
+        // Registers are a quadword apart, but some programs read the upper half of a doubleword.
+        let aligned = address & !15;
+        let device = device_at(aligned)?;
+        match device {
+            Device::Timers => self.update_timers(now),
+            Device::Sif | Device::IopRam | Device::Serial | Device::Blank | Device::Missing(_) => {}
+            _ => self.catch_up(now),
+        }
+        let is_chcr = || matches!(Channel::register_at(aligned), Some((_, ChannelRegister::Chcr)));
+        match device {
+            Device::Gs => self.may_change_at(self.video.next_hblank(now)),
+            Device::Timers | Device::Intc | Device::Sif | Device::Serial | Device::Blank => {}
+            Device::Dmac if aligned == dma::D_STAT || is_chcr() => {}
+            _ => self.may_change_at(now),
+        }
+        let qword: u128 = match device {
+            Device::Timers => {
+                let (value, steady_until) = self.timers.read(aligned, &self.video);
+                self.may_change_at(steady_until);
+                value.into()
+            }
+            Device::Gif => self.gif.read(aligned, now).into(),
+            Device::Vif(VuId::Vu0) => self.vif0.read(aligned % VIF_REGISTER_BYTES, &self.vu0, 0).into(),
+            Device::Vif(VuId::Vu1) => {
+                self.vif1.read(aligned % VIF_REGISTER_BYTES, &self.vu1, self.gs.readback_left()).into()
+            }
+            Device::VifFifo(VuId::Vu1) => {
+                let mut qword = [0];
+                self.gs.read_image(&mut qword);
+                qword[0]
+            }
+            Device::Dmac => self.dmac.read(aligned).into(),
+            Device::Intc => if aligned == intc::I_STAT { self.intc.stat } else { self.intc.mask }.into(),
+            Device::Sif => self.sif.read(aligned).into(),
+            Device::IopRam => self.sif.ram.get(aligned),
+            Device::VuMicro(unit) => bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+                &self.vu(unit).micro()[2 * vu_qword(unit, address)..][..2],
+            )),
+            Device::VuData(unit) => self.vu(unit).data()[vu_qword(unit, address)],
+            Device::Gs => self.gs.read_privileged(aligned - Privileged::BASE, now).into(),
+            Device::Missing(name) => {
+                self.notices.missing(name);
+                0
+            }
+            Device::VifFifo(VuId::Vu0) | Device::GifFifo | Device::Serial | Device::Blank => 0,
+        };
+        Ok(qword >> (8 * (address % 16)))
+    }
+
+    /// Writes the low `size` bytes of `value`.
+    pub fn write(&mut self, address: u32, size: usize, value: u128, now: Cycles) -> Result<(), Refusal> {
+        let aligned = address & !15;
+        let device = device_at(aligned)?;
+        let qword = insert(0, value, address, size);
+        let word = qword as u32;
+        self.catch_up(now);
+        match device {
+            Device::Serial => {
+                self.console.push(word as u8);
+                self.scheduler.end_slice();
+            }
+            Device::Missing(name) => self.notices.missing(name),
+            Device::IopRam => self.sif.ram.write(address, &value.to_le_bytes()[..size]),
+            Device::VifFifo(unit) => {
+                let vif = if unit == VuId::Vu0 { &mut self.vif0 } else { &mut self.vif1 };
+                if vif.room() == 0 {
+                    return Err(Refusal::Busy);
+                }
+                vif.push(&bytemuck::cast::<_, [u32; 4]>(qword), now);
+            }
+            Device::GifFifo if self.gif.room() == 0 => return Err(Refusal::Busy),
+            Device::GifFifo => self.gif.push(&[qword], now),
+            Device::VuMicro(unit) => {
+                let pairs: [u64; 2] = bytemuck::cast(insert(self.read(aligned, now)?, value, address, size));
+                self.vu(unit).load(2 * vu_qword(unit, address) as u16, pairs);
+            }
+            Device::VuData(unit) => {
+                let target = &mut self.vu(unit).data_mut()[vu_qword(unit, address)];
+                *target = insert(*target, value, address, size);
+            }
+            Device::Gs if address % 16 < 8 => self.write_gs(address, size, value, now),
+            // The other registers are one word long.
+            _ if address % 16 >= 4 => {}
+            Device::Timers => {
+                self.update_timers(now);
+                self.timers.write(aligned, word as u16, now, &self.video);
+                self.update_timers(now);
+            }
+            Device::Gif => self.gif.write(aligned, word),
+            Device::Vif(VuId::Vu0) => self.vif0.write(aligned % VIF_REGISTER_BYTES, word),
+            Device::Vif(VuId::Vu1) => {
+                self.vif1.write(aligned % VIF_REGISTER_BYTES, word);
+                if aligned % VIF_REGISTER_BYTES == vif::register::FBRST && Fbrst::from_bits(word).rst() {
+                    self.gif.forget_path2();
+                }
+            }
+            Device::Dmac => self.write_dmac(address, size, value, now),
+            Device::Intc if aligned == intc::I_STAT => self.intc.stat &= !(word as u16),
+            Device::Intc => self.intc.mask ^= word as u16 & 0x7FFF,
+            Device::Sif => self.sif.write(aligned, word),
+            Device::Gs | Device::Blank => {}
+        }
+        self.traffic_changed(now);
+        Ok(())
+    }
+
+    /// ResetEE: resets the units that `units` has a bit for.
+    pub fn reset_units(&mut self, units: u32, now: Cycles) {
+        const DMAC: u32 = 0x01;
+        const VU1: u32 = 0x02;
+        const VIF1: u32 = 0x04;
+        const GIF: u32 = 0x08;
+        const VU0: u32 = 0x10;
+        const VIF0: u32 = 0x20;
+        let vif_reset = Fbrst::new().with_rst(true).into_bits();
+        let channels = [Channel::Vif0, Channel::Vif1, Channel::Gif, Channel::FromSpr, Channel::ToSpr];
+        let writes =
+            channels.map(|channel| (DMAC, channel.address(ChannelRegister::Chcr), 0)).into_iter().chain([
+                (DMAC, dma::D_CTRL, dma::Control::new().with_dmae(true).into_bits()),
+                (VIF0, vif::VIF0_BASE + vif::register::FBRST, vif_reset),
+                (VIF1, vif::VIF1_BASE + vif::register::FBRST, vif_reset),
+                (GIF, gif::GIF_CTRL, gif::GifCtrl::new().with_rst(true).into_bits()),
+            ]);
+        for (_, address, value) in writes.filter(|(unit, ..)| units & unit != 0) {
+            _ = self.write(address, 4, value.into(), now);
+        }
+        for (_, unit) in [(VU0, VuId::Vu0), (VU1, VuId::Vu1)].into_iter().filter(|(bit, _)| units & bit != 0)
+        {
+            self.vu(unit).stop();
+        }
+    }
+
+    fn write_gs(&mut self, address: u32, size: usize, value: u128, now: Cycles) {
+        let offset = (address & !15) - Privileged::BASE;
+        // Part of a register keeps the rest of it, unless writing that back would acknowledge events.
+        let keeps = size < 8 && Privileged::at(offset) != Some(Privileged::Csr);
+        let old = if keeps { self.gs.read_privileged(offset, now) } else { 0 };
+        let value = insert(old.into(), value, address, size) as u64;
+        if Privileged::at(offset) == Some(Privileged::Imr) {
+            self.gs_imr = value;
+        }
+        self.gs.write_privileged(offset, value, now);
+        self.update_gs(now);
+    }
+
+    fn write_dmac(&mut self, address: u32, size: usize, value: u128, now: Cycles) {
+        let aligned = address & !15;
+        let old = if aligned == dma::D_STAT { 0 } else { self.dmac.read(aligned) };
+        let word = insert(old.into(), value, address, size) as u32;
+        self.dmac.write(aligned, word, now);
+        if let Some((channel @ (Channel::FromIpu | Channel::ToIpu), ChannelRegister::Chcr)) =
+            Channel::register_at(aligned)
+            && Chcr::from_bits(word).str()
+        {
+            self.notices.missing("the IPU");
+            self.dmac.finish(channel);
+        }
+    }
+}

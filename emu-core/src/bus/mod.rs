@@ -1,0 +1,100 @@
+//! Everything but the EE's core: memory and the devices, and the time that passes for them.
+
+mod activity;
+mod events;
+mod map;
+mod traffic;
+mod vu_control;
+
+use ps2_hw::gs::{Events, Imr};
+
+pub(crate) use self::map::Refusal;
+pub(crate) use self::vu_control::Interlock;
+use self::vu_control::VuControl;
+use crate::Cycles;
+use crate::dmac::Dmac;
+use crate::gif::Gif;
+use crate::gs::{Gs, RenderOptions};
+use crate::intc::Intc;
+use crate::iop::Sif;
+use crate::memory::Memory;
+use crate::notices::Notices;
+use crate::scheduler::{Event, Scheduler};
+use crate::timers::Timers;
+use crate::video::Video;
+use crate::vif::Vif;
+use crate::vu::{Vu, VuId, VuObserver};
+
+pub(crate) struct Bus {
+    pub memory: Memory,
+    pub scheduler: Scheduler,
+    pub intc: Intc,
+    pub timers: Timers,
+    pub video: Video,
+    pub dmac: Dmac,
+    pub vif0: Vif,
+    pub vif1: Vif,
+    pub vu0: Vu,
+    pub vu1: Vu,
+    pub vu_control: VuControl,
+    pub gif: Gif,
+    pub gs: Gs,
+    /// What was last written to the GS's IMR, which cannot be read.
+    pub gs_imr: u64,
+    pub sif: Sif,
+    /// Console text that the host has yet to be given.
+    pub console: Vec<u8>,
+    pub notices: Notices,
+    pub vu_observer: Option<Box<dyn VuObserver>>,
+    /// Nothing read since this was last reset can change before this time, except at an event or an interrupt.
+    pub steady_until: Cycles,
+    /// The time up to which DMA, VIF, VU and GIF have run.
+    traffic_at: Cycles,
+    /// When the EE last set one of them going.
+    traffic_since: Cycles,
+    /// When one of them last got on.
+    progress_at: Cycles,
+}
+
+impl Bus {
+    pub fn new(render: RenderOptions) -> Self {
+        let gs = Gs::new(render);
+        let mut scheduler = Scheduler::default();
+        scheduler.set(Event::VblankStart, gs.video_timing().field);
+        Self {
+            memory: Memory::default(),
+            scheduler,
+            intc: Intc::default(),
+            timers: Timers::default(),
+            video: Video::new(gs.video_timing()),
+            dmac: Dmac::default(),
+            vif0: Vif::new(VuId::Vu0),
+            vif1: Vif::new(VuId::Vu1),
+            vu0: Vu::new(VuId::Vu0),
+            vu1: Vu::new(VuId::Vu1),
+            vu_control: VuControl::default(),
+            gif: Gif::default(),
+            gs,
+            gs_imr: Imr::new().with_masked(Events::all()).into_bits(),
+            sif: Sif::default(),
+            console: Vec::new(),
+            notices: Notices::default(),
+            vu_observer: None,
+            steady_until: Cycles::NEVER,
+            traffic_at: Cycles(0),
+            traffic_since: Cycles(0),
+            progress_at: Cycles(0),
+        }
+    }
+
+    /// Ends the EE's slice if an interrupt is waiting for it.
+    fn check_interrupts(&mut self) {
+        if self.intc.pending() | self.dmac.pending() != 0 {
+            self.scheduler.end_slice();
+        }
+    }
+
+    fn may_change_at(&mut self, time: Cycles) {
+        self.steady_until = self.steady_until.min(time);
+    }
+}

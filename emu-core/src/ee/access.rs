@@ -1,0 +1,258 @@
+//! Loads and stores.
+
+use bytemuck::Pod;
+use ps2_hw::ee::cop0::{CacheMode, CacheOp, ExceptionCode, TagLo, register};
+
+use super::cache::{Line, MISS, WRITE_BACK};
+use super::tlb::PAGE_BYTES;
+use super::{Ee, Fault, Instruction, Target, Trap};
+use crate::Cycles;
+use crate::bus::Bus;
+use crate::memory::{LINE_BYTES, Place};
+
+// Nobody has measured these.
+const UNCACHED_LOAD: Cycles = Cycles(32);
+const UNCACHED_STORE: Cycles = Cycles::bus(2);
+const DEVICE_LOAD: Cycles = Cycles::bus(8);
+const DEVICE_STORE: Cycles = Cycles::bus(2);
+const ACCELERATED_BYTES: u32 = 128;
+
+/// No access matches this tag: its middle bits are masked out of every address.
+const NO_LINE: u32 = LINE_BYTES / 2;
+
+/// A virtual line that can be read, or written, with no effect but on its bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Shortcut {
+    pub load_tag: u32,
+    pub store_tag: u32,
+    /// Added to an address, this gives its [`Place`].
+    pub offset: u32,
+    _padding: u32,
+}
+
+/// Remembers cache hits, so that repeating one skips the TLB and the tags. It never changes a result.
+#[derive(Clone)]
+pub(super) struct Shortcuts(pub [Shortcut; Self::COUNT]);
+
+impl Default for Shortcuts {
+    fn default() -> Self {
+        Self([Shortcut { load_tag: NO_LINE, store_tag: NO_LINE, offset: 0, _padding: 0 }; Self::COUNT])
+    }
+}
+
+impl Shortcuts {
+    pub const COUNT: usize = 2048;
+
+    /// What a shortcut's tag must be for an access of `size` bytes. A misaligned one matches none.
+    #[inline]
+    pub const fn tag(address: u32, size: usize) -> u32 {
+        address & (!(LINE_BYTES - 1) | (size as u32 - 1))
+    }
+
+    #[inline]
+    fn slot(&mut self, address: u32) -> &mut Shortcut {
+        &mut self.0[(address / LINE_BYTES) as usize % Self::COUNT]
+    }
+
+    fn install(&mut self, address: u32, place: Place, loads: bool, stores: bool) {
+        let tag = |allowed| if allowed { Self::tag(address, 1) } else { NO_LINE };
+        let slot = self.slot(address);
+        (slot.load_tag, slot.store_tag, slot.offset) =
+            (tag(loads), tag(stores), place.0.wrapping_sub(address));
+    }
+
+    fn remove(&mut self, address: u32) {
+        self.install(address, Place(0), false, false);
+    }
+
+    /// Sends every store to the line at `place` the long way, where overwritten code is noticed.
+    pub fn guard_code(&mut self, place: Place) {
+        // Translation keeps the offset in the page, so only one slot in each page's worth can lead there.
+        let lines_a_page = (PAGE_BYTES / LINE_BYTES) as usize;
+        for slot in
+            self.0.iter_mut().skip((place.0 / LINE_BYTES) as usize % lines_a_page).step_by(lines_a_page)
+        {
+            if slot.store_tag.wrapping_add(slot.offset) / LINE_BYTES == place.0 / LINE_BYTES {
+                slot.store_tag = NO_LINE;
+            }
+        }
+    }
+}
+
+impl Ee {
+    #[inline]
+    pub(super) fn load<T: Pod>(&mut self, bus: &mut Bus, at: &Instruction, address: u32) -> Result<T, Trap> {
+        let shortcut = self.shortcuts.slot(address);
+        if shortcut.load_tag == Shortcuts::tag(address, size_of::<T>()) {
+            return Ok(bus.memory.read(Place(address.wrapping_add(shortcut.offset))));
+        }
+        let bytes = self.load_slowly(bus, at, address, size_of::<T>())?.to_le_bytes();
+        Ok(bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]))
+    }
+
+    #[inline]
+    pub(super) fn store<T: Pod + Into<u128>>(
+        &mut self,
+        bus: &mut Bus,
+        at: &Instruction,
+        address: u32,
+        value: T,
+    ) -> Result<(), Trap> {
+        let shortcut = self.shortcuts.slot(address);
+        if shortcut.store_tag == Shortcuts::tag(address, size_of::<T>()) {
+            bus.memory.write_data(Place(address.wrapping_add(shortcut.offset)), value);
+            return Ok(());
+        }
+        self.store_slowly(bus, at, address, size_of::<T>(), value.into())
+    }
+
+    /// The value is in the low `size` bytes.
+    #[inline(never)]
+    fn load_slowly(
+        &mut self,
+        bus: &mut Bus,
+        at: &Instruction,
+        address: u32,
+        size: usize,
+    ) -> Result<u128, Trap> {
+        if !(address as usize).is_multiple_of(size) {
+            return Err(Fault::new(ExceptionCode::AddressLoad, address).into());
+        }
+        let place = match self.tlb.translate(address, false)? {
+            Target::Device(physical) => {
+                let value = bus.read(physical, self.time_of(at));
+                self.now += DEVICE_LOAD;
+                return value.map_err(|refusal| Trap::refused(refusal, address));
+            }
+            Target::Scratchpad(place) => {
+                self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place));
+                place
+            }
+            Target::Ram(place, mode) => {
+                match mode {
+                    CacheMode::Cached => self.go_through_cache(bus, address, place, false),
+                    CacheMode::Uncached => self.now += UNCACHED_LOAD,
+                    CacheMode::Accelerated => {
+                        let stretch = Some(place.0 / ACCELERATED_BYTES);
+                        if std::mem::replace(&mut self.caches.accelerated, stretch) != stretch {
+                            self.now += MISS;
+                        }
+                    }
+                }
+                place
+            }
+        };
+        Ok(bus.memory.read::<u128>(place) >> (8 * (place.0 % 16)))
+    }
+
+    #[inline(never)]
+    fn store_slowly(
+        &mut self,
+        bus: &mut Bus,
+        at: &Instruction,
+        address: u32,
+        size: usize,
+        value: u128,
+    ) -> Result<(), Trap> {
+        if !(address as usize).is_multiple_of(size) {
+            return Err(Fault::new(ExceptionCode::AddressStore, address).into());
+        }
+        let place = match self.tlb.translate(address, true)? {
+            Target::Device(physical) => {
+                let accepted = bus.write(physical, size, value, self.time_of(at));
+                self.now += DEVICE_STORE;
+                return accepted.map_err(|refusal| Trap::refused(refusal, address));
+            }
+            Target::Scratchpad(place) => {
+                self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place));
+                place
+            }
+            Target::Ram(place, mode) => {
+                match mode {
+                    CacheMode::Cached => self.go_through_cache(bus, address, place, true),
+                    CacheMode::Uncached => self.now += UNCACHED_STORE,
+                    // The write buffer gathers these and sends them while the EE goes on.
+                    CacheMode::Accelerated => {
+                        self.shortcuts.install(address, place, false, !bus.memory.line_has_code(place));
+                    }
+                }
+                place
+            }
+        };
+        bus.memory.write_bytes(place, &value.to_le_bytes()[..size]);
+        if bus.memory.code_was_overwritten() {
+            bus.scheduler.end_slice();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn go_through_cache(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
+        let (line, replaced) = self.caches.data.fetch(place);
+        if let Some(replaced) = replaced {
+            self.now += if replaced.dirty { MISS + WRITE_BACK } else { MISS };
+        }
+        self.shortcuts.remove(replaced.map_or(line.alias, |replaced| replaced.alias));
+        line.alias = address;
+        line.dirty |= is_store;
+        // A dirty line was writable by some address, but only a store shows that it is by this one.
+        self.shortcuts.install(address, place, true, is_store && !bus.memory.line_has_code(place));
+    }
+
+    /// The CACHE instruction.
+    pub(super) fn cache_operation(&mut self, operation: CacheOp, address: u32) -> Result<(), Fault> {
+        use CacheOp::*;
+        let line = match operation {
+            DataIndexLoadTag | DataIndexWriteBack | DataIndexInvalidate => {
+                Some(self.caches.data.indexed(address))
+            }
+            InstructionIndexInvalidate => Some(self.caches.instruction.indexed(address)),
+            Other => None,
+            _ => match (self.tlb.translate(address, false)?.place(), operation) {
+                (Some(place), InstructionHitInvalidate) => self.caches.instruction.find(place),
+                (Some(place), _) => self.caches.data.find(place),
+                (None, _) => None,
+            },
+        };
+        let Some(line) = line else { return Ok(()) };
+        match operation {
+            DataIndexLoadTag => {
+                let tag = TagLo::new().with_valid(line.valid).with_dirty(line.dirty);
+                self.cop0.plain[register::TAG_LO] = tag.with_page(line.place.0 / PAGE_BYTES).into_bits();
+            }
+            InstructionIndexInvalidate | InstructionHitInvalidate => {
+                line.valid = false;
+                self.caches.instruction_epoch += 1;
+            }
+            _ => {
+                if line.dirty && !matches!(operation, DataIndexInvalidate | DataHitInvalidate) {
+                    self.now += WRITE_BACK;
+                }
+                (line.valid, line.dirty) = (operation == DataHitWriteBack, false);
+                self.shortcuts.remove(line.alias);
+            }
+        }
+        Ok(())
+    }
+
+    /// Empties the data cache, as the kernel's FlushCache does.
+    pub fn flush_data_cache(&mut self, write_back: bool) {
+        for line in self.caches.data.lines() {
+            if line.dirty && write_back {
+                self.now += WRITE_BACK;
+            }
+            self.shortcuts.remove(std::mem::take(line).alias);
+        }
+    }
+
+    pub fn flush_instruction_cache(&mut self) {
+        self.caches.instruction.lines().for_each(|line| *line = Line::default());
+        self.caches.instruction_epoch += 1;
+    }
+
+    /// Forgets all that was derived from the TLB.
+    pub fn mappings_changed(&mut self) {
+        self.shortcuts = Shortcuts::default();
+        self.code_is_stale = true;
+    }
+}

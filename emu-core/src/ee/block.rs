@@ -1,0 +1,153 @@
+//! Decoding straight-line code into blocks.
+
+use ps2_hw::ee::cop0::{CacheMode, ExceptionCode};
+use ps2_hw::ee::{self, Flow, Op, Register, Unit, Word};
+use ps2_hw::vu::MacroInstruction;
+
+use super::issue::IssueModel;
+use super::{Ee, Fault, Target};
+use crate::memory::{LINE_BYTES, Memory, Place};
+
+/// The most instructions in a block, its delay slot apart.
+const LONGEST: usize = 128;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instruction {
+    pub op: Op,
+    /// When it issues, counted from the start of its block.
+    pub cycle: u16,
+    pub word: Word,
+    pub pc: u32,
+}
+
+/// How a block ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Ending {
+    /// Execution goes on after the body, unless its last instruction says otherwise.
+    Next,
+    Branch {
+        branch: Instruction,
+        delay_slot: Instruction,
+    },
+    /// A branch whose delay slot is another branch, or cannot be decoded.
+    Tangle(Instruction),
+}
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub pc: u32,
+    pub body: Box<[Instruction]>,
+    pub ending: Ending,
+    /// Its length when nothing misses and the branch is not taken.
+    pub cycles: u32,
+    /// The memory lines that it lies in.
+    pub lines: Box<[Place]>,
+    pub is_cached: bool,
+    /// It loops to its own start, and does the same each time unless what it reads changes.
+    pub is_polling: bool,
+}
+
+impl Block {
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        let ending = match &self.ending {
+            Ending::Next => [None, None],
+            Ending::Branch { branch, delay_slot } => [Some(branch), Some(delay_slot)],
+            Ending::Tangle(branch) => [Some(branch), None],
+        };
+        self.body.iter().chain(ending.into_iter().flatten())
+    }
+
+    fn polls(&self) -> bool {
+        let Ending::Branch { branch, .. } = self.ending else { return false };
+        if branch.static_target() != Some(self.pc) {
+            return false;
+        }
+        let (mut inputs, mut written) = (Vec::<Register>::new(), Vec::<Register>::new());
+        for instruction in self.instructions() {
+            let row = instruction.op.row();
+            if !matches!(row.unit, Unit::Alu | Unit::Load | Unit::Branch) && row.op != Op::Sync {
+                return false;
+            }
+            inputs.extend(row.reads(instruction.word).filter(|register| !written.contains(register)));
+            written.extend(row.writes(instruction.word));
+        }
+        !inputs.iter().any(|register| written.contains(register))
+    }
+}
+
+impl Instruction {
+    /// Where this branch or jump goes, unless a register says.
+    pub fn static_target(&self) -> Option<u32> {
+        match self.op.row().flow {
+            Flow::Branch | Flow::Likely => Some(self.word.branch_target(self.pc)),
+            Flow::Jump => Some(self.word.jump_target(self.pc)),
+            _ => None,
+        }
+    }
+}
+
+impl Ee {
+    /// The instruction at `pc`, and where it lies.
+    pub(super) fn fetch(&mut self, memory: &Memory, pc: u32) -> Result<(Instruction, Target), Fault> {
+        let fetching = |fault| Fault { is_fetch: true, ..fault };
+        if !pc.is_multiple_of(4) {
+            return Err(fetching(Fault::new(ExceptionCode::AddressLoad, pc)));
+        }
+        let target = self.tlb.translate(pc, false).map_err(fetching)?;
+        let bits = memory.read(target.place().ok_or(fetching(Fault::new(ExceptionCode::BusFetch, pc)))?);
+        let row = ee::decode(bits)
+            .filter(|row| row.op != Op::Cop2 || MacroInstruction::decode(bits).is_some())
+            .ok_or(Fault::new(ExceptionCode::ReservedInstruction, bits))?;
+        let word = Word::from_bits(bits);
+        match word.coprocessor() {
+            Some(1) if !self.cop0.status.cop1_usable() => {
+                Err(Fault::new(ExceptionCode::CoprocessorUnusable, 1))
+            }
+            Some(2) if !self.cop0.status.cop2_usable() => {
+                Err(Fault::new(ExceptionCode::CoprocessorUnusable, 2))
+            }
+            _ => Ok((Instruction { op: row.op, cycle: 0, word, pc }, target)),
+        }
+    }
+
+    /// Decodes and times the block at `pc`, and has stores to it noticed.
+    pub(super) fn decode_block(&mut self, memory: &mut Memory, pc: u32) -> Result<Block, Fault> {
+        let mut fetched = vec![self.fetch(memory, pc)?];
+        let flow = |(instruction, _): &(Instruction, Target)| instruction.op.row().flow;
+        let mut has_delay_slot = false;
+        while let Some(last) = fetched.last().filter(|last| flow(last) != Flow::Barrier && !has_delay_slot) {
+            has_delay_slot = flow(last).has_delay_slot();
+            match self.fetch(memory, last.0.pc.wrapping_add(4)) {
+                Ok(next) if has_delay_slot && flow(&next).has_delay_slot() => break,
+                Ok(next) if has_delay_slot || fetched.len() < LONGEST => fetched.push(next),
+                _ => break,
+            }
+        }
+
+        let mut model = IssueModel::default();
+        let mut lines = Vec::new();
+        for (instruction, target) in &mut fetched {
+            instruction.cycle = model.issue(instruction.op.row(), instruction.word) as u16;
+            let place = target.place().unwrap_or_default();
+            memory.mark_code(place);
+            let line = Place(place.0 & !(LINE_BYTES - 1));
+            if lines.last() != Some(&line) {
+                lines.push(line);
+                self.shortcuts.guard_code(line);
+            }
+        }
+        let instructions: Vec<_> = fetched.iter().map(|&(instruction, _)| instruction).collect();
+        let branches = |instruction: &Instruction| instruction.op.row().flow.has_delay_slot();
+        let (body, ending) = match *instructions {
+            [ref body @ .., branch, delay_slot] if branches(&branch) => {
+                (body, Ending::Branch { branch, delay_slot })
+            }
+            [ref body @ .., branch] if branches(&branch) => (body, Ending::Tangle(branch)),
+            ref body => (body, Ending::Next),
+        };
+        let is_cached = matches!(fetched[0].1, Target::Ram(_, CacheMode::Cached));
+        let (body, cycles, lines) = (body.into(), model.cycles(), lines.into());
+        let block = Block { pc, body, ending, cycles, lines, is_cached, is_polling: false };
+        Ok(Block { is_polling: block.polls(), ..block })
+    }
+}

@@ -1,0 +1,137 @@
+//! Running blocks.
+
+use ps2_hw::ee::Flow;
+
+use super::block::Ending;
+use super::cache::MISS;
+use super::code_cache::Entry;
+use super::issue::branch_penalty;
+use super::{Block, CodeCache, Ee, Exception, Instruction, Trap};
+use crate::Cycles;
+use crate::bus::Bus;
+
+/// Branches in each other's delay slots could go on for ever; after this many, the last one wins.
+const LONGEST_TANGLE: usize = 16;
+
+impl Ee {
+    /// Runs until the scheduler's deadline or an exception.
+    pub fn run(&mut self, bus: &mut Bus, code: &mut CodeCache) -> Result<(), Exception> {
+        code.drop_stale(self, &mut bus.memory);
+        while self.now < bus.scheduler.deadline {
+            let pc = self.regs.pc;
+            let entry = code.get(self, &mut bus.memory).map_err(|fault| Exception {
+                trap: fault.into(),
+                pc,
+                in_delay_slot: false,
+            })?;
+            if entry.resident_at != self.caches.instruction_epoch {
+                self.fill_instruction_cache(entry);
+            }
+            if entry.block.is_polling {
+                self.poll(bus, &entry.block)?;
+            } else {
+                self.run_block(bus, &entry.block)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a polling loop once, and if it goes round, skips ahead until what it reads may have changed.
+    fn poll(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
+        bus.steady_until = Cycles::NEVER;
+        self.run_block(bus, block)?;
+        if self.regs.pc == block.pc && self.now < bus.scheduler.deadline {
+            self.now = bus.wait(self.now, bus.steady_until);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn fill_instruction_cache(&mut self, entry: &mut Entry) {
+        let block = &entry.block;
+        if !block.is_cached {
+            self.now += MISS * block.instructions().count().div_ceil(2) as u64;
+            return;
+        }
+        for &line in &block.lines {
+            if let (_, Some(replaced)) = self.caches.instruction.fetch(line) {
+                self.now += MISS;
+                self.caches.instruction_epoch += u64::from(replaced.valid);
+            }
+        }
+        entry.resident_at = self.caches.instruction_epoch;
+    }
+
+    #[inline]
+    fn run_block(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
+        // A block that ends in ERET changes this.
+        self.regs.pc = block.pc.wrapping_add(4 * block.body.len() as u32);
+        for instruction in &block.body {
+            if let Err(trap) = self.execute(bus, instruction) {
+                return Err(self.abandon(block, instruction, trap, false));
+            }
+        }
+        let (count, penalty) = match &block.ending {
+            Ending::Next => (0, 0),
+            Ending::Branch { branch, delay_slot } => {
+                let (flow, target) = (branch.op.row().flow, self.branch(bus, branch));
+                self.regs.pc = target.unwrap_or(delay_slot.pc.wrapping_add(4));
+                let runs_delay_slot = target.is_some() || flow != Flow::Likely;
+                if runs_delay_slot && let Err(trap) = self.execute_alone(bus, delay_slot) {
+                    return Err(self.abandon(block, delay_slot, trap, true));
+                }
+                (1 + usize::from(runs_delay_slot), branch_penalty(flow, target.is_some()))
+            }
+            Ending::Tangle(branch) => (self.untangle(bus, *branch)?, branch_penalty(Flow::Branch, true)),
+        };
+        self.instructions += (block.body.len() + count) as u64;
+        self.now += Cycles((block.cycles + penalty).into());
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn execute_alone(&mut self, bus: &mut Bus, instruction: &Instruction) -> Result<(), Trap> {
+        self.execute(bus, instruction)
+    }
+
+    /// Accounts for a block that stops at `instruction`.
+    #[cold]
+    fn abandon(
+        &mut self,
+        block: &Block,
+        instruction: &Instruction,
+        trap: Trap,
+        in_delay_slot: bool,
+    ) -> Exception {
+        self.instructions += u64::from(instruction.pc.wrapping_sub(block.pc) / 4 + 1);
+        self.now = self.time_of(instruction) + Cycles(1);
+        Exception { trap, pc: instruction.pc, in_delay_slot }
+    }
+
+    /// Runs a branch that has another in its delay slot. Returns the instructions run.
+    ///
+    /// On consoles, the second branch's own delay slot is the first one's target, as on any MIPS. But after BC1T
+    /// it is the next word. Our guess: coprocessor branches are foreseen as not taken, so that word is fetched.
+    #[cold]
+    fn untangle(&mut self, bus: &mut Bus, mut branch: Instruction) -> Result<usize, Exception> {
+        let mut slot = branch.pc.wrapping_add(4);
+        for count in 1..=LONGEST_TANGLE {
+            let (flow, target) = (branch.op.row().flow, self.branch(bus, &branch));
+            let in_sequence = slot.wrapping_add(4);
+            self.regs.pc = target.unwrap_or(in_sequence);
+            if target.is_none() && flow == Flow::Likely {
+                return Ok(count);
+            }
+            let failed = |trap| Exception { trap, pc: slot, in_delay_slot: true };
+            let (next, _) = self.fetch(&bus.memory, slot).map_err(|fault| failed(fault.into()))?;
+            if !next.op.row().flow.has_delay_slot() {
+                self.execute_alone(bus, &next).map_err(failed)?;
+                return Ok(count + 1);
+            }
+            let is_unforeseen = flow == Flow::Branch && branch.word.coprocessor().is_some();
+            slot = if is_unforeseen { in_sequence } else { self.regs.pc };
+            branch = next;
+        }
+        Ok(LONGEST_TANGLE)
+    }
+}

@@ -1,0 +1,117 @@
+//! Address translation.
+
+use ps2_hw::ee::cop0::{CacheMode, EntryHi, EntryLo, ExceptionCode};
+
+use super::Fault;
+use crate::memory::{Place, SCRATCHPAD_BYTES};
+
+pub(crate) const PAGE_BYTES: u32 = 4096;
+const KSEG0: u32 = 0x8000_0000;
+const KSEG1: u32 = 0xA000_0000;
+const KSEG2: u32 = 0xC000_0000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct TlbEntry {
+    pub page_mask: u32,
+    pub hi: EntryHi,
+    pub lo: [EntryLo; 2],
+}
+
+impl TlbEntry {
+    pub fn new(page_mask: u32, hi: u32, lo: [u32; 2]) -> Self {
+        const PAGE_MASK_BITS: u32 = 0x01FF_E000;
+        Self {
+            page_mask: page_mask & PAGE_MASK_BITS,
+            hi: EntryHi::from_bits(hi),
+            lo: lo.map(EntryLo::from_bits),
+        }
+    }
+
+    /// The bytes that its two pages span, less one.
+    fn span_mask(&self) -> u32 {
+        if self.lo[0].scratchpad() { SCRATCHPAD_BYTES - 1 } else { self.page_mask | (2 * PAGE_BYTES - 1) }
+    }
+
+    fn matches(&self, address: u32, asid: u8) -> bool {
+        (address ^ self.hi.into_bits()) & !self.span_mask() == 0
+            && (self.hi.asid() == asid || self.lo.iter().all(|lo| lo.global()))
+    }
+}
+
+/// Where an address leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Ram(Place, CacheMode),
+    Scratchpad(Place),
+    /// A physical address beyond RAM.
+    Device(u32),
+}
+
+impl Target {
+    fn physical(address: u32, mode: CacheMode) -> Self {
+        Place::ram(address).map_or(Self::Device(address), |place| Self::Ram(place, mode))
+    }
+
+    pub fn place(self) -> Option<Place> {
+        match self {
+            Self::Ram(place, _) | Self::Scratchpad(place) => Some(place),
+            Self::Device(_) => None,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Tlb {
+    pub entries: [TlbEntry; Self::ENTRIES],
+    pub asid: u8,
+    /// By a hash of the address, the entry that matched last. Only a hint.
+    recent: [u8; 256],
+}
+
+impl Default for Tlb {
+    fn default() -> Self {
+        // Parked in kseg0, which is never looked up.
+        let unused = TlbEntry { hi: EntryHi::from_bits(KSEG0), ..TlbEntry::default() };
+        Self { entries: [unused; Self::ENTRIES], asid: 0, recent: [0; 256] }
+    }
+}
+
+impl Tlb {
+    pub const ENTRIES: usize = 48;
+
+    pub fn probe(&self, address: u32, asid: u8) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.matches(address, asid))
+    }
+
+    fn find(&mut self, address: u32) -> Option<&TlbEntry> {
+        let hash = ((address >> 13) ^ (address >> 24)) as usize % self.recent.len();
+        if !self.entries[usize::from(self.recent[hash])].matches(address, self.asid) {
+            self.recent[hash] = self.probe(address, self.asid)? as u8;
+        }
+        Some(&self.entries[usize::from(self.recent[hash])])
+    }
+
+    /// Privilege is not checked: loaders leave programs free to use the kernel's segments.
+    pub fn translate(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
+        match address {
+            KSEG0..KSEG1 => return Ok(Target::physical(address - KSEG0, CacheMode::Cached)),
+            KSEG1..KSEG2 => return Ok(Target::physical(address - KSEG1, CacheMode::Uncached)),
+            _ => {}
+        }
+        let invalid =
+            Fault::new(if is_store { ExceptionCode::TlbStore } else { ExceptionCode::TlbLoad }, address);
+        let entry = self.find(address).ok_or(invalid)?;
+        if entry.lo[0].scratchpad() {
+            return Ok(Target::Scratchpad(Place::scratchpad(address)));
+        }
+        let offset_mask = entry.span_mask() >> 1;
+        let lo = entry.lo[usize::from(address & entry.span_mask() > offset_mask)];
+        if !lo.valid() {
+            return Err(invalid);
+        }
+        if is_store && !lo.dirty() {
+            return Err(Fault::new(ExceptionCode::TlbModified, address));
+        }
+        Ok(Target::physical((lo.pfn() * PAGE_BYTES) & !offset_mask | (address & offset_mask), lo.cache()))
+    }
+}

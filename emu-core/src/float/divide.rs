@@ -1,0 +1,91 @@
+//! The divider: radix-2 SRT, with the remainder in carry-save form and no final correction.
+//!
+//! Digits are chosen from the remainder's top bits alone, so the last one may be too large. The selection rule is
+//! as TellowKrinkle's PS2Float found it by matching consoles.
+
+use super::multiply::carry_save;
+use super::{BIAS, Float, HIDDEN_BIT, Outcome, Quotient};
+
+/// The digits after the leading 1.
+const STEPS: u32 = 24;
+
+/// A partial remainder in which 1.0 is bit 25.
+#[derive(Clone, Copy)]
+struct Remainder {
+    sum: u32,
+    carry: u32,
+}
+
+impl Remainder {
+    /// The next digit: 1 from a quarter up, -1 below minus a half. No carry enters from the low 24 bits.
+    fn digit(self) -> i32 {
+        let halves = (self.sum as i32 >> 24) + (self.carry as i32 >> 24);
+        let quarters = 2 * i32::from(halves as i8) + ((self.sum | self.carry) >> 23 & 1) as i32;
+        i32::from(quarters >= 1) - i32::from(quarters < -2)
+    }
+
+    /// Takes `digit` times `divisor` away and doubles. Returns the next digit.
+    fn step(&mut self, digit: i32, divisor: u32) -> i32 {
+        let (addend, one) = match digit {
+            1 => (!divisor, 1),
+            -1 => (divisor, 0),
+            _ => (0, 0),
+        };
+        let (sum, carry) = carry_save(self.sum, self.carry.wrapping_add(one), addend);
+        // After a zero, the choice is made from the remainder as it stood before the adder.
+        let next = if digit == 0 { self.digit() } else { Self { sum, carry }.digit() };
+        *self = Self { sum: sum << 1, carry: carry << 1 };
+        next
+    }
+}
+
+impl Float {
+    pub(crate) fn div(self, divisor: Self) -> Quotient {
+        let sign = self.sign() ^ divisor.sign();
+        if divisor.is_zero() {
+            let invalid = self.is_zero();
+            return Quotient { value: Self(sign | Self::MAX.0), invalid, by_zero: !invalid };
+        }
+        if self.is_zero() {
+            return Quotient { value: Self(sign), ..Quotient::default() };
+        }
+        let mut remainder = Remainder { sum: self.mantissa() << 2, carry: 0 };
+        let (mut quotient, mut digit) = (1, 1);
+        for _ in 0..STEPS {
+            digit = remainder.step(digit, divisor.mantissa() << 2);
+            quotient = 2 * quotient + digit;
+        }
+        let carry = u32::from(quotient as u32 >= 2 * HIDDEN_BIT);
+        let exponent = self.exponent() - divisor.exponent() + BIAS - 1 + carry as i32;
+        Quotient {
+            value: Outcome::pack(sign, exponent, quotient as u32 >> carry).value,
+            ..Quotient::default()
+        }
+    }
+
+    /// The root of the magnitude. A set sign bit is invalid, even on zero.
+    pub(crate) fn sqrt(self) -> Quotient {
+        let flagged = |value| Quotient { value, invalid: self.is_negative(), by_zero: false };
+        if self.is_zero() {
+            return flagged(Self::ZERO);
+        }
+        let odd_power = (self.exponent() - BIAS) & 1;
+        let mut remainder = Remainder { sum: self.mantissa() << (1 + odd_power), carry: 0 };
+        let (mut root, mut digit) = (0, 1);
+        for place in (1..=STEPS).rev() {
+            // Adding d to the root r adds d * (2r + d) to its square.
+            let divisor = root + (digit << place);
+            root += digit << (place + 1);
+            digit = remainder.step(digit, divisor as u32);
+        }
+        root += digit << 1;
+        flagged(Outcome::pack(0, (self.exponent() + BIAS) >> 1, root as u32 >> 2).value)
+    }
+
+    /// `self` over the root of `radicand`.
+    pub(crate) fn rsqrt(self, radicand: Self) -> Quotient {
+        let root = radicand.sqrt();
+        let quotient = self.div(root.value);
+        Quotient { invalid: quotient.invalid || root.invalid, ..quotient }
+    }
+}

@@ -1,0 +1,189 @@
+//! The IOP, as the EE sees it: services that answer real SIF command and RPC packets.
+//!
+//! No IOP code runs. A call is carried out when its packet arrives, and the answer is sent when it would be ready.
+
+mod buffer;
+mod cdvd;
+mod fileio;
+mod files;
+mod filexio;
+mod heap;
+mod loadfile;
+mod memory_card;
+mod modules;
+mod pad;
+mod path;
+mod rom;
+mod rpc;
+mod services;
+mod sif;
+mod sound;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use ps2_hw::dma::Channel;
+use ps2_hw::sif::{Boot, Transfer, command, packet};
+
+use self::buffer::Buffer;
+use self::files::Files;
+use self::heap::Heap;
+use self::memory_card::Cards;
+use self::modules::Modules;
+use self::pad::Pads;
+pub(crate) use self::sif::Sif;
+use self::sound::Sound;
+use crate::Cycles;
+use crate::bus::Bus;
+use crate::host::Host;
+use crate::scheduler::Event;
+
+/// From a packet's leaving the EE to its answer's arriving, if the service takes no time. A guess.
+const ROUND_TRIP: Cycles = Cycles::micros(60);
+/// Far shorter than on a console, where nobody can rely on its length.
+const REBOOT: Cycles = Cycles::micros(2000);
+/// More answers than this are waiting only if the program has stopped taking them.
+const MOST_WAITING: usize = 256;
+
+/// Where things lie in the IOP's memory. The module list comes first, and the heap takes the rest.
+const COMMAND_BUFFER: u32 = 0x1_9600;
+const SERVER_BUFFER: u32 = 0x2_0000;
+const SERVER_BUFFER_BYTES: usize = 0x2_0000;
+const HEAP: u32 = SERVER_BUFFER + SERVER_BUFFER_BYTES as u32;
+
+/// Something on its way to the EE.
+#[derive(Clone, Default)]
+struct Delivery {
+    at: Cycles,
+    /// Bytes for the EE's memory.
+    writes: Vec<(u32, Vec<u8>)>,
+    /// A command, which interrupts the EE.
+    packet: Option<Buffer>,
+}
+
+/// What a service works with during one call.
+struct Call<'a> {
+    function: u32,
+    /// The arguments; and afterwards, the reply.
+    data: Buffer,
+    bus: &'a mut Bus,
+    host: &'a mut dyn Host,
+    /// Its time starts as the call's arrival, and the service adds what it takes.
+    answer: Delivery,
+}
+
+impl Call<'_> {
+    /// Replies with one word.
+    fn reply(&mut self, result: i32) {
+        self.data.set_word(0, result as u32);
+    }
+
+    fn send(&mut self, address: u32, bytes: Vec<u8>) {
+        self.answer.writes.push((address, bytes));
+    }
+
+    fn unknown(&mut self, service: &str) {
+        self.bus
+            .notices
+            .once(format_args!("function {:#x} of the {service} service is not emulated", self.function));
+        self.reply(-1);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Iop {
+    /// Where the EE receives commands.
+    ee_buffer: u32,
+    /// In the order of their times.
+    outbox: VecDeque<Delivery>,
+    reboot_ends: Option<Cycles>,
+    /// How often each missing service has been asked for.
+    failed_binds: BTreeMap<u32, u32>,
+    files: Files,
+    heap: Heap,
+    modules: Modules,
+    pads: Pads,
+    cards: Cards,
+    sound: Sound,
+}
+
+impl Iop {
+    pub fn boot(&mut self, bus: &mut Bus) {
+        self.modules.boot(&mut bus.sif.ram);
+        bus.sif.smcom = COMMAND_BUFFER;
+        bus.sif.smflag = Boot::all().bits();
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.reboot_ends.is_some() || self.outbox.iter().any(|delivery| delivery.at != Cycles(0))
+    }
+
+    /// Takes one transfer from the EE.
+    pub fn receive(&mut self, transfer: Transfer, bus: &mut Bus, host: &mut dyn Host, now: Cycles) {
+        let length = (transfer.bytes as usize).min(sif::RAM_BYTES).next_multiple_of(16);
+        let bytes = crate::dmac::place(transfer.source & !(1 << 31))
+            .map_or(&[][..], |place| bus.memory.bytes(place, length));
+        // A reset is often sent to address 0, after the kernel's copy of the right one has been cleared.
+        let is_command = transfer.destination == COMMAND_BUFFER
+            || transfer.attributes & Transfer::COMMAND == Transfer::COMMAND;
+        if !is_command {
+            return bus.sif.ram.write(transfer.destination, bytes);
+        }
+        let request = Buffer::from(bytes);
+        let mut answer = Delivery { at: now + ROUND_TRIP, ..Delivery::default() };
+        match request.word(packet::COMMAND) {
+            command::INIT if request.word(packet::OPTION) != 0 => {
+                let mut ready = Buffer::command(command::SET_SREG, packet::SREG_VALUE + 1);
+                ready.set_word(packet::SREG_VALUE, 1);
+                answer.packet = Some(ready);
+            }
+            command::INIT | command::CHANGE_ADDRESS => return self.ee_buffer = request.word(packet::ADDRESS),
+            command::RESET => {
+                *self = Self { reboot_ends: Some(now + REBOOT), ..Self::default() };
+                return self.schedule(bus);
+            }
+            command::RPC_BIND => answer.packet = Some(self.bind(&request, bus)),
+            command::RPC_CALL => answer = self.call(&request, answer, bus, host),
+            command::RPC_READ => answer = rpc::read(&request, answer, bus),
+            command::SET_SREG | command::RPC_END => return,
+            other => {
+                return bus.notices.once(format_args!("the IOP has no handler for SIF command {other:#010x}"));
+            }
+        }
+        if self.outbox.len() < MOST_WAITING {
+            self.outbox.insert(self.outbox.partition_point(|other| other.at <= answer.at), answer);
+        }
+        self.schedule(bus);
+    }
+
+    fn schedule(&self, bus: &mut Bus) {
+        let next = self.outbox.front().map(|delivery| delivery.at).filter(|&at| at != Cycles(0));
+        bus.scheduler.set(Event::Iop, next.into_iter().chain(self.reboot_ends).min());
+    }
+
+    /// Sends what is due, as far as the EE is ready for it.
+    pub fn deliver(&mut self, bus: &mut Bus, now: Cycles) {
+        if self.reboot_ends.take_if(|&mut end| end <= now).is_some() {
+            self.boot(bus);
+        }
+        while let Some(next) = self.outbox.front_mut().filter(|next| next.at <= now) {
+            if next.packet.is_some() && !bus.dmac.channel(Channel::Sif0).chcr.str() {
+                // No time: it waits for the EE, not for the clock.
+                next.at = Cycles(0);
+                break;
+            }
+            for (address, bytes) in &next.writes {
+                bus.memory.write_at(*address, bytes);
+            }
+            if let Some(packet) = &next.packet {
+                bus.memory.write_at(self.ee_buffer, packet.bytes());
+                bus.dmac.finish(Channel::Sif0);
+            }
+            self.outbox.pop_front();
+        }
+        self.schedule(bus);
+    }
+
+    pub fn vblank_start(&mut self, bus: &mut Bus, host: &mut dyn Host) {
+        self.pads.poll(bus, host);
+    }
+}

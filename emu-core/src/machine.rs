@@ -1,0 +1,236 @@
+//! The whole console.
+
+use std::fmt;
+
+use ps2_hw::ee::Gpr;
+
+use crate::Cycles;
+use crate::bus::Bus;
+use crate::ee::{CodeCache, Ee, Exception, Fault, Trap};
+use crate::gs::{Picture, RenderOptions};
+use crate::host::Host;
+use crate::iop::Iop;
+use crate::kernel::{Kernel, System};
+use crate::program::Program;
+use crate::scheduler::Event;
+use crate::vu::{Vu, VuId, VuObserver};
+
+/// How long a stalled instruction waits before it tries again.
+const RETRY: Cycles = Cycles(32);
+
+/// How to run a program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The program's `argv`, from its own path on.
+    pub arguments: Vec<String>,
+    /// Host threads in all; with 1, the GS draws on the caller's. No result depends on it.
+    pub threads: usize,
+    /// Whether to use the host's vector instructions. No result depends on it.
+    pub simd: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { arguments: Vec::new(), threads: 1, simd: true }
+    }
+}
+
+/// Why [`Machine::run`] returned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// A vertical blank has begun.
+    Vblank,
+    /// The host has been given console text.
+    Printed,
+    /// The program has exited with this status. Running it again does nothing.
+    Exit(i32),
+    /// An exception found no handler. Running the program again does nothing.
+    Crash(Crash),
+}
+
+/// Where and why a program crashed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Crash {
+    pub pc: u32,
+    /// Where the last call would return to.
+    pub return_address: u32,
+    pub cause: Fault,
+}
+
+/// How a program stands when nothing can ever wake it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standstill {
+    /// The main thread has exited, or sleeps.
+    Finished,
+    Deadlock,
+}
+
+/// Totals since power-on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Vertical blanks.
+    pub frames: u64,
+    /// Changes of the displayed buffer.
+    pub flips: u64,
+    pub ee_cycles: Cycles,
+    pub ee_instructions: u64,
+    pub vu0_cycles: Cycles,
+    pub vu1_cycles: Cycles,
+    pub gs_primitives: u64,
+    pub gs_pixels: u64,
+}
+
+/// A PlayStation 2 with a program loaded.
+pub struct Machine {
+    pub(crate) ee: Ee,
+    pub(crate) bus: Bus,
+    kernel: Kernel,
+    iop: Iop,
+    code: CodeCache,
+    end: Option<Stop>,
+}
+
+impl Machine {
+    /// The console as a loader leaves it, about to run `program`.
+    pub fn new(program: &Program, options: &Options) -> Self {
+        let (mut ee, mut iop) = (Ee::default(), Iop::default());
+        let mut bus = Bus::new(RenderOptions { threads: options.threads, simd: options.simd });
+        iop.boot(&mut bus);
+        let kernel = Kernel::boot(&mut ee, &mut bus, program, &options.arguments);
+        Self { ee, bus, kernel, iop, code: CodeCache::default(), end: None }
+    }
+
+    /// Runs to the next vertical blank at most.
+    pub fn run(&mut self, host: &mut dyn Host) -> Stop {
+        loop {
+            self.bus.notices.new.drain(..).for_each(|notice| host.notice(&notice));
+            if !self.bus.console.is_empty() {
+                host.console(&std::mem::take(&mut self.bus.console));
+                return Stop::Printed;
+            }
+            if let Some(end) = &self.end {
+                return end.clone();
+            }
+            if let Some((event, time)) = self.bus.scheduler.take_due(self.ee.now) {
+                self.handle(event, time, host);
+                if event == Event::VblankStart {
+                    return Stop::Vblank;
+                }
+            } else {
+                self.run_slice(host);
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event, time: Cycles, host: &mut dyn Host) {
+        self.bus.handle(event, time, self.ee.now);
+        match event {
+            Event::VblankStart => {
+                self.kernel.vblank_start(&mut self.bus, time);
+                self.iop.vblank_start(&mut self.bus, host);
+            }
+            Event::Compare => {
+                self.ee.cop0.cause.set_timer(true);
+                self.bus.scheduler.set(event, self.ee.cop0.next_compare(time));
+            }
+            Event::Iop => self.iop.deliver(&mut self.bus, self.ee.now),
+            Event::Alarm => self.kernel.alarm_due(&mut self.bus, time),
+            _ => {}
+        }
+    }
+
+    /// Runs the EE up to the next event, or until the kernel is needed.
+    fn run_slice(&mut self, host: &mut dyn Host) {
+        let Self { ee, bus, kernel, iop, code, .. } = self;
+        kernel.take_interrupt(ee, bus);
+        if kernel.is_idle() {
+            ee.now = bus.wait(ee.now, Cycles::NEVER);
+            return;
+        }
+        bus.scheduler.deadline = bus.scheduler.next();
+        let Err(Exception { trap, pc, in_delay_slot }) = ee.run(bus, code) else { return };
+        self.end = match trap {
+            Trap::Syscall => kernel.syscall(&mut System { ee, bus, iop, host }, pc).map(Stop::Exit),
+            Trap::Stalled => {
+                ee.regs.pc = if in_delay_slot { pc.wrapping_sub(4) } else { pc };
+                ee.now = bus.wait(ee.now, ee.now + RETRY);
+                None
+            }
+            Trap::Fault(cause) => (!kernel.take_fault(ee, cause, pc, in_delay_slot))
+                .then(|| Stop::Crash(Crash { pc, return_address: ee.regs.get32(Gpr::RA), cause })),
+        };
+        if self.end.is_some() {
+            self.finish_traffic();
+        }
+    }
+
+    /// Lets what a program started just before it ended reach the screen.
+    fn finish_traffic(&mut self) {
+        self.bus.catch_up(self.ee.now + self.bus.video.timing.field);
+    }
+
+    /// `None` while a thread runs, or anything could still wake one.
+    pub fn standstill(&self) -> Option<Standstill> {
+        if self.iop.is_busy() || self.kernel.can_wake(&self.bus, self.ee.now) {
+            return None;
+        }
+        Some(if self.kernel.main_thread_is_done() { Standstill::Finished } else { Standstill::Deadlock })
+    }
+
+    /// What each thread and each busy unit is doing or waiting for, a line each.
+    pub fn activity(&self) -> Vec<Activity> {
+        let units = self.bus.activity().into_iter().map(|text| Activity { text, pc: None });
+        self.kernel.activity(&self.ee).into_iter().chain(units).collect()
+    }
+
+    pub fn stats(&self) -> Stats {
+        let gs = self.bus.gs.stats();
+        Stats {
+            frames: self.bus.video.frames,
+            flips: gs.flips,
+            ee_cycles: self.ee.now,
+            ee_instructions: self.ee.instructions,
+            vu0_cycles: self.bus.vu0.busy,
+            vu1_cycles: self.bus.vu1.busy,
+            gs_primitives: gs.primitives,
+            gs_pixels: gs.pixels,
+        }
+    }
+
+    /// The merged output of the read circuits, neither scaled nor deinterlaced.
+    pub fn screenshot(&mut self) -> Picture {
+        self.bus.gs.screenshot()
+    }
+
+    /// The same, but steady when the program is interlaced.
+    pub fn window_picture(&mut self) -> Picture {
+        self.bus.gs.window_picture()
+    }
+
+    pub fn vu(&self, unit: VuId) -> &Vu {
+        if unit == VuId::Vu0 { &self.bus.vu0 } else { &self.bus.vu1 }
+    }
+
+    /// Has `observer` called before every pair that either VU runs.
+    pub fn observe_vus(&mut self, observer: Box<dyn VuObserver>) {
+        self.bus.vu_observer = Some(observer);
+    }
+}
+
+/// What one thread or unit is doing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Activity {
+    pub(crate) text: String,
+    /// For a thread, where it is.
+    pub pc: Option<u32>,
+}
+
+impl fmt::Display for Activity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

@@ -1,0 +1,167 @@
+//! Main memory and the scratchpad, and which of their words have been decoded as code.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+pub(crate) const RAM_BYTES: u32 = 32 << 20;
+pub(crate) const SCRATCHPAD_BYTES: u32 = 16 << 10;
+/// The unit of both caches.
+pub(crate) const LINE_BYTES: u32 = 64;
+
+/// A byte of [`Memory`]: a physical address in RAM, or a place in the scratchpad, which is stored after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Place(pub u32);
+
+impl Place {
+    pub fn ram(physical: u32) -> Option<Self> {
+        (physical < RAM_BYTES).then_some(Self(physical))
+    }
+
+    /// Where a pointer leads under the kernel's usual mappings.
+    pub fn of_pointer(address: u32) -> Option<Self> {
+        match address >> 28 {
+            0x7 => (address - 0x7000_0000 < SCRATCHPAD_BYTES).then(|| Self::scratchpad(address)),
+            0x0 | 0x2 | 0x3 | 0x8 | 0xA => Self::ram(address & 0x0FFF_FFFF),
+            _ => None,
+        }
+    }
+
+    pub fn scratchpad(offset: u32) -> Self {
+        Self(RAM_BYTES + offset % SCRATCHPAD_BYTES)
+    }
+
+    /// The bytes from here to the end of RAM or of the scratchpad.
+    pub fn room(self) -> usize {
+        (if self.0 < RAM_BYTES { RAM_BYTES } else { RAM_BYTES + SCRATCHPAD_BYTES } - self.0) as usize
+    }
+
+    fn line(self) -> usize {
+        (self.0 / LINE_BYTES) as usize
+    }
+}
+
+pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
+    bytes.split(|&byte| byte == 0).next().unwrap_or_default()
+}
+
+#[derive(Clone)]
+pub(crate) struct Memory {
+    qwords: Box<[u128]>,
+    /// For each line, a bit for each word that is part of a decoded block.
+    code: Box<[u16]>,
+    /// Lines whose code has been overwritten since the code cache last looked.
+    overwritten: Vec<Place>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        let bytes = (RAM_BYTES + SCRATCHPAD_BYTES) as usize;
+        Self {
+            qwords: vec![0; bytes / 16].into(),
+            code: vec![0; bytes / LINE_BYTES as usize].into(),
+            overwritten: Vec::new(),
+        }
+    }
+}
+
+impl Memory {
+    /// The aligned value that holds `place`.
+    #[inline]
+    pub fn read<T: Pod>(&self, place: Place) -> T {
+        bytemuck::cast_slice(&self.qwords)[place.0 as usize / size_of::<T>()]
+    }
+
+    /// Writes to a line that is known to hold no code.
+    #[inline]
+    pub fn write_data<T: Pod>(&mut self, place: Place, value: T) {
+        bytemuck::cast_slice_mut(&mut self.qwords)[place.0 as usize / size_of::<T>()] = value;
+    }
+
+    pub fn write<T: Pod>(&mut self, place: Place, value: T) {
+        self.write_bytes(place, bytemuck::bytes_of(&value));
+    }
+
+    /// At most `length` bytes: fewer where the memory ends.
+    pub fn bytes(&self, place: Place, length: usize) -> &[u8] {
+        &bytemuck::cast_slice(&self.qwords)[place.0 as usize..][..length.min(place.room())]
+    }
+
+    /// At most `count` quadwords: fewer where the memory ends.
+    pub fn qwords(&self, place: Place, count: usize) -> &[u128] {
+        &self.qwords[place.0 as usize / 16..][..count.min(place.room() / 16)]
+    }
+
+    /// Writes as much of `bytes` as fits.
+    pub fn write_bytes(&mut self, place: Place, bytes: &[u8]) {
+        let length = bytes.len().min(place.room());
+        self.note_write(place.0..place.0 + length as u32);
+        bytemuck::cast_slice_mut(&mut self.qwords)[place.0 as usize..][..length]
+            .copy_from_slice(&bytes[..length]);
+    }
+
+    /// Up to `length` bytes from a guest's pointer: none if it leads nowhere.
+    pub fn bytes_at(&self, pointer: u32, length: usize) -> &[u8] {
+        Place::of_pointer(pointer).map_or(&[], |place| self.bytes(place, length))
+    }
+
+    /// The words at a guest's pointer; zero where there is no memory.
+    pub fn words_at<const N: usize>(&self, pointer: u32) -> [u32; N] {
+        let (mut words, bytes) = ([0; N], self.bytes_at(pointer, 4 * N));
+        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
+        words
+    }
+
+    /// The C string at a guest's pointer, without its NUL.
+    pub fn string_at(&self, pointer: u32) -> &[u8] {
+        const LONGEST: usize = 1 << 16;
+        until_nul(self.bytes_at(pointer, LONGEST))
+    }
+
+    /// Writes through a guest's pointer, unless it is null or leads nowhere.
+    pub fn write_at<T: Pod>(&mut self, pointer: u32, values: &[T]) {
+        if let Some(place) = Place::of_pointer(pointer).filter(|_| pointer != 0) {
+            self.write_bytes(place, bytemuck::cast_slice(values));
+        }
+    }
+
+    /// Copies quadwords between RAM and the scratchpad; both ranges must fit.
+    pub fn copy_qwords(&mut self, from: Place, to: Place, count: usize) {
+        self.note_write(to.0..to.0 + 16 * count as u32);
+        let from = from.0 as usize / 16;
+        self.qwords.copy_within(from..from + count, to.0 as usize / 16);
+    }
+
+    fn note_write(&mut self, range: Range<u32>) {
+        for line in range.start / LINE_BYTES..range.end.div_ceil(LINE_BYTES) {
+            let code = &mut self.code[line as usize];
+            if *code == 0 {
+                continue;
+            }
+            let start = line * LINE_BYTES;
+            let words =
+                range.start.saturating_sub(start) / 4..(range.end - start).min(LINE_BYTES).div_ceil(4);
+            if words.into_iter().any(|word| *code >> word & 1 != 0) {
+                *code = 0;
+                self.overwritten.push(Place(start));
+            }
+        }
+    }
+
+    pub fn mark_code(&mut self, place: Place) {
+        self.code[place.line()] |= 1 << (place.0 % LINE_BYTES / 4);
+    }
+
+    pub fn line_has_code(&self, place: Place) -> bool {
+        self.code[place.line()] != 0
+    }
+
+    pub fn code_was_overwritten(&self) -> bool {
+        !self.overwritten.is_empty()
+    }
+
+    /// The start of a line whose blocks must be decoded again.
+    pub fn take_overwritten(&mut self) -> Option<Place> {
+        self.overwritten.pop()
+    }
+}

@@ -1,0 +1,83 @@
+//! What is to happen next, and when.
+
+use crate::Cycles;
+
+/// Each event is pending at most once. Those due at the same moment happen in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Event {
+    /// DMA, VIF, VU and GIF are due to catch up.
+    Traffic,
+    /// The GS reaches a FINISH.
+    Gs,
+    Hblank,
+    VblankEnd,
+    Timers,
+    /// COP0's Count reaches Compare.
+    Compare,
+    Iop,
+    Alarm,
+    VblankStart,
+}
+
+impl Event {
+    const ALL: [Self; 9] = [
+        Self::Traffic,
+        Self::Gs,
+        Self::Hblank,
+        Self::VblankEnd,
+        Self::Timers,
+        Self::Compare,
+        Self::Iop,
+        Self::Alarm,
+        Self::VblankStart,
+    ];
+}
+
+#[derive(Clone)]
+pub(crate) struct Scheduler {
+    times: [Cycles; Event::ALL.len()],
+    /// The EE starts no block at or after this time.
+    pub deadline: Cycles,
+}
+
+impl Default for Scheduler {
+    fn default() -> Self {
+        Self { times: [Cycles::NEVER; Event::ALL.len()], deadline: Cycles(0) }
+    }
+}
+
+impl Scheduler {
+    /// Schedules `event`, or cancels it if there is no `time`.
+    pub fn set(&mut self, event: Event, time: impl Into<Option<Cycles>>) {
+        let time = time.into().unwrap_or(Cycles::NEVER);
+        self.times[event as usize] = time;
+        self.deadline = self.deadline.min(time);
+    }
+
+    pub fn is_pending(&self, event: Event) -> bool {
+        self.times[event as usize] != Cycles::NEVER
+    }
+
+    /// Makes the EE look for interrupts at the end of its block.
+    pub fn end_slice(&mut self) {
+        self.deadline = Cycles(0);
+    }
+
+    pub fn next(&self) -> Cycles {
+        self.times.into_iter().fold(Cycles::NEVER, Cycles::min)
+    }
+
+    /// The next event other than traffic, which a waiting EE drives itself.
+    pub fn next_timed(&self) -> Cycles {
+        self.times[Event::Traffic as usize + 1..].iter().copied().fold(Cycles::NEVER, Cycles::min)
+    }
+
+    /// Removes the earliest event that is due by `now`.
+    pub fn take_due(&mut self, now: Cycles) -> Option<(Event, Cycles)> {
+        let (event, time) = Event::ALL.into_iter().zip(self.times).min_by_key(|&(_, time)| time)?;
+        (time <= now).then(|| {
+            self.times[event as usize] = Cycles::NEVER;
+            (event, time)
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! A pair, decoded once.
+
+use ps2_hw::vu::{
+    Fields, Lower, LowerInstruction, LowerOp, Pair, Pipe, Resources, Upper, UpperInstruction, VfAccess, ViReg,
+};
+
+use super::VuId;
+
+/// Fields of VF registers, and VI registers, a bit each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct RegisterSet {
+    vf: [u64; 2],
+    vi: u16,
+}
+
+impl RegisterSet {
+    fn of(
+        vf: impl IntoIterator<Item = Option<VfAccess>>,
+        vi: impl IntoIterator<Item = Option<ViReg>>,
+    ) -> Self {
+        let fields =
+            |access: VfAccess| u128::from(access.fields.into_bits()) << (4 * access.register.index());
+        Self {
+            vf: bytemuck::cast(vf.into_iter().flatten().fold(0, |set, access| set | fields(access))),
+            vi: vi.into_iter().flatten().fold(0, |set, register| set | (1 << register.index())),
+        }
+    }
+
+    #[inline]
+    pub fn intersects(&self, other: &Self) -> bool {
+        (self.vf[0] & other.vf[0]) | (self.vf[1] & other.vf[1]) | u64::from(self.vi & other.vi) != 0
+    }
+
+    pub fn has_vi(&self, register: ViReg) -> bool {
+        self.vi >> register.index() & 1 != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DecodedPair {
+    pub bits: Pair,
+    pub upper: UpperInstruction,
+    pub lower: LowerInstruction,
+    pub reads: RegisterSet,
+    /// The results that take the whole FMAC pipeline to land.
+    pub slow_writes: RegisterSet,
+    /// An integer result that the next pair sees, unless it branches on it.
+    pub quick_write: Option<ViReg>,
+}
+
+impl DecodedPair {
+    /// Undefined instructions, and those that the unit lacks, do nothing. That is a guess.
+    pub fn new(bits: Pair, unit: VuId) -> Self {
+        let upper_nop = Upper::NOP.decode().expect("the table has NOP");
+        let lower_nop = Lower::NOP.decode().expect("the table has NOP");
+        let upper = bits.upper.decode().unwrap_or(upper_nop);
+        let exists = |lower: &LowerInstruction| unit == VuId::Vu1 || !lower.row.is_vu1_only();
+        let mut lower = bits.lower.decode().filter(|_| !bits.upper.i()).filter(exists).unwrap_or(lower_nop);
+
+        let (above, mut below) = (upper.access(), lower.access());
+        // When both halves write one register, the lower's result is lost, whatever its fields.
+        if above.vf_write.zip(below.vf_write).is_some_and(|(a, b)| a.register == b.register) {
+            lower.word.set_dest(Fields::NONE);
+            below.vf_write = None;
+        }
+        let is_load = matches!(lower.op, LowerOp::Ilw | LowerOp::Ilwr);
+        // A flag test finishes early enough for a branch to see it.
+        let is_flag_test = below.reads.intersects(Resources::MAC | Resources::STATUS | Resources::CLIP);
+        Self {
+            bits,
+            upper,
+            lower,
+            reads: RegisterSet::of(above.vf_reads.into_iter().chain(below.vf_reads), below.vi_reads),
+            slow_writes: RegisterSet::of(
+                [above.vf_write, below.vf_write],
+                [below.vi_write.filter(|_| is_load)],
+            ),
+            quick_write: below
+                .vi_write
+                .filter(|_| !is_load && !is_flag_test && lower.row.pipe != Pipe::Branch),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! When pairs issue and results land. No value plays a part, so code can be timed before it runs.
+
+use ps2_hw::vu::{LowerOp, Pipe, ViReg};
+
+use super::pair::{DecodedPair, RegisterSet};
+
+/// A result lands four cycles after issue, so it is in flight for the next three.
+pub(super) const FMAC_STAGES: usize = 3;
+/// The most integer writes in a row that a branch looks past.
+pub(super) const CHAIN: usize = 4;
+
+/// The state as the next pair is about to issue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Pipeline {
+    /// What the pairs issued one, two and three cycles ago have yet to write.
+    pub writes: [RegisterSet; FMAC_STAGES],
+    /// Cycles until Q lands; 0 if none is on its way.
+    pub q_in: u8,
+    pub p_in: u8,
+    /// The integer register that the latest pairs wrote, and how many of them in a row.
+    pub chain: (ViReg, u8),
+}
+
+/// What landed while some cycles passed.
+#[derive(Clone, Copy)]
+pub(super) struct Landed {
+    pub q: bool,
+    pub p: bool,
+}
+
+impl Pipeline {
+    /// How long `pair` has to wait.
+    #[inline]
+    pub fn stall(&self, pair: &DecodedPair) -> u8 {
+        let youngest = self.writes.iter().position(|writes| writes.intersects(&pair.reads));
+        let unit = match (pair.lower.row.pipe, pair.lower.op) {
+            (Pipe::Fdiv, _) | (_, LowerOp::Waitq) => self.q_in,
+            // The EFU comes free a cycle before its result lands.
+            (Pipe::Efu, _) | (_, LowerOp::Waitp) => self.p_in.saturating_sub(1),
+            _ => 0,
+        };
+        youngest.map_or(0, |age| (FMAC_STAGES - age) as u8).max(unit)
+    }
+
+    /// Lets `cycles` pass in which nothing issues.
+    #[inline]
+    pub fn idle(&mut self, cycles: u8) -> Landed {
+        for _ in 0..usize::from(cycles).min(FMAC_STAGES) {
+            self.shift(RegisterSet::default());
+        }
+        self.chain = Default::default();
+        self.count_down(cycles)
+    }
+
+    /// Issues `pair`, which need not wait, and lets its cycle pass.
+    #[inline]
+    pub fn issue(&mut self, pair: &DecodedPair) -> Landed {
+        match pair.lower.row.pipe {
+            Pipe::Fdiv => self.q_in = pair.lower.row.latency,
+            Pipe::Efu => self.p_in = pair.lower.row.latency,
+            _ => {}
+        }
+        self.chain = match pair.quick_write {
+            Some(register) if register == self.chain.0 && pair.reads.has_vi(register) => {
+                (register, (self.chain.1 + 1).min(CHAIN as u8))
+            }
+            Some(register) => (register, 1),
+            None => Default::default(),
+        };
+        self.shift(pair.slow_writes);
+        self.count_down(1)
+    }
+
+    /// How many writes back the value of `register` is that a branch would see, if it is not the latest.
+    #[inline]
+    pub fn branch_lag(&self, register: ViReg) -> Option<usize> {
+        usize::from(self.chain.1).checked_sub(1).filter(|_| register == self.chain.0)
+    }
+
+    #[inline]
+    fn shift(&mut self, newest: RegisterSet) {
+        self.writes = [newest, self.writes[0], self.writes[1]];
+    }
+
+    #[inline]
+    fn count_down(&mut self, cycles: u8) -> Landed {
+        let landed = Landed { q: (1..=cycles).contains(&self.q_in), p: (1..=cycles).contains(&self.p_in) };
+        (self.q_in, self.p_in) = (self.q_in.saturating_sub(cycles), self.p_in.saturating_sub(cycles));
+        landed
+    }
+}
