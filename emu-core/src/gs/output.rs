@@ -77,6 +77,9 @@ impl Circuit {
 fn blend(registers: &DisplayRegisters, below: u32, above: u32) -> u32 {
     let alpha =
         if registers.pmode.mmod() { registers.pmode.alp().into() } else { (2 * (above >> 24)).min(255) };
+    if alpha == 255 {
+        return above;
+    }
     let channel = |shift: u32| {
         let (below, above) = (below >> shift & 0xff, above >> shift & 0xff);
         ((above * alpha + below * (255 - alpha) + 127) / 255) << shift

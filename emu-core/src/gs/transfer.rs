@@ -58,7 +58,11 @@ impl Region {
             24 => unpack::<3>(data),
             16 => unpack::<2>(data),
             8 => unpack::<1>(data),
-            _ => data.iter().flat_map(|&byte| [byte & 0xf, byte >> 4].map(u32::from)).collect(),
+            _ => data
+                .iter()
+                .map(|&byte| [byte & 0xf, byte >> 4].map(u32::from))
+                .collect::<Vec<_>>()
+                .into_flattened(),
         };
         self.for_each_row(offset * 8 / self.bits(), &mut pixels, |x, y, row| {
             vram.write_row(self.buffer, x, y, row)

@@ -86,11 +86,15 @@ impl Clut {
         }
     }
 
-    /// The window's entries as RGBA.
-    pub fn palette(&self, window: ClutWindow, texa: TexA) -> impl Iterator<Item = u32> {
-        (0..window.entries).map(move |index| match window.place(index) {
-            (low, Some(high)) => u32::from(self.0[low]) | u32::from(self.0[high]) << 16,
-            (low, None) => color::texel_16(self.0[low].into(), texa),
-        })
+    /// The window's entries as RGBA, and then zeros.
+    pub fn palette(&self, window: ClutWindow, texa: TexA) -> [u32; 256] {
+        let mut colors = [0; 256];
+        for (index, color) in colors[..window.entries].iter_mut().enumerate() {
+            *color = match window.place(index) {
+                (low, Some(high)) => u32::from(self.0[low]) | u32::from(self.0[high]) << 16,
+                (low, None) => color::texel_16(self.0[low].into(), texa),
+            };
+        }
+        colors
     }
 }

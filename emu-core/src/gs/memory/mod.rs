@@ -10,6 +10,7 @@ pub use clut::{Clut, ClutCopy, ClutWindow};
 pub use pages::PageSet;
 use ps2_hw::gs::{BLOCK_BYTES, BLOCKS_PER_PAGE, PAGE_BYTES, Psm, VRAM_BYTES, WIDTH_UNIT};
 
+use self::swizzle::{COLUMN_WORDS, RUN};
 use super::rect::Rect;
 
 pub const BLOCK_WORDS: u32 = BLOCK_BYTES / 4;
@@ -55,47 +56,6 @@ impl Buffer {
     /// The bits that a pixel may have set.
     pub fn value_mask(self) -> u32 {
         u32::MAX >> (32 - self.psm.bits())
-    }
-
-    /// Calls `visit` with each item, and with the word and the shift of the pixel that goes with it.
-    #[inline(always)]
-    fn walk<T>(self, x: u32, y: u32, items: &mut [T], visit: impl FnMut(&mut T, usize, u32)) {
-        match self.psm.storage_bits() {
-            32 => self.walk_packed::<T, 1>(x, y, items, visit),
-            16 => self.walk_packed::<T, 2>(x, y, items, visit),
-            8 => self.walk_packed::<T, 4>(x, y, items, visit),
-            _ => self.walk_packed::<T, 8>(x, y, items, visit),
-        }
-    }
-
-    #[inline(always)]
-    fn walk_packed<T, const PER_WORD: u32>(
-        self,
-        mut x: u32,
-        y: u32,
-        mut items: &mut [T],
-        mut visit: impl FnMut(&mut T, usize, u32),
-    ) {
-        let (width, height) = self.psm.page_size();
-        let offsets = &swizzle::page_offsets(self.psm)[(y % height * width) as usize..][..width as usize];
-        let flip = swizzle::block_flip(self.psm);
-        let lowest_bit = match self.psm {
-            Psm::T8H | Psm::T4HL => 24,
-            Psm::T4HH => 28,
-            _ => 0,
-        };
-        while !items.is_empty() {
-            let page = self.page_base(x % COORDINATES / width, y % COORDINATES / height) * BLOCK_WORDS;
-            let offsets = &offsets[(x % width) as usize..];
-            let (run, rest) = items.split_at_mut(offsets.len().min(items.len()));
-            for (item, &offset) in run.iter_mut().zip(offsets) {
-                let (word, part) = (u32::from(offset) / PER_WORD, u32::from(offset) % PER_WORD);
-                let shift = if PER_WORD == 1 { lowest_bit } else { part * (32 / PER_WORD) };
-                visit(item, ((page + word) ^ flip) as usize % VRAM_WORDS, shift);
-            }
-            x += offsets.len() as u32;
-            items = rest;
-        }
     }
 }
 
@@ -144,22 +104,65 @@ impl Vram {
         self.0.words().first_chunk().expect("allocated with this length")
     }
 
+    /// Calls `visit` with each of `pixels`, and with the word and the shift of the pixel that goes with it,
+    /// rightwards from (`x`, `y`).
+    #[inline(always)]
+    fn walk(
+        &self,
+        buffer: Buffer,
+        mut x: u32,
+        y: u32,
+        mut pixels: &mut [u32],
+        visit: impl Fn(&mut u32, &AtomicU32, u32),
+    ) {
+        let (psm, columns) = (buffer.psm, self.words().as_chunks::<COLUMN_WORDS>().0);
+        let ((width, height), bits) = (psm.page_size(), psm.storage_bits());
+        let (log_width, log_height) = (width.trailing_zeros(), height.trailing_zeros());
+        let offsets = &swizzle::page_offsets(psm)[((y & (height - 1)) << log_width) as usize..];
+        let first_page = buffer.page_base(0, (y % COORDINATES) >> log_height) * BLOCK_WORDS;
+        let flip = swizzle::block_flip(psm);
+        let lowest_bit = match psm {
+            Psm::T8H | Psm::T4HL => 24,
+            Psm::T4HH => 28,
+            _ => 0,
+        };
+        while !pixels.is_empty() {
+            let bit = u32::from(offsets[(x & (width - 1)) as usize]) * bits;
+            let word = ((first_page + ((x % COORDINATES) >> log_width) * PAGE_WORDS + bit / 32) ^ flip)
+                as usize
+                % VRAM_WORDS;
+            let (column, first, shift) =
+                (&columns[word / COLUMN_WORDS], word % COLUMN_WORDS, bit % 32 + lowest_bit);
+            let mut done = 1;
+            if let Some(run) =
+                pixels.first_chunk_mut::<{ RUN.len() }>().filter(|_| (x as usize).is_multiple_of(RUN.len()))
+            {
+                run.iter_mut().zip(RUN).for_each(|(pixel, step)| visit(pixel, &column[first ^ step], shift));
+                done = RUN.len();
+            } else {
+                visit(&mut pixels[0], &column[first], shift);
+            }
+            (x, pixels) = (x + done as u32, &mut pixels[done..]);
+        }
+    }
+
     /// Reads pixels rightwards from (`x`, `y`).
     pub fn read_row(&self, buffer: Buffer, x: u32, y: u32, pixels: &mut [u32]) {
-        let (words, mask) = (self.words(), buffer.value_mask());
-        buffer.walk(x, y, pixels, |pixel, word, shift| *pixel = words[word].load(Relaxed) >> shift & mask);
+        match buffer.value_mask() {
+            u32::MAX => self.walk(buffer, x, y, pixels, |pixel, word, _| *pixel = word.load(Relaxed)),
+            mask => self
+                .walk(buffer, x, y, pixels, |pixel, word, shift| *pixel = word.load(Relaxed) >> shift & mask),
+        }
     }
 
     /// Writes pixels rightwards from (`x`, `y`), leaving alone the bits that are not the format's.
     pub fn write_row(&self, buffer: Buffer, x: u32, y: u32, pixels: &mut [u32]) {
-        let (words, mask) = (self.words(), buffer.value_mask());
-        if mask == u32::MAX {
-            return buffer.walk(x, y, pixels, |pixel, word, _| words[word].store(*pixel, Relaxed));
+        match buffer.value_mask() {
+            u32::MAX => self.walk(buffer, x, y, pixels, |pixel, word, _| word.store(*pixel, Relaxed)),
+            mask => self.walk(buffer, x, y, pixels, |pixel, word, shift| {
+                word.store(word.load(Relaxed) & !(mask << shift) | (*pixel & mask) << shift, Relaxed);
+            }),
         }
-        buffer.walk(x, y, pixels, |pixel, word, shift| {
-            let others = words[word].load(Relaxed) & !(mask << shift);
-            words[word].store(others | (*pixel & mask) << shift, Relaxed);
-        });
     }
 
     pub fn read(&self, buffer: Buffer, x: u32, y: u32) -> u32 {

@@ -5,6 +5,12 @@
 
 use ps2_hw::gs::Psm;
 
+/// Words in a column.
+pub const COLUMN_WORDS: usize = 16;
+/// In every format, each 8 pixels of a row lie in one column, at the same bits of their words.
+/// Their words' numbers differ from the first's in these bits.
+pub const RUN: [usize; 8] = [0, 1, 4, 5, 8, 9, 12, 13];
+
 const fn bit(value: u32, from: u32, to: u32) -> u32 {
     (value >> from & 1) << to
 }
@@ -31,7 +37,7 @@ pub const fn offset(psm: Psm, x: u32, y: u32) -> u32 {
         (y / 2, x, x / 8)
     };
     let word = bit(x, 0, 0) | bit(y, 0, 1) | bit(x, 1, 2) | bit(x, 2, 3);
-    ((block * 4 + column) * 16 + word) * (32 / psm.bits()) + part
+    ((block * 4 + column) * COLUMN_WORDS as u32 + word) * (32 / psm.bits()) + part
 }
 
 const fn table<const PIXELS: usize>(psm: Psm) -> [u16; PIXELS] {

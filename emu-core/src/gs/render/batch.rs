@@ -53,8 +53,10 @@ impl<'a> Run<'a> {
     }
 }
 
-/// What draws a run.
-type Rasterizer = fn(Run);
+/// Runs to draw, in order.
+pub type Runs<'a, 'b> = &'b mut dyn Iterator<Item = Run<'a>>;
+
+type Rasterizer = fn(Runs);
 
 fn fastest_rasterizer() -> Rasterizer {
     #[cfg(target_arch = "x86_64")]
@@ -69,8 +71,8 @@ pub struct Batch {
     rasterizer: Rasterizer,
     draws: Vec<Draw>,
     primitives: Vec<Primitive>,
-    /// The first primitive of each draw.
-    starts: Vec<u16>,
+    /// Every primitive, in order.
+    entries: Vec<Entry>,
     /// The primitives that reach into each band, in order.
     bins: [Vec<Entry>; COORDINATES as usize / BAND_ROWS],
     target: Target,
@@ -98,7 +100,7 @@ impl Batch {
             rasterizer,
             draws: Vec::new(),
             primitives: Vec::new(),
-            starts: Vec::new(),
+            entries: Vec::new(),
             bins: std::array::from_fn(|_| Vec::new()),
             target: Target::default(),
             uses_depth: false,
@@ -122,7 +124,7 @@ impl Batch {
         }
         self.draws.clear();
         self.primitives.clear();
-        self.starts.clear();
+        self.entries.clear();
         (self.area, self.paged, self.pages, self.uses_depth, self.pixels, self.texels) = Default::default();
     }
 
@@ -154,7 +156,6 @@ impl Batch {
             let mut recent = self.draws.iter().rev().take(8).filter_map(|draw| draw.texture.as_ref());
             self.texels += if recent.any(|other| Arc::ptr_eq(texture, other)) { 0 } else { texture.len() };
         }
-        self.starts.push(self.primitives.len() as u16);
         self.draws.push(draw);
     }
 
@@ -165,6 +166,7 @@ impl Batch {
         for band in bands_of(primitive.bounds) {
             self.bins[band].push(entry);
         }
+        self.entries.push(entry);
         self.pixels += u64::from(primitive.bounds.area());
         // Unlike `push`, this makes room first, and so needs no copy on the stack.
         self.primitives.extend(std::iter::once(primitive));
@@ -202,29 +204,26 @@ impl Batch {
 
     /// Draws everything on this thread.
     pub fn draw(&self) {
-        if !self.aliased {
-            return self.bands().for_each(|band| self.draw_band(band));
-        }
-        for (primitive, Primitive { bounds, .. }) in (0..).zip(&self.primitives) {
-            let draw = self.starts.partition_point(|&start| start <= primitive) as u16 - 1;
-            bands_of(*bounds).for_each(|band| self.draw_run(&[Entry { primitive, draw }], band));
+        if self.aliased {
+            let bands = |entry: &Entry| bands_of(self.primitives[usize::from(entry.primitive)].bounds);
+            let runs = self.entries.chunks(1).map(|one| bands(&one[0]).map(move |band| self.run(one, band)));
+            (self.rasterizer)(&mut runs.flatten());
+        } else {
+            (self.rasterizer)(&mut self.bands().flat_map(|band| self.runs_in(band)));
         }
     }
 
     /// Draws one band of a batch that [is worth sharing](Self::is_worth_sharing).
     pub fn draw_band(&self, band: usize) {
-        self.bins[band].chunk_by(|a, b| a.draw == b.draw).for_each(|chosen| self.draw_run(chosen, band));
+        (self.rasterizer)(&mut self.runs_in(band));
     }
 
-    fn draw_run(&self, chosen: &[Entry], band: usize) {
+    fn runs_in(&self, band: usize) -> impl Iterator<Item = Run<'_>> {
+        self.bins[band].chunk_by(|a, b| a.draw == b.draw).map(move |chosen| self.run(chosen, band))
+    }
+
+    fn run<'a>(&'a self, chosen: &'a [Entry], band: usize) -> Run<'a> {
         let draw = &self.draws[usize::from(chosen[0].draw)];
-        (self.rasterizer)(Run {
-            vram: &self.vram,
-            draw,
-            band,
-            aliased: self.aliased,
-            all: &self.primitives,
-            chosen,
-        });
+        Run { vram: &self.vram, draw, band, aliased: self.aliased, all: &self.primitives, chosen }
     }
 }

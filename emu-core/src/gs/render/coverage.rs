@@ -104,12 +104,45 @@ impl Spans {
         }
     }
 
-    fn line(&mut self, line: &Line) {
-        for (index, y) in self.rows.clone().enumerate() {
-            let Range { start, end } = line.pixels_in_row(y);
-            self.set(index, start, end);
+    fn line(&mut self, &Line { steep, ref steps, origin, slope, scale }: &Line) {
+        let (rows, top) = (self.rows.clone().enumerate(), i64::from(self.rows.start));
+        if steep {
+            for ((index, y), x) in rows.zip(quotients(origin + slope * top, slope, scale)) {
+                self.set(index, x as i32, x as i32 + i32::from(steps.contains(&y)));
+            }
+        } else if slope == 0 {
+            let row = origin.div_euclid(scale) as i32;
+            rows.for_each(|(index, y)| {
+                self.set(index, steps.start, if y == row { steps.end } else { steps.start })
+            });
+        } else {
+            // The first step at which the line has crossed the top of each row, whichever way it is going.
+            let distance = top * scale - origin;
+            let before = quotients(
+                if slope > 0 { distance - 1 } else { -distance },
+                scale * slope.signum(),
+                slope.abs(),
+            );
+            let mut crossings =
+                before.map(|step| (step + 1).clamp(steps.start.into(), steps.end.into()) as i32);
+            let mut last = crossings.next().unwrap_or_default();
+            for ((index, _), next) in rows.zip(crossings) {
+                self.set(index, last.min(next), last.max(next));
+                last = next;
+            }
         }
     }
+}
+
+/// `floor((first + step * n) / divisor)` for each `n` from 0, with no further division.
+fn quotients(first: i64, step: i64, divisor: i64) -> impl Iterator<Item = i64> {
+    let (mut quotient, mut remainder) = (first.div_euclid(divisor), first.rem_euclid(divisor));
+    let (whole, part) = (step.div_euclid(divisor), step.rem_euclid(divisor));
+    std::iter::repeat_with(move || {
+        let (result, carry) = (quotient, i64::from(remainder + part >= divisor));
+        (quotient, remainder) = (quotient + whole + carry, remainder + part - carry * divisor);
+        result
+    })
 }
 
 /// A triangle's edges: one from top to bottom, and two that meet at the middle vertex.
@@ -205,33 +238,14 @@ impl Line {
         let origin = i64::from(from.1) * length - i64::from(from.0) * rise + rounding;
         Self { steep, steps, origin, slope: rise * i64::from(PIXEL), scale }
     }
-
-    fn minor_at(&self, step: i32) -> i32 {
-        (self.origin + self.slope * i64::from(step)).div_euclid(self.scale) as i32
-    }
-
-    fn pixels_in_row(&self, y: i32) -> Range<i32> {
-        if self.steep {
-            let x = self.minor_at(y);
-            return x..x + i32::from(self.steps.contains(&y));
-        }
-        if self.slope == 0 {
-            return if self.minor_at(0) == y { self.steps.clone() } else { 0..0 };
-        }
-        // The first step at which the line has crossed the top of a row, whichever way it is going.
-        let crossing = |y: i32| {
-            let distance = i64::from(y) * self.scale - self.origin;
-            let before = if self.slope > 0 { distance - 1 } else { -distance };
-            (before.div_euclid(self.slope.abs()) + 1).clamp(self.steps.start.into(), self.steps.end.into())
-                as i32
-        };
-        let (one, other) = (crossing(y), crossing(y + 1));
-        one.min(other)..one.max(other)
-    }
 }
 
 /// The pixels that a primitive covers inside the scissor.
 pub fn count_pixels(primitive: &Primitive) -> u32 {
+    let Primitive { vertices, bounds, shape } = primitive;
+    if matches!(shape, Shape::Line | Shape::Fringe(_)) && *bounds == primitive::extent(*shape, vertices) {
+        return Line::new(primitive).steps.len() as u32;
+    }
     let (mut spans, mut pixels) = (Spans::new(), 0);
     for band in bands_of(primitive.bounds) {
         spans.cover(primitive, band, ScanMask::None);

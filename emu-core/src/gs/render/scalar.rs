@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use ps2_hw::gs::{Alpha, AlphaTest, BlendAlpha, BlendColor, DepthTest, TexFunction};
 
-use super::batch::Run;
+use super::batch::{Run, Runs};
 use super::coverage::Spans;
 use super::planes::{Attribute, BYTE_FRACTION, DEPTH_FRACTION, Planes, TEXEL_FRACTION};
 use super::texture_cache::Texels;
@@ -27,7 +27,11 @@ fn with_rgb(color: Color, rule: impl Fn(usize) -> i32) -> Color {
     [rule(0), rule(1), rule(2), color[A]]
 }
 
-pub fn draw(run: Run) {
+pub fn draw(runs: Runs) {
+    runs.for_each(draw_run);
+}
+
+fn draw_run(run: Run) {
     let state = &run.draw.state;
     let mut spans = Spans::new();
     for primitive in run.primitives() {

@@ -44,6 +44,9 @@ impl Texels {
     }
 }
 
+/// An indexed texture's colours. Those past its last index are zero.
+type Palette = [u32; 256];
+
 /// One page of one level.
 struct Tile {
     level: usize,
@@ -54,7 +57,7 @@ struct Tile {
 
 struct Texture {
     source: Source,
-    palette: Arc<[u32]>,
+    palette: Option<Arc<Palette>>,
     texels: Arc<Texels>,
     tiles: Vec<Tile>,
     /// All the memory that it is made of.
@@ -68,7 +71,7 @@ struct Texture {
 }
 
 impl Texture {
-    fn new(source: Source, palette: Arc<[u32]>) -> Self {
+    fn new(source: Source, palette: Option<Arc<Palette>>) -> Self {
         let (mut first_row, mut rows) = ([0; LEVELS], 0);
         let (mut tiles, mut pages) = (Vec::new(), PageSet::default());
         for (level, buffer) in source.levels[..=source.last_level].iter().enumerate() {
@@ -110,11 +113,13 @@ impl Texture {
         let u = tile.rect.left as u32;
         for v in tile.rect.top as u32..tile.rect.bottom as u32 {
             vram.read_row(buffer, u, v, row);
-            match buffer.psm.bits() {
-                32 => {}
-                24 => row.iter_mut().for_each(|texel| *texel = color::texel_24(*texel, texa)),
-                16 => row.iter_mut().for_each(|texel| *texel = color::texel_16(*texel, texa)),
-                _ => row.iter_mut().for_each(|texel| *texel = self.palette[*texel as usize]),
+            match (&self.palette, buffer.psm.bits()) {
+                (Some(palette), _) => {
+                    row.iter_mut().for_each(|texel| *texel = palette[usize::from(*texel as u8)])
+                }
+                (None, 24) => row.iter_mut().for_each(|texel| *texel = color::texel_24(*texel, texa)),
+                (None, 16) => row.iter_mut().for_each(|texel| *texel = color::texel_16(*texel, texa)),
+                (None, _) => {}
             }
             self.texels.words.store(self.texels.index(tile.level, u, v), row);
         }
@@ -127,7 +132,7 @@ pub struct TextureCache {
     #[expect(clippy::vec_box, reason = "binding moves the entries")]
     textures: Vec<Box<Texture>>,
     /// The last palette read from the CLUT buffer, while that has not changed.
-    palette: Option<(PaletteSource, Arc<[u32]>)>,
+    palette: Option<(PaletteSource, Arc<Palette>)>,
     /// The bound texture is not all known to be up to date.
     watching: bool,
     /// The number of the batch being filled.
@@ -139,15 +144,15 @@ impl TextureCache {
         self.palette = None;
     }
 
-    fn palette(&mut self, wanted: Option<PaletteSource>, clut: &Clut) -> Arc<[u32]> {
-        let Some(key @ (window, texa)) = wanted else { return Arc::default() };
+    fn palette(&mut self, key @ (window, texa): PaletteSource, clut: &Clut) -> Arc<Palette> {
         self.palette.take_if(|(last, _)| *last != key);
-        self.palette.get_or_insert_with(|| (key, clut.palette(window, texa).collect())).1.clone()
+        self.palette.get_or_insert_with(|| (key, Arc::new(clut.palette(window, texa)))).1.clone()
     }
 
     /// Makes a texture the one that primitives sample. Nothing is decoded yet.
     pub fn bind(&mut self, texturing: &Texturing, clut: &Clut) -> Arc<Texels> {
-        let (source, palette) = (&texturing.source, self.palette(texturing.palette, clut));
+        let (source, palette) =
+            (&texturing.source, texturing.palette.map(|wanted| self.palette(wanted, clut)));
         let is_wanted = |texture: &Texture| texture.source == *source && texture.palette == palette;
         match self.textures.iter().rposition(|texture| is_wanted(texture)) {
             Some(index) if index + 1 == self.textures.len() => {}

@@ -134,6 +134,31 @@ fn z_in_the_frame_s_own_page_lands_in_the_opposite_quarter() {
 }
 
 #[test]
+fn where_frame_and_z_share_memory_later_rows_overwrite_earlier_ones() {
+    on_both(|rig| {
+        rig.set(Reg::Zbuf1, Zbuf::new());
+        rig.fill(SPRITE, Rect::new(0, 0, 64, 32), 1, 2);
+        assert_eq!(rig.download(FRAME, Rect::new(0, 15, 1, 2)), [2, 1]);
+    });
+}
+
+#[test]
+fn a_colour_written_over_z_changes_a_later_pixel_s_test() {
+    on_both(|rig| {
+        // Each of (0, 0) and (32, 16) has its Z where the other has its colour. Only the first starts clear.
+        let (page, other) = (Rect::new(0, 0, 64, 32), Rect::new(32, 16, 1, 1));
+        rig.upload(FRAME, page, &[u32::MAX; 64 * 32]);
+        rig.upload(FRAME, other, &[0]);
+        rig.upload_row(TEXTURE, &[3]);
+        rig.set(Reg::Tex0_1, tex0(TEXTURE, 0));
+        rig.set(Reg::Zbuf1, Zbuf::new());
+        rig.set(Reg::Test1, NO_TESTS.with_ztst(DepthTest::GEqual));
+        rig.fill(SPRITE.with_tme(true), page, 0, 5);
+        assert_eq!((rig.row(1), rig.download(FRAME, other)), (vec![5], vec![3]));
+    });
+}
+
+#[test]
 fn blending_is_a_minus_b_times_c_plus_d() {
     use {BlendAlpha as C, BlendColor::*};
     on_both(|rig| {

@@ -253,6 +253,40 @@ fn a_texture_shows_what_was_drawn_into_it_each_time() {
 }
 
 #[test]
+fn an_upload_does_not_change_what_was_drawn_before_it() {
+    on_both(|rig| {
+        rig.set(Reg::Tex0_1, tex0(TEXTURE, 0));
+        for step in 0..3 {
+            rig.upload_row(TEXTURE, &[step + 1]);
+            rig.fill(SPRITE.with_tme(true), Rect::new(step, 0, 1, 1), 0, 0);
+        }
+        rig.expect("123");
+    });
+}
+
+#[test]
+fn a_palette_can_be_drawn() {
+    on_both(|rig| {
+        rig.target(PALETTE);
+        rig.fill(SPRITE, Rect::new(0, 0, 1, 1), 9, 0);
+        rig.target(FRAME);
+        rig.set(Reg::Tex0_1, indexed(Psm::T4, ClutLoad::Load));
+        assert_eq!(rig.texels(1), [9]);
+    });
+}
+
+#[test]
+fn a_bilinear_sample_on_a_page_s_edge_reads_the_page_before() {
+    on_both(|rig| {
+        rig.upload(TEXTURE, Rect::new(63, 0, 2, 1), &[2, 10]);
+        rig.set(Reg::Tex0_1, tex0(TEXTURE, 7));
+        rig.set(Reg::Tex1_1, Tex1::new().with_mmag(true));
+        rig.blit(1, 1, (64.0, 0.5), (65.0, 1.5));
+        rig.expect("6");
+    });
+}
+
+#[test]
 fn feedback_sees_earlier_primitives_but_not_its_own_pixels() {
     on_both(|rig| {
         rig.upload_row(FRAME, &[1, 2, 3, 4]);

@@ -16,7 +16,7 @@ use ps2_hw::gs::{DepthTest, ScanMask};
 use self::pipeline::{Fragment, Pipeline};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use self::vector::Ints;
-use super::batch::Run;
+use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
 use crate::gs::primitive::Shape;
@@ -30,14 +30,15 @@ const LANE_X: [i32; 8] = [0, 1, 0, 1, 2, 3, 2, 3];
 const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
 
 /// Textured fragments that go through the later stages together.
+type Queue<'a> = [Fragment<'a>; QUEUE];
 const QUEUE: usize = 32;
 
 /// The way into this module, if the processor can run it.
 #[allow(unsafe_code)]
-pub fn detect() -> Option<fn(Run)> {
+pub fn detect() -> Option<fn(Runs)> {
     let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
     // SAFETY: the closure is handed out only if the processor has the features that `draw` enables.
-    supported.then_some(|run| unsafe { draw(run) })
+    supported.then_some(|runs| unsafe { draw(runs) })
 }
 
 /// A group's place on the screen.
@@ -73,7 +74,16 @@ fn changes_pixels_singly(state: &DrawState) -> bool {
 }
 
 #[target_feature(enable = "avx2,bmi2")]
-fn draw(run: Run) {
+fn draw(runs: Runs) {
+    let mut queue = None;
+    for run in runs {
+        draw_run(run, &mut queue);
+    }
+}
+
+/// The queue is made when a run first needs it, and is empty between runs.
+#[target_feature(enable = "avx2,bmi2")]
+fn draw_run<'a>(run: Run<'a>, queue: &mut Option<Queue<'a>>) {
     let state = &run.draw.state;
     let is_fill = state.texturing.is_none()
         && state.blend.is_none()
@@ -86,32 +96,35 @@ fn draw(run: Run) {
         return fill::draw(run);
     }
     match state.texturing.as_ref().map(|texturing| texturing.filter.constant_detail()) {
-        None => draw_sampled::<UNTEXTURED>(run),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run),
-        Some(_) => draw_sampled::<MIPMAPPED>(run),
+        None => draw_sampled::<UNTEXTURED>(run, queue),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run, queue),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run, queue),
+        Some(_) => draw_sampled::<MIPMAPPED>(run, queue),
     }
 }
 
 #[target_feature(enable = "avx2,bmi2")]
-fn draw_sampled<const SAMPLING: u8>(run: Run) {
+fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Option<Queue<'a>>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
-        (true, false) => draw_specialised::<SAMPLING, true, false>(run),
-        (true, true) => draw_specialised::<SAMPLING, true, true>(run),
-        (false, false) => draw_specialised::<SAMPLING, false, false>(run),
-        (false, true) => draw_specialised::<SAMPLING, false, true>(run),
+        (true, false) => draw_specialised::<SAMPLING, true, false>(run, queue),
+        (true, true) => draw_specialised::<SAMPLING, true, true>(run, queue),
+        (false, false) => draw_specialised::<SAMPLING, false, false>(run, queue),
+        (false, true) => draw_specialised::<SAMPLING, false, true>(run, queue),
     }
 }
 
 #[target_feature(enable = "avx2,bmi2")]
 #[inline(never)]
-fn draw_specialised<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(run: Run) {
+fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    run: Run<'a>,
+    queue: &mut Option<Queue<'a>>,
+) {
     let state = &run.draw.state;
     let pipeline = Pipeline::<SAMPLING, PLAIN, BLEND>::new(run);
     let texel_scale =
         state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED).map(|texturing| texturing.scale);
     let mut spans = Spans::new();
-    let (mut queue, mut queued) = ([pipeline.blank(); QUEUE], 0);
+    let (queue, mut queued) = (queue.get_or_insert_with(|| [pipeline.blank(); QUEUE]), 0);
     for primitive in run.primitives() {
         let planes = Planes::new(primitive, texel_scale);
         // A closure, unlike a function's name, is compiled with this function's features.
@@ -138,7 +151,7 @@ fn draw_specialised<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(ru
                     pipeline.interpolate(fragment, &planes, group, rows, covered, is_fringe);
                     queued += usize::from(pipeline.may_show(fragment));
                     if queued == QUEUE {
-                        drain(&pipeline, &mut queue);
+                        drain(&pipeline, queue);
                         queued = 0;
                     }
                 }
