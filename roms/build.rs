@@ -11,7 +11,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
     let here = env::current_dir()?;
     let root = here.parent().context("roms has no parent folder")?;
-    for input in ["roms/guest", "guest-gl", "ps2-hw"] {
+    for input in ["roms/guest", "guest-gl", "ps2-hw", "vu-asm"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 

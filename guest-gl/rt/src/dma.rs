@@ -5,6 +5,7 @@
 
 use core::arch::asm;
 
+use bytemuck::{Pod, Zeroable};
 use ps2_hw::dma::{Channel, ChannelRegister, Chcr, Control, D_CTRL, Mode};
 
 use crate::mmio;
@@ -14,7 +15,7 @@ const PHYSICAL: usize = 0x0fff_ffff;
 const UNCACHED_ACCELERATED: usize = 0x3000_0000;
 
 /// Sixteen aligned bytes: what DMA moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Qword(pub [u32; 4]);
 
@@ -28,7 +29,14 @@ impl Qword {
         Self([bits as u32, (bits >> 32) as u32, (bits >> 64) as u32, (bits >> 96) as u32])
     }
 
-    /// Copies this to `place` with one load and one store, which the compiler cannot emit.
+    /// Assigns with one load and one store, where the compiler would use four of each.
+    #[inline(always)]
+    pub fn set(&mut self, value: &Self) {
+        // SAFETY: a reference is valid for writing.
+        unsafe { value.copy_to(self) };
+    }
+
+    /// The same through a pointer, such as one from [`uncached`].
     ///
     /// # Safety
     /// `place` must be valid for writing.

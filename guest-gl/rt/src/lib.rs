@@ -12,7 +12,7 @@
 //! ```
 
 #![no_std]
-#![feature(asm_experimental_arch)]
+#![feature(asm_experimental_arch, core_float_math)]
 
 extern crate alloc;
 
@@ -21,6 +21,7 @@ pub mod dma;
 mod heap;
 pub mod interrupt;
 pub mod kernel;
+pub mod math;
 pub mod mmio;
 mod start;
 pub mod time;

@@ -1,0 +1,95 @@
+//! The attribute stacks.
+
+use alloc::vec::Vec;
+
+use super::arrays::Client;
+use crate::context::{Context, Error, Result, command, query};
+use crate::memory;
+use crate::render::Dirty;
+use crate::state::{Capabilities, State};
+use crate::texture::{Parameters, Target};
+use crate::types::*;
+
+pub(crate) const MAX_DEPTH: usize = 16;
+
+const TARGETS: [Target; 2] = [Target::OneD, Target::TwoD];
+
+/// Each entry has the whole state, and the groups to take back from it.
+#[derive(Default)]
+pub(crate) struct Stacks {
+    pub server: Vec<(GLbitfield, State, [Parameters; 2])>,
+    pub client: Vec<(GLbitfield, Client)>,
+}
+
+fn push_onto<T>(stack: &mut Vec<T>, entry: T) -> Result {
+    Error::StackOverflow.unless(stack.len() < MAX_DEPTH)?;
+    memory::push(stack, entry)
+}
+
+fn push(gl: &mut Context, groups: GLbitfield) -> Result {
+    gl.state.settle_materials();
+    let parameters = TARGETS.map(|target| gl.textures.bound(&gl.state, target).parameters);
+    push_onto(&mut gl.stacks.server, (groups, gl.state, parameters))
+}
+
+fn pop(gl: &mut Context) -> Result {
+    let (groups, saved, parameters) = gl.stacks.server.pop().ok_or(Error::StackUnderflow)?;
+    let state = gl.change(Dirty::all());
+    state.settle_materials();
+    macro_rules! restore {
+        ($($group:ident => $($field:ident),+;)*) => {
+            $(if groups & $group != 0 { $(state.$field = saved.$field;)+ })*
+        };
+    }
+    restore! {
+        GL_CURRENT_BIT => current, raster;
+        GL_POINT_BIT => point_size;
+        GL_LINE_BIT => line;
+        GL_POLYGON_BIT => polygon;
+        GL_PIXEL_MODE_BIT => pixel;
+        GL_LIGHTING_BIT => lighting;
+        GL_FOG_BIT => fog;
+        GL_DEPTH_BUFFER_BIT => depth;
+        GL_ACCUM_BUFFER_BIT => accum_clear;
+        GL_STENCIL_BUFFER_BIT => stencil;
+        GL_VIEWPORT_BIT => viewport;
+        GL_TRANSFORM_BIT => transform;
+        GL_COLOR_BUFFER_BIT => color;
+        GL_HINT_BIT => hints;
+        GL_EVAL_BIT => grid;
+        GL_LIST_BIT => list_base;
+        GL_TEXTURE_BIT => texturing;
+        GL_SCISSOR_BIT => scissor;
+    }
+    let switches = Capabilities::saved_by(groups);
+    state.enabled = (state.enabled - switches) | (saved.enabled & switches);
+    if groups & GL_TEXTURE_BIT != 0 {
+        for (target, parameters) in TARGETS.into_iter().zip(parameters) {
+            let name = &mut gl.state.texturing.bound[target as usize];
+            if *name == 0 || gl.textures.named.get(*name).is_some() {
+                gl.textures.bound_mut(&gl.state, target).parameters = parameters;
+            } else {
+                *name = 0;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn pop_client(gl: &mut Context) -> Result {
+    let (groups, saved) = gl.stacks.client.pop().ok_or(Error::StackUnderflow)?;
+    if groups & GL_CLIENT_PIXEL_STORE_BIT != 0 {
+        (gl.client.pack, gl.client.unpack) = (saved.pack, saved.unpack);
+    }
+    if groups & GL_CLIENT_VERTEX_ARRAY_BIT != 0 {
+        gl.client.arrays = saved.arrays;
+    }
+    Ok(())
+}
+
+entry_points! {
+    glPushAttrib(mask: GLbitfield) => command(move |gl| push(gl, mask));
+    glPopAttrib() => command(pop);
+    glPushClientAttrib(mask: GLbitfield) => query(|gl| push_onto(&mut gl.stacks.client, (mask, gl.client)));
+    glPopClientAttrib() => query(pop_client);
+}

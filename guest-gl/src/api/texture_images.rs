@@ -1,0 +1,232 @@
+//! The pictures of textures.
+
+use super::matrices::rectangle_of;
+use super::pixels::unpack;
+use crate::context::{Context, Error, Result, command_with, query, size};
+use crate::entry::{Input, Output};
+use crate::number::{Answer, Number};
+use crate::picture::{Layout, Picture, gl_alpha};
+use crate::render::Dirty;
+use crate::texture::Target::{self, OneD, TwoD};
+use crate::texture::{BaseFormat, MAX_LEVELS, MAX_SIZE, Shape, Texture};
+use crate::types::*;
+
+/// One level of the texture that is bound to a target.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    target: Target,
+    level: usize,
+}
+
+impl Place {
+    /// For a call that is meant for `expected` only.
+    pub fn new(expected: Target, target: GLenum, level: GLint) -> Result<Self> {
+        Error::InvalidEnum.unless(Target::named(target)? == expected)?;
+        Ok(Self { target: expected, level: level_index(level)? })
+    }
+
+    /// The border across and up. A 1D texture has none above or below.
+    fn borders(self, shape: &Shape) -> [i32; 2] {
+        [shape.border as i32, if self.target == TwoD { shape.border as i32 } else { 0 }]
+    }
+
+    /// The shape for sides that include the border, whether or not it is too large.
+    fn any_shape(self, internal_format: GLint, sides: [GLsizei; 2], border: GLint) -> Result<Shape> {
+        let internal_format = internal_format as GLenum;
+        let base = BaseFormat::of(internal_format).ok_or(Error::InvalidValue)?;
+        Error::InvalidValue.unless(matches!(border, 0 | 1))?;
+        let mut shape = Shape { size: [0; 2], border: border as usize, internal_format, base };
+        for (axis, border) in self.borders(&shape).into_iter().enumerate() {
+            shape.size[axis] = size(sides[axis].saturating_sub(2 * border))?;
+            Error::InvalidValue.unless(shape.size[axis].count_ones() <= 1)?;
+        }
+        Ok(shape)
+    }
+
+    pub fn shape(self, internal_format: GLint, sides: [GLsizei; 2], border: GLint) -> Result<Shape> {
+        let shape = self.any_shape(internal_format, sides, border)?;
+        Error::InvalidValue.unless(self.holds(&shape)).map(|()| shape)
+    }
+
+    fn holds(self, shape: &Shape) -> bool {
+        shape.size.iter().all(|&side| side <= MAX_SIZE >> self.level)
+    }
+}
+
+fn level_index(level: GLint) -> Result<usize> {
+    size(level).ok().filter(|&level| level < MAX_LEVELS).ok_or(Error::InvalidValue)
+}
+
+impl Context {
+    fn texture_to_change(&mut self, place: Place) -> &mut Texture {
+        self.renderer.dirty |= Dirty::TEXTURE;
+        self.textures.bound_mut(&self.state, place.target)
+    }
+
+    fn define_level(&mut self, place: Place, shape: Shape, picture: Option<&Picture>) -> Result {
+        self.texture_to_change(place).define(place.level, shape)?;
+        picture.map_or(Ok(()), |picture| {
+            self.write_level(place, place.borders(&shape).map(|border| -border), picture)
+        })
+    }
+
+    fn write_level(&mut self, place: Place, offset: [GLint; 2], picture: &Picture) -> Result {
+        if picture.colors.is_empty() {
+            return Ok(());
+        }
+        let (shape, _) = self
+            .textures
+            .bound(&self.state, place.target)
+            .level(place.level)
+            .ok_or(Error::InvalidOperation)?;
+        for (axis, border) in place.borders(shape).into_iter().enumerate() {
+            let end = offset[axis].saturating_add([picture.width, picture.height][axis] as i32);
+            Error::InvalidValue.unless(offset[axis] >= -border && end <= shape.size[axis] as i32 + border)?;
+        }
+        self.transferred(picture, |gl, picture| {
+            gl.texture_to_change(place).write(place.level, offset, picture)
+        })
+    }
+}
+
+pub(crate) fn define(level: Result<(Place, Shape, Option<Picture>)>) {
+    command_with(level, |gl, (place, shape, picture)| gl.define_level(*place, *shape, picture.as_ref()));
+}
+
+fn image(
+    (expected, target, level): (Target, GLenum, GLint),
+    (internal_format, sides, border): (GLint, [GLsizei; 2], GLint),
+    (format, kind, data): (GLenum, GLenum, impl Input<u8>),
+) {
+    if Target::of_proxy(target) == Some(expected) {
+        return query(|gl| {
+            let place = Place { target: expected, level: level_index(level)? };
+            let shape = place.any_shape(internal_format, sides, border)?;
+            gl.textures.proxies[expected as usize][place.level] = place.holds(&shape).then_some(shape);
+            Ok(())
+        });
+    }
+    define(Place::new(expected, target, level).and_then(|place| {
+        let shape = place.shape(internal_format, sides, border)?;
+        Ok((place, shape, (!data.is_absent()).then(|| unpack(sides, format, kind, data)).transpose()?))
+    }));
+}
+
+fn sub_image(place: Result<Place>, offset: [GLint; 2], picture: Result<Picture>) {
+    let arguments = place.and_then(|place| Ok((place, picture?)));
+    command_with(arguments, move |gl, (place, picture)| gl.write_level(*place, offset, picture));
+}
+
+fn copy_image(
+    place: Result<Place>,
+    internal_format: GLenum,
+    [x, y, width, height]: [GLint; 4],
+    border: GLint,
+) {
+    command_with(place, move |gl, &place| {
+        let shape = place.shape(internal_format as GLint, [width, height], border)?;
+        let picture = gl.read_picture(rectangle_of(x, y, width, height)?)?;
+        gl.define_level(place, shape, Some(&picture))
+    });
+}
+
+fn copy_sub_image(place: Result<Place>, offset: [GLint; 2], [x, y, width, height]: [GLint; 4]) {
+    command_with(place, move |gl, &place| {
+        let picture = gl.read_picture(rectangle_of(x, y, width, height)?)?;
+        gl.write_level(place, offset, &picture)
+    });
+}
+
+fn get_image(
+    gl: &mut Context,
+    target: GLenum,
+    level: GLint,
+    format: GLenum,
+    kind: GLenum,
+    output: impl Output<u8>,
+) -> Result {
+    let texture = gl.textures.bound(&gl.state, Target::named(target)?);
+    let Some((shape, level)) = texture.level(level_index(level)?) else { return Ok(()) };
+    let mut picture = level.picture(shape.base)?;
+    for color in &mut picture.colors {
+        let ([r, g, b, _], a) = (*color, gl_alpha(color[3]));
+        *color = match shape.base {
+            BaseFormat::Alpha => [0, 0, 0, a],
+            BaseFormat::Intensity => [r, 0, 0, u8::MAX],
+            BaseFormat::Luminance | BaseFormat::LuminanceAlpha => [r, 0, 0, a],
+            BaseFormat::Rgb | BaseFormat::Rgba => [r, g, b, a],
+        };
+    }
+    let layout =
+        Layout::new(gl.client.pack, picture.width as GLsizei, picture.height as GLsizei, format, kind)?;
+    Error::InvalidEnum.unless(layout.holds_colors())?;
+    layout.pack(&picture, output)
+}
+
+fn get_level<T: Number>(
+    gl: &mut Context,
+    target: GLenum,
+    level: GLint,
+    name: GLenum,
+    output: impl Output<T>,
+) -> Result {
+    use BaseFormat::*;
+    let (proxy, level) = (Target::of_proxy(target), level_index(level)?);
+    let place = Place { target: proxy.map_or_else(|| Target::named(target), Ok)?, level };
+    let shape = match proxy {
+        Some(target) => gl.textures.proxies[target as usize][level],
+        None => gl.textures.bound(&gl.state, place.target).level(level).map(|(shape, _)| *shape),
+    };
+    let side = |axis: usize| shape.map(|shape| shape.size[axis] as i32 + 2 * place.borders(&shape)[axis]);
+    let bits = |bases: &[BaseFormat]| shape.filter(|shape| bases.contains(&shape.base)).map(|_| 8);
+    let value = match name {
+        GL_TEXTURE_WIDTH => side(0),
+        GL_TEXTURE_HEIGHT => side(1),
+        GL_TEXTURE_BORDER => shape.map(|shape| shape.border as i32),
+        GL_TEXTURE_INTERNAL_FORMAT => {
+            Some(shape.map_or(proxy.is_none().into(), |shape| shape.internal_format as i32))
+        }
+        GL_TEXTURE_RED_SIZE..=GL_TEXTURE_BLUE_SIZE => bits(&[Rgb, Rgba]),
+        GL_TEXTURE_ALPHA_SIZE => bits(&[Alpha, LuminanceAlpha, Rgba]),
+        GL_TEXTURE_LUMINANCE_SIZE => bits(&[Luminance, LuminanceAlpha]),
+        GL_TEXTURE_INTENSITY_SIZE => bits(&[Intensity]),
+        _ => return Err(Error::InvalidEnum),
+    };
+    Answer::Integer(value.unwrap_or(0)).store(output)
+}
+
+entry_points! {
+    /// In Rust, empty `pixels` stand for C's null pointer.
+    glTexImage1D(target: GLenum, level: GLint, internalformat: GLint, width: GLsizei, border: GLint,
+                 format: GLenum, kind: GLenum, pixels: [void])
+        => image((OneD, target, level), (internalformat, [width, 1], border), (format, kind, pixels));
+    /// In Rust, empty `pixels` stand for C's null pointer.
+    glTexImage2D(target: GLenum, level: GLint, internalformat: GLint, width: GLsizei, height: GLsizei,
+                 border: GLint, format: GLenum, kind: GLenum, pixels: [void])
+        => image((TwoD, target, level), (internalformat, [width, height], border), (format, kind, pixels));
+    glTexSubImage1D(target: GLenum, level: GLint, x: GLint, width: GLsizei,
+                    format: GLenum, kind: GLenum, pixels: [void])
+        => sub_image(Place::new(OneD, target, level), [x, 0], unpack([width, 1], format, kind, pixels));
+    glTexSubImage2D(target: GLenum, level: GLint, x: GLint, y: GLint, width: GLsizei, height: GLsizei,
+                    format: GLenum, kind: GLenum, pixels: [void])
+        => sub_image(Place::new(TwoD, target, level), [x, y], unpack([width, height], format, kind, pixels));
+
+    glCopyTexImage1D(target: GLenum, level: GLint, internalformat: GLenum, x: GLint, y: GLint,
+                     width: GLsizei, border: GLint)
+        => copy_image(Place::new(OneD, target, level), internalformat, [x, y, width, 1], border);
+    glCopyTexImage2D(target: GLenum, level: GLint, internalformat: GLenum, x: GLint, y: GLint,
+                     width: GLsizei, height: GLsizei, border: GLint)
+        => copy_image(Place::new(TwoD, target, level), internalformat, [x, y, width, height], border);
+    glCopyTexSubImage1D(target: GLenum, level: GLint, xoffset: GLint, x: GLint, y: GLint, width: GLsizei)
+        => copy_sub_image(Place::new(OneD, target, level), [xoffset, 0], [x, y, width, 1]);
+    glCopyTexSubImage2D(target: GLenum, level: GLint, xoffset: GLint, yoffset: GLint, x: GLint, y: GLint,
+                        width: GLsizei, height: GLsizei)
+        => copy_sub_image(Place::new(TwoD, target, level), [xoffset, yoffset], [x, y, width, height]);
+
+    glGetTexImage(target: GLenum, level: GLint, format: GLenum, kind: GLenum, pixels: [mut void])
+        => query(|gl| get_image(gl, target, level, format, kind, pixels));
+    glGetTexLevelParameterfv(target: GLenum, level: GLint, pname: GLenum, params: [mut GLfloat])
+        => query(|gl| get_level(gl, target, level, pname, params));
+    glGetTexLevelParameteriv(target: GLenum, level: GLint, pname: GLenum, params: [mut GLint])
+        => query(|gl| get_level(gl, target, level, pname, params));
+}

@@ -1,0 +1,140 @@
+//! Texture names and parameters.
+
+use crate::context::{Context, Error, Result, command, command_with, query, size};
+use crate::entry::{Input, Output, Single};
+use crate::math::saturate;
+use crate::memory;
+use crate::number::{Answer, Number, color, floats};
+use crate::render::Dirty;
+use crate::texture::{Target, Texture};
+use crate::types::*;
+
+fn generate(gl: &mut Context, count: GLsizei, mut output: impl Output<GLuint>) -> Result {
+    let names = output.first(size(count)?)?;
+    let first = gl.textures.named.reserve(names.len(), || Texture::new(None))?;
+    names.iter_mut().zip(first..).for_each(|(place, name)| *place = name);
+    Ok(())
+}
+
+fn delete(gl: &mut Context, count: GLsizei, names: impl Input<GLuint>) -> Result {
+    for &name in names.first(size(count)?)? {
+        gl.textures.named.remove(name, name);
+        let bound = &mut gl.change(Dirty::TEXTURE).texturing.bound;
+        *bound = bound.map(|bound| if bound == name { 0 } else { bound });
+    }
+    Ok(())
+}
+
+fn bind(gl: &mut Context, target: GLenum, name: GLuint) -> Result {
+    let target = Target::named(target)?;
+    match gl.textures.named.get_mut(name) {
+        Some(texture) => Error::InvalidOperation.unless(*texture.target.get_or_insert(target) == target)?,
+        None if name != 0 => gl.textures.named.insert(name, Texture::new(Some(target)))?,
+        None => {}
+    }
+    if gl.state.texturing.bound[target as usize] != name {
+        gl.change(Dirty::TEXTURE).texturing.bound[target as usize] = name;
+    }
+    Ok(())
+}
+
+/// A name that has been bound.
+fn existing(gl: &Context, name: GLuint) -> Option<&Texture> {
+    gl.textures.named.get(name).filter(|texture| texture.target.is_some())
+}
+
+fn prioritize(count: GLsizei, names: impl Input<GLuint>, priorities: impl Input<f32>) {
+    let pairs = size(count).and_then(|count| {
+        memory::collect(names.first(count)?.iter().copied().zip(priorities.first(count)?.iter().copied()))
+    });
+    command_with(pairs, |gl, pairs| {
+        for &(name, priority) in pairs {
+            if let Some(texture) = gl.textures.named.get_mut(name) {
+                texture.parameters.priority = saturate(priority);
+            }
+        }
+        gl.renderer.dirty |= Dirty::TEXTURE;
+        Ok(())
+    });
+}
+
+/// As OpenGL says, `each` is left alone if all are resident.
+fn are_resident(
+    gl: &Context,
+    count: GLsizei,
+    names: impl Input<GLuint>,
+    mut each: impl Output<GLboolean>,
+) -> Result<bool> {
+    let names = names.first(size(count)?)?;
+    Error::InvalidValue.unless(names.iter().all(|&name| existing(gl, name).is_some()))?;
+    let answers = names.iter().map(|&name| existing(gl, name).is_some_and(Texture::is_resident));
+    let all = answers.clone().all(|resident| resident);
+    if !all {
+        each.first(names.len())?
+            .iter_mut()
+            .zip(answers)
+            .for_each(|(place, resident)| *place = resident.into());
+    }
+    Ok(all)
+}
+
+fn set_parameter<T: Number>(target: GLenum, name: GLenum, values: impl Input<T>) {
+    let values = if name == GL_TEXTURE_BORDER_COLOR { color(values) } else { floats(values, 1) };
+    command_with(values, move |gl, &values| {
+        gl.renderer.dirty |= Dirty::TEXTURE;
+        let parameters = &mut gl.textures.bound_mut(&gl.state, Target::named(target)?).parameters;
+        let choice = values[0] as GLenum;
+        match (name, choice) {
+            (
+                GL_TEXTURE_MIN_FILTER,
+                GL_NEAREST | GL_LINEAR | GL_NEAREST_MIPMAP_NEAREST..=GL_LINEAR_MIPMAP_LINEAR,
+            ) => {
+                parameters.min_filter = choice;
+            }
+            (GL_TEXTURE_MAG_FILTER, GL_NEAREST | GL_LINEAR) => parameters.mag_filter = choice,
+            (GL_TEXTURE_WRAP_S | GL_TEXTURE_WRAP_T, GL_REPEAT | GL_CLAMP | GL_CLAMP_TO_EDGE) => {
+                parameters.wrap[(name - GL_TEXTURE_WRAP_S) as usize] = choice;
+            }
+            (GL_TEXTURE_BORDER_COLOR, _) => parameters.border_color = values.map(saturate),
+            (GL_TEXTURE_PRIORITY, _) => parameters.priority = saturate(values[0]),
+            _ => return Err(Error::InvalidEnum),
+        }
+        Ok(())
+    });
+}
+
+fn get_parameter<T: Number>(target: GLenum, name: GLenum, output: impl Output<T>) {
+    query(|gl| {
+        let texture = gl.textures.bound(&gl.state, Target::named(target)?);
+        let parameters = &texture.parameters;
+        let answer = match name {
+            GL_TEXTURE_MIN_FILTER => Answer::name(parameters.min_filter),
+            GL_TEXTURE_MAG_FILTER => Answer::name(parameters.mag_filter),
+            GL_TEXTURE_WRAP_S => Answer::name(parameters.wrap[0]),
+            GL_TEXTURE_WRAP_T => Answer::name(parameters.wrap[1]),
+            GL_TEXTURE_BORDER_COLOR => Answer::Fractions(&parameters.border_color),
+            GL_TEXTURE_PRIORITY => Answer::Float(parameters.priority),
+            GL_TEXTURE_RESIDENT => Answer::Integer(texture.is_resident().into()),
+            _ => return Err(Error::InvalidEnum),
+        };
+        answer.store(output)
+    });
+}
+
+entry_points! {
+    glGenTextures(n: GLsizei, textures: [mut GLuint]) => query(|gl| generate(gl, n, textures));
+    glDeleteTextures(n: GLsizei, textures: [GLuint]) => query(|gl| delete(gl, n, textures));
+    glBindTexture(target: GLenum, texture: GLuint) => command(move |gl| bind(gl, target, texture));
+    glIsTexture(texture: GLuint) -> GLboolean => query(|gl| Ok(existing(gl, texture).is_some())).into();
+    glPrioritizeTextures(n: GLsizei, textures: [GLuint], priorities: [GLclampf])
+        => prioritize(n, textures, priorities);
+    glAreTexturesResident(n: GLsizei, textures: [GLuint], residences: [mut GLboolean]) -> GLboolean
+        => query(|gl| are_resident(gl, n, textures, residences)).into();
+
+    glTexParameterf(target: GLenum, pname: GLenum, param: GLfloat) => set_parameter(target, pname, Single(param));
+    glTexParameteri(target: GLenum, pname: GLenum, param: GLint) => set_parameter(target, pname, Single(param));
+    glTexParameterfv(target: GLenum, pname: GLenum, params: [GLfloat]) => set_parameter(target, pname, params);
+    glTexParameteriv(target: GLenum, pname: GLenum, params: [GLint]) => set_parameter(target, pname, params);
+    glGetTexParameterfv(target: GLenum, pname: GLenum, params: [mut GLfloat]) => get_parameter(target, pname, params);
+    glGetTexParameteriv(target: GLenum, pname: GLenum, params: [mut GLint]) => get_parameter(target, pname, params);
+}

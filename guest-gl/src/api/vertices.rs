@@ -1,0 +1,203 @@
+//! Vertices and their attributes, in every form.
+
+use super::pixels::set_raster_position;
+use crate::context::step;
+use crate::geometry::{Attribute, Step};
+use crate::math::{ORIGIN, Vector};
+use crate::number::{Number, padded};
+use crate::types::*;
+
+#[inline(always)]
+fn vertex<T: Number>(values: &[T]) {
+    position(padded(values, ORIGIN, T::float));
+}
+
+#[inline(always)]
+fn normal<T: Number>(values: &[T; 3]) {
+    set_normal(values.map(T::fraction));
+}
+
+#[inline(always)]
+fn color<T: Number>(values: &[T]) {
+    set_color(padded(values, ORIGIN, T::fraction));
+}
+
+#[inline(always)]
+fn texcoord<T: Number>(values: &[T]) {
+    set_texcoord(padded(values, ORIGIN, T::float));
+}
+
+fn raster_position<T: Number>(values: &[T]) {
+    set_raster_position(padded(values, ORIGIN, T::float));
+}
+
+// All the forms of a call share one of these four, so that a drawing loop stays in the instruction cache.
+#[inline(never)]
+fn position(position: Vector) {
+    step(Step::Vertex(position));
+}
+
+#[inline(never)]
+fn set_normal(normal: [f32; 3]) {
+    step(Step::Set(Attribute::Normal(normal)));
+}
+
+#[inline(never)]
+fn set_color(color: Vector) {
+    step(Step::Set(Attribute::Color(color)));
+}
+
+#[inline(never)]
+fn set_texcoord(texcoord: Vector) {
+    step(Step::Set(Attribute::TexCoord(texcoord)));
+}
+
+fn rectangle<T: Number>(first: &[T; 2], second: &[T; 2]) {
+    let ([x1, y1], [x2, y2]) = (first.map(T::float), second.map(T::float));
+    glBegin(GL_QUADS);
+    [[x1, y1], [x2, y1], [x2, y2], [x1, y2]].iter().for_each(|corner| vertex(corner));
+    glEnd();
+}
+
+entry_points! {
+    glBegin(mode: GLenum) => step(Step::Begin(mode));
+    glEnd() => step(Step::End);
+    glEdgeFlag(flag: GLboolean) => step(Step::Set(Attribute::EdgeFlag(flag != GL_FALSE)));
+    glEdgeFlagv(flag: (&GLboolean)) => glEdgeFlag(*flag);
+
+    glVertex2s(x: GLshort, y: GLshort) => vertex(&[x, y]);
+    glVertex2sv(v: (&[GLshort; 2])) => vertex(v);
+    glVertex2i(x: GLint, y: GLint) => vertex(&[x, y]);
+    glVertex2iv(v: (&[GLint; 2])) => vertex(v);
+    glVertex2f(x: GLfloat, y: GLfloat) => vertex(&[x, y]);
+    glVertex2fv(v: (&[GLfloat; 2])) => vertex(v);
+    glVertex2d(x: GLdouble, y: GLdouble) => vertex(&[x, y]);
+    glVertex2dv(v: (&[GLdouble; 2])) => vertex(v);
+    glVertex3s(x: GLshort, y: GLshort, z: GLshort) => vertex(&[x, y, z]);
+    glVertex3sv(v: (&[GLshort; 3])) => vertex(v);
+    glVertex3i(x: GLint, y: GLint, z: GLint) => vertex(&[x, y, z]);
+    glVertex3iv(v: (&[GLint; 3])) => vertex(v);
+    glVertex3f(x: GLfloat, y: GLfloat, z: GLfloat) => vertex(&[x, y, z]);
+    glVertex3fv(v: (&[GLfloat; 3])) => vertex(v);
+    glVertex3d(x: GLdouble, y: GLdouble, z: GLdouble) => vertex(&[x, y, z]);
+    glVertex3dv(v: (&[GLdouble; 3])) => vertex(v);
+    glVertex4s(x: GLshort, y: GLshort, z: GLshort, w: GLshort) => vertex(&[x, y, z, w]);
+    glVertex4sv(v: (&[GLshort; 4])) => vertex(v);
+    glVertex4i(x: GLint, y: GLint, z: GLint, w: GLint) => vertex(&[x, y, z, w]);
+    glVertex4iv(v: (&[GLint; 4])) => vertex(v);
+    glVertex4f(x: GLfloat, y: GLfloat, z: GLfloat, w: GLfloat) => vertex(&[x, y, z, w]);
+    glVertex4fv(v: (&[GLfloat; 4])) => vertex(v);
+    glVertex4d(x: GLdouble, y: GLdouble, z: GLdouble, w: GLdouble) => vertex(&[x, y, z, w]);
+    glVertex4dv(v: (&[GLdouble; 4])) => vertex(v);
+
+    glNormal3b(x: GLbyte, y: GLbyte, z: GLbyte) => normal(&[x, y, z]);
+    glNormal3bv(v: (&[GLbyte; 3])) => normal(v);
+    glNormal3s(x: GLshort, y: GLshort, z: GLshort) => normal(&[x, y, z]);
+    glNormal3sv(v: (&[GLshort; 3])) => normal(v);
+    glNormal3i(x: GLint, y: GLint, z: GLint) => normal(&[x, y, z]);
+    glNormal3iv(v: (&[GLint; 3])) => normal(v);
+    glNormal3f(x: GLfloat, y: GLfloat, z: GLfloat) => normal(&[x, y, z]);
+    glNormal3fv(v: (&[GLfloat; 3])) => normal(v);
+    glNormal3d(x: GLdouble, y: GLdouble, z: GLdouble) => normal(&[x, y, z]);
+    glNormal3dv(v: (&[GLdouble; 3])) => normal(v);
+
+    glColor3b(r: GLbyte, g: GLbyte, b: GLbyte) => color(&[r, g, b]);
+    glColor3bv(v: (&[GLbyte; 3])) => color(v);
+    glColor3s(r: GLshort, g: GLshort, b: GLshort) => color(&[r, g, b]);
+    glColor3sv(v: (&[GLshort; 3])) => color(v);
+    glColor3i(r: GLint, g: GLint, b: GLint) => color(&[r, g, b]);
+    glColor3iv(v: (&[GLint; 3])) => color(v);
+    glColor3f(r: GLfloat, g: GLfloat, b: GLfloat) => color(&[r, g, b]);
+    glColor3fv(v: (&[GLfloat; 3])) => color(v);
+    glColor3d(r: GLdouble, g: GLdouble, b: GLdouble) => color(&[r, g, b]);
+    glColor3dv(v: (&[GLdouble; 3])) => color(v);
+    glColor3ub(r: GLubyte, g: GLubyte, b: GLubyte) => color(&[r, g, b]);
+    glColor3ubv(v: (&[GLubyte; 3])) => color(v);
+    glColor3us(r: GLushort, g: GLushort, b: GLushort) => color(&[r, g, b]);
+    glColor3usv(v: (&[GLushort; 3])) => color(v);
+    glColor3ui(r: GLuint, g: GLuint, b: GLuint) => color(&[r, g, b]);
+    glColor3uiv(v: (&[GLuint; 3])) => color(v);
+    glColor4b(r: GLbyte, g: GLbyte, b: GLbyte, a: GLbyte) => color(&[r, g, b, a]);
+    glColor4bv(v: (&[GLbyte; 4])) => color(v);
+    glColor4s(r: GLshort, g: GLshort, b: GLshort, a: GLshort) => color(&[r, g, b, a]);
+    glColor4sv(v: (&[GLshort; 4])) => color(v);
+    glColor4i(r: GLint, g: GLint, b: GLint, a: GLint) => color(&[r, g, b, a]);
+    glColor4iv(v: (&[GLint; 4])) => color(v);
+    glColor4f(r: GLfloat, g: GLfloat, b: GLfloat, a: GLfloat) => color(&[r, g, b, a]);
+    glColor4fv(v: (&[GLfloat; 4])) => color(v);
+    glColor4d(r: GLdouble, g: GLdouble, b: GLdouble, a: GLdouble) => color(&[r, g, b, a]);
+    glColor4dv(v: (&[GLdouble; 4])) => color(v);
+    glColor4ub(r: GLubyte, g: GLubyte, b: GLubyte, a: GLubyte) => color(&[r, g, b, a]);
+    glColor4ubv(v: (&[GLubyte; 4])) => color(v);
+    glColor4us(r: GLushort, g: GLushort, b: GLushort, a: GLushort) => color(&[r, g, b, a]);
+    glColor4usv(v: (&[GLushort; 4])) => color(v);
+    glColor4ui(r: GLuint, g: GLuint, b: GLuint, a: GLuint) => color(&[r, g, b, a]);
+    glColor4uiv(v: (&[GLuint; 4])) => color(v);
+
+    glTexCoord1s(s: GLshort) => texcoord(&[s]);
+    glTexCoord1sv(v: (&[GLshort; 1])) => texcoord(v);
+    glTexCoord1i(s: GLint) => texcoord(&[s]);
+    glTexCoord1iv(v: (&[GLint; 1])) => texcoord(v);
+    glTexCoord1f(s: GLfloat) => texcoord(&[s]);
+    glTexCoord1fv(v: (&[GLfloat; 1])) => texcoord(v);
+    glTexCoord1d(s: GLdouble) => texcoord(&[s]);
+    glTexCoord1dv(v: (&[GLdouble; 1])) => texcoord(v);
+    glTexCoord2s(s: GLshort, t: GLshort) => texcoord(&[s, t]);
+    glTexCoord2sv(v: (&[GLshort; 2])) => texcoord(v);
+    glTexCoord2i(s: GLint, t: GLint) => texcoord(&[s, t]);
+    glTexCoord2iv(v: (&[GLint; 2])) => texcoord(v);
+    glTexCoord2f(s: GLfloat, t: GLfloat) => texcoord(&[s, t]);
+    glTexCoord2fv(v: (&[GLfloat; 2])) => texcoord(v);
+    glTexCoord2d(s: GLdouble, t: GLdouble) => texcoord(&[s, t]);
+    glTexCoord2dv(v: (&[GLdouble; 2])) => texcoord(v);
+    glTexCoord3s(s: GLshort, t: GLshort, r: GLshort) => texcoord(&[s, t, r]);
+    glTexCoord3sv(v: (&[GLshort; 3])) => texcoord(v);
+    glTexCoord3i(s: GLint, t: GLint, r: GLint) => texcoord(&[s, t, r]);
+    glTexCoord3iv(v: (&[GLint; 3])) => texcoord(v);
+    glTexCoord3f(s: GLfloat, t: GLfloat, r: GLfloat) => texcoord(&[s, t, r]);
+    glTexCoord3fv(v: (&[GLfloat; 3])) => texcoord(v);
+    glTexCoord3d(s: GLdouble, t: GLdouble, r: GLdouble) => texcoord(&[s, t, r]);
+    glTexCoord3dv(v: (&[GLdouble; 3])) => texcoord(v);
+    glTexCoord4s(s: GLshort, t: GLshort, r: GLshort, q: GLshort) => texcoord(&[s, t, r, q]);
+    glTexCoord4sv(v: (&[GLshort; 4])) => texcoord(v);
+    glTexCoord4i(s: GLint, t: GLint, r: GLint, q: GLint) => texcoord(&[s, t, r, q]);
+    glTexCoord4iv(v: (&[GLint; 4])) => texcoord(v);
+    glTexCoord4f(s: GLfloat, t: GLfloat, r: GLfloat, q: GLfloat) => texcoord(&[s, t, r, q]);
+    glTexCoord4fv(v: (&[GLfloat; 4])) => texcoord(v);
+    glTexCoord4d(s: GLdouble, t: GLdouble, r: GLdouble, q: GLdouble) => texcoord(&[s, t, r, q]);
+    glTexCoord4dv(v: (&[GLdouble; 4])) => texcoord(v);
+
+    glRasterPos2s(x: GLshort, y: GLshort) => raster_position(&[x, y]);
+    glRasterPos2sv(v: (&[GLshort; 2])) => raster_position(v);
+    glRasterPos2i(x: GLint, y: GLint) => raster_position(&[x, y]);
+    glRasterPos2iv(v: (&[GLint; 2])) => raster_position(v);
+    glRasterPos2f(x: GLfloat, y: GLfloat) => raster_position(&[x, y]);
+    glRasterPos2fv(v: (&[GLfloat; 2])) => raster_position(v);
+    glRasterPos2d(x: GLdouble, y: GLdouble) => raster_position(&[x, y]);
+    glRasterPos2dv(v: (&[GLdouble; 2])) => raster_position(v);
+    glRasterPos3s(x: GLshort, y: GLshort, z: GLshort) => raster_position(&[x, y, z]);
+    glRasterPos3sv(v: (&[GLshort; 3])) => raster_position(v);
+    glRasterPos3i(x: GLint, y: GLint, z: GLint) => raster_position(&[x, y, z]);
+    glRasterPos3iv(v: (&[GLint; 3])) => raster_position(v);
+    glRasterPos3f(x: GLfloat, y: GLfloat, z: GLfloat) => raster_position(&[x, y, z]);
+    glRasterPos3fv(v: (&[GLfloat; 3])) => raster_position(v);
+    glRasterPos3d(x: GLdouble, y: GLdouble, z: GLdouble) => raster_position(&[x, y, z]);
+    glRasterPos3dv(v: (&[GLdouble; 3])) => raster_position(v);
+    glRasterPos4s(x: GLshort, y: GLshort, z: GLshort, w: GLshort) => raster_position(&[x, y, z, w]);
+    glRasterPos4sv(v: (&[GLshort; 4])) => raster_position(v);
+    glRasterPos4i(x: GLint, y: GLint, z: GLint, w: GLint) => raster_position(&[x, y, z, w]);
+    glRasterPos4iv(v: (&[GLint; 4])) => raster_position(v);
+    glRasterPos4f(x: GLfloat, y: GLfloat, z: GLfloat, w: GLfloat) => raster_position(&[x, y, z, w]);
+    glRasterPos4fv(v: (&[GLfloat; 4])) => raster_position(v);
+    glRasterPos4d(x: GLdouble, y: GLdouble, z: GLdouble, w: GLdouble) => raster_position(&[x, y, z, w]);
+    glRasterPos4dv(v: (&[GLdouble; 4])) => raster_position(v);
+
+    glRects(x1: GLshort, y1: GLshort, x2: GLshort, y2: GLshort) => rectangle(&[x1, y1], &[x2, y2]);
+    glRectsv(v1: (&[GLshort; 2]), v2: (&[GLshort; 2])) => rectangle(v1, v2);
+    glRecti(x1: GLint, y1: GLint, x2: GLint, y2: GLint) => rectangle(&[x1, y1], &[x2, y2]);
+    glRectiv(v1: (&[GLint; 2]), v2: (&[GLint; 2])) => rectangle(v1, v2);
+    glRectf(x1: GLfloat, y1: GLfloat, x2: GLfloat, y2: GLfloat) => rectangle(&[x1, y1], &[x2, y2]);
+    glRectfv(v1: (&[GLfloat; 2]), v2: (&[GLfloat; 2])) => rectangle(v1, v2);
+    glRectd(x1: GLdouble, y1: GLdouble, x2: GLdouble, y2: GLdouble) => rectangle(&[x1, y1], &[x2, y2]);
+    glRectdv(v1: (&[GLdouble; 2]), v2: (&[GLdouble; 2])) => rectangle(v1, v2);
+}

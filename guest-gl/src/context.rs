@@ -1,0 +1,290 @@
+//! The one context, and the three ways in which a call reaches it.
+
+use alloc::alloc::AllocError;
+use alloc::collections::TryReserveError;
+use alloc::vec::Vec;
+
+use crate::api::{Client, Lists, Maps, Selection, Stacks};
+use crate::geometry::{Mesh, Step, Strips};
+use crate::local::Local;
+use crate::picture::PixelMaps;
+use crate::render::{Dirty, Renderer, Scene};
+use crate::state::{Matrices, State};
+use crate::texture::Textures;
+use crate::types::*;
+
+/// What `glGetError` reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Error {
+    InvalidEnum = GL_INVALID_ENUM,
+    InvalidValue = GL_INVALID_VALUE,
+    InvalidOperation = GL_INVALID_OPERATION,
+    StackOverflow = GL_STACK_OVERFLOW,
+    StackUnderflow = GL_STACK_UNDERFLOW,
+    OutOfMemory = GL_OUT_OF_MEMORY,
+}
+
+pub type Result<T = ()> = core::result::Result<T, Error>;
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+impl From<AllocError> for Error {
+    fn from(_: AllocError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+impl Error {
+    /// This error, unless `holds`.
+    #[inline]
+    pub fn unless(self, holds: bool) -> Result {
+        if holds { Ok(()) } else { Err(self) }
+    }
+}
+
+/// `value`, if it is one of `allowed`.
+pub fn one_of(value: GLenum, allowed: &[GLenum]) -> Result<GLenum> {
+    Error::InvalidEnum.unless(allowed.contains(&value)).map(|()| value)
+}
+
+/// The place of `name` among the `count` names from `first`.
+pub fn index_from(first: GLenum, count: usize, name: GLenum) -> Result<usize> {
+    Some(name.wrapping_sub(first) as usize).filter(|&index| index < count).ok_or(Error::InvalidEnum)
+}
+
+/// A count or a size, which must not be negative.
+pub fn size(value: GLsizei) -> Result<usize> {
+    usize::try_from(value).map_err(|_| Error::InvalidValue)
+}
+
+/// The first error since the program last asked, and what it has been told that the machine cannot do.
+#[derive(Default)]
+pub struct Errors {
+    pub first: Option<Error>,
+    told: Vec<&'static str>,
+}
+
+impl Errors {
+    /// Keeps the error of `result`, and gives the default value in its place.
+    #[inline]
+    pub fn note<T: Default>(&mut self, result: Result<T>) -> T {
+        result.unwrap_or_else(|error| {
+            self.first.get_or_insert(error);
+            T::default()
+        })
+    }
+
+    /// Sets `GL_INVALID_OPERATION`, and names `feature` on the console the first time.
+    pub fn unsupported(&mut self, feature: &'static str) {
+        self.first.get_or_insert(Error::InvalidOperation);
+        if !self.told.contains(&feature) && self.told.try_reserve(1).is_ok() {
+            self.told.push(feature);
+            guest_rt::println!("GL: {feature} is not supported on the PlayStation 2");
+        }
+    }
+}
+
+pub struct Context {
+    pub state: State,
+    pub matrices: Matrices,
+    pub strips: Strips,
+    pub client: Client,
+    pub stacks: Stacks,
+    pub textures: Textures,
+    pub lists: Lists,
+    pub maps: Maps,
+    pub pixel_maps: PixelMaps,
+    pub selection: Selection,
+    pub renderer: Renderer,
+    pub errors: Errors,
+}
+
+static CONTEXT: Local<Option<Context>> = Local::new(None);
+
+impl Context {
+    #[cold]
+    #[inline(never)]
+    fn create(place: &mut Option<Self>, double_buffered: bool) -> &mut Self {
+        place.insert(Self {
+            state: State::new(double_buffered),
+            matrices: Matrices::new(),
+            strips: Strips::new(),
+            client: Client::new(),
+            stacks: Stacks::default(),
+            textures: Textures::new(),
+            lists: Lists::default(),
+            maps: Maps::new(),
+            pixel_maps: PixelMaps::default(),
+            selection: Selection::default(),
+            renderer: Renderer::new(double_buffered),
+            errors: Errors::default(),
+        })
+    }
+
+    /// Takes over the GS, unless an earlier call has.
+    pub fn open(double_buffered: bool) {
+        CONTEXT.with(|place| {
+            if place.is_none() {
+                Self::create(place, double_buffered);
+            }
+        });
+    }
+
+    /// Ends a call that asked for what the machine cannot do.
+    pub fn refuse(&mut self, feature: &'static str) -> Result {
+        self.errors.unsupported(feature);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn step_or_record(&mut self, step: Step) {
+        if self.lists.is_recording() { self.record_step(step) } else { self.step(step) }
+    }
+
+    /// Applies a call that may come between `glBegin` and `glEnd`.
+    #[inline(always)]
+    pub fn step(&mut self, step: Step) {
+        match step {
+            Step::Begin(mode) => self.begin(mode),
+            Step::End => self.end(),
+            Step::Vertex(position) => self.vertex(position),
+            Step::Set(attribute) => self.state.current.set(attribute),
+        }
+    }
+
+    fn begin(&mut self, mode: GLenum) {
+        match self.strips.check_begin(mode) {
+            Ok(mode) => {
+                if !self.strips.can_join(mode) {
+                    self.draw_batch();
+                }
+                self.strips.begin(mode);
+            }
+            Err(error) => self.errors.note(Err(error)),
+        }
+    }
+
+    #[inline(never)]
+    fn vertex(&mut self, position: [f32; 4]) {
+        if self.strips.is_full() {
+            self.draw_batch();
+        }
+        self.strips.vertex(self.state.current.at(position));
+    }
+
+    fn end(&mut self) {
+        if self.strips.is_too_full_to_end() {
+            self.draw_batch();
+        }
+        let result = self.strips.end();
+        self.errors.note(result);
+    }
+
+    /// Draws the vertices that have gathered. They wait for more until the state is about to change.
+    pub fn draw_batch(&mut self) {
+        if !self.strips.batch().is_empty() {
+            let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
+            let (class, batch) = (self.strips.class(), self.strips.batch());
+            if self.selection.is_on() {
+                self.selection.test(&scene, class, batch);
+            } else {
+                let result = self.renderer.draw_batch(&scene, class, batch);
+                self.errors.note(result);
+            }
+            self.strips.next_batch();
+        }
+    }
+
+    pub fn draw_mesh(&mut self, mesh: &Mesh) -> Result {
+        self.settle()?;
+        if let Some(color) = mesh.color {
+            self.state.current.vertex.color = color;
+        }
+        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
+        if self.selection.is_on() {
+            mesh.for_each_batch(|batch| self.selection.test(&scene, mesh.class, batch));
+            return Ok(());
+        }
+        self.renderer.draw_mesh(&scene, mesh)
+    }
+
+    /// Makes ready for a call that may not come between `glBegin` and `glEnd`.
+    pub fn settle(&mut self) -> Result {
+        Error::InvalidOperation.unless(!self.strips.is_open())?;
+        self.draw_batch();
+        Ok(())
+    }
+
+    /// The state, for a change that the renderer must hear of.
+    pub fn change(&mut self, dirty: Dirty) -> &mut State {
+        self.renderer.dirty |= dirty;
+        &mut self.state
+    }
+}
+
+/// Lends the context. A program that has opened no window gets a double-buffered one.
+#[inline]
+pub fn with<R>(action: impl FnOnce(&mut Context) -> R) -> R {
+    CONTEXT.with(|place| {
+        action(match place {
+            Some(context) => context,
+            none => Context::create(none, true),
+        })
+    })
+}
+
+/// Runs a call that display lists do not record.
+#[inline]
+pub fn query<R: Default>(action: impl FnOnce(&mut Context) -> Result<R>) -> R {
+    with(|gl| {
+        let result = gl.settle().and_then(|()| action(gl));
+        gl.errors.note(result)
+    })
+}
+
+/// Records a call in the open display list, or runs it, or both.
+#[inline]
+pub fn command(action: impl Fn(&mut Context) -> Result + 'static) {
+    command_anywhere(move |gl| gl.settle().and_then(|()| action(gl)));
+}
+
+/// The same for a call with `arguments` that had to be read from the caller's memory first.
+pub fn command_with<T: 'static>(arguments: Result<T>, action: impl Fn(&mut Context, &T) -> Result + 'static) {
+    command(move |gl| action(gl, arguments.as_ref().map_err(|&error| error)?));
+}
+
+/// The same for a call that may come between `glBegin` and `glEnd`.
+#[inline]
+pub fn command_anywhere(action: impl Fn(&mut Context) -> Result + 'static) {
+    /// Out of line, so that there is one copy of each action, and little else.
+    #[inline(never)]
+    fn run(action: &dyn Fn(&mut Context) -> Result) -> bool {
+        with(|gl| {
+            if gl.lists.executes() {
+                let result = action(gl);
+                gl.errors.note(result);
+            }
+            gl.lists.is_recording()
+        })
+    }
+    if run(&action) {
+        crate::api::record(alloc::boxed::Box::try_new(action).map(|action| action as _));
+    }
+}
+
+/// A command that sets some state to a value, if the value is sound.
+#[inline]
+pub fn set<T: Copy + 'static>(dirty: Dirty, value: Result<T>, place: fn(&mut State) -> &mut T) {
+    command(move |gl| value.map(|value| *place(gl.change(dirty)) = value));
+}
+
+/// The hot path: `glVertex` and its kin.
+#[inline(always)]
+pub fn step(step: Step) {
+    with(|gl| gl.step_or_record(step));
+}

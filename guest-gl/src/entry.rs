@@ -1,0 +1,120 @@
+//! One definition for both faces of a function: slices for Rust, pointers for C.
+
+use core::ptr;
+
+use crate::context::{Error, Result};
+
+/// Defines functions whose body is one expression.
+///
+/// A parameter of type `[T]` reaches the body as an [`Input`], and one of `[mut T]` as an [`Output`].
+/// With `void` for `T` they hold bytes, and Rust may pass a slice of any plain type. `(T)` is any other type.
+macro_rules! entry_points {
+    ($($(#[$meta:meta])* $name:ident($($parameter:ident: $kind:tt),*) $(-> $result:ty)? => $body:expr;)*) => {$(
+        $(#[$meta])*
+        #[inline]
+        pub fn $name($($parameter: entry_points!(@rust $kind)),*) $(-> $result)? {
+            $(let $parameter = entry_points!(@lend $parameter $kind);)*
+            $body
+        }
+
+        const _: () = {
+            #[unsafe(export_name = stringify!($name))]
+            extern "C" fn from_c($($parameter: entry_points!(@c $kind)),*) $(-> $result)? {
+                $body
+            }
+        };
+    )*};
+
+    (@rust [void]) => { &[impl bytemuck::Pod] };
+    (@rust [mut void]) => { &mut [impl bytemuck::Pod] };
+    (@rust [mut $element:ty]) => { &mut [$element] };
+    (@rust [$element:ty]) => { &[$element] };
+    (@rust ($other:ty)) => { $other };
+    (@rust $other:ty) => { $other };
+
+    (@c [void]) => { $crate::entry::Pointer<u8> };
+    (@c [mut void]) => { $crate::entry::PointerMut<u8> };
+    (@c [mut $element:ty]) => { $crate::entry::PointerMut<$element> };
+    (@c [$element:ty]) => { $crate::entry::Pointer<$element> };
+    (@c $other:tt) => { entry_points!(@rust $other) };
+
+    (@lend $value:ident [void]) => { bytemuck::cast_slice::<_, u8>($value) };
+    (@lend $value:ident [mut void]) => { bytemuck::cast_slice_mut::<_, u8>($value) };
+    (@lend $value:ident $other:tt) => { $value };
+}
+
+/// Values that a caller lends. How many there must be depends on its other arguments.
+pub trait Input<T>: Copy {
+    fn first(&self, count: usize) -> Result<&[T]>;
+
+    /// Whether this is C's null pointer, or Rust's empty slice.
+    fn is_absent(&self) -> bool;
+}
+
+/// Room that a caller lends for results.
+pub trait Output<T> {
+    fn first(&mut self, count: usize) -> Result<&mut [T]>;
+}
+
+impl<T> Input<T> for &[T] {
+    fn first(&self, count: usize) -> Result<&[T]> {
+        self.get(..count).ok_or(Error::InvalidValue)
+    }
+
+    fn is_absent(&self) -> bool {
+        self.is_empty()
+    }
+}
+
+impl<T> Output<T> for &mut [T] {
+    fn first(&mut self, count: usize) -> Result<&mut [T]> {
+        self.get_mut(..count).ok_or(Error::InvalidValue)
+    }
+}
+
+/// A pointer from C. Only a C caller can make one, and OpenGL makes it vouch for the length.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Pointer<T>(*const T);
+
+/// The same, for results.
+#[repr(transparent)]
+pub struct PointerMut<T>(*mut T);
+
+impl<T: Copy> Input<T> for Pointer<T> {
+    fn first(&self, count: usize) -> Result<&[T]> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        // SAFETY: the C caller vouches for as many values as the call needs.
+        unsafe { ptr::slice_from_raw_parts(self.0, count).as_ref() }.ok_or(Error::InvalidValue)
+    }
+
+    fn is_absent(&self) -> bool {
+        self.0.is_null()
+    }
+}
+
+impl<T> Output<T> for PointerMut<T> {
+    fn first(&mut self, count: usize) -> Result<&mut [T]> {
+        if count == 0 {
+            return Ok(&mut []);
+        }
+        // SAFETY: the C caller vouches for as much room as the call needs.
+        unsafe { ptr::slice_from_raw_parts_mut(self.0, count).as_mut() }.ok_or(Error::InvalidValue)
+    }
+}
+
+/// The value of a call such as `glLightf`, which cannot name a parameter that has several.
+#[derive(Clone, Copy)]
+pub struct Single<T>(pub T);
+
+impl<T: Copy> Input<T> for Single<T> {
+    fn first(&self, count: usize) -> Result<&[T]> {
+        core::slice::from_ref(&self.0).get(..count).ok_or(Error::InvalidEnum)
+    }
+
+    fn is_absent(&self) -> bool {
+        false
+    }
+}

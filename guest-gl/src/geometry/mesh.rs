@@ -1,0 +1,105 @@
+//! A display list's geometry, ready for DMA.
+
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+
+use bytemuck::Zeroable;
+use guest_rt::dma::Qword;
+use ps2_hw::vif::{Command, VifCode};
+
+use super::{BATCH, Class, Vertex, header};
+use crate::context::Result;
+use crate::math::{Vector, add, max, min, scaled, sub};
+use crate::memory::{self, Shared};
+use crate::render::layout::*;
+use crate::render::{codes, unpack_to_batch};
+
+pub struct Mesh {
+    /// VIFcodes and vertices. Each batch ends in MSCNT, so the same data suits every microprogram.
+    pub data: Shared,
+    pub class: Class,
+    /// The attributes that come from the current values: `HAS_NO_NORMAL` and its kin.
+    pub missing: u16,
+    /// The colour of every vertex, if they all have the same. It is then left out of the data.
+    pub color: Option<Vector>,
+    pub centre: Vector,
+    pub half_size: Vector,
+    pub has_unit_normals: bool,
+    pub has_colors_in_range: bool,
+    /// Whether flat shading needs colours moved between vertices.
+    pub borrows_colors: bool,
+}
+
+/// The places in a vertex of the attributes that are not `missing`.
+fn present(missing: u16) -> impl Iterator<Item = u16> + Clone {
+    let all = [(POSITION, 0), (NORMAL, HAS_NO_NORMAL), (COLOR, HAS_NO_COLOR), (TEXCOORD, HAS_NO_TEXCOORD)];
+    all.into_iter().filter(move |(_, bit)| missing & bit == 0).map(|(place, _)| place)
+}
+
+impl Mesh {
+    /// Packs `batches`, none of them empty, whose vertices all have w = 1.
+    pub fn new(batches: &[Vec<Vertex>], class: Class, mut missing: u16) -> Result<Self> {
+        let vertices = || batches.iter().flatten();
+        let first = &batches[0][0];
+        let one_color = missing & HAS_NO_COLOR == 0 && vertices().all(|vertex| vertex.color == first.color);
+        if one_color {
+            missing |= HAS_NO_COLOR;
+        }
+
+        let point = |&Vertex { position: [x, y, z], .. }: &Vertex| [x, y, z, 1.0];
+        let (mut low, mut high) = (point(first), point(first));
+        for vertex in vertices() {
+            for (axis, &value) in vertex.position.iter().enumerate() {
+                (low[axis], high[axis]) = (min(low[axis], value), max(high[axis], value));
+            }
+        }
+        let is_unit =
+            |vertex: &Vertex| (vertex.normal.iter().map(|v| v * v).sum::<f32>() - 1.0).abs() < 0.004;
+        Ok(Self {
+            data: Rc::try_new(pack(batches, missing)?)?,
+            class,
+            missing,
+            color: one_color.then_some(first.color),
+            centre: scaled(add(low, high), 0.5),
+            half_size: scaled(sub(high, low), 0.5),
+            has_unit_normals: vertices().all(is_unit),
+            has_colors_in_range: vertices().flat_map(|vertex| vertex.color).all(|v| (0.0..=1.0).contains(&v)),
+            borrows_colors: vertices().any(|vertex| vertex.control_bits() & TAKE_PREVIOUS != 0),
+        })
+    }
+
+    /// Reads the positions and control bits back, for work on the EE.
+    pub fn for_each_batch(&self, mut action: impl FnMut(&[Vertex])) {
+        let mut batch = [Vertex::zeroed(); BATCH];
+        let mut rest = &self.data[..];
+        while let [_, Qword([count, ..]), _, positions @ ..] = rest {
+            let count = *count as usize;
+            for (vertex, &position) in batch.iter_mut().zip(&positions[..count]) {
+                bytemuck::cast_mut::<_, [Qword; 4]>(vertex)[usize::from(POSITION)] = position;
+                vertex.w = 1.0;
+            }
+            action(&batch[..count]);
+            rest = &rest[packed_size(count, self.missing)..];
+        }
+    }
+}
+
+fn packed_size(vertices: usize, missing: u16) -> usize {
+    3 + present(missing).count() * (1 + vertices)
+}
+
+/// VIF spreads each attribute's run out to the vertices' stride.
+fn pack(batches: &[Vec<Vertex>], missing: u16) -> Result<Vec<Qword>> {
+    let mut data =
+        memory::with_capacity(batches.iter().map(|batch| packed_size(batch.len(), missing)).sum())?;
+    for batch in batches {
+        data.push(codes([VifCode::stcycl(VERTEX_SIZE as u8, 1), unpack_to_batch(0, 1)]));
+        data.push(header(batch.len(), missing));
+        for place in present(missing) {
+            data.push(codes([unpack_to_batch(1 + place, batch.len())]));
+            data.extend(batch.iter().map(|vertex| vertex.qwords()[usize::from(place)]));
+        }
+        data.push(codes([VifCode::of(Command::Mscnt, 0)]));
+    }
+    Ok(data)
+}

@@ -1,0 +1,127 @@
+//! Vertices, and the batches in which they travel to VU1.
+
+mod mesh;
+mod recorder;
+mod strips;
+
+use bytemuck::{Pod, Zeroable};
+use guest_rt::dma::Qword;
+
+pub use mesh::Mesh;
+pub use recorder::{Piece, Recorder};
+pub use strips::{Class, Strips};
+
+use crate::math::{ONES, Vector};
+use crate::render::layout::{BATCH_VERTICES, NO_DRAW, REVERSED, VERTEX_SIZE};
+use crate::types::GLenum;
+
+pub const BATCH: usize = BATCH_VERTICES as usize;
+
+/// A call that may come between `glBegin` and `glEnd`, or one of those two.
+#[derive(Clone, Copy)]
+pub enum Step {
+    Begin(GLenum),
+    End,
+    Vertex(Vector),
+    Set(Attribute),
+}
+
+#[derive(Clone, Copy)]
+pub enum Attribute {
+    Normal([f32; 3]),
+    Color(Vector),
+    TexCoord(Vector),
+    EdgeFlag(bool),
+}
+
+/// A vertex as VU1 takes it: see `vu/layout.h`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Vertex {
+    pub position: [f32; 3],
+    control: f32,
+    pub normal: [f32; 3],
+    pub w: f32,
+    pub color: Vector,
+    /// s, t, q and r.
+    pub texcoord: Vector,
+}
+
+impl Vertex {
+    /// VU1 wants the control bits after FTOI4, and the winding as a sign.
+    const fn encode(bits: u16) -> f32 {
+        let turn = if bits & REVERSED != 0 { -0x1_0000 } else { 0x1_0000 };
+        (bits as i32 + turn) as f32 * (1.0 / 16.0)
+    }
+
+    pub fn control_bits(&self) -> u16 {
+        (self.control * 16.0) as i32 as u16
+    }
+
+    /// Whether this vertex completes a primitive.
+    pub fn draws(&self) -> bool {
+        self.control_bits() & NO_DRAW == 0
+    }
+
+    #[inline]
+    pub fn qwords(&self) -> &[Qword; VERTEX_SIZE as usize] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    fn copy_from(&mut self, other: &Self) {
+        let places: &mut [Qword; VERTEX_SIZE as usize] = bytemuck::cast_mut(self);
+        places.iter_mut().zip(other.qwords()).for_each(|(place, qword)| place.set(qword));
+    }
+}
+
+/// The quadword before a batch's vertices.
+pub fn header(vertices: usize, missing: u16) -> Qword {
+    let size = |count: usize| count as u32 * u32::from(VERTEX_SIZE);
+    Qword([vertices as u32, missing.into(), size(vertices), size(vertices.next_multiple_of(2))])
+}
+
+/// The attributes that the next vertex will take.
+#[derive(Clone, Copy)]
+pub struct Current {
+    pub vertex: Vertex,
+    pub edge_flag: bool,
+}
+
+impl Current {
+    pub fn new() -> Self {
+        let up = [0.0, 0.0, 1.0];
+        let vertex = Vertex { normal: up, color: ONES, texcoord: [0.0, 0.0, 1.0, 0.0], ..Vertex::zeroed() };
+        Self { vertex, edge_flag: true }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, attribute: Attribute) {
+        match attribute {
+            Attribute::Normal(normal) => self.vertex.normal = normal,
+            Attribute::Color(color) => self.vertex.color = color,
+            Attribute::TexCoord([s, t, r, q]) => self.vertex.texcoord = [s, t, q, r],
+            Attribute::EdgeFlag(flag) => self.edge_flag = flag,
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&mut self, [x, y, z, w]: Vector) -> &Self {
+        (self.vertex.position, self.vertex.w) = ([x, y, z], w);
+        self
+    }
+
+    pub fn color(&self) -> Vector {
+        self.vertex.color
+    }
+
+    pub fn normal(&self) -> Vector {
+        let [x, y, z] = self.vertex.normal;
+        [x, y, z, 0.0]
+    }
+
+    pub fn texcoord(&self) -> Vector {
+        let [s, t, q, r] = self.vertex.texcoord;
+        [s, t, r, q]
+    }
+}

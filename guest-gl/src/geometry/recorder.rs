@@ -1,0 +1,162 @@
+//! Compiles the runs of vertex calls in a display list.
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::strips::Mode;
+use super::{Attribute, Current, Mesh, Step, Strips, Vertex};
+use crate::context::Result;
+use crate::memory;
+use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
+
+const ALL_MISSING: u16 = HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD;
+/// A mesh ends after this many batches, so that parts of a large model are culled and clipped apart.
+const MESH_BATCHES: usize = 32;
+
+/// What a run of calls becomes.
+pub enum Piece {
+    Mesh(Mesh),
+    /// Calls that must be made again each time: those that leave attributes current, and odd primitives.
+    Steps(Vec<Step>),
+}
+
+pub struct Recorder {
+    /// The calls since an unfinished `glBegin`.
+    primitive: Vec<Step>,
+    current: Current,
+    /// The attributes that this run has not set.
+    missing: u16,
+    edge_flag_set: bool,
+    strips: Strips,
+    /// The mesh being gathered, and what it lacks.
+    batches: Vec<Vec<Vertex>>,
+    batches_missing: u16,
+    pieces: Vec<Piece>,
+}
+
+fn bit(attribute: &Attribute) -> u16 {
+    match attribute {
+        Attribute::Normal(_) => HAS_NO_NORMAL,
+        Attribute::Color(_) => HAS_NO_COLOR,
+        Attribute::TexCoord(_) => HAS_NO_TEXCOORD,
+        Attribute::EdgeFlag(_) => 0,
+    }
+}
+
+impl Recorder {
+    pub fn new() -> Self {
+        Self {
+            primitive: Vec::new(),
+            current: Current::new(),
+            missing: ALL_MISSING,
+            edge_flag_set: false,
+            strips: Strips::new(),
+            batches: Vec::new(),
+            batches_missing: 0,
+            pieces: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, step: Step) -> Result {
+        match step {
+            Step::Set(attribute) if self.primitive.is_empty() => self.set(attribute),
+            _ => memory::push(&mut self.primitive, step)?,
+        }
+        if matches!(step, Step::End) { self.end_primitive() } else { Ok(()) }
+    }
+
+    /// Ends the run, for another kind of call comes next, and may change any attribute.
+    pub fn finish(&mut self) -> Result<Vec<Piece>> {
+        let unfinished = take(&mut self.primitive);
+        self.replay(unfinished)?;
+        Ok(take(&mut self.pieces))
+    }
+
+    fn set(&mut self, attribute: Attribute) {
+        self.current.set(attribute);
+        self.missing &= !bit(&attribute);
+        self.edge_flag_set |= matches!(attribute, Attribute::EdgeFlag(_));
+    }
+
+    fn end_primitive(&mut self) -> Result {
+        let steps = take(&mut self.primitive);
+        let Some((mode, missing)) = self.examine(&steps) else { return self.replay(steps) };
+        if missing != self.batches_missing
+            || !self.strips.can_join(mode)
+            || self.batches.len() >= MESH_BATCHES
+        {
+            self.end_mesh()?;
+        }
+        self.batches_missing = missing;
+        self.strips.begin(mode);
+        for step in steps {
+            match step {
+                Step::Set(attribute) => self.set(attribute),
+                Step::Vertex(position) => {
+                    if self.strips.is_full() {
+                        self.end_batch()?;
+                    }
+                    self.strips.vertex(self.current.at(position));
+                }
+                Step::Begin(_) | Step::End => {}
+            }
+        }
+        if self.strips.is_too_full_to_end() {
+            self.end_batch()?;
+        }
+        self.strips.end()
+    }
+
+    /// A primitive's mode and what its vertices lack, if it is whole and they all lack the same.
+    fn examine(&self, steps: &[Step]) -> Option<(Mode, u16)> {
+        let [Step::Begin(name), inside @ .., Step::End] = steps else { return None };
+        let (mut missing, mut at_first) = (self.missing, None);
+        for step in inside {
+            match step {
+                Step::Set(attribute) => missing &= !bit(attribute),
+                Step::Vertex([.., w]) if *w == 1.0 && *at_first.get_or_insert(missing) == missing => {}
+                _ => return None,
+            }
+        }
+        Some((Mode::named(*name).ok()?, at_first?))
+    }
+
+    fn end_batch(&mut self) -> Result {
+        if !self.strips.batch().is_empty() {
+            memory::push(&mut self.batches, memory::collect(self.strips.batch().iter().copied())?)?;
+            self.strips.next_batch();
+        }
+        Ok(())
+    }
+
+    fn end_mesh(&mut self) -> Result {
+        self.end_batch()?;
+        let batches = take(&mut self.batches);
+        if batches.is_empty() {
+            return Ok(());
+        }
+        memory::push(
+            &mut self.pieces,
+            Piece::Mesh(Mesh::new(&batches, self.strips.class(), self.batches_missing)?),
+        )
+    }
+
+    /// Ends the mesh, makes the run's attributes current, and leaves `steps` to be made again.
+    fn replay(&mut self, mut steps: Vec<Step>) -> Result {
+        self.end_mesh()?;
+        let missing = core::mem::replace(&mut self.missing, ALL_MISSING);
+        let Current { vertex, edge_flag } = self.current;
+        let values = [
+            Attribute::Normal(vertex.normal),
+            Attribute::Color(vertex.color),
+            Attribute::TexCoord(self.current.texcoord()),
+        ];
+        let known = values.into_iter().filter(|attribute| missing & bit(attribute) == 0);
+        for attribute in known.chain(take(&mut self.edge_flag_set).then_some(Attribute::EdgeFlag(edge_flag)))
+        {
+            steps.try_reserve(1)?;
+            steps.insert(0, Step::Set(attribute));
+        }
+        if steps.is_empty() { Ok(()) } else { memory::push(&mut self.pieces, Piece::Steps(steps)) }
+    }
+}

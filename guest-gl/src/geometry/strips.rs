@@ -1,0 +1,265 @@
+//! Turns all ten kinds of primitive into strips, whose vertices say whether and how they draw.
+//! So any number of primitives share a batch, and VU1 needs one loop for them all.
+
+use bytemuck::Zeroable;
+
+use super::{BATCH, Current, Vertex};
+use crate::context::{Error, Result};
+use crate::render::layout::{EDGE_AB, EDGE_BC, EDGE_CA, NO_DRAW, REVERSED, TAKE_PREVIOUS};
+use crate::types::GLenum;
+
+const ALL_EDGES: u16 = EDGE_AB | EDGE_BC | EDGE_CA;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Points,
+    Lines,
+    Triangles,
+}
+
+/// In the order of their GL names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Points,
+    Lines,
+    LineLoop,
+    LineStrip,
+    Triangles,
+    TriangleStrip,
+    TriangleFan,
+    Quads,
+    QuadStrip,
+    Polygon,
+}
+
+impl Mode {
+    pub fn named(name: GLenum) -> Result<Self> {
+        use Mode::*;
+        let all = [
+            Points,
+            Lines,
+            LineLoop,
+            LineStrip,
+            Triangles,
+            TriangleStrip,
+            TriangleFan,
+            Quads,
+            QuadStrip,
+            Polygon,
+        ];
+        all.get(name as usize).copied().ok_or(Error::InvalidEnum)
+    }
+
+    pub fn class(self) -> Class {
+        match self {
+            Self::Points => Class::Points,
+            Self::Lines | Self::LineLoop | Self::LineStrip => Class::Lines,
+            _ => Class::Triangles,
+        }
+    }
+
+    /// The most that one vertex, or the end, adds to the batch.
+    fn burst(self) -> usize {
+        match self {
+            Self::TriangleFan | Self::Polygon => 3,
+            Self::Quads | Self::QuadStrip => 2,
+            _ => 1,
+        }
+    }
+
+    /// After how many vertices a primitive is done with all of them, if ever.
+    fn period(self) -> Option<usize> {
+        match self {
+            Self::Points => Some(1),
+            Self::Lines => Some(2),
+            Self::Triangles => Some(3),
+            Self::Quads => Some(4),
+            _ => None,
+        }
+    }
+}
+
+struct Batch {
+    vertices: [Vertex; BATCH],
+    length: usize,
+}
+
+impl Batch {
+    #[inline(always)]
+    fn push(&mut self, vertex: &Vertex, control: u16) {
+        let place = &mut self.vertices[self.length];
+        place.copy_from(vertex);
+        place.control = Vertex::encode(control);
+        self.length += 1;
+    }
+}
+
+pub struct Strips {
+    batch: Batch,
+    /// The batch is full above this length.
+    limit: usize,
+    class: Class,
+    open: Option<Mode>,
+    /// Vertices since `glBegin`.
+    count: usize,
+    /// The edge flags of the latest vertices; the newest is bit 0.
+    edges: u32,
+    first: Current,
+    /// Vertices that go out later than they came; the newer is last.
+    held: [Vertex; 2],
+}
+
+impl Strips {
+    pub fn new() -> Self {
+        Self {
+            batch: Batch { vertices: [Vertex::zeroed(); BATCH], length: 0 },
+            limit: BATCH,
+            class: Class::Triangles,
+            open: None,
+            count: 0,
+            edges: 0,
+            first: Current::new(),
+            held: [Vertex::zeroed(); 2],
+        }
+    }
+
+    pub fn batch(&self) -> &[Vertex] {
+        &self.batch.vertices[..self.batch.length]
+    }
+
+    pub fn class(&self) -> Class {
+        self.class
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Whether the batch must be taken before the next vertex.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.batch.length > self.limit
+    }
+
+    /// Whether it must be taken before the end, which adds vertices to two kinds of primitive.
+    pub fn is_too_full_to_end(&self) -> bool {
+        matches!(self.open, Some(Mode::LineLoop | Mode::Polygon)) && self.is_full()
+    }
+
+    /// Starts another batch, with what an open primitive still needs of this one.
+    pub fn next_batch(&mut self) {
+        let between =
+            |mode: Mode| self.count == 0 || mode.period().is_some_and(|n| self.count.is_multiple_of(n));
+        let kept = if self.open.is_none_or(between) { 0 } else { self.batch.length.min(2) };
+        let start = core::mem::take(&mut self.batch.length) - kept;
+        for index in start..start + kept {
+            let vertex = self.batch.vertices[index];
+            self.batch.push(&vertex, NO_DRAW);
+        }
+    }
+
+    pub fn check_begin(&self, name: GLenum) -> Result<Mode> {
+        Error::InvalidOperation.unless(!self.is_open())?;
+        Mode::named(name)
+    }
+
+    /// Whether a primitive can follow those in the batch.
+    pub fn can_join(&self, mode: Mode) -> bool {
+        mode.class() == self.class
+    }
+
+    pub fn begin(&mut self, mode: Mode) {
+        (self.open, self.class, self.count, self.limit) = (Some(mode), mode.class(), 0, BATCH - mode.burst());
+    }
+
+    #[inline]
+    pub fn vertex(&mut self, current: &Current) {
+        let Some(mode) = self.open else { return };
+        let (index, vertex) = (self.count, &current.vertex);
+        self.count += 1;
+        self.edges = self.edges << 1 | u32::from(current.edge_flag);
+        let control = match mode {
+            Mode::TriangleStrip if index < 2 => NO_DRAW,
+            Mode::TriangleStrip => ALL_EDGES | if index % 2 == 1 { REVERSED } else { 0 },
+            Mode::Triangles if index % 3 < 2 => NO_DRAW,
+            Mode::Triangles => self.edge(2, EDGE_AB) | self.edge(1, EDGE_BC) | self.edge(0, EDGE_CA),
+            Mode::Points => EDGE_AB,
+            Mode::Lines if index % 2 == 0 => NO_DRAW,
+            Mode::LineStrip | Mode::LineLoop if index == 0 => {
+                self.first = *current;
+                NO_DRAW
+            }
+            Mode::Lines | Mode::LineStrip | Mode::LineLoop => EDGE_BC,
+            Mode::Quads if index % 4 < 2 => NO_DRAW,
+            Mode::Quads | Mode::QuadStrip => return self.quad_vertex(mode, index, vertex),
+            Mode::TriangleFan | Mode::Polygon => return self.fan_vertex(mode, index, current),
+        };
+        self.batch.push(vertex, control);
+    }
+
+    pub fn end(&mut self) -> Result {
+        match self.open.take().ok_or(Error::InvalidOperation)? {
+            Mode::LineLoop if self.count >= 2 => self.batch.push(&self.first.vertex, EDGE_BC),
+            Mode::Polygon if self.count >= 3 => self.polygon_triangle(self.count - 1, true),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `bit`, if an edge starts at the vertex that came `age` before the newest.
+    fn edge(&self, age: u32, bit: u16) -> u16 {
+        if self.edges >> age & 1 != 0 { bit } else { 0 }
+    }
+
+    /// Each pair goes out swapped, so that the vertex that gives a flat quad its colour is in both triangles.
+    fn quad_vertex(&mut self, mode: Mode, index: usize, vertex: &Vertex) {
+        if index.is_multiple_of(2) {
+            return self.held[1].copy_from(vertex);
+        }
+        let (first, second) = match mode {
+            Mode::Quads => (
+                self.edge(3, EDGE_AB) | self.edge(0, EDGE_CA),
+                self.edge(2, EDGE_BC) | self.edge(1, EDGE_CA) | REVERSED | TAKE_PREVIOUS,
+            ),
+            _ if index == 1 => (NO_DRAW, NO_DRAW),
+            _ => (EDGE_AB | EDGE_BC | REVERSED, EDGE_BC | EDGE_CA | TAKE_PREVIOUS),
+        };
+        self.batch.push(vertex, first);
+        self.batch.push(&self.held[1], second);
+    }
+
+    /// A fan goes out as strips of two triangles, each with a copy of the centre.
+    fn fan_vertex(&mut self, mode: Mode, index: usize, current: &Current) {
+        match (mode, index) {
+            (_, 0) => self.first = *current,
+            (Mode::Polygon, 3..) => self.polygon_triangle(index - 1, false),
+            (Mode::Polygon, _) | (_, 1) => {}
+            _ if index % 2 == 1 => self.batch.push(&current.vertex, ALL_EDGES),
+            _ => {
+                self.batch.push(&self.held[1], NO_DRAW);
+                self.batch.push(&self.first.vertex, NO_DRAW);
+                self.batch.push(&current.vertex, ALL_EDGES | REVERSED);
+            }
+        }
+        let [older, newer] = &mut self.held;
+        older.copy_from(newer);
+        newer.copy_from(&current.vertex);
+    }
+
+    /// The triangle of the first vertex and the held two, the newer of which is number `index`. It goes out a
+    /// vertex late, when it is known whether it closes the outline. The first vertex gives the flat colour.
+    fn polygon_triangle(&mut self, index: usize, is_last: bool) {
+        let older_age = if is_last { 1 } else { 2 };
+        let closing = |bit| if is_last { self.edge(0, bit) } else { 0 };
+        if index.is_multiple_of(2) {
+            let opening = if index == 2 && self.first.edge_flag { EDGE_CA } else { 0 };
+            let edges = self.edge(older_age, EDGE_AB) | closing(EDGE_BC) | opening;
+            self.batch.push(&self.held[0], NO_DRAW);
+            self.batch.push(&self.held[1], NO_DRAW);
+            self.batch.push(&self.first.vertex, edges);
+        } else {
+            let edges = self.edge(older_age, EDGE_BC) | closing(EDGE_CA);
+            self.batch.push(&self.held[1], edges | REVERSED | TAKE_PREVIOUS);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! OpenGL 1.1, GLU and GLUT for the PlayStation 2, under their standard names.
+//!
+//! Each function is also exported to C. Where C takes a pointer, Rust takes a slice, and one that is too short
+//! is `GL_INVALID_VALUE`. `docs/gl-functions.md` says how far each function goes.
+//!
+//! The way of a vertex:
+//!
+//! - `api` checks each call, and records it in a display list or applies it to `state`;
+//! - `geometry` turns every kind of primitive into batches of strips;
+//! - `render` reduces the state to GS registers and VU1 constants, and queues those that changed, with the
+//!   batches, for DMA;
+//! - the microprograms in `vu/` transform, light and clip them, and kick them to the GS.
+
+#![no_std]
+#![feature(allocator_api)]
+#![allow(non_snake_case, clippy::too_many_arguments, reason = "OpenGL chose the names and the arguments")]
+
+extern crate alloc;
+
+#[macro_use]
+mod entry;
+
+mod api;
+mod context;
+mod geometry;
+mod glu;
+mod glut;
+mod local;
+mod math;
+mod memory;
+mod number;
+mod picture;
+mod render;
+mod state;
+mod texture;
+mod types;
+
+pub use api::*;
+pub use glu::*;
+pub use glut::*;
+pub use types::*;

@@ -1,0 +1,176 @@
+//! Vectors and matrices.
+
+use core::array::from_fn;
+use core::ops::Mul;
+
+use guest_rt::math::{sin_cos_degrees, sqrt};
+
+pub type Vector = [f32; 4];
+
+pub const ZERO: Vector = [0.0; 4];
+pub const ONES: Vector = [1.0; 4];
+/// The origin; also opaque black.
+pub const ORIGIN: Vector = [0.0, 0.0, 0.0, 1.0];
+
+// `f32::min` and its kin are calls here, for the sake of a NaN that this machine does not have.
+#[inline]
+pub fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+pub fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline]
+pub fn saturate(value: f32) -> f32 {
+    min(max(value, 0.0), 1.0)
+}
+
+#[inline]
+pub fn round(value: f32) -> i32 {
+    (value + 0.5f32.copysign(value)) as i32
+}
+
+pub fn floor(value: f32) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub((whole as f32 > value).into())
+}
+
+#[inline]
+pub fn add(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] + b[i])
+}
+
+#[inline]
+pub fn sub(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] - b[i])
+}
+
+/// Field by field.
+#[inline]
+pub fn product(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] * b[i])
+}
+
+#[inline]
+pub fn scaled(a: Vector, factor: f32) -> Vector {
+    from_fn(|i| a[i] * factor)
+}
+
+#[inline]
+pub fn with_w([x, y, z, _]: Vector, w: f32) -> Vector {
+    [x, y, z, w]
+}
+
+#[inline]
+pub fn dot3(a: Vector, b: Vector) -> f32 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+#[inline]
+pub fn dot(a: Vector, b: Vector) -> f32 {
+    dot3(a, b) + a[3] * b[3]
+}
+
+#[inline]
+pub fn cross(a: Vector, b: Vector) -> Vector {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0.0]
+}
+
+/// The direction of `a`, with w = 0. Zero stays zero.
+pub fn unit(a: Vector) -> Vector {
+    let length = sqrt(dot3(a, a));
+    if length == 0.0 { ZERO } else { [a[0] / length, a[1] / length, a[2] / length, 0.0] }
+}
+
+/// Four columns.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Matrix(pub [Vector; 4]);
+
+impl Matrix {
+    pub const IDENTITY: Self = Self::scale_and_shift([1.0; 3], [0.0; 3]);
+
+    pub const fn scale_and_shift([a, b, c]: [f32; 3], [x, y, z]: [f32; 3]) -> Self {
+        Self([[a, 0.0, 0.0, 0.0], [0.0, b, 0.0, 0.0], [0.0, 0.0, c, 0.0], [x, y, z, 1.0]])
+    }
+
+    pub fn rotation(degrees: f32, axis: Vector) -> Self {
+        let axis = unit(axis);
+        if axis == ZERO {
+            return Self::IDENTITY;
+        }
+        let (sin, cos) = sin_cos_degrees(degrees);
+        let turn = |i: usize| {
+            let basis = Self::IDENTITY.0[i];
+            add(add(scaled(basis, cos), scaled(cross(axis, basis), sin)), scaled(axis, axis[i] * (1.0 - cos)))
+        };
+        Self([turn(0), turn(1), turn(2), ORIGIN])
+    }
+
+    pub fn row(&self, index: usize) -> Vector {
+        self.0.map(|column| column[index])
+    }
+
+    /// `plane`, which is in the space that this matrix leads to, in the space that it starts from.
+    pub fn pull_back(&self, plane: Vector) -> Vector {
+        self.0.map(|column| dot(column, plane))
+    }
+
+    /// The columns of the matrix for normals: the inverse transpose of the upper 3x3.
+    pub fn for_normals(&self) -> [Vector; 3] {
+        let [a, b, c, _] = self.0;
+        let cofactors = [cross(b, c), cross(c, a), cross(a, b)];
+        let determinant = dot3(a, cofactors[0]);
+        let factor = if determinant == 0.0 { 1.0 } else { 1.0 / determinant };
+        cofactors.map(|column| scaled(column, factor))
+    }
+
+    /// The inverse, or the identity if there is none.
+    pub fn inverse(&self) -> Self {
+        let wide = invert(self.0.map(|column| column.map(f64::from)));
+        wide.map_or(Self::IDENTITY, |columns| Self(columns.map(|column| column.map(|value| value as f32))))
+    }
+}
+
+/// Gauss-Jordan elimination. It is rare enough to afford double precision.
+pub fn invert(mut matrix: [[f64; 4]; 4]) -> Option<[[f64; 4]; 4]> {
+    let mut inverse: [[f64; 4]; 4] = from_fn(|i| from_fn(|j| f64::from(u8::from(i == j))));
+    for i in 0..4 {
+        let best = (i..4).max_by(|&a, &b| matrix[a][i].abs().total_cmp(&matrix[b][i].abs()))?;
+        matrix.swap(i, best);
+        inverse.swap(i, best);
+        if matrix[i][i] == 0.0 {
+            return None;
+        }
+        let factor = 1.0 / matrix[i][i];
+        let (pivot, pivot_inverse) = (matrix[i].map(|v| v * factor), inverse[i].map(|v| v * factor));
+        for j in 0..4 {
+            let excess = matrix[j][i];
+            if excess != 0.0 {
+                matrix[j] = from_fn(|k| matrix[j][k] - excess * pivot[k]);
+                inverse[j] = from_fn(|k| inverse[j][k] - excess * pivot_inverse[k]);
+            }
+        }
+        (matrix[i], inverse[i]) = (pivot, pivot_inverse);
+    }
+    Some(inverse)
+}
+
+impl Mul<Vector> for &Matrix {
+    type Output = Vector;
+
+    fn mul(self, vector: Vector) -> Vector {
+        let [a, b, c, d] = &self.0;
+        from_fn(|i| a[i] * vector[0] + b[i] * vector[1] + c[i] * vector[2] + d[i] * vector[3])
+    }
+}
+
+impl Mul for &Matrix {
+    type Output = Matrix;
+
+    fn mul(self, other: Self) -> Matrix {
+        Matrix(other.0.map(|column| self * column))
+    }
+}

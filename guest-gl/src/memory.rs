@@ -1,0 +1,98 @@
+//! Containers that answer a full heap with `GL_OUT_OF_MEMORY`.
+
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+
+use guest_rt::dma::Qword;
+
+use crate::context::{Error, Result};
+use crate::types::GLuint;
+
+/// Data that DMA reads in place. A transfer in flight holds a share, so nothing changes or frees it early.
+pub type Shared = Rc<Vec<Qword>>;
+
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(capacity)?;
+    Ok(vector)
+}
+
+pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
+    let mut vector = with_capacity(count)?;
+    vector.resize(count, value);
+    Ok(vector)
+}
+
+pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = with_capacity(values.len())?;
+    vector.extend(values);
+    Ok(vector)
+}
+
+pub fn push<T>(vector: &mut Vec<T>, value: T) -> Result {
+    vector.try_reserve(1)?;
+    vector.push(value);
+    Ok(())
+}
+
+/// Objects by their GL names.
+pub struct Named<T>(Vec<(GLuint, T)>);
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Named<T> {
+    fn find(&self, name: GLuint) -> core::result::Result<usize, usize> {
+        self.0.binary_search_by_key(&name, |entry| entry.0)
+    }
+
+    pub fn get(&self, name: GLuint) -> Option<&T> {
+        Some(&self.0[self.find(name).ok()?].1)
+    }
+
+    pub fn get_mut(&mut self, name: GLuint) -> Option<&mut T> {
+        let index = self.find(name).ok()?;
+        Some(&mut self.0[index].1)
+    }
+
+    pub fn insert(&mut self, name: GLuint, object: T) -> Result {
+        match self.find(name) {
+            Ok(index) => self.0[index].1 = object,
+            Err(index) => {
+                self.0.try_reserve(1)?;
+                self.0.insert(index, (name, object));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the objects from `first` to `last`.
+    pub fn remove(&mut self, first: GLuint, last: GLuint) {
+        let start = self.0.partition_point(|entry| entry.0 < first);
+        self.0.drain(start..self.0.partition_point(|entry| entry.0 <= last));
+    }
+
+    /// Gives `count` new objects consecutive names, and returns the first. Zero is never one.
+    pub fn reserve(&mut self, count: usize, mut make: impl FnMut() -> T) -> Result<GLuint> {
+        self.0.try_reserve(count)?;
+        let after_last = self.0.last().map_or(0, |entry| entry.0).checked_add(1 + count as u32);
+        let (index, first) = match after_last {
+            Some(end) => (self.0.len(), end - count as u32),
+            None => self.gap(count as u32).ok_or(Error::OutOfMemory)?,
+        };
+        self.0.extend((first..first + count as u32).map(|name| (name, make())));
+        self.0[index..].rotate_right(count);
+        Ok(first)
+    }
+
+    fn gap(&self, count: u32) -> Option<(usize, GLuint)> {
+        let mut free = 1;
+        self.0.iter().enumerate().find_map(|(index, &(name, _))| {
+            let first = core::mem::replace(&mut free, name.saturating_add(1));
+            (name.saturating_sub(first) >= count).then_some((index, first))
+        })
+    }
+}

@@ -1,0 +1,238 @@
+//! How pixels lie in the program's memory.
+
+use alloc::vec::Vec;
+
+use super::{Picture, Rgba};
+use crate::context::{Error, Result, size};
+use crate::entry::{Input, Output};
+use crate::math::saturate;
+use crate::memory;
+use crate::number::{DataType, Number, with_type};
+use crate::state::Rectangle;
+use crate::types::*;
+
+/// What `glPixelStore` sets, for one direction.
+#[derive(Clone, Copy)]
+pub struct Store {
+    pub swaps_bytes: bool,
+    pub lsb_first: bool,
+    pub row_length: usize,
+    pub skip_rows: usize,
+    pub skip_pixels: usize,
+    pub alignment: usize,
+}
+
+impl Store {
+    pub const DEFAULT: Self = Self {
+        swaps_bytes: false,
+        lsb_first: false,
+        row_length: 0,
+        skip_rows: 0,
+        skip_pixels: 0,
+        alignment: 4,
+    };
+
+    /// The bytes from one row to the next, and in all, of a rectangle whose pixels have `bits` each.
+    fn measure(&self, [width, height]: [usize; 2], bits: usize) -> Result<(usize, usize)> {
+        let bytes = |pixels: usize| (pixels as u64 * bits as u64).div_ceil(8);
+        let pitch = bytes(if self.row_length > 0 { self.row_length } else { width })
+            .next_multiple_of(self.alignment as u64);
+        let total = match (width, height) {
+            (0, _) | (_, 0) => Some(0),
+            _ => pitch
+                .checked_mul((self.skip_rows + height - 1) as u64)
+                .map(|rows| rows + bytes(self.skip_pixels + width)),
+        };
+        let total = total.and_then(|total| isize::try_from(total).ok()).ok_or(Error::InvalidValue)?;
+        Ok((pitch as usize, total as usize))
+    }
+}
+
+/// One value of a pixel. The colours' numbers are their places in an [`Rgba`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Channel {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    Luminance,
+    Index,
+    Stencil,
+    Depth,
+}
+
+pub struct Layout {
+    pub width: usize,
+    pub height: usize,
+    pub channels: &'static [Channel],
+    kind: DataType,
+    store: Store,
+    pitch: usize,
+    bytes: usize,
+}
+
+impl Layout {
+    pub fn new(store: Store, width: GLsizei, height: GLsizei, format: GLenum, kind: GLenum) -> Result<Self> {
+        use Channel::*;
+        let channels: &[Channel] = match format {
+            GL_RED => &[Red],
+            GL_GREEN => &[Green],
+            GL_BLUE => &[Blue],
+            GL_ALPHA => &[Alpha],
+            GL_RGB => &[Red, Green, Blue],
+            GL_RGBA => &[Red, Green, Blue, Alpha],
+            GL_BGR_EXT => &[Blue, Green, Red],
+            GL_BGRA_EXT => &[Blue, Green, Red, Alpha],
+            GL_LUMINANCE => &[Luminance],
+            GL_LUMINANCE_ALPHA => &[Luminance, Alpha],
+            GL_COLOR_INDEX => &[Index],
+            GL_STENCIL_INDEX => &[Stencil],
+            GL_DEPTH_COMPONENT => &[Depth],
+            _ => return Err(Error::InvalidEnum),
+        };
+        let kind = DataType::among(kind, &DataType::ALL[..DataType::ALL.len() - 1])?;
+        let (width, height) = (size(width)?, size(height)?);
+        let (pitch, bytes) = store.measure([width, height], 8 * channels.len() * kind.bytes())?;
+        Ok(Self { width, height, channels, kind, store, pitch, bytes })
+    }
+
+    pub fn holds_colors(&self) -> bool {
+        !matches!(self.channels, [Channel::Index | Channel::Stencil | Channel::Depth])
+    }
+
+    fn row(&self, y: usize) -> core::ops::Range<usize> {
+        let pixel = self.channels.len() * self.kind.bytes();
+        let start = (self.store.skip_rows + y) * self.pitch + self.store.skip_pixels * pixel;
+        start..start + self.width * pixel
+    }
+
+    /// Reads colours, or colour indices, to which `look_up` gives colours.
+    pub fn unpack(&self, data: impl Input<u8>, look_up: &dyn Fn(i32) -> Rgba) -> Result<Picture> {
+        Error::InvalidEnum.unless(self.holds_colors() || self.channels == [Channel::Index])?;
+        let data = data.first(self.bytes)?;
+        let mut picture = Picture::new(self.width, self.height)?;
+        for (y, colors) in picture.rows_mut().enumerate() {
+            let row = &data[self.row(y)];
+            match (self.kind, self.channels) {
+                (DataType::UnsignedByte, [Channel::Red, _, _, _]) => {
+                    colors.copy_from_slice(row.as_chunks().0)
+                }
+                (DataType::UnsignedByte, [Channel::Red, _, _]) => {
+                    colors
+                        .iter_mut()
+                        .zip(row.as_chunks().0)
+                        .for_each(|(color, &[r, g, b])| *color = [r, g, b, u8::MAX]);
+                }
+                _ => {
+                    let pixels = row.chunks(row.len() / self.width);
+                    colors
+                        .iter_mut()
+                        .zip(pixels)
+                        .for_each(|(color, pixel)| *color = self.color(pixel, look_up));
+                }
+            }
+        }
+        Ok(picture)
+    }
+
+    fn color(&self, pixel: &[u8], look_up: &dyn Fn(i32) -> Rgba) -> Rgba {
+        let mut color = [0, 0, 0, u8::MAX];
+        for (&channel, bytes) in self.channels.iter().zip(pixel.chunks(self.kind.bytes())) {
+            let value = || match self.kind {
+                DataType::UnsignedByte => bytes[0],
+                kind => u8::from_fraction(saturate(with_type!(kind, T => self.read::<T>(bytes).fraction()))),
+            };
+            match channel {
+                Channel::Index => {
+                    return look_up(with_type!(self.kind, T => self.read::<T>(bytes).float()) as i32);
+                }
+                Channel::Luminance => color[..3].fill(value()),
+                _ => color[channel as usize] = value(),
+            }
+        }
+        color
+    }
+
+    fn read<T: bytemuck::Pod>(&self, bytes: &[u8]) -> T {
+        let mut value = bytemuck::pod_read_unaligned(bytes);
+        if self.store.swaps_bytes {
+            bytemuck::bytes_of_mut(&mut value).reverse();
+        }
+        value
+    }
+
+    /// Writes `picture`, which has this layout's size. A luminance is the sum of the colours.
+    pub fn pack(&self, picture: &Picture, data: impl Output<u8>) -> Result {
+        let byte = |index: usize, channel| match (channel, picture.colors[index]) {
+            (Channel::Luminance, [r, g, b, _]) => r.saturating_add(g).saturating_add(b),
+            (_, color) => color[channel as usize],
+        };
+        match self.kind {
+            DataType::UnsignedByte => {
+                self.each_value(data, |index, channel, bytes| bytes[0] = byte(index, channel))
+            }
+            _ => self.pack_fractions(data, &|index, channel| byte(index, channel).fraction()),
+        }
+    }
+
+    /// Writes what `value` gives for each pixel's number and channel.
+    pub fn pack_fractions(&self, data: impl Output<u8>, value: &dyn Fn(usize, Channel) -> f32) -> Result {
+        self.each_value(data, |index, channel, bytes| {
+            let value = value(index, channel);
+            with_type!(self.kind, T => bytes.copy_from_slice(&T::from_fraction(value).to_le_bytes()));
+            if self.store.swaps_bytes {
+                bytes.reverse();
+            }
+        })
+    }
+
+    fn each_value(&self, mut data: impl Output<u8>, write: impl Fn(usize, Channel, &mut [u8])) -> Result {
+        let data = data.first(self.bytes)?;
+        for y in (0..self.height).filter(|_| self.width > 0) {
+            let mut values = data[self.row(y)].chunks_mut(self.kind.bytes());
+            for index in y * self.width..(y + 1) * self.width {
+                self.channels
+                    .iter()
+                    .zip(&mut values)
+                    .for_each(|(&channel, bytes)| write(index, channel, bytes));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The set bits of a bitmap.
+#[derive(Default)]
+pub struct Bitmap {
+    /// Each is one row high.
+    pub runs: Vec<Rectangle>,
+}
+
+impl Bitmap {
+    pub fn from_fn([width, height]: [usize; 2], is_set: impl Fn(usize, usize) -> bool) -> Result<Self> {
+        let mut runs: Vec<Rectangle> = Vec::new();
+        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).filter(|&(x, y)| is_set(x, y))
+        {
+            let pixel = Rectangle { x: x as i32, y: y as i32, width: 1, height: 1 };
+            match runs.last_mut() {
+                Some(run) if (run.right(), run.y) == (pixel.x, pixel.y) => run.width += 1,
+                _ => memory::push(&mut runs, pixel)?,
+            }
+        }
+        Ok(Self { runs })
+    }
+
+    pub fn unpack(store: Store, width: GLsizei, height: GLsizei, data: impl Input<u8>) -> Result<Self> {
+        let sides = [size(width)?, size(height)?];
+        if data.is_absent() {
+            return Ok(Self::default());
+        }
+        let (pitch, bytes) = store.measure(sides, 1)?;
+        let data = data.first(bytes)?;
+        Self::from_fn(sides, |x, y| {
+            let x = store.skip_pixels + x;
+            let bit = if store.lsb_first { x % 8 } else { 7 - x % 8 };
+            data[(store.skip_rows + y) * pitch + x / 8] >> bit & 1 != 0
+        })
+    }
+}

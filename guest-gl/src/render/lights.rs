@@ -1,0 +1,142 @@
+//! Lights and materials as VU1 takes them.
+
+use guest_rt::dma::Qword;
+use guest_rt::math::{sin_cos_degrees, sqrt};
+
+use super::layout::*;
+use super::vu1::floats;
+use super::{Renderer, Scene};
+use crate::geometry::Mesh;
+use crate::math::{Matrix, ONES, Vector, ZERO, add, dot3, product, saturate, scaled, unit, with_w};
+use crate::state::{Capabilities, Light, MAX_LIGHTS, Material, State, Tracked};
+use crate::texture::Pass;
+
+/// Added to a small number, this leaves its whole part in the low bits of the float.
+const INTEGER_BITS: f32 = (1 << 23) as f32;
+
+/// Emission and the scene's ambient light, with the lit colour's alpha.
+fn base_color(material: &Material, ambient_light: Vector) -> Vector {
+    with_w(add(material.emission, product(material.ambient, ambient_light)), material.diffuse[3])
+}
+
+fn is_black(color: Vector) -> bool {
+    color[..3] == [0.0; 3]
+}
+
+impl Renderer {
+    pub(super) fn send_lights(&mut self, state: &State) {
+        let sides = if state.lighting.two_sided { 2 } else { 1 };
+        let mut glossy = false;
+        for side in 0..sides {
+            let (mut fixed, tracked) = (state.lighting.materials[side], state.tracked(side));
+            fixed.paint(tracked, ZERO);
+            let share = |one| f32::from(u8::from(tracked.contains(one)));
+            let is_glossy = tracked.contains(Tracked::SPECULAR) || !is_black(fixed.specular);
+            glossy |= is_glossy;
+            let base_tint = add(
+                scaled(ONES, share(Tracked::EMISSION)),
+                scaled(state.lighting.ambient, share(Tracked::AMBIENT)),
+            );
+            let [cubic, shape] = self.curves.power(if is_glossy { fixed.shininess } else { 0.0 });
+            let material: [Qword; MATERIAL_SIZE as usize] = [
+                floats(base_color(&fixed, state.lighting.ambient)),
+                floats(with_w(base_tint, share(Tracked::DIFFUSE))),
+                floats(fixed.ambient),
+                floats(fixed.diffuse),
+                floats(fixed.specular),
+                floats([
+                    share(Tracked::AMBIENT),
+                    share(Tracked::DIFFUSE),
+                    share(Tracked::SPECULAR),
+                    [1.0, -1.0][side],
+                ]),
+                cubic,
+                shape,
+            ];
+            self.vu1.set(&mut self.stream, MATERIALS + side as u16 * MATERIAL_SIZE, &material);
+        }
+        const { assert!(LIGHTS + MAX_LIGHTS as u16 * LIGHT_SIZE <= WORK) };
+        for (index, light) in state.lights().enumerate() {
+            let record = self.light_record(light, glossy);
+            self.vu1.set(&mut self.stream, LIGHTS + index as u16 * LIGHT_SIZE, &record);
+        }
+    }
+
+    fn light_record(&mut self, light: &Light, glossy: bool) -> [Qword; LIGHT_SIZE as usize] {
+        let kinds = [
+            (IS_POSITIONAL, light.is_positional()),
+            (IS_SPOT, light.is_spot()),
+            (IS_SPECULAR, glossy && !is_black(light.specular)),
+        ];
+        let mut ambient = floats(light.ambient);
+        ambient.0[3] = kinds.iter().filter(|(_, is)| *is).map(|&(bit, _)| u32::from(bit)).sum();
+        let place = if light.is_positional() {
+            scaled(light.position, 1.0 / light.position[3])
+        } else {
+            unit(light.position)
+        };
+        let (axis, [cubic, shape]) = if light.is_spot() {
+            let axis = with_w(scaled(unit(light.spot_direction), -1.0), sin_cos_degrees(light.spot_cutoff).1);
+            (axis, self.curves.power(light.spot_exponent))
+        } else {
+            (ZERO, [Qword::ZERO; 2])
+        };
+        let [constant, linear, quadratic] = light.attenuation;
+        [
+            floats(with_w(place, 1.0)),
+            ambient,
+            floats(light.diffuse),
+            floats(light.specular),
+            floats([constant, linear, quadratic, 0.0]),
+            floats(axis),
+            cubic,
+            shape,
+        ]
+    }
+}
+
+/// How much `modelview` scales, if it scales every direction alike.
+fn even_scale(modelview: &Matrix) -> Option<f32> {
+    let [a, b, c, _] = modelview.0;
+    let square = dot3(a, a);
+    let flaws = [dot3(b, b) - square, dot3(c, c) - square, dot3(a, b), dot3(b, c), dot3(c, a)];
+    flaws.iter().all(|flaw| flaw.abs() < 0.004 * square).then(|| sqrt(square))
+}
+
+/// Whether the lighting is up to three matte, directional lights, on normals that need no work of their own.
+pub fn fast_path_suits(scene: &Scene, mesh: &Mesh) -> bool {
+    let state = scene.state;
+    let tinted = state.has(Capabilities::COLOR_MATERIAL) && mesh.missing & HAS_NO_COLOR == 0;
+    let keeps_length = || mesh.has_unit_normals && even_scale(&scene.matrices.modelview.top).is_some();
+    if mesh.missing & HAS_NO_NORMAL != 0 || tinted || (state.has(Capabilities::NORMALIZE) && !keeps_length())
+    {
+        return false;
+    }
+    // The fast path does not clamp below.
+    let material = state.material(0);
+    let no_shadow = |colors: &[Vector]| colors.as_flattened().iter().all(|value| value.is_sign_positive());
+    let suits = |light: &Light| {
+        let matte = is_black(material.specular) || is_black(light.specular);
+        !light.is_positional() && !light.is_spot() && matte && no_shadow(&[light.ambient, light.diffuse])
+    };
+    no_shadow(&[material.ambient, material.diffuse, material.emission, state.lighting.ambient])
+        && state.lights().enumerate().all(|(index, light)| index < 3 && suits(light))
+}
+
+/// The lights are turned into object space, so that the normals need not be turned.
+pub fn fast_constants(scene: &Scene, pass: &Pass) -> [Qword; 8] {
+    let (state, modelview) = (scene.state, &scene.matrices.modelview.top);
+    let normalized = state.has(Capabilities::NORMALIZE).then(|| even_scale(modelview)).flatten();
+    let (turn, material) = (modelview.for_normals(), state.material(0));
+    let (mut rows, mut colors, mut ambient) = ([ZERO; 3], [ZERO; 3], state.lighting.ambient);
+    for (index, light) in state.lights().take(3).enumerate() {
+        let direction = scaled(unit(light.position), normalized.unwrap_or(1.0));
+        rows.iter_mut().zip(turn).for_each(|(row, column)| row[index] = dot3(column, direction));
+        colors[index] = with_w(product(product(light.diffuse, material.diffuse), pass.color_scale), 0.0);
+        ambient = add(ambient, light.ambient);
+    }
+    let as_bits =
+        |color: Vector| add(add(product(color, pass.color_scale), pass.color_bias), [INTEGER_BITS; 4]);
+    let base = as_bits(base_color(&material, ambient).map(saturate));
+    [rows[0], rows[1], rows[2], colors[0], colors[1], colors[2], base, as_bits(ONES)].map(floats)
+}

@@ -1,0 +1,221 @@
+//! Reduces the state to a path through VU1, and that path's constants.
+
+use guest_rt::dma::Qword;
+use ps2_hw::gif::{Descriptor, GifTag};
+use ps2_hw::gs::{Prim, PrimKind};
+
+use super::framebuffer::{DEPTH_STEP, MOST_DEPTH};
+use super::gs::CENTRE;
+use super::layout::*;
+use super::vu1::{floats, integers};
+use super::{Dirty, GUARD_BAND, Renderer, Scene, curve, lights, texgen};
+use crate::geometry::{Class, Mesh};
+use crate::math::{Matrix, round};
+use crate::state::{Capabilities, State};
+use crate::types::*;
+
+/// As `vu/fast.vcl` numbers them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shading {
+    OneColor,
+    VertexColors,
+    ThreeLights,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Path {
+    General,
+    Fast { shading: Shading, culling: bool },
+}
+
+impl Path {
+    pub const COUNT: usize = 7;
+
+    /// In the order in which the build script assembles them.
+    pub fn index(self) -> usize {
+        match self {
+            Self::General => 0,
+            Self::Fast { shading, culling } => 1 + 2 * shading as usize + usize::from(culling),
+        }
+    }
+}
+
+/// Whole pixels, as for lines and points that are not smoothed.
+fn pixels(size: f32) -> f32 {
+    round(size).max(1) as f32
+}
+
+/// The `FACE_` bits for one side: 0 is the front.
+fn face_mode(state: &State, class: Class, side: usize) -> u16 {
+    let lines = FACE_LINES | if pixels(state.line.width) > 1.0 { FACE_WIDE } else { 0 };
+    let (mode, offset) = match (class, state.polygon.modes[side]) {
+        (Class::Points, _) => return FACE_POINTS,
+        (Class::Lines, _) => return lines,
+        (_, GL_POINT) => (FACE_POINTS, Capabilities::POLYGON_OFFSET_POINT),
+        (_, GL_LINE) => (lines, Capabilities::POLYGON_OFFSET_LINE),
+        _ => (0, Capabilities::POLYGON_OFFSET_FILL),
+    };
+    if state.has(Capabilities::CULL_FACE) && state.polygon.cull_face != [GL_BACK, GL_FRONT][side] {
+        return FACE_CULLED;
+    }
+    let has_own_colors = side == 1 && state.has(Capabilities::LIGHTING) && state.lighting.two_sided;
+    mode | if state.has(offset) { FACE_OFFSET } else { 0 } | if has_own_colors { FACE_BACK } else { 0 }
+}
+
+impl Renderer {
+    /// The quickest path that draws `mesh` rightly, given that it needs no clipping.
+    pub(super) fn path_for(&self, scene: &Scene, mesh: &Mesh) -> Path {
+        let lacks = |attribute| mesh.missing & attribute != 0;
+        let simple = self.stages & !(STAGE_NORMALS | STAGE_NORMALIZE | STAGE_LIGHTING | STAGE_FLAT) == 0;
+        if !simple || (self.pass.is_textured && lacks(HAS_NO_TEXCOORD)) {
+            return Path::General;
+        }
+        let shading = match (self.stages & STAGE_LIGHTING != 0, lacks(HAS_NO_COLOR)) {
+            (false, true) => Shading::OneColor,
+            (false, false) if mesh.has_colors_in_range => Shading::VertexColors,
+            (true, _) if lights::fast_path_suits(scene, mesh) => Shading::ThreeLights,
+            _ => return Path::General,
+        };
+        if shading != Shading::OneColor && self.stages & STAGE_FLAT != 0 && mesh.borrows_colors {
+            return Path::General;
+        }
+        Path::Fast {
+            shading,
+            culling: mesh.class == Class::Triangles && scene.state.has(Capabilities::CULL_FACE),
+        }
+    }
+
+    /// Sends the current attributes, if a mesh is `missing` one that it uses and that one has changed.
+    pub(super) fn prepare_current(&mut self, scene: &Scene, missing: u16) {
+        let mut vertex = scene.state.current.vertex;
+        vertex.w = 1.0;
+        let [_, current @ ..] = *vertex.qwords();
+        let bits = [HAS_NO_NORMAL, HAS_NO_COLOR, HAS_NO_TEXCOORD];
+        if (0..3).any(|i| missing & bits[i] != 0 && current[i] != self.vu1.current[i]) {
+            self.vu1.current = current;
+            self.vu1.set(&mut self.stream, CURRENT, &current);
+            if scene.state.has(Capabilities::COLOR_MATERIAL) {
+                self.dirty |= Dirty::FAST_LIGHTS;
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn prepare_settings(&mut self, scene: &Scene) {
+        if self.dirty.take(Dirty::SETTINGS) {
+            self.send_settings(scene);
+        }
+    }
+
+    fn send_settings(&mut self, scene: &Scene) {
+        let state = scene.state;
+        // The GS's y runs down, so there, what OpenGL calls anticlockwise has a negative area.
+        let negative_side = usize::from(state.polygon.front_face == GL_CW);
+        let [positive, negative] =
+            [1 - negative_side, negative_side].map(|side| face_mode(state, self.class, side));
+        self.stages = self.choose_stages(scene, (positive | negative) & !FACE_CULLED);
+        let cull_bias = match [positive, negative].map(|mode| mode == FACE_CULLED) {
+            [false, false] => CULL_NONE,
+            [false, true] => CULL_NEGATIVE,
+            [true, false] => CULL_POSITIVE,
+            [true, true] => CULL_ALL,
+        };
+        let (strip, steps_back) = match self.class {
+            Class::Points => (PrimKind::Point, [0, 0]),
+            Class::Lines => (PrimKind::LineStrip, [1, 1]),
+            Class::Triangles => (PrimKind::TriangleStrip, [2, 1]),
+        };
+        let prim = self.prim(state).with_iip(state.lighting.shade_model == GL_SMOOTH);
+        let kinds = [strip, PrimKind::TriangleFan, PrimKind::Line, PrimKind::TriangleStrip, PrimKind::Sprite];
+        self.vu1.set(&mut self.stream, STRIP_TAG, &kinds.map(|kind| tag(prim.with_kind(kind))));
+
+        let lights_end = LIGHTS + LIGHT_SIZE * state.lights().count() as u16;
+        let planes_end = USER_PLANES + state.clip_planes().count() as u16;
+        let ([near, far], (depth_slope, _)) = (state.viewport.depth_range, self.framebuffer.sense.line());
+        let slope_offset = state.polygon.offset[0] * depth_slope * (far - near).abs() * 0.5 / GUARD_BAND;
+        let offset = state.polygon.offset[1] * DEPTH_STEP.copysign(depth_slope);
+        let [width, height] = self.pass.size.map(|texels| f32::from(texels) / GUARD_BAND);
+        let (low, high) = (CENTRE - GUARD_BAND - 1.0, CENTRE + GUARD_BAND + 1.0);
+        let settings = [
+            integers([self.stages, cull_bias, lights_end, planes_end]),
+            integers([positive, negative, steps_back[0] * VERTEX_SIZE, steps_back[1] * VERTEX_SIZE]),
+            floats(self.pass.color_scale),
+            floats(self.pass.color_bias),
+            floats([pixels(state.point_size) * 0.5, pixels(state.line.width) * 0.5, slope_offset, offset]),
+            floats([width, height, f32::from(u8::from(state.lighting.local_viewer)), 0.0]),
+            floats([low, low, 0.0, 0.0]),
+            floats([high, high, MOST_DEPTH as f32, u8::MAX.into()]),
+        ];
+        const { assert!(SCREEN_MAX == SETTINGS + 7) };
+        self.vu1.set(&mut self.stream, SETTINGS, &settings);
+        self.dirty |= Dirty::FAST_LIGHTS;
+    }
+
+    /// `faces` has the modes of the faces that are drawn.
+    fn choose_stages(&self, scene: &Scene, faces: u16) -> u16 {
+        let (state, textured) = (scene.state, self.pass.is_textured);
+        let lit = state.has(Capabilities::LIGHTING);
+        let sphere_mapped = textured && texgen::uses_sphere_map(state);
+        let generated =
+            state.has(Capabilities::TEXTURE_GEN) || scene.matrices.texture.top != Matrix::IDENTITY;
+        let plain_faces = match self.class {
+            Class::Points => pixels(state.point_size) == 1.0,
+            Class::Lines => faces & FACE_WIDE == 0,
+            Class::Triangles => faces == 0,
+        };
+        let needs_lod = self.pass.needs_lod && self.class == Class::Triangles;
+        let stages = [
+            (STAGE_NORMALS, lit || sphere_mapped),
+            (STAGE_NORMALIZE, state.has(Capabilities::NORMALIZE)),
+            (STAGE_LIGHTING, lit),
+            (STAGE_TWO_SIDES, faces & FACE_BACK != 0),
+            (STAGE_TEXGEN, textured && generated),
+            (STAGE_SPHERE_MAP, sphere_mapped),
+            (STAGE_FOG, state.has(Capabilities::FOG)),
+            (STAGE_FLAT, state.lighting.shade_model == GL_FLAT),
+            (STAGE_ONE_BY_ONE, !plain_faces || needs_lod),
+            (STAGE_LOD, needs_lod),
+        ];
+        stages.iter().filter(|(_, on)| *on).fold(0, |all, (stage, _)| all | stage)
+    }
+
+    /// Sends what `path` reads and has changed, and starts its program.
+    pub(super) fn prepare_vu1(&mut self, scene: &Scene, path: Path) {
+        let modelview = &scene.matrices.modelview.top;
+        if self.dirty.take(Dirty::POSITIONS) {
+            self.vu1.set(&mut self.stream, MODELVIEW, &modelview.0.map(floats));
+        }
+        match path {
+            Path::General => {
+                if self.must_send(STAGE_NORMALS, Dirty::NORMALS) {
+                    self.vu1.set(&mut self.stream, NORMAL_MATRIX, &modelview.for_normals().map(floats));
+                }
+                if self.must_send(STAGE_LIGHTING, Dirty::LIGHTS) {
+                    self.send_lights(scene.state);
+                }
+                if self.must_send(STAGE_TEXGEN, Dirty::TEXGEN) {
+                    self.vu1.set(&mut self.stream, TEXGEN, &texgen::constants(scene));
+                }
+                if self.must_send(STAGE_FOG, Dirty::FOG) {
+                    self.vu1.set(&mut self.stream, FOG_CURVE, &curve::fog(&scene.state.fog));
+                }
+            }
+            Path::Fast { shading: Shading::ThreeLights, .. } if self.dirty.take(Dirty::FAST_LIGHTS) => {
+                self.vu1.set(&mut self.stream, FAST_LIGHTS, &lights::fast_constants(scene, &self.pass));
+            }
+            Path::Fast { .. } => {}
+        }
+        self.vu1.start(&mut self.stream, path);
+    }
+
+    #[inline]
+    fn must_send(&mut self, stage: u16, constants: Dirty) -> bool {
+        self.stages & stage != 0 && self.dirty.take(constants)
+    }
+}
+
+/// VU1 fills in the count and EOP.
+fn tag(prim: Prim) -> Qword {
+    const TEMPLATE: GifTag = GifTag::packed(0, &[Descriptor::St, Descriptor::Rgbaq, Descriptor::Xyzf2]);
+    Qword::of(TEMPLATE.with_prim(prim))
+}

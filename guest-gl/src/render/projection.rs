@@ -1,0 +1,107 @@
+//! From eye space to the GS's coordinates, and what can be seen.
+
+use guest_rt::video::{HEIGHT, WIDTH};
+
+use super::framebuffer::DepthSense;
+use super::gs::{CENTRE, CORNER, SUBPIXELS};
+use super::layout::*;
+use super::vu1::floats;
+use super::{Dirty, Renderer, Scene};
+use crate::geometry::Mesh;
+use crate::math::{Matrix, Vector, ZERO, add, dot, dot3, scaled, sub};
+use crate::state::MAX_CLIP_PLANES;
+
+/// How many pixels from the window's middle a vertex may be and need no clipping: the scissor does the rest.
+pub const GUARD_BAND: f32 = 1536.0;
+/// Keeps a vertex that lies on the near or far plane from being rounded out of the view.
+const DEPTH_SLACK: f32 = 1.0 - 2e-6;
+
+const FRUSTUM_PLANES: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Visibility {
+    Hidden,
+    Unclipped,
+    Clipped,
+}
+
+/// Planes in eye space.
+#[derive(Default)]
+pub struct Projection {
+    /// The guard band's, then the user's.
+    clipping: [Vector; FRUSTUM_PLANES + MAX_CLIP_PLANES],
+    count: usize,
+    /// The viewport's sides.
+    sides: [Vector; 4],
+}
+
+/// The planes of the cube that `matrix` leads to, near and far first: the others mean nothing behind the eye.
+pub fn frustum_planes(matrix: &Matrix) -> [Vector; FRUSTUM_PLANES] {
+    let [x, y, z, w] = [0, 1, 2, 3].map(|index| matrix.row(index));
+    [add(w, z), sub(w, z), add(w, x), sub(w, x), add(w, y), sub(w, y)]
+}
+
+/// From the window's coordinates to the GS's. The GS samples at whole coordinates, and its y runs down.
+pub fn window_to_gs(sense: DepthSense) -> Matrix {
+    // FTOI4 truncates.
+    let shift = 0.5 / f32::from(SUBPIXELS) - 0.5;
+    let (left, bottom) = (f32::from(CORNER[0]), f32::from(CORNER[1] + HEIGHT as u16));
+    let (slope, nearest) = sense.line();
+    Matrix::scale_and_shift([1.0, -1.0, slope], [left + shift, bottom + shift, nearest])
+}
+
+impl Projection {
+    /// Tests the box around the mesh's box in eye space.
+    pub fn sees(&self, modelview: &Matrix, mesh: &Mesh) -> Visibility {
+        let centre = modelview * mesh.centre;
+        let magnitude = |vector: Vector| vector.map(f32::abs);
+        let reach =
+            (0..3).fold(ZERO, |sum, i| add(sum, scaled(magnitude(modelview.0[i]), mesh.half_size[i])));
+        if reach[3] != 0.0 {
+            return Visibility::Clipped;
+        }
+        let measure = |plane: &Vector| (dot(*plane, centre), dot3(magnitude(*plane), reach));
+        let mut visibility = Visibility::Unclipped;
+        for (distance, radius) in self.clipping[..self.count].iter().map(measure) {
+            if distance < -radius {
+                return Visibility::Hidden;
+            } else if distance < radius {
+                visibility = Visibility::Clipped;
+            }
+        }
+        let is_aside = self.sides.iter().map(measure).any(|(distance, radius)| distance < -radius);
+        if is_aside { Visibility::Hidden } else { visibility }
+    }
+}
+
+impl Renderer {
+    #[inline]
+    pub(super) fn prepare_projection(&mut self, scene: &Scene) {
+        if self.dirty.take(Dirty::PROJECTION) {
+            self.send_projection(scene);
+        }
+    }
+
+    fn send_projection(&mut self, scene: &Scene) {
+        let projection = &scene.matrices.projection.top;
+        let to_window = scene.state.viewport.matrix();
+        let to_screen = &(&window_to_gs(self.framebuffer.sense) * &to_window) * projection;
+
+        let ([x, y, ..], [width, height]) = (to_window.0[3], [to_window.0[0][0], to_window.0[1][1]]);
+        let scale = [width / GUARD_BAND, -height / GUARD_BAND, DEPTH_SLACK];
+        let shift = [(x - WIDTH as f32 / 2.0) / GUARD_BAND, (HEIGHT as f32 / 2.0 - y) / GUARD_BAND, 0.0];
+        let to_guard = &Matrix::scale_and_shift(scale, shift) * projection;
+        const { assert!(EYE_TO_GUARD == EYE_TO_SCREEN + 4 && GUARD_BAND < CENTRE) };
+        let matrices = [to_screen.0.map(floats), to_guard.0.map(floats)];
+        self.vu1.set(&mut self.stream, EYE_TO_SCREEN, matrices.as_flattened());
+
+        let Projection { clipping, count, sides } = &mut self.projection;
+        sides.copy_from_slice(&frustum_planes(projection)[2..]);
+        *count = 0;
+        for plane in frustum_planes(&to_guard).iter().chain(scene.state.clip_planes()) {
+            clipping[*count] = *plane;
+            *count += 1;
+        }
+        self.vu1.set(&mut self.stream, PLANES, &clipping.map(floats)[..*count]);
+    }
+}

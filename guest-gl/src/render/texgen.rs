@@ -1,0 +1,43 @@
+//! Texture coordinate generation and the texture matrix, folded together for VU1.
+
+use guest_rt::dma::Qword;
+
+use super::Scene;
+use super::vu1::floats;
+use crate::math::{Matrix, Vector, ZERO, add, scaled};
+use crate::state::{Capabilities, State};
+use crate::types::*;
+
+/// How coordinate `index` is generated, if it is.
+fn mode(state: &State, index: usize) -> Option<GLenum> {
+    state.has(Capabilities::TEXTURE_GEN.nth(index)).then_some(state.texturing.generation[index].mode)
+}
+
+pub fn uses_sphere_map(state: &State) -> bool {
+    (0..2).any(|index| mode(state, index) == Some(GL_SPHERE_MAP))
+}
+
+/// What the given coordinates, the position and the sphere map each add to (s, t, q), column by column.
+pub fn constants(scene: &Scene) -> [Qword; 10] {
+    let (mut from_given, mut from_position, mut from_sphere) = ([ZERO; 4], [ZERO; 4], [ZERO; 2]);
+    let Matrix(columns) = scene.matrices.texture.top;
+    for (index, [s, t, _, q]) in columns.into_iter().enumerate() {
+        let (column, generation) = ([s, t, q, 0.0], &scene.state.texturing.generation[index]);
+        let plane: Vector = match mode(scene.state, index) {
+            None => {
+                // A vertex keeps q before r.
+                from_given[[0, 1, 3, 2][index]] = column;
+                continue;
+            }
+            Some(GL_OBJECT_LINEAR) => generation.object_plane,
+            Some(GL_EYE_LINEAR) => scene.matrices.modelview.top.pull_back(generation.eye_plane),
+            Some(_) => {
+                from_sphere[index] = scaled(column, 0.5);
+                [0.0, 0.0, 0.0, 0.5]
+            }
+        };
+        from_position.iter_mut().zip(plane).for_each(|(sum, share)| *sum = add(*sum, scaled(column, share)));
+    }
+    let mut all = from_given.into_iter().chain(from_position).chain(from_sphere);
+    core::array::from_fn(|_| floats(all.next().unwrap_or(ZERO)))
+}

@@ -1,0 +1,272 @@
+//! OpenGL's state, in the groups that `glPushAttrib` saves.
+
+mod capability;
+mod lighting;
+mod matrices;
+
+use guest_rt::video::{HEIGHT, WIDTH};
+
+pub use capability::Capabilities;
+pub use lighting::{Light, Lighting, MAX_LIGHTS, Material, Tracked};
+pub use matrices::{Matrices, MatrixMode, Stack};
+
+use crate::geometry::Current;
+use crate::math::{Matrix, ONES, ORIGIN, Vector, ZERO};
+use crate::picture::Transfer;
+use crate::types::*;
+
+pub const MAX_CLIP_PLANES: usize = 6;
+
+#[derive(Clone, Copy)]
+pub struct State {
+    pub enabled: Capabilities,
+    pub current: Current,
+    pub raster: Raster,
+    pub viewport: Viewport,
+    pub transform: Transform,
+    pub lighting: Lighting,
+    pub fog: Fog,
+    pub point_size: f32,
+    pub line: Line,
+    pub polygon: Polygon,
+    pub texturing: Texturing,
+    pub scissor: Rectangle,
+    pub depth: Depth,
+    pub color: ColorBuffer,
+    pub pixel: PixelMode,
+    pub stencil: Stencil,
+    pub accum_clear: Vector,
+    pub grid: Grid,
+    /// In the order of their names, from `GL_PERSPECTIVE_CORRECTION_HINT`.
+    pub hints: [GLenum; 5],
+    pub list_base: GLuint,
+}
+
+/// In window coordinates, where y runs upwards.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Rectangle {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Rectangle {
+    pub const WINDOW: Self = Self { x: 0, y: 0, width: WIDTH as i32, height: HEIGHT as i32 };
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, top) = (self.right().min(other.right()), self.top().min(other.top()));
+        (right > x && top > y).then(|| Self { x, y, width: right - x, height: top - y })
+    }
+
+    pub fn right(self) -> i32 {
+        self.x.saturating_add(self.width)
+    }
+
+    pub fn top(self) -> i32 {
+        self.y.saturating_add(self.height)
+    }
+}
+
+/// Where pixels and bitmaps go.
+#[derive(Clone, Copy)]
+pub struct Raster {
+    pub valid: bool,
+    pub position: Vector,
+    pub distance: f32,
+    pub color: Vector,
+    pub texcoord: Vector,
+}
+
+#[derive(Clone, Copy)]
+pub struct Viewport {
+    pub area: Rectangle,
+    pub depth_range: [f32; 2],
+}
+
+impl Viewport {
+    /// From normalised device coordinates to the window's.
+    pub fn matrix(&self) -> Matrix {
+        let (Rectangle { x, y, width, height }, [near, far]) = (self.area, self.depth_range);
+        let half = [width as f32 * 0.5, height as f32 * 0.5, (far - near) * 0.5];
+        Matrix::scale_and_shift(half, [x as f32 + half[0], y as f32 + half[1], near + half[2]])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Transform {
+    pub mode: MatrixMode,
+    /// In eye space.
+    pub clip_planes: [Vector; MAX_CLIP_PLANES],
+}
+
+#[derive(Clone, Copy)]
+pub struct Fog {
+    pub mode: GLenum,
+    pub density: f32,
+    pub start: f32,
+    pub end: f32,
+    pub index: f32,
+    pub color: Vector,
+}
+
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub width: f32,
+    /// The repeat count and the pattern.
+    pub stipple: (GLint, GLushort),
+}
+
+#[derive(Clone, Copy)]
+pub struct Polygon {
+    pub cull_face: GLenum,
+    pub front_face: GLenum,
+    /// Front and back.
+    pub modes: [GLenum; 2],
+    /// The factor and the units.
+    pub offset: [f32; 2],
+}
+
+#[derive(Clone, Copy)]
+pub struct TexGen {
+    pub mode: GLenum,
+    pub object_plane: Vector,
+    pub eye_plane: Vector,
+}
+
+#[derive(Clone, Copy)]
+pub struct Texturing {
+    /// For 1D and 2D.
+    pub bound: [GLuint; 2],
+    pub mode: GLenum,
+    pub color: Vector,
+    pub generation: [TexGen; 4],
+}
+
+#[derive(Clone, Copy)]
+pub struct Depth {
+    pub function: GLenum,
+    pub writes: bool,
+    pub clear: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct ColorBuffer {
+    pub alpha_test: (GLenum, f32),
+    /// The source's and the destination's.
+    pub blend_factors: (GLenum, GLenum),
+    pub logic_op: GLenum,
+    pub writes: [bool; 4],
+    pub clear: Vector,
+    pub draw_buffer: GLenum,
+}
+
+#[derive(Clone, Copy)]
+pub struct PixelMode {
+    pub transfer: Transfer,
+    pub zoom: [f32; 2],
+    pub read_buffer: GLenum,
+}
+
+/// Kept only for queries: there is no stencil buffer.
+#[derive(Clone, Copy)]
+pub struct Stencil {
+    /// The function, the reference and the mask.
+    pub test: (GLenum, GLint, GLuint),
+    pub operations: [GLenum; 3],
+    pub write_mask: GLuint,
+    pub clear: GLint,
+}
+
+/// The grids of `glEvalMesh`.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub segments1: GLint,
+    pub domain1: [f32; 2],
+    pub segments2: [GLint; 2],
+    pub domain2: [f32; 4],
+}
+
+impl State {
+    pub fn new(double_buffered: bool) -> Self {
+        let buffer = if double_buffered { GL_BACK } else { GL_FRONT };
+        let [s, t, ..] = Matrix::IDENTITY.0;
+        let generation = [s, t, ZERO, ZERO].map(|plane| TexGen {
+            mode: GL_EYE_LINEAR,
+            object_plane: plane,
+            eye_plane: plane,
+        });
+        Self {
+            enabled: Capabilities::DITHER,
+            current: Current::new(),
+            raster: Raster { valid: true, position: ORIGIN, distance: 0.0, color: ONES, texcoord: ORIGIN },
+            viewport: Viewport { area: Rectangle::WINDOW, depth_range: [0.0, 1.0] },
+            transform: Transform { mode: MatrixMode::Modelview, clip_planes: [ZERO; MAX_CLIP_PLANES] },
+            lighting: Lighting::new(),
+            fog: Fog { mode: GL_EXP, density: 1.0, start: 0.0, end: 1.0, index: 0.0, color: ZERO },
+            point_size: 1.0,
+            line: Line { width: 1.0, stipple: (1, GLushort::MAX) },
+            polygon: Polygon {
+                cull_face: GL_BACK,
+                front_face: GL_CCW,
+                modes: [GL_FILL; 2],
+                offset: [0.0; 2],
+            },
+            texturing: Texturing { bound: [0; 2], mode: GL_MODULATE, color: ZERO, generation },
+            scissor: Rectangle::WINDOW,
+            depth: Depth { function: GL_LESS, writes: true, clear: 1.0 },
+            color: ColorBuffer {
+                alpha_test: (GL_ALWAYS, 0.0),
+                blend_factors: (GL_ONE, GL_ZERO),
+                logic_op: GL_COPY,
+                writes: [true; 4],
+                clear: ZERO,
+                draw_buffer: buffer,
+            },
+            pixel: PixelMode { transfer: Transfer::NONE, zoom: [1.0; 2], read_buffer: buffer },
+            stencil: Stencil { test: (GL_ALWAYS, 0, !0), operations: [GL_KEEP; 3], write_mask: !0, clear: 0 },
+            accum_clear: ZERO,
+            grid: Grid {
+                segments1: 1,
+                domain1: [0.0, 1.0],
+                segments2: [1; 2],
+                domain2: [0.0, 1.0, 0.0, 1.0],
+            },
+            hints: [GL_DONT_CARE; 5],
+            list_base: 0,
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, capability: Capabilities) -> bool {
+        self.enabled.intersects(capability)
+    }
+
+    pub fn lights(&self) -> impl Iterator<Item = &Light> {
+        self.enabled.pick(Capabilities::LIGHTS, &self.lighting.lights)
+    }
+
+    pub fn clip_planes(&self) -> impl Iterator<Item = &Vector> {
+        self.enabled.pick(Capabilities::CLIP_PLANES, &self.transform.clip_planes)
+    }
+
+    /// What the current colour stands in for on one side: 0 is the front.
+    pub fn tracked(&self, side: usize) -> Tracked {
+        let (face, mode) = self.lighting.color_material;
+        let applies = self.has(Capabilities::COLOR_MATERIAL) && face != [GL_BACK, GL_FRONT][side];
+        if applies { Tracked::named(mode).unwrap_or(Tracked::empty()) } else { Tracked::empty() }
+    }
+
+    /// One side's material, with the current colour in place.
+    pub fn material(&self, side: usize) -> Material {
+        let mut material = self.lighting.materials[side];
+        material.paint(self.tracked(side), self.current.color());
+        material
+    }
+
+    /// Writes the current colour into the materials that follow it. `glColor` leaves that until it matters.
+    pub fn settle_materials(&mut self) {
+        self.lighting.materials = [self.material(0), self.material(1)];
+    }
+}

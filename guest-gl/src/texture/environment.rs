@@ -1,0 +1,102 @@
+//! OpenGL's texture environments in terms of the GS's texture functions.
+//!
+//! The GS can multiply by a texel or use it alone. GL_DECAL with alpha and GL_BLEND mix the fragment's colour
+//! with another, so they take two passes: the fragment's share, and then the rest, added to it.
+
+use ps2_hw::gs::{Tex0, TexFunction};
+
+use super::BaseFormat;
+use crate::math::Vector;
+use crate::picture::{Rgba, gl_alpha};
+use crate::state::Texturing;
+use crate::types::*;
+
+/// What the GS multiplies by 1.0 with.
+const UNIT: f32 = 128.0;
+/// FTOI0 truncates.
+const ROUNDING: f32 = 0.5;
+
+/// A picture that is made from the texture's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variant {
+    Plain,
+    /// One minus the colour.
+    Inverse,
+    /// One minus alpha, as a grey.
+    Transparency,
+    /// The colour times alpha.
+    Premultiplied,
+}
+
+impl Variant {
+    /// Both colours have the GS's alpha.
+    pub fn of(self, [r, g, b, a]: Rgba) -> Rgba {
+        let [r, g, b] = [r, g, b].map(|value| match self {
+            Self::Plain => value,
+            Self::Inverse => !value,
+            Self::Transparency => !gl_alpha(a),
+            Self::Premultiplied => (u16::from(value) * u16::from(a) / UNIT as u16) as u8,
+        });
+        [r, g, b, a]
+    }
+}
+
+/// What the rest of the pipeline must know about one pass.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pass {
+    pub is_textured: bool,
+    pub is_second: bool,
+    pub has_second: bool,
+    /// Whether the result depends on how many texels there are to a pixel.
+    pub needs_lod: bool,
+    pub size: [u16; 2],
+    /// These take a vertex's colour to the GS's.
+    pub color_scale: Vector,
+    pub color_bias: Vector,
+}
+
+impl Pass {
+    pub const UNTEXTURED: Self = Self {
+        is_textured: false,
+        is_second: false,
+        has_second: false,
+        needs_lod: false,
+        size: [0; 2],
+        color_scale: [255.0, 255.0, 255.0, UNIT],
+        color_bias: [ROUNDING; 4],
+    };
+
+    /// Gives every vertex `value` in `channel`.
+    fn fix(&mut self, channel: usize, value: f32) {
+        (self.color_scale[channel], self.color_bias[channel]) = (0.0, value * UNIT + ROUNDING);
+    }
+}
+
+pub fn pass(environment: &Texturing, base: BaseFormat, second: bool) -> (Pass, Variant, Tex0) {
+    use TexFunction::{Decal, Modulate};
+    let mut pass = Pass { is_textured: true, is_second: second, color_scale: [UNIT; 4], ..Pass::UNTEXTURED };
+    let (variant, function, uses_alpha) = match (environment.mode, base) {
+        (GL_REPLACE, BaseFormat::Alpha) => {
+            pass.fix(3, 1.0);
+            (Variant::Plain, Modulate, true)
+        }
+        (GL_MODULATE, _) | (_, BaseFormat::Alpha) => (Variant::Plain, Modulate, base.has_alpha()),
+        (GL_DECAL, _) if base.has_alpha() => {
+            pass.has_second = true;
+            if second {
+                (Variant::Premultiplied, Decal, false)
+            } else {
+                (Variant::Transparency, Modulate, false)
+            }
+        }
+        (GL_BLEND, _) => {
+            pass.has_second = environment.color[..3] != [0.0; 3];
+            if second {
+                (0..3).for_each(|channel| pass.fix(channel, environment.color[channel]));
+            }
+            (if second { Variant::Plain } else { Variant::Inverse }, Modulate, base.has_alpha())
+        }
+        _ => (Variant::Plain, Decal, base.has_alpha()),
+    };
+    (pass, variant, Tex0::new().with_tfx(function).with_tcc(uses_alpha))
+}

@@ -1,0 +1,142 @@
+; Projects the polygon and sends it to the GS as a fan, as lines or as points.
+
+.macro emit_corner index, corner, shift
+    lq          xyzf, POSITION(\corner)
+    lq          rgba, COLOR(\corner)
+    lq          stq, TEXCOORD(\corner)
+    add.xy      xyzf, xyzf, \shift
+    ftoi4       xyzf, xyzf
+    mulx.xyz    stq, stq, lod_scale[x]
+    sq          stq, 3*\index+1(output)
+    sq          rgba, 3*\index+2(output)
+    sq          xyzf, 3*\index+3(output)
+.endm
+
+.macro kick_packet template, count
+    write_tag   packet, \template, \count
+    xgkick      packet
+    iaddiu      test, vi00, PACKET_A+PACKET_B
+    isub        packet, test, packet
+.endm
+
+; The square of how far the texture moves in a step of one pixel.
+.macro footprint result, change
+    mulaw.xy    acc, \change, vf00[w]
+    msubz.xy    step, middle, \change[z]
+    mul.xy      step, step, texels
+    mul.xy      step, step, step
+    addy.x      \result, step, step[y]
+.endm
+
+    --barrier
+    lq          lowest, SCREEN_MIN(vi00)
+    lq          highest, SCREEN_MAX(vi00)
+    move.xyz    total, vf00
+    iaddiu      corner, polygon, 0
+project:
+    lq          position, POSITION(corner)
+    lq          color, COLOR(corner)
+    lq          texcoord, TEXCOORD(corner)
+    transform   projected, screen, position, position
+    div         q, vf00[w], projected[w]
+    mulq.xyz    xyzf, projected, q
+    add.xyz     xyzf, xyzf, offset
+    move.w      xyzf, texcoord
+    max         xyzf, xyzf, lowest
+    mini        xyzf, xyzf, highest
+    mulq.xyz    texcoord, texcoord, q
+    add.xyz     total, total, texcoord
+    clamp       color
+    gs_color    rgba, color
+    sq          xyzf, POSITION(corner)
+    sq          rgba, COLOR(corner)
+    sq.xyz      texcoord, TEXCOORD(corner)
+    iaddiu      corner, corner, VERTEX_SIZE
+    ibne        corner, polygon_end, project
+    --barrier
+
+    ; The GS picks a mipmap by Q alone. Scaling S, T and Q together moves no texel, so scale them until
+    ; 1/Q is the number of texels to a pixel in the polygon's middle.
+    move.x      lod_scale, ones
+    unless      stages, STAGE_LOD, lod_known
+    lq.xy       texels, TEXELS(vi00)
+    div         q, vf00[w], total[z]
+    mulq.xy     middle, total, q
+    footprint   across, by_x
+    footprint   down, by_y
+    max.x       across, across, down
+    loi         1e-12
+    maxi.x      across, across, i
+    rsqrt       q, vf00[w], across[x]
+    mulq.x      lod_scale, ones, q
+lod_known:
+
+    iaddiu      corner, polygon, 0
+    move.xy     centred, vf00
+    when        mode, FACE_POINTS+FACE_LINES, outline
+    iaddiu      output, packet, 0
+    iaddiu      count, vi00, 0
+fan:
+    emit_corner 0, corner, centred
+    iaddiu      count, count, 1
+    iaddiu      output, output, 3
+    iaddiu      corner, corner, VERTEX_SIZE
+    ibne        corner, polygon_end, fan
+    --barrier
+    kick_packet FAN_TAG, count
+    b           next_primitive
+
+outline:
+    ilw.x       test, EDGE(corner)
+    ibeq        test, vi00, corner_done
+    iaddiu      output, packet, 0
+    iaddiu      count, vi00, 2
+    when        mode, FACE_LINES, line
+    addx.xy     forth, vf00, raster[x]
+    sub.xy      back, vf00, forth
+    emit_corner 0, corner, back
+    emit_corner 1, corner, forth
+    --barrier
+    kick_packet POINT_TAG, count
+    b           corner_done
+
+line:
+    iaddiu      other, corner, VERTEX_SIZE
+    ibne        other, polygon_end, other_known
+    iaddiu      other, polygon, 0
+other_known:
+    when        mode, FACE_WIDE, wide_line
+    emit_corner 0, corner, centred
+    emit_corner 1, other, centred
+    --barrier
+    kick_packet LINE_TAG, count
+    b           corner_done
+
+    ; OpenGL widens a line along whichever axis it runs across.
+wide_line:
+    lq.xy       start, POSITION(corner)
+    lq.xy       stop, POSITION(other)
+    sub.xy      run, stop, start
+    abs.xy      run, run
+    iaddiu      test, vi00, X_NEGATIVE
+    suby.x      vf00, run, run[y]
+    fmand       test, test
+    move.xy     forth, vf00
+    ibeq        test, vi00, shallow
+    addy.x      forth, vf00, raster[y]
+    b           widened
+shallow:
+    addy.y      forth, vf00, raster[y]
+widened:
+    sub.xy      back, vf00, forth
+    emit_corner 0, corner, back
+    emit_corner 1, corner, forth
+    emit_corner 2, other, back
+    emit_corner 3, other, forth
+    iaddiu      count, vi00, 4
+    --barrier
+    kick_packet WIDE_LINE_TAG, count
+
+corner_done:
+    iaddiu      corner, corner, VERTEX_SIZE
+    ibne        corner, polygon_end, outline

@@ -1,0 +1,124 @@
+; Strips that are known to need no clipping, in one pass.
+;
+; SHADING is one of the three below. CULLING is 0 or 1.
+
+#define ONE_COLOR     0
+#define VERTEX_COLORS 1
+#define THREE_LIGHTS  2
+
+#include "common.i"
+
+.macro shade from
+#if SHADING == VERTEX_COLORS
+    lq          color, \from+COLOR(vertex)
+    gs_color    rgba, color
+#elif SHADING == THREE_LIGHTS
+    lq.xyz      normal, \from+NORMAL(vertex)
+    mulax.xyz   acc, direction[0], normal[x]
+    madday.xyz  acc, direction[1], normal[y]
+    maddz.xyz   cosines, direction[2], normal[z]
+    maxx.xyz    cosines, cosines, vf00[x]
+    mulax       acc, diffuse[0], cosines[x]
+    madday      acc, diffuse[1], cosines[y]
+    maddaz      acc, diffuse[2], cosines[z]
+    ; The ambient colour and the limit include 2^23, which leaves an integer in the low bits without an FTOI.
+    maddw       color, ambient, vf00[w]
+    mini        rgba, color, limit
+#endif
+.endm
+
+.macro draw_vertex from, to
+    lq          position, \from+POSITION(vertex)
+    lq          texcoord, \from+TEXCOORD(vertex)
+    transform   projected, screen, position, vf00
+    div         q, vf00[w], projected[w]
+    mulq.xyz    point, projected, q
+    mulq        stq, texcoord, q
+    ; The control bits change registers, so that none is held for longer than one pass of the loop.
+#if SHADING == ONE_COLOR && !CULLING
+    addx.w      point, position, vf00[x]
+#else
+    lq.w        point, \from+POSITION(vertex)
+#endif
+    ftoi4       xyzf, point
+    shade       \from
+    sq          stq, \to+0(output)
+    sq          rgba, \to+1(output)
+#if CULLING
+    mtir        control, xyzf[w]
+    cull        adc, point, point, control
+    sq.xyz      xyzf, \to+2(output)
+    isw.w       adc, \to+2(output)
+#else
+    sq          xyzf, \to+2(output)
+#endif
+.endm
+
+    .syntax new
+    .name fast
+    .init_vf_all
+    .init_vi_all
+    --enter
+    --endenter
+
+    make_screen_matrix
+#if SHADING == THREE_LIGHTS
+    lq.xyz      direction[0], FAST_LIGHTS+0(vi00)
+    lq.xyz      direction[1], FAST_LIGHTS+1(vi00)
+    lq.xyz      direction[2], FAST_LIGHTS+2(vi00)
+    lq          diffuse[0], FAST_LIGHTS+3(vi00)
+    lq          diffuse[1], FAST_LIGHTS+4(vi00)
+    lq          diffuse[2], FAST_LIGHTS+5(vi00)
+    lq          ambient, FAST_LIGHTS+6(vi00)
+    lq          limit, FAST_LIGHTS+7(vi00)
+#else
+    lq          color_scale, COLOR_SCALE(vi00)
+    lq          color_bias, COLOR_BIAS(vi00)
+#endif
+#if SHADING == ONE_COLOR
+    lq          color, CURRENT+1(vi00)
+    maxx        color, color, vf00[x]
+    miniw       color, color, vf00[w]
+    gs_color    rgba, color
+#endif
+#if CULLING
+    start_culling
+#endif
+    kick_nothing
+
+next_batch:
+    --cont
+    xtop        batch
+    ilw.x       count, 0(batch)
+    iaddiu      vertex, batch, 1
+    iaddiu      packet, batch, OUTPUT
+    iaddiu      output, batch, OUTPUT+1
+    write_tag   packet, STRIP_TAG, count
+
+#if SHADING == ONE_COLOR && !CULLING
+    ; Loads and stores are the limit here, so two vertices share the loop's own instructions.
+    ilw.w       size, 0(batch)
+    iadd        end, vertex, size
+each_pair:
+    --LoopCS 1,0
+    draw_vertex 0, 0
+    draw_vertex VERTEX_SIZE, 3
+    iaddiu      vertex, vertex, 2*VERTEX_SIZE
+    iaddiu      output, output, 6
+    ibne        vertex, end, each_pair
+#else
+    ilw.z       size, 0(batch)
+    iadd        end, vertex, size
+each_vertex:
+    --LoopCS 1,0
+    draw_vertex 0, 0
+    iaddiu      vertex, vertex, VERTEX_SIZE
+    iaddiu      output, output, 3
+    ibne        vertex, end, each_vertex
+#endif
+
+    xgkick      packet
+    b           next_batch
+
+    --exit
+    --endexit

@@ -1,0 +1,94 @@
+; Macros for the stages of the general pipeline.
+
+; Each vertex's record in WORK, which has the stride of the vertices themselves.
+#define EYE        0
+#define SUM        1    // of the lights so far
+#define TOWARD     2    // the unit vector to a light; w is how much of the light arrives
+#define CODES      2    // after lighting, integers: x has the planes that it is outside, w the control bits
+#define BACK_COLOR 3
+
+#define FRUSTUM_BITS 0x3f
+#define FOG_BITS     0xff0
+
+.macro unless flags, bit, target
+    iaddiu      test, vi00, \bit
+    iand        test, test, \flags
+    ibeq        test, vi00, \target
+.endm
+
+.macro when flags, bit, target
+    iaddiu      test, vi00, \bit
+    iand        test, test, \flags
+    ibne        test, vi00, \target
+.endm
+
+.macro each_vertex label
+    --barrier
+    iaddiu      vertex, first, 0
+    iaddiu      work, vi00, WORK
+\label:
+    --LoopCS 1,0
+.endm
+
+.macro next_vertex label
+    iaddiu      vertex, vertex, VERTEX_SIZE
+    iaddiu      work, work, VERTEX_SIZE
+    ibne        vertex, end, \label
+    --barrier
+.endm
+
+.macro clamp value
+    maxx        \value, \value, vf00[x]
+    miniw       \value, \value, vf00[w]
+.endm
+
+; Scalar results land in x.
+.macro dot result, left, right
+    mul.xyz     terms, \left, \right
+    adday.x     acc, terms, terms[y]
+    maddz.x     \result, ones, terms[z]
+.endm
+
+.macro plane_distance result, point
+    mul         terms, equation, \point
+    adday.x     acc, terms, terms[y]
+    maddaz.x    acc, ones, terms[z]
+    maddw.x     \result, ones, terms[w]
+.endm
+
+; Leaves the square of the length in `square`, and one over the length in Q.
+.macro normalize result, vector
+    dot         square, \vector, \vector
+    rsqrt       q, vf00[w], square[x]
+    mulq.xyz    \result, \vector, q
+.endm
+
+.macro load_curve offset, base
+    lq          cubic, \offset+0(\base)
+    lq          shape, \offset+1(\base)
+.endm
+
+; Powers and exponentials: a cubic, or its fourth power, that the EE has fitted. See curve.rs.
+.macro curve result, argument
+    mulx.x      along, \argument, shape[x]
+    addy.x      along, along, shape[y]
+    maxx.x      along, along, vf00[x]
+    miniw.x     along, along, vf00[w]
+    mulw.x      height, along, cubic[w]
+    addz.x      height, height, cubic[z]
+    mul.x       height, height, along
+    addy.x      height, height, cubic[y]
+    mul.x       height, height, along
+    addx.x      height, height, cubic[x]
+    mul.x       power, height, height
+    mul.x       power, power, power
+    mulaz.x     acc, power, shape[z]
+    maddw.x     \result, height, shape[w]
+.endm
+
+; 1 if `value` is positive, and otherwise 0.
+.macro is_positive value
+    mulx.x      \value, \value, huge[x]
+    maxx.x      \value, \value, vf00[x]
+    miniw.x     \value, \value, vf00[w]
+.endm
