@@ -78,6 +78,7 @@ impl Gs {
     /// Writes the privileged register `offset` bytes from 0x1200_0000.
     pub fn write_privileged(&mut self, offset: u32, value: u64, now: Cycles) {
         self.catch_up(now);
+        log::trace!("{:?} = {value:#x}", Privileged::at(offset));
         match Privileged::at(offset) {
             Some(Privileged::Csr) if Csr::from_bits(value).reset() => self.reset(now),
             Some(Privileged::Csr) => self.chip.signals.acknowledge(Csr::from_bits(value).events(), now),

@@ -180,6 +180,7 @@ impl Gs {
 
     #[inline(never)]
     fn write_setting(&mut self, register: Reg, value: u64) {
+        log::trace!("{register:?} = {value:#x}");
         let registers = &mut self.chip.registers;
         let context = &registers.contexts[context_of(register)];
         match register {

@@ -146,7 +146,9 @@ impl Iop {
             command::RPC_READ => answer = rpc::read(&request, answer, bus),
             command::SET_SREG | command::RPC_END => return,
             other => {
-                return bus.notices.once(format_args!("the IOP has no handler for SIF command {other:#010x}"));
+                return bus
+                    .notices
+                    .once(format_args!("the IOP has no handler for SIF command {other:#010x}"));
             }
         }
         if self.outbox.len() < MOST_WAITING {

@@ -18,7 +18,7 @@ use super::{Gs, Stats};
 use crate::Cycles;
 
 /// Register writes that wait between the GIF and set-up. A guess, fitted to clearbench's DMA times.
-const FIFO_DEPTH: usize = 32;
+const FIFO_DEPTH: usize = 24;
 /// The GIF delivers one register write a cycle (documented).
 const WRITE: Cycles = Cycles::bus(1);
 /// Palette entries copied to the CLUT buffer each cycle. A guess.
@@ -79,11 +79,11 @@ impl Timing {
     /// Takes a register write that is offered at `at`. Returns when the next can be offered.
     #[inline(always)]
     fn accept(&mut self, at: Cycles) -> Cycles {
-        let slot = &mut self.fifo[self.oldest % FIFO_DEPTH];
+        let slot = &mut self.fifo[self.oldest];
         let at = at.max(*slot);
         self.written = self.written.max(at) + WRITE;
         *slot = self.written;
-        self.oldest = (self.oldest + 1) % FIFO_DEPTH;
+        self.oldest = if self.oldest + 1 == FIFO_DEPTH { 0 } else { self.oldest + 1 };
         at + WRITE
     }
 
