@@ -91,6 +91,9 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         Err(error) => return Err(error.into()),
     };
     report(assembly.warnings());
+    if assembly.bytes().is_empty() {
+        eprintln!("xgkick: warning: {} holds no code or data", args.source.display());
+    }
     for path in args.output.iter().chain(&args.map) {
         let real = path.canonicalize().ok();
         if real.is_some() && assembly.files().iter().any(|source| source.canonicalize().ok() == real) {

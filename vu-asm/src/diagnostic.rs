@@ -206,9 +206,13 @@ impl Report {
     }
 
     pub fn warning(&mut self, line: &Line, fault: Fault) {
-        if self.diagnostics.len() - self.errors < limits::DIAGNOSTICS {
+        if self.takes_warnings() {
             self.add(fault.finish(Severity::Warning, line));
         }
+    }
+
+    pub fn takes_warnings(&self) -> bool {
+        self.diagnostics.len() - self.errors < limits::DIAGNOSTICS
     }
 
     /// In the order of the outermost file's lines.

@@ -6,15 +6,15 @@ use std::io;
 use std::path::Path;
 
 use object::{Object, ObjectSection, ObjectSymbol};
-use ps2_hw::vu::{Dest, Immediate, LowerOp, Op, Operand, Pair, Row};
+use ps2_hw::vu::{Dest, Immediate, Lower, LowerOp, Op, Operand, Pair, Row, Slot, Upper};
 
 use crate::timing;
 
 /// The column at which lower instructions start.
 const WIDTH: usize = 36;
 
-/// Disassembles microcode. `labels` gives names to byte addresses, and other branch targets get one made up. A pair
-/// that no instructions would give back is written as `.word`, with what it would do in a comment.
+/// Disassembles microcode. `labels` gives names to byte addresses, and other branch targets get one made up.
+/// A pair that no instructions would give back is written as `.word`, with what it would do in a comment.
 pub fn disassemble(code: &[u8], labels: &BTreeMap<String, u32>) -> String {
     let (chunks, rest) = code.as_chunks();
     let pairs: Vec<_> = chunks.iter().map(|&bytes| Pair::from_bits(u64::from_le_bytes(bytes))).collect();
@@ -82,7 +82,7 @@ impl<'a> Text<'a> {
     pub fn pair(&self, index: usize) -> String {
         let pair = self.pairs[index];
         let (upper_word, lower_word) = (pair.upper.into_bits(), pair.lower.into_bits());
-        let flags = ps2_hw::vu::Upper::new().with_i(true).with_e(true).with_m(true).with_d(true).with_t(true);
+        let flags = Upper::new().with_i(true).with_e(true).with_m(true).with_d(true).with_t(true);
         let upper =
             pair.upper.decode().filter(|upper| is_canonical(upper.row, upper_word & !flags.into_bits()));
         let lower = match pair.lower.decode().filter(|lower| is_canonical(lower.row, lower_word)) {
@@ -104,8 +104,8 @@ impl<'a> Text<'a> {
 
 /// Whether the assembler would write `word` for its instruction: it has fields, and nothing in unused bits.
 fn is_canonical(row: &Row, word: u32) -> bool {
-    let (fields, original) = (row.fields(word), ps2_hw::vu::Lower::from_bits(word));
-    let mut rebuilt = ps2_hw::vu::Lower::from_bits(row.bits);
+    let (fields, original) = (row.fields(word), Lower::from_bits(word));
+    let mut rebuilt = Lower::from_bits(row.bits);
     if row.dest != Dest::None {
         rebuilt.set_dest(fields);
     }
@@ -115,7 +115,7 @@ fn is_canonical(row: &Row, word: u32) -> bool {
         bits |=
             operand.slot().map_or(0, |slot| slot.encode(slot.extract(word) % if is_float { 32 } else { 16 }));
         match operand {
-            Operand::VfScalar(ps2_hw::vu::Slot::T) => rebuilt = rebuilt.with_ftf(original.ftf()),
+            Operand::VfScalar(Slot::T) => rebuilt = rebuilt.with_ftf(original.ftf()),
             Operand::VfScalar(_) => rebuilt = rebuilt.with_fsf(original.fsf()),
             Operand::Constant(kind) => bits |= crate::syntax::significant_bits(row, word & kind.encode(-1)),
             Operand::BranchTarget | Operand::Offset(_) => bits |= word & Immediate::Imm11.encode(-1),

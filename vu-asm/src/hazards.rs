@@ -14,8 +14,8 @@ pub fn check(program: &Program, report: &mut Report) {
     let pairs: Vec<Pair> = program.pairs.iter().map(|(_, source)| source.pair).collect();
     let targets: Vec<_> = (0..pairs.len()).filter_map(|index| timing::target(&pairs, index)).collect();
     let mut pipeline = Pipeline::default();
-    // Reading a value while the next is on its way is how fast code is written. It is only suspect if there is no
-    // earlier value, which can be seen only in the straight code that the program starts with.
+    // Reading a value while the next is on its way is how fast code is written. It is only suspect if there
+    // is no earlier value, which can be seen only in the straight code that the program starts with.
     let mut writes_seen = Some([0; EXPOSED.len()]);
     for (index, (_, source)) in program.pairs.iter().enumerate() {
         let (pair, before) = (source.pair, index.checked_sub(1).map(|index| pairs[index]));

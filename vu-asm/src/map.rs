@@ -1,7 +1,7 @@
 //! The side map, from which a debugger or a profiler shows source lines and register names.
 //!
-//! A program is recognised by its bytes in micro memory, so the map does not depend on where it was loaded, nor
-//! on any symbol in the ELF that carried it.
+//! A program is recognised by its bytes in micro memory, so the map does not depend on where it was loaded,
+//! nor on any symbol in the ELF that carried it.
 
 use std::fmt;
 use std::ops::Range;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::assemble::Program;
 use crate::source::Line;
+use crate::syntax::{self, RegisterKind};
 
 const VERSION: u32 = 1;
 
@@ -51,8 +52,8 @@ impl SourceMap {
         self.programs.extend(other.programs);
     }
 
-    /// The program that lies in `micro_memory` around the byte `address`, and the index of that pair in it. If
-    /// several fit, it is the longest.
+    /// The program that lies in `micro_memory` around the byte `address`, and the index of that pair in it.
+    /// If several fit, it is the longest.
     pub fn find(&self, micro_memory: &[u8], address: usize) -> Option<(&ProgramMap, usize)> {
         let (memory, at) = (micro_memory.as_chunks().0, address / Pair::BYTES);
         let located = self.programs.iter().filter_map(|program| {
@@ -121,13 +122,11 @@ impl fmt::Display for Register {
 
 impl Register {
     fn parse(text: &str) -> Option<Self> {
-        let register = crate::syntax::Register::parse(text).ok()?;
+        let register = syntax::Register::parse(text).ok()?;
         match register.kind {
-            crate::syntax::RegisterKind::Vf(number) => {
-                Some(Self::Vf(VfReg::from_bits(number), register.fields?))
-            }
-            crate::syntax::RegisterKind::Vi(number) => Some(Self::Vi(ViReg::from_bits(number))),
-            crate::syntax::RegisterKind::Named(_) => None,
+            RegisterKind::Vf(number) => Some(Self::Vf(VfReg::from_bits(number), register.fields?)),
+            RegisterKind::Vi(number) => Some(Self::Vi(ViReg::from_bits(number))),
+            RegisterKind::Named(_) => None,
         }
     }
 }
@@ -161,7 +160,8 @@ impl ProgramMap {
             .filter_map(|&at| self.origins.get(at))
     }
 
-    /// The names that are live at a pair, or written by it. In a pipelined loop a name may be in two registers.
+    /// The names that are live at a pair, or written by it. In a pipelined loop a name may be in two
+    /// registers.
     pub fn names(&self, pair: usize) -> impl Iterator<Item = (&str, Register)> {
         let here = self.names.iter().filter(move |(_, _, pairs)| pairs.contains(&pair));
         here.filter_map(|(name, register, _)| Some((name.as_str(), Register::parse(register)?)))

@@ -1,4 +1,5 @@
-//! One VU instruction's text, read against its row in the table. Both paired source and VCL come through here.
+//! One VU instruction's text, read against its row in the table. Both paired source and VCL come through
+//! here.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

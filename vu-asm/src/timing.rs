@@ -46,6 +46,10 @@ pub fn lower(pair: Pair) -> Option<LowerInstruction> {
     pair.lower.decode().filter(|_| !pair.upper.i())
 }
 
+fn is_integer_load(lower: LowerInstruction) -> bool {
+    matches!(lower.op, LowerOp::Ilw | LowerOp::Ilwr)
+}
+
 /// Unlike other integer results, a flag test's is ready for a branch in the next pair.
 pub fn is_flag_test(row: &Row) -> bool {
     row.reads.intersects(Resources::MAC | Resources::STATUS | Resources::CLIP)
@@ -95,8 +99,11 @@ impl Pipeline {
     /// Issues `pair` and moves on one cycle.
     pub fn issue(&mut self, pair: Pair) {
         self.just_written = 0;
+        let mut written = None;
         for (access, latency) in halves(pair) {
-            if let Some(write) = access.vf_write {
+            // If both halves write one register, the lower's result is lost.
+            if let Some(write) = access.vf_write.filter(|write| written != Some(write.register)) {
+                written = Some(write.register);
                 write
                     .fields
                     .iter()
@@ -113,8 +120,9 @@ impl Pipeline {
                 _ => {}
             }
             if let Some(register) = lower.access().vi_write {
-                let is_load = matches!(lower.op, LowerOp::Ilw | LowerOp::Ilwr);
-                self.vi[register.index()] = if is_load { lower.row.latency } else { 1 };
+                if is_integer_load(lower) {
+                    self.vi[register.index()] = lower.row.latency;
+                }
                 self.just_written = u16::from(!is_flag_test(lower.row)) << register.index();
             }
         }
@@ -132,9 +140,10 @@ impl Pipeline {
         branch.access().vi_reads.into_iter().flatten().find(|read| self.just_written >> read.index() & 1 != 0)
     }
 
-    /// Whether `pair` writes a VI register that a load has yet to.
+    /// Whether `pair` writes a VI register sooner than a load that is under way will.
     pub fn overtakes_load(&self, pair: Pair) -> bool {
         lower(pair)
+            .filter(|&lower| !is_integer_load(lower))
             .and_then(|lower| lower.access().vi_write)
             .is_some_and(|register| self.vi[register.index()] > 0)
     }
@@ -166,8 +175,8 @@ pub fn leaves(pair: Pair) -> bool {
             .is_some_and(|lower| matches!(lower.op, LowerOp::B | LowerOp::Bal | LowerOp::Jr | LowerOp::Jalr))
 }
 
-/// Each pair's stall when the code runs straight through. A loop with no other branch in it is shown as it runs
-/// once it has settled.
+/// Each pair's stall when the code runs straight through. A loop with no other branch in it is shown as it
+/// runs once it has settled.
 pub fn stalls(pairs: &[Pair]) -> Vec<Option<(u8, Cause)>> {
     const SETTLING_PASSES: usize = 4;
     let (mut pipeline, mut stalls) = (Pipeline::default(), vec![None; pairs.len()]);

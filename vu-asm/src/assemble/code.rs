@@ -150,7 +150,8 @@ impl Assembler<'_> {
         let (constant, last) = (source.constant.take(), self.image.programs.len() - 1);
         let pairs = &mut self.image.programs[last].pairs;
         pairs.push((offset, source));
-        if if is_in_mpg { address / Pair::BYTES + 1 } else { pairs.len() } > self.options.unit.pairs() {
+        let end = if is_in_mpg { address / Pair::BYTES + 1 } else { pairs.len() };
+        if end > self.options.unit.pairs() {
             return Err(self.options.unit.too_large());
         }
         constant.map_or(Ok(()), |(kind, expr)| self.put(offset, Kind::Lower(kind, here), expr, line))
@@ -164,7 +165,9 @@ impl Assembler<'_> {
         {
             self.vcl.get_or_insert_default();
         }
-        self.vcl.as_mut().map_or(Ok(false), |reader| reader.directive(line))
+        self.vcl.as_mut().map_or(Ok(false), |reader| {
+            reader.check_size(self.options.unit).and_then(|()| reader.directive(line))
+        })
     }
 
     /// Schedules and emits the VCL program that has been read, if any.

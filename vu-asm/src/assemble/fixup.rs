@@ -27,19 +27,17 @@ pub struct Fixup {
     kind: Kind,
     expr: Expr,
     line: Line,
+    /// It uses a symbol that is defined further on.
+    is_forward: bool,
 }
 
 impl Assembler<'_> {
     /// Puts `expr` at `offset` of the current section, now or when its symbols are known.
     pub(super) fn put(&mut self, offset: usize, kind: Kind, expr: Expr, line: &Line) -> Result<()> {
-        let fixup = Fixup {
-            section: self.section,
-            offset,
-            kind,
-            expr: self.symbols.resolve(&expr)?,
-            line: line.clone(),
-        };
-        if fixup.expr.symbols().next().is_none() {
+        let expr = self.symbols.resolve(&expr)?;
+        let is_forward = expr.symbols().next().is_some();
+        let fixup = Fixup { section: self.section, offset, kind, expr, line: line.clone(), is_forward };
+        if !is_forward {
             return self.apply(&fixup);
         }
         self.fixups.push(fixup);
@@ -62,7 +60,9 @@ impl Assembler<'_> {
             }
         }
         for fixup in std::mem::take(&mut self.fixups) {
-            if let Err(fault) = self.check_defined(&fixup).and_then(|()| self.apply(&fixup)) {
+            if self.report.stopped() {
+                break;
+            } else if let Err(fault) = self.check_defined(&fixup).and_then(|()| self.apply(&fixup)) {
                 self.report.error(&fixup.line, fault);
             }
         }
@@ -78,7 +78,10 @@ impl Assembler<'_> {
         for name in self.symbols.resolve(&fixup.expr)?.symbols() {
             if !(self.options.relocatable && can_relocate) || name.starts_with(".L") {
                 return Err(self.symbols.undefined(name));
-            } else if matches!(fixup.kind, Kind::Lower(..)) && !self.image.globals.contains(name) {
+            } else if matches!(fixup.kind, Kind::Lower(..))
+                && !self.image.globals.contains(name)
+                && self.report.takes_warnings()
+            {
                 let fault = self
                     .symbols
                     .undefined(name)
@@ -159,6 +162,13 @@ impl Assembler<'_> {
                 if let Base::External(_) = base {
                     self.relocate(fixup, RelocationKind::Imm15, base.clone());
                 }
+                value.number.div_euclid(Pair::BYTES as i128)
+            }
+            (Immediate::Imm15, _) if fixup.is_forward && self.vcl.is_none() => {
+                let fault = Fault::new(
+                    "as in dvp-as, a constant defined further on is taken for an address, and divided by 8",
+                );
+                self.report.warning(&fixup.line, fault.hint("define it before this line"));
                 value.number.div_euclid(Pair::BYTES as i128)
             }
             _ => value.absolute()?,

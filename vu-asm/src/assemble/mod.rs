@@ -1,4 +1,5 @@
-//! Turns statements into the bytes of sections, in one pass. A value that is not known yet is filled in at the end.
+//! Turns statements into the bytes of sections, in one pass. A value that is not known yet is filled in at
+//! the end.
 
 mod code;
 mod data;
@@ -17,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Fault, Report, Result};
 use crate::expand::{Expander, Statement};
 use crate::expr::{Base, Expr, Label, Symbols, Value};
 use crate::source::Line;
-use crate::syntax::Mnemonic;
+use crate::syntax::{self, Mnemonic};
 use crate::{Assembly, Options, hazards, limits, text, vcl};
 
 struct Assembler<'a> {
@@ -111,12 +112,10 @@ impl Assembler<'_> {
         } else if let Some(format) = text::keyword(gif::TAGS, mnemonic.name) {
             self.begin_packet(&mnemonic, true).and_then(|()| self.gif_tag(format, operands, line))
         } else {
-            self.instruction(line).map_err(|fault| {
-                match crate::syntax::mnemonics().any(|known| known.eq_ignore_ascii_case(mnemonic.name)) {
-                    true => fault,
-                    false => fault.suggest(crate::syntax::mnemonics().chain(self.expander.macro_names())),
-                }
-            })
+            let is_known = syntax::mnemonics().any(|known| known.eq_ignore_ascii_case(mnemonic.name));
+            let result = self.instruction(line);
+            let known = syntax::mnemonics().chain(self.expander.macro_names());
+            result.map_err(|fault| if is_known { fault } else { fault.suggest(known) })
         }
     }
 

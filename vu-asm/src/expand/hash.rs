@@ -30,8 +30,8 @@ pub fn is_hash_directive(text: &str) -> bool {
     DIRECTIVES.contains(&text::head(&text[1..]).0)
 }
 
-/// `# if the vertex is clipped` is a comment, though `# if DEBUG` is not. What tells them apart is that prose has
-/// two words in a row, and that no macro is named in lower case after a space.
+/// `# if the vertex is clipped` is a comment, though `# if DEBUG` is not. What tells them apart is that prose
+/// has two words in a row, and that no macro is named in lower case after a space.
 fn is_prose(text: &str) -> bool {
     let (word, operand) = text::head(text);
     let (first, rest) = text::head(operand);

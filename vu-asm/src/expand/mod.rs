@@ -173,7 +173,12 @@ impl Expander {
         let bytes: usize = lines.iter().map(|line| line.text.len()).sum();
         self.lines = self.lines.saturating_add(passes.saturating_mul(lines.len().max(1)));
         self.bytes = self.bytes.saturating_add(passes.saturating_mul(bytes));
-        if self.lines > limits::LINES || self.bytes > limits::BYTES {
+        // Repeats inside repeats multiply. The margin is for an inner one that most passes skip.
+        let foreseen = self.frames.iter().fold(passes, |count, frame| match frame.kind {
+            FrameKind::Repeat(more) => count.saturating_mul(more + 1),
+            _ => count,
+        });
+        if self.lines.max(foreseen / 16) > limits::LINES || self.bytes > limits::BYTES {
             let (lines, megabytes) = (limits::LINES, limits::BYTES >> 20);
             return Err(Fault::limit(format!(
                 "the source expands past the limit of {lines} lines or {megabytes} MB"
@@ -183,7 +188,8 @@ impl Expander {
         Ok(())
     }
 
-    /// Finds a file beside the line's own, in an include folder or in the working folder, and notes it as read.
+    /// Finds a file beside the line's own, in an include folder or in the working folder, and notes it as
+    /// read.
     pub fn find(&mut self, name: &str, line: &Line) -> Result<PathBuf> {
         let beside = line.file.path.parent().unwrap_or(Path::new(""));
         let folders = [beside].into_iter().chain(self.include_dirs.iter().map(PathBuf::as_path));

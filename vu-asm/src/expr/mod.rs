@@ -1,4 +1,5 @@
-//! Expressions, kept in postfix order so that one with a forward reference can wait for the end of the source.
+//! Expressions, kept in postfix order so that one with a forward reference can wait for the end of the
+//! source.
 
 mod parse;
 mod symbols;

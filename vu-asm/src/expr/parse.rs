@@ -125,7 +125,8 @@ fn starts_number(text: &str) -> bool {
 
 fn token_length(text: &str) -> usize {
     if text.starts_with('\'') {
-        return text::quoted_length(text).unwrap_or(0);
+        // GNU as needs no closing quote.
+        return text::quoted_length(text).or(text.get(..2).map(str::len)).unwrap_or(0);
     }
     let (token, rest) = text::split_while(text, text::is_symbol);
     let lower = token.to_ascii_lowercase();
@@ -143,7 +144,9 @@ fn leaf(token: &str) -> Option<Term> {
         u128::from_str_radix(digits.trim_end_matches(['u', 'l']), radix).ok().map(|number| number as i128)
     };
     let constant = |number| Term::Value(Value::constant(number));
-    if token.starts_with('\'') {
+    if let [b'\'', byte] = *token.as_bytes() {
+        return Some(constant(byte.into()));
+    } else if token.starts_with('\'') {
         return text::string_bytes(token).ok()?.first().map(|&byte| constant(byte.into()));
     }
     let is_local_label =

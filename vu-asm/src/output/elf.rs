@@ -122,7 +122,8 @@ impl Assembly {
                     .entry(name)
                     .or_insert_with(|| writer.symbol(name, SymbolSection::Undefined, 0, true, false)),
             };
-            // dvp-as has a relocation of its own for a DMA address. This one does the same, and any linker knows it.
+            // dvp-as has a relocation of its own for a DMA address. This one does the same, and any linker
+            // knows it.
             let r_type = match relocation.kind {
                 RelocationKind::Word => elf::R_MIPS_32,
                 RelocationKind::Branch => R_MIPS_DVP_11_PCREL,
@@ -133,7 +134,8 @@ impl Assembly {
         writer.0.write().expect("the object is well formed")
     }
 
-    /// Each MPG gets an empty section for its labels, and an entry in a table: name, EE address and VU address.
+    /// Each MPG gets an empty section for its labels, and an entry in a table: name, EE address and VU
+    /// address.
     fn write_overlays(&self, writer: &mut Writer, sections: &[SectionId]) -> Vec<SectionId> {
         let table = writer.section(".DVP.ovlytab", SHT_DVP_OVERLAY_TABLE, "w");
         // Not SHT_STRTAB, as dvp-as has it: other linkers drop such a section and then miss it.

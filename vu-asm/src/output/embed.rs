@@ -35,7 +35,8 @@ impl Assembly {
                 .map(|(name, value)| format!("pub const {name}: usize = {value:#x};\n")),
         );
         writeln!(out, "\npub static {name}: &[u32; {words}] = {{").ok();
-        writeln!(out, "    #[repr(C, align(16))]\n    struct Aligned([u32; {words}]);\n    static WORDS: Aligned = Aligned([").ok();
+        writeln!(out, "    #[repr(C, align(16))]\n    struct Aligned([u32; {words}]);").ok();
+        out += "    static WORDS: Aligned = Aligned([\n";
         out.extend(self.rows().lines().map(|row| format!("    {row}\n")));
         out + "    ]);\n    &WORDS.0\n};\n"
     }

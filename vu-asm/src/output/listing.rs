@@ -53,7 +53,8 @@ impl Assembly {
         out
     }
 
-    /// Source in pairs, with no macros, that dvp-as assembles to [`Self::bytes`]. All but code becomes plain data.
+    /// Source in pairs, with no macros, that dvp-as assembles to [`Self::bytes`]. All but code becomes plain
+    /// data.
     pub fn vsm(&self) -> String {
         let mut out = String::from("\t.vu\n\t.align 4\n");
         let globals = self.image.globals.iter().filter(|&name| self.labels.contains_key(name));
@@ -72,7 +73,7 @@ impl Assembly {
             self.write_data(done..start, &mut labels, &mut out);
             done = start + pairs.len() * Pair::BYTES;
             let inside: Vec<_> =
-                labels.extract_if(.., |&(at, _)| at < done).map(|(at, name)| (name, at)).collect();
+                labels.extract_if(..(done, ""), |_| true).map(|(at, name)| (name, at)).collect();
             let text = crate::disassemble::Text::new(&pairs, inside.into_iter(), start);
             for (index, (_, source)) in program.pairs.iter().enumerate() {
                 text.write_labels(index, &mut out);

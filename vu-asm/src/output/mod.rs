@@ -20,6 +20,8 @@ pub struct Assembly {
     symbols: Symbols,
     bytes: Vec<u8>,
     labels: BTreeMap<String, u32>,
+    /// The labels by section, by whether they are in an MPG, and by offset.
+    by_place: BTreeMap<(usize, bool, usize), Vec<String>>,
     files: Vec<PathBuf>,
     warnings: Vec<Diagnostic>,
 }
@@ -50,12 +52,20 @@ impl Assembly {
         files: Vec<PathBuf>,
         warnings: Vec<Diagnostic>,
     ) -> Self {
-        let bases = image.bases();
-        let labels = symbols.labels.iter().filter(|(name, _)| !is_internal(name)).map(|(name, label)| {
-            let base = if let Base::Section { index, .. } = label.value.base { bases[index] } else { 0 };
-            (name.clone(), (base as i128 + label.value.number) as u32)
-        });
-        Self { bytes: image.flatten(), labels: labels.collect(), image, symbols, files, warnings }
+        let (bases, mut labels) = (image.bases(), BTreeMap::new());
+        let mut by_place: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (name, label) in symbols.labels.iter().filter(|(name, _)| !is_internal(name)) {
+            let number = label.value.number as usize;
+            let (place, address) =
+                match (label.overlay.map(|index| &image.overlays[index]), &label.value.base) {
+                    (_, &Base::Section { index, .. }) => ((index, false, number), bases[index] + number),
+                    (Some(mpg), _) => ((mpg.section, true, mpg.offset + number - mpg.address), number),
+                    (None, _) => continue,
+                };
+            labels.insert(name.clone(), address as u32);
+            by_place.entry(place).or_default().push(name.clone());
+        }
+        Self { bytes: image.flatten(), labels, by_place, image, symbols, files, warnings }
     }
 
     /// The sections one after another, as if linked at address 0.
@@ -63,8 +73,8 @@ impl Assembly {
         &self.bytes
     }
 
-    /// Each label's offset in [`Self::bytes`]; for one inside an MPG, its byte address in micro memory. MSCAL takes
-    /// such an address divided by 8.
+    /// Each label's offset in [`Self::bytes`]; for one inside an MPG, its byte address in micro memory. MSCAL
+    /// takes such an address divided by 8.
     pub fn labels(&self) -> &BTreeMap<String, u32> {
         &self.labels
     }
@@ -109,22 +119,11 @@ impl Assembly {
 
     /// The labels in a program or at its end, with their addresses as it counts them.
     fn labels_of<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = (&'a str, usize)> {
-        let addresses = program.address..=program.address + program.pairs.len() * Pair::BYTES;
-        let offsets = program.pairs[0].0..=program.pairs[program.pairs.len() - 1].0;
-        let belongs = move |label: &crate::expr::Label| match (label.overlay, &label.value.base) {
-            (Some(overlay), _) => {
-                let overlay = &self.image.overlays[overlay];
-                program.is_in_mpg && overlay.section == program.section && offsets.contains(&overlay.offset)
-            }
-            (None, base) => {
-                !program.is_in_mpg && matches!(base, Base::Section { index, .. } if *index == program.section)
-            }
-        };
-        let labels =
-            self.symbols.labels.iter().filter(move |(name, label)| !is_internal(name) && belongs(label));
-        labels
-            .map(|(name, label)| (name.as_str(), label.value.number as usize))
-            .filter(move |(_, at)| addresses.contains(at))
+        let place = |offset| (program.section, program.is_in_mpg, offset);
+        let (first, last) = (program.pairs[0].0, program.pairs[program.pairs.len() - 1].0);
+        let names =
+            self.by_place.range(place(first)..=place(last + Pair::BYTES)).flat_map(|(_, names)| names);
+        names.map(|name| (name.as_str(), self.symbols.labels[name].value.number as usize))
     }
 
     fn text<'a>(&self, program: &Program, pairs: &'a [Pair]) -> Text<'a> {

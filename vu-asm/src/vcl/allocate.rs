@@ -22,7 +22,8 @@ impl Registers {
 /// For each variable, those that cannot share its register.
 fn conflicts(program: &Program, plans: &[Plan], liveness: &Liveness) -> BTreeMap<Var, BTreeSet<Var>> {
     let mut conflicts: BTreeMap<Var, BTreeSet<Var>> = BTreeMap::new();
-    // Fields that are read though never written stay private, or another variable's writes could stall the reader.
+    // Fields that are read though never written stay private, or another variable's writes could stall the
+    // reader.
     let mut padding = Live::default();
     for op in plans.iter().flat_map(|plan| plan.code.bundles()).flat_map(Bundle::ops) {
         op.vars.iter().flatten().for_each(|&var| _ = conflicts.entry(var).or_default());

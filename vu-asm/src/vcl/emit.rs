@@ -1,18 +1,18 @@
 //! From scheduled blocks to pairs and labels.
 
-use ps2_hw::vu::{Lower, Pair, Upper, VfReg, ViReg};
+use ps2_hw::vu::{Immediate, Lower, Pair, Upper, VfReg, ViReg};
 
 use super::allocate::Registers;
 use super::code::Bundle;
 use super::flow::{Live, Liveness};
 use super::op::{Op, Var};
+use super::seams::{self, Encoded};
 use super::{Plan, Program};
 use crate::assemble::{Holding, SourcePair};
 use crate::expr::Expr;
 use crate::map::Register;
 use crate::source::Line;
 use crate::syntax::{self, Constant, Half};
-use crate::timing::Pipeline;
 
 pub enum Item {
     Label(String, Line),
@@ -27,10 +27,16 @@ impl Scheduled {
     }
 }
 
-pub fn program(program: &Program, plans: &[Plan], liveness: &Liveness, registers: &Registers) -> Scheduled {
-    let encode_block = |(index, plan): (usize, &Plan)| {
+pub fn program(
+    program: &Program,
+    plans: &[Plan],
+    liveness: &Liveness,
+    registers: &Registers,
+    tightens: bool,
+) -> Scheduled {
+    let encode_block = |(index, Plan { code, .. }): (usize, &Plan)| {
         let mut pairs = Vec::new();
-        plan.code.walk_back(&program.setting(index, liveness), |bundle, live| {
+        code.walk_back(&program.setting(index, liveness), |bundle, live| {
             pairs.push(SourcePair {
                 holdings: holdings(program, registers, bundle, live),
                 ..encode(bundle, registers)
@@ -40,29 +46,31 @@ pub fn program(program: &Program, plans: &[Plan], liveness: &Liveness, registers
             last_but_one.pair.upper.set_e(true);
             last_but_one.lines[Half::Upper as usize].get_or_insert(line.clone());
         }
-        pairs.into_iter().rev().collect()
+        let mut pairs = pairs.into_iter().rev();
+        let [entry, kernel, exit] =
+            [&code.entry, &code.kernel, &code.exit].map(|part| pairs.by_ref().take(part.len()).collect());
+        Encoded { entry, kernel, exit, is_exact: code.is_exact }
     };
-    let blocks: Vec<Vec<SourcePair>> = plans.iter().enumerate().map(encode_block).collect();
-    let arrivals = arrivals(program, plans, &blocks);
+    let mut blocks: Vec<_> = plans.iter().enumerate().map(encode_block).collect();
+    if tightens {
+        blocks.iter_mut().for_each(seams::shorten_fill);
+        seams::fill_delay_slots(program, liveness, registers, &mut blocks);
+    }
+    seams::pad(program, &mut blocks);
 
     let mut items = Vec::new();
-    for (((block, plan), mut pairs), arrival) in program.blocks.iter().zip(plans).zip(blocks).zip(arrivals) {
-        items.extend(block.labels.iter().map(|(name, line)| Item::Label(name.clone(), line.clone())));
-        let exact = if plan.code.is_exact { plan.code.entry.len() + plan.code.kernel.len() } else { 0 };
-        let lead_in = (0..=u8::MAX).find(|&nops| is_safe(arrival.clone(), nops, &pairs, exact));
-        let lead_in = lead_in.expect("a block that follows an idle pipeline is safe");
-        let nop = || SourcePair { holdings: pairs[0].holdings.clone(), ..SourcePair::new(Pair::NOP) };
-        items.extend((0..lead_in).map(|_| Item::Pair(nop())));
-        let (entry, kernel) = (plan.code.entry.len(), plan.code.kernel.len());
-        if let Some((name, line)) =
-            block.labels.last().filter(|_| kernel > 0 && entry + usize::from(lead_in) > 0)
+    for (block, Encoded { entry, mut kernel, exit, .. }) in program.blocks.iter().zip(blocks) {
+        let mut kernel_label = None;
+        if let (Some((name, line)), [.., branch, _], false) =
+            (block.labels.last(), &mut kernel[..], entry.is_empty())
         {
             let name = format!("{name}.kernel");
-            pairs[entry + kernel - 2].constant = Some((Constant::Branch, Expr::symbol(&name)));
-            items.extend(pairs.drain(..entry).map(Item::Pair));
-            items.push(Item::Label(name, line.clone()));
+            branch.constant = Some((Constant::Branch, Expr::symbol(&name)));
+            kernel_label = Some(Item::Label(name, line.clone()));
         }
-        items.extend(pairs.into_iter().map(Item::Pair));
+        items.extend(block.labels.iter().map(|(name, line)| Item::Label(name.clone(), line.clone())));
+        items.extend(entry.into_iter().map(Item::Pair).chain(kernel_label));
+        items.extend(kernel.into_iter().chain(exit).map(Item::Pair));
     }
     Scheduled(items)
 }
@@ -76,7 +84,7 @@ fn encode(bundle: &Bundle, registers: &Registers) -> SourcePair {
         lower: lower.map_or(Lower::NOP, |op| Lower::from_bits(word(op))),
     };
     let kind = |op: &Op| {
-        if op.is_branch() { Constant::Branch } else { Constant::Immediate(ps2_hw::vu::Immediate::Imm15) }
+        if op.is_branch() { Constant::Branch } else { Constant::Immediate(Immediate::Imm15) }
     };
     SourcePair {
         constant: lower.and_then(|op| Some((kind(op), op.symbol.clone()?))),
@@ -97,36 +105,4 @@ fn holdings(program: &Program, registers: &Registers, bundle: &Bundle, live: &Li
         Holding { name: program.names.of(var), register }
     };
     live.iter().filter(|(var, _)| var.is_named()).map(holding).collect()
-}
-
-/// The most that can still be under way on entry to each block. Stalls are not counted on: they only help.
-fn arrivals(program: &Program, plans: &[Plan], blocks: &[Vec<SourcePair>]) -> Vec<Pipeline> {
-    let mut arrivals = vec![Pipeline::default(); blocks.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (index, block) in program.blocks.iter().enumerate().filter(|(_, block)| block.stop.is_none()) {
-            let mut pipeline = arrivals[index].clone();
-            blocks[index].iter().for_each(|pair| pipeline.issue(pair.pair));
-            for &next in &block.successors {
-                // A pipelined loop goes round without passing its entry, and its kernel is made to fit itself.
-                let skips_entry = next == index && !plans[index].code.kernel.is_empty();
-                changed |= !skips_entry && arrivals[next].merge(&pipeline);
-            }
-        }
-    }
-    arrivals
-}
-
-/// Whether `pairs` do what they should after `nops` empty ones. The first `exact` of them must not stall.
-fn is_safe(mut pipeline: Pipeline, nops: u8, pairs: &[SourcePair], exact: usize) -> bool {
-    (0..nops).for_each(|_| pipeline.issue(Pair::NOP));
-    let mut from_before = pipeline.clone();
-    pairs.iter().enumerate().all(|(index, &SourcePair { pair, .. })| {
-        let is_wrong = pipeline.stale_branch_operand(pair).is_some()
-            || from_before.overtakes_load(pair)
-            || index < exact && pipeline.stall(pair).is_some();
-        pipeline.issue(pair);
-        from_before.issue(Pair::NOP);
-        !is_wrong
-    })
 }

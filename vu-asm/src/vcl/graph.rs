@@ -38,8 +38,8 @@ pub enum Kind {
     Order,
 }
 
-/// One use of a register that there is only one of, from a write to the last read. Tenancies of a register may
-/// come in any order, but must not overlap.
+/// One use of a register that there is only one of, from a write to the last read. Tenancies of a register
+/// may come in any order, but must not overlap.
 #[derive(Clone, Debug)]
 pub struct Tenancy {
     /// A bit for each [`lane`].
@@ -49,6 +49,12 @@ pub struct Tenancy {
     pub landing: i32,
     /// The other instructions, each with the cycles after its issue that it still occupies the register.
     pub members: Vec<(usize, i32)>,
+}
+
+impl Tenancy {
+    pub fn each_lane(&self) -> impl Iterator<Item = usize> {
+        (0..LANES).filter(|lane| self.lanes >> lane & 1 != 0)
+    }
 }
 
 /// An access through a pointer that the block steps once. It may go on either side of the step.
@@ -184,12 +190,17 @@ impl Graph {
 
     fn order_memory(&mut self, ops: &[Op], setting: &Setting, mode: Mode) {
         let accesses = alias::accesses(ops);
-        for earlier in &accesses {
-            for later in &accesses {
+        // To bound the work, accesses that are far apart stay in order. Farther still, that follows from the
+        // rest.
+        const NEAR: usize = 64;
+        for (at, earlier) in accesses.iter().enumerate() {
+            let others =
+                if mode.is_loop { &accesses[..] } else { &accesses[at..accesses.len().min(at + 2 * NEAR)] };
+            for (distance, later) in others.iter().enumerate() {
                 let mut passes = i32::from(later.op <= earlier.op)..=if mode.is_loop { STAGES } else { 0 };
-                let has_barrier = setting.block.has_barrier;
-                if let Some(passes) =
-                    passes.find(|&passes| earlier.precedes(later, passes, has_barrier, setting.unit))
+                let (is_far, has_barrier) = (!mode.is_loop && distance >= NEAR, setting.block.has_barrier);
+                if let Some(passes) = passes
+                    .find(|&passes| is_far || earlier.precedes(later, passes, has_barrier, setting.unit))
                 {
                     // An XGKICK that has to wait for the one before may let the next pair through first.
                     let (latency, kind) = if earlier.is_kick { (2, Kind::Spacing) } else { (1, Kind::Order) };

@@ -1,7 +1,7 @@
 //! Schedules an ordinary block: cycle by cycle, the most urgent instructions that are ready.
 //!
-//! What comes before the block may stall it, so nothing here counts on exact timing. A stall can only make Q, P
-//! and the flags arrive earlier, and no write of them is issued until the old value has been read.
+//! What comes before the block may stall it, so nothing here counts on exact timing. A stall can only make Q,
+//! P and the flags arrive earlier, and no write of them is issued until the old value has been read.
 
 use ps2_hw::vu::{LowerOp, Pipe};
 
@@ -88,7 +88,8 @@ impl<'a> Scheduler<'a> {
             opens[tenancy.first].push(index);
             tenancy.members.iter().for_each(|&(member, stay)| joins[member].push((index, stay)));
             let members = tenancy.members.iter().map(|&(member, _)| member).collect();
-            // A tenancy that opened before its members could run would keep others out, perhaps those they need.
+            // A tenancy that opened before its members could run would keep others out, perhaps those they
+            // need.
             for needed in needs(tenancy.first, members, &leaders, ops[tenancy.first].unit().is_some()) {
                 followers[needed].push((tenancy.first, 0));
             }
@@ -104,8 +105,8 @@ impl<'a> Scheduler<'a> {
         Self { setting, ops, graph, followers, opens, joins, tail, height }
     }
 
-    /// The issue of every instruction, and the block's length. Only the first `window` instructions still to issue
-    /// are looked at. `None` if tenancies block each other.
+    /// The issue of every instruction, and the block's length. Only the first `window` instructions still to
+    /// issue are looked at. `None` if tenancies block each other.
     fn run(&self, urgency: &[i32], window: usize) -> Option<(Vec<Issue>, i32)> {
         let length =
             |issues: &[Issue]| issues.iter().zip(&self.tail).map(|(issue, tail)| issue.time + tail).max();
@@ -172,7 +173,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn lanes(&self, tenancy: usize) -> impl Iterator<Item = usize> {
-        (0..LANES).filter(move |lane| self.graph.tenancies[tenancy].lanes >> lane & 1 != 0)
+        self.graph.tenancies[tenancy].each_lane()
     }
 
     fn is_ready(&self, run: &Run, index: usize, time: i32) -> bool {
@@ -258,8 +259,8 @@ impl<'a> Scheduler<'a> {
     }
 }
 
-/// The instructions that `members` wait for directly, or by way of what follows from `first`. A divide may start
-/// well before them, so for it they are taken one step further back.
+/// The instructions that `members` wait for directly, or by way of what follows from `first`. A divide may
+/// start well before them, so for it they are taken one step further back.
 fn needs(first: usize, members: Vec<usize>, leaders: &[Vec<usize>], is_slow: bool) -> Vec<usize> {
     let Some(&last) = members.last() else { return Vec::new() };
     let mut follows = vec![false; last + 1];

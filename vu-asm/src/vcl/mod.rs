@@ -5,7 +5,7 @@
 //! 3. [`webs`] gives every value its own variable, so that only true dependences remain.
 //! 4. [`graph`] finds what must follow what; [`list`] orders a block, and [`modulo`] pipelines a loop.
 //! 5. [`allocate`] finds registers. If there are too few, the tightest block is scheduled more modestly.
-//! 6. [`emit`] encodes the result, and pads where blocks meet.
+//! 6. [`emit`] encodes the result, and [`seams`] sees to the places where blocks meet.
 
 mod alias;
 mod allocate;
@@ -19,6 +19,7 @@ mod op;
 mod random;
 mod read;
 mod resolve;
+mod seams;
 mod serial;
 mod simplify;
 mod webs;
@@ -72,7 +73,7 @@ impl Program {
         loop {
             match allocate::colour(&self, &plans, &liveness) {
                 Ok(registers) => {
-                    let scheduled = emit::program(&self, &plans, &liveness, &registers);
+                    let scheduled = emit::program(&self, &plans, &liveness, &registers, options.schedule);
                     if scheduled.pairs() <= self.unit.pairs() || !self.shrink(&mut plans, &liveness) {
                         return Ok(scheduled);
                     }

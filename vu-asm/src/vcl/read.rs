@@ -57,6 +57,12 @@ impl Reader {
         self.instructions > 0 || self.blocks.iter().any(|block| block.stop.is_some())
     }
 
+    /// Refuses to read on once the program cannot fit, even if half of it should prove dead.
+    pub fn check_size(&self, unit: Unit) -> Result<()> {
+        let is_too_large = self.instructions > 4 * unit.pairs() || self.blocks.len() > 2 * unit.pairs();
+        if is_too_large { Err(unit.too_large()) } else { Ok(()) }
+    }
+
     /// Hands back the labels of a program that turned out to have no code.
     pub fn take_labels(&mut self) -> Vec<(String, Line)> {
         self.blocks.iter_mut().flat_map(|block| std::mem::take(&mut block.labels)).collect()
@@ -75,7 +81,9 @@ impl Reader {
     }
 
     pub fn label(&mut self, name: String, line: &Line) {
-        self.start_block().labels.push((name, line.clone()));
+        let block = self.start_block();
+        block.labels.push((name, line.clone()));
+        block.has_barrier = false;
     }
 
     fn push(&mut self, op: Op) {
@@ -172,10 +180,6 @@ impl Reader {
     }
 
     pub fn instruction(&mut self, line: &Line, symbols: &Symbols, unit: Unit) -> Result<()> {
-        // Two to a pair, and as many again that may prove dead.
-        if self.instructions > 4 * unit.pairs() {
-            return Err(unit.too_large());
-        }
         let (mnemonic, operands) = Mnemonic::parse(&line.text)?;
         let operands = text::list(operands);
         let row = select(mnemonic.name, &operands)?;

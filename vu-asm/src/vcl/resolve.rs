@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ps2_hw::vu::{Fields, Immediate, LowerOp, Resources};
+use ps2_hw::vu::{Fields, Immediate, LowerOp, Operand, Resources};
 
 use super::flow::Live;
 use super::op::{Class, Names, Op, Var};
@@ -106,9 +106,9 @@ impl Reader {
             op.tracks_status = tracks_status;
             op.base = op.vars[1];
         }
-        // What is left in a register that the source names by number may be meant for another program. A clipping
-        // test has no choice of register, so its use of vi01 says nothing.
-        let tests_clip = ops.iter().any(|op| op.row.operands.first() == Some(&ps2_hw::vu::Operand::ViOne));
+        // What is left in a register that the source names by number may be meant for another program. A
+        // clipping test has no choice of register, so its use of vi01 says nothing.
+        let tests_clip = ops.iter().any(|op| op.row.operands.first() == Some(&Operand::ViOne));
         let results = written.iter().filter(|&(var, _)| !(var.is_named() || tests_clip && var == Var::VI01));
         let results: Vec<(Var, Fields)> = results.collect();
         for block in self.blocks.iter_mut().filter(|block| block.stop.is_some()) {
@@ -117,7 +117,8 @@ impl Reader {
     }
 }
 
-/// Puts a constant into its instruction, or keeps it there for later if it has labels in it. Gives their blocks.
+/// Puts a constant into its instruction, or keeps it there for later if it has labels in it. Gives their
+/// blocks.
 fn constant(
     op: &mut Op,
     kind: Constant,

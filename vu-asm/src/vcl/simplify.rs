@@ -25,8 +25,7 @@ pub fn run(program: &mut Program, report: &mut Report) -> Result<()> {
             break;
         }
     }
-    let ops = || program.blocks.iter().flat_map(|block| &block.ops);
-    for op in ops() {
+    for op in program.blocks.iter().flat_map(|block| &block.ops) {
         for touch in op.operands(false) {
             let (fields, name) =
                 (touch.fields & op.undefined[touch.operand.unwrap_or(0)], program.names.of(touch.var));
@@ -38,10 +37,12 @@ pub fn run(program: &mut Program, report: &mut Report) -> Result<()> {
             }
         }
     }
-    match ops().nth(2 * program.unit.pairs()) {
-        Some(op) => Err(program.unit.too_large().on(&op.line)),
-        None => Ok(()),
-    }
+    let mut least = 0;
+    let overflows = program.blocks.iter().find(|block| {
+        least += bound(&block.ops);
+        least > program.unit.pairs()
+    });
+    overflows.and_then(Block::last_line).map_or(Ok(()), |line| Err(program.unit.too_large().on(line)))
 }
 
 /// The fewest pairs that can hold `ops`.

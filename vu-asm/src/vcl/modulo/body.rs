@@ -5,7 +5,7 @@ use ps2_hw::vu::LowerOp;
 use super::distances::Distances;
 use crate::vcl::code::Setting;
 use crate::vcl::flow::Live;
-use crate::vcl::graph::{Edge, Graph, Kind, Mode};
+use crate::vcl::graph::{Edge, Graph, Kind, Mode, Tenancy};
 use crate::vcl::op::{Names, Op, Var};
 use crate::vcl::simplify;
 
@@ -78,6 +78,9 @@ impl Draft<'_> {
         if !hard.iter().all(|(edge, _)| distances.require(edge.from, edge.to, least(edge))) {
             return Err(None);
         }
+        if !self.leave_room(&graph, &mut distances) {
+            return Err(None);
+        }
         // Short lives go first, so that it is the long ones that get the copies.
         soft.sort_by_key(|(edge, _)| distances.from(edge.to)[edge.from]);
         if let Some(&(_, remedy)) =
@@ -89,6 +92,30 @@ impl Draft<'_> {
         let longest = soft.iter().filter(|(edge, _)| life(edge) > 4).max_by_key(|(edge, _)| life(edge));
         let helpful = longest.and_then(|&(_, remedy)| remedy);
         Ok((Body { ops: ops.clone(), graph, distances, is_exact, restores: self.restores.clone() }, helpful))
+    }
+
+    /// A tenancy can last only as long as the others of its register leave it. Knowing that before the search
+    /// shows which of its results need copies.
+    fn leave_room(&self, graph: &Graph, distances: &mut Distances) -> bool {
+        let shortest: Vec<_> = graph.tenancies.iter().map(|tenancy| distances.shortest(tenancy)).collect();
+        let spare = |lane: usize| {
+            let users =
+                graph.tenancies.iter().zip(&shortest).filter(|(tenancy, _)| tenancy.lanes >> lane & 1 != 0);
+            self.period - users.map(|(_, length)| length).sum::<i32>()
+        };
+        // A tenancy of vi01 can be shortened with a copy, so it is left to the remedies.
+        let is_fixed = |tenancy: &Tenancy| self.ops[tenancy.first].vars[0] != Some(Var::VI01);
+        graph.tenancies.iter().zip(&shortest).filter(|(tenancy, _)| is_fixed(tenancy)).all(
+            |(tenancy, length)| {
+                let spare = tenancy.each_lane().map(spare).min().unwrap_or(0);
+                let last = tenancy.landing + length - 1 + spare;
+                spare >= 0
+                    && tenancy
+                        .members
+                        .iter()
+                        .all(|&(op, stay)| distances.require(op, tenancy.first, stay - last))
+            },
+        )
     }
 
     fn remedy(&self, edge: Edge) -> Option<Remedy> {

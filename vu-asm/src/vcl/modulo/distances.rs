@@ -1,5 +1,7 @@
 //! The least time from each instruction to every other, for one period.
 
+use crate::vcl::graph::Tenancy;
+
 #[derive(Clone)]
 pub struct Distances {
     count: usize,
@@ -17,6 +19,12 @@ impl Distances {
 
     pub fn from(&self, from: usize) -> &[i32] {
         &self.cells[from * self.count..][..self.count]
+    }
+
+    /// The fewest cycles for which a tenancy can occupy its register.
+    pub fn shortest(&self, tenancy: &Tenancy) -> i32 {
+        let reach = |&(op, stay): &(usize, i32)| self.from(tenancy.first)[op] + stay - tenancy.landing;
+        tenancy.members.iter().map(reach).fold(0, i32::max) + 1
     }
 
     /// The same distances, looked up by where they end.

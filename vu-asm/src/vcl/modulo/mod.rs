@@ -1,11 +1,11 @@
 //! Software pipelining: a new pass of the loop starts every `period` cycles, while earlier ones finish.
 //!
 //! The branch belongs to the oldest pass. Younger passes run on the guess that the loop goes on, so they may
-//! load and compute, but may not store, nor overwrite what is needed after the loop. That makes the loop right
-//! for any count, with pairs to fill it but none to drain it.
+//! load and compute, but may not store, nor overwrite what is needed after the loop. That makes the loop
+//! right for any count, with pairs to fill it but none to drain it.
 //!
-//! A value must be read before the next pass overwrites it. Where that cannot be, it is copied ([`body`]); then
-//! the times are searched for ([`search`]).
+//! A value must be read before the next pass overwrites it. Where that cannot be, it is copied ([`body`]);
+//! then the times are searched for ([`search`]).
 
 mod body;
 mod distances;

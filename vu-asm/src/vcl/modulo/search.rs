@@ -1,7 +1,7 @@
 //! The search for issue times: a small constraint solver.
 //!
-//! Each instruction has a window of times, which narrows as others are placed. The one with the least choice goes
-//! next. After a few dead ends the search starts again, and those that caused them count for more.
+//! Each instruction has a window of times, which narrows as others are placed. The one with the least choice
+//! goes next. After a few dead ends the search starts again, and those that caused them count for more.
 
 use super::body::Body;
 use super::distances::Distances;
@@ -158,7 +158,8 @@ impl<'a> Search<'a> {
         best.map(|(_, op)| op)
     }
 
-    /// The times worth trying, best first: next to the instructions it shares values with, which keeps lives short.
+    /// The times worth trying, best first: next to the instructions it shares values with, which keeps lives
+    /// short.
     fn times(&mut self, state: &State, op: usize) -> Vec<i32> {
         let allowed = self.allowed(state, op);
         let is_allowed = |time: &i32| allowed >> (time % self.ring.period) & 1 != 0;
@@ -259,9 +260,10 @@ impl<'a> Search<'a> {
     }
 
     fn settle_tenancy(&self, state: &mut State, index: usize) -> Result<bool, usize> {
-        let (ring, &Tenancy { lanes, first, landing, ref members }) = (self.ring, &self.tenancies[index]);
-        let lanes = || (0..LANES).filter(move |lane| lanes >> lane & 1 != 0);
-        let others = lanes().fold(0, |pairs, lane| pairs | state.occupied[lane]) & !state.held[index];
+        let (ring, tenancy) = (self.ring, &self.tenancies[index]);
+        let &Tenancy { first, landing, ref members, .. } = tenancy;
+        let others =
+            tenancy.each_lane().fold(0, |pairs, lane| pairs | state.occupied[lane]) & !state.held[index];
         // However it is placed from here on, it occupies the register from `start` to `end`.
         let start = state.latest[first] + landing;
         let end = members
@@ -274,7 +276,7 @@ impl<'a> Search<'a> {
         }
         let mut changed = held != state.held[index];
         state.held[index] = held;
-        lanes().for_each(|lane| state.occupied[lane] |= held);
+        tenancy.each_lane().for_each(|lane| state.occupied[lane] |= held);
         if others == 0 {
             return Ok(changed);
         }
@@ -286,8 +288,7 @@ impl<'a> Search<'a> {
             }
             return Ok(changed);
         }
-        let reach = |&(op, stay): &(usize, i32)| self.forward.from(first)[op] + stay - landing;
-        let shortest = members.iter().map(reach).fold(0, i32::max) + 1;
+        let shortest = self.forward.shortest(tenancy);
         state.banned[first] |= !ring.from(ring.runs(ring.all & !others, shortest), landing);
         members.iter().for_each(|&(op, _)| state.banned[op] |= others);
         Ok(changed)
