@@ -1,8 +1,8 @@
 //! Sources that carry their own expectations.
 //!
-//! In `cases/`, `;=== name` starts a case. It must give the same bytes as the plain source after its `;---`, and
-//! just the diagnostics that its lines name with `; error: text` or `; warning: text`. In `dvp-as/`, each source has
-//! the bytes that dvp-as made of it.
+//! In `cases/`, `;=== name` starts a case. It must give the same bytes as the plain source after its `;---`,
+//! and just the diagnostics that its lines name with `; error: text` or `; warning: text`. In `dvp-as/`, each
+//! source has the bytes that dvp-as made of it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
