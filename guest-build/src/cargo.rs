@@ -88,6 +88,9 @@ impl Cargo {
             .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
             .args(["build", "--release", "--message-format=json-render-diagnostics", "-Zjson-target-spec"])
             .args(["-Zbuild-std=core,alloc", "-Zbuild-std-features=compiler-builtins-mem"])
+            // Without this, each field of a register that is built at run time costs a call.
+            .args(["-Zprofile-rustflags", "--config"])
+            .arg(r#"profile.release.package.ps2-hw.rustflags=["-Zcross-crate-inline-threshold=always"]"#)
             .args(self.arguments)
             .arg("--manifest-path")
             .arg(self.manifest)

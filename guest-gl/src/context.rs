@@ -126,6 +126,14 @@ impl Context {
         })
     }
 
+    #[inline(always)]
+    fn in_place(place: &mut Option<Self>) -> &mut Self {
+        match place {
+            Some(context) => context,
+            none => Self::create(none, true),
+        }
+    }
+
     /// Takes over the GS, unless an earlier call has.
     pub fn open(double_buffered: bool) {
         CONTEXT.with(|place| {
@@ -169,12 +177,20 @@ impl Context {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn vertex(&mut self, position: [f32; 4]) {
+        let current = self.state.current.at(position);
+        if !self.strips.extend_strip(current) {
+            self.any_vertex();
+        }
+    }
+
+    #[inline(never)]
+    fn any_vertex(&mut self) {
         if self.strips.is_full() {
             self.draw_batch();
         }
-        self.strips.vertex(self.state.current.at(position));
+        self.strips.vertex(&self.state.current);
     }
 
     fn end(&mut self) {
@@ -186,6 +202,7 @@ impl Context {
     }
 
     /// Draws the vertices that have gathered. They wait for more until the state is about to change.
+    #[inline(never)]
     pub fn draw_batch(&mut self) {
         if !self.strips.batch().is_empty() {
             let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
@@ -230,12 +247,7 @@ impl Context {
 /// Lends the context. A program that has opened no window gets a double-buffered one.
 #[inline]
 pub fn with<R>(action: impl FnOnce(&mut Context) -> R) -> R {
-    CONTEXT.with(|place| {
-        action(match place {
-            Some(context) => context,
-            none => Context::create(none, true),
-        })
-    })
+    CONTEXT.with(|place| action(Context::in_place(place)))
 }
 
 /// Runs a call that display lists do not record.
@@ -283,8 +295,19 @@ pub fn set<T: Copy + 'static>(dirty: Dirty, value: Result<T>, place: fn(&mut Sta
     command(move |gl| value.map(|value| *place(gl.change(dirty)) = value));
 }
 
-/// The hot path: `glVertex` and its kin.
+/// The hot path: `glVertex` and its kin. Each branch makes its own step, so the common one never stores it.
 #[inline(always)]
-pub fn step(step: Step) {
-    with(|gl| gl.step_or_record(step));
+pub fn step(make: impl Fn() -> Step) {
+    #[cold]
+    #[inline(never)]
+    fn slowly(step: Step) {
+        with(|gl| gl.step_or_record(step));
+    }
+    if let Some(mut place) = CONTEXT.try_borrow()
+        && let Some(gl) = &mut *place
+        && !gl.lists.is_recording()
+    {
+        return gl.step(make());
+    }
+    slowly(make());
 }

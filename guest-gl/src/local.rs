@@ -1,6 +1,6 @@
 //! State that belongs to the thread that draws.
 
-use core::cell::RefCell;
+use core::cell::{RefCell, RefMut};
 
 pub struct Local<T>(RefCell<T>);
 
@@ -13,6 +13,10 @@ impl<T> Local<T> {
     }
 
     #[inline(always)]
+    pub fn try_borrow(&self) -> Option<RefMut<'_, T>> {
+        self.0.try_borrow_mut().ok()
+    }
+
     pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
         action(&mut self.0.borrow_mut())
     }

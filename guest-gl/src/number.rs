@@ -102,7 +102,7 @@ pub fn color<T: Number>(values: impl Input<T>) -> Result<Vector> {
 }
 
 /// `values`, converted, over the start of `defaults`.
-#[inline]
+#[inline(always)]
 pub fn padded<T: Number>(values: &[T], mut defaults: Vector, convert: impl Fn(T) -> f32) -> Vector {
     defaults.iter_mut().zip(values).for_each(|(place, &value)| *place = convert(value));
     defaults

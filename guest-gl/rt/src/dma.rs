@@ -29,14 +29,24 @@ impl Qword {
         Self([bits as u32, (bits >> 32) as u32, (bits >> 64) as u32, (bits >> 96) as u32])
     }
 
-    /// Assigns with one load and one store, where the compiler would use four of each.
+    /// Copies four with a load and a store each, where the compiler would use four times as many.
+    ///
+    /// # Safety
+    /// `place` must be valid for writing four. It may come from [`uncached`].
     #[inline(always)]
-    pub fn set(&mut self, value: &Self) {
-        // SAFETY: a reference is valid for writing.
-        unsafe { value.copy_to(self) };
+    pub unsafe fn copy_four(four: &[Self; 4], place: *mut Self) {
+        // SAFETY: both pointers are aligned by their type. The words are `lq` of $8 to $11 from ($12), and `sq` to ($13).
+        unsafe {
+            asm!(
+                ".word 0x79880000, 0x79890010, 0x798a0020, 0x798b0030",
+                ".word 0x7da80000, 0x7da90010, 0x7daa0020, 0x7dab0030",
+                in("$12") four, in("$13") place, out("$8") _, out("$9") _, out("$10") _, out("$11") _,
+                options(nostack),
+            );
+        }
     }
 
-    /// The same through a pointer, such as one from [`uncached`].
+    /// The same for one.
     ///
     /// # Safety
     /// `place` must be valid for writing.

@@ -3,28 +3,31 @@
 use super::pixels::set_raster_position;
 use crate::context::step;
 use crate::geometry::{Attribute, Step};
-use crate::math::{ORIGIN, Vector};
+use crate::math::ORIGIN;
 use crate::number::{Number, padded};
 use crate::types::*;
 
 #[inline(always)]
 fn vertex<T: Number>(values: &[T]) {
-    position(padded(values, ORIGIN, T::float));
+    let [x, y, z, w] = padded(values, ORIGIN, T::float);
+    position(x, y, z, w);
 }
 
 #[inline(always)]
 fn normal<T: Number>(values: &[T; 3]) {
-    set_normal(values.map(T::fraction));
+    set_normal(values[0].fraction(), values[1].fraction(), values[2].fraction());
 }
 
 #[inline(always)]
 fn color<T: Number>(values: &[T]) {
-    set_color(padded(values, ORIGIN, T::fraction));
+    let [r, g, b, a] = padded(values, ORIGIN, T::fraction);
+    set_color(r, g, b, a);
 }
 
 #[inline(always)]
 fn texcoord<T: Number>(values: &[T]) {
-    set_texcoord(padded(values, ORIGIN, T::float));
+    let [s, t, r, q] = padded(values, ORIGIN, T::float);
+    set_texcoord(s, t, r, q);
 }
 
 fn raster_position<T: Number>(values: &[T]) {
@@ -32,24 +35,25 @@ fn raster_position<T: Number>(values: &[T]) {
 }
 
 // All the forms of a call share one of these four, so that a drawing loop stays in the instruction cache.
+// Separate arguments travel in registers.
 #[inline(never)]
-fn position(position: Vector) {
-    step(Step::Vertex(position));
+fn position(x: f32, y: f32, z: f32, w: f32) {
+    step(|| Step::Vertex([x, y, z, w]));
 }
 
 #[inline(never)]
-fn set_normal(normal: [f32; 3]) {
-    step(Step::Set(Attribute::Normal(normal)));
+fn set_normal(x: f32, y: f32, z: f32) {
+    step(|| Step::Set(Attribute::Normal([x, y, z])));
 }
 
 #[inline(never)]
-fn set_color(color: Vector) {
-    step(Step::Set(Attribute::Color(color)));
+fn set_color(r: f32, g: f32, b: f32, a: f32) {
+    step(|| Step::Set(Attribute::Color([r, g, b, a])));
 }
 
 #[inline(never)]
-fn set_texcoord(texcoord: Vector) {
-    step(Step::Set(Attribute::TexCoord(texcoord)));
+fn set_texcoord(s: f32, t: f32, r: f32, q: f32) {
+    step(|| Step::Set(Attribute::TexCoord([s, t, r, q])));
 }
 
 fn rectangle<T: Number>(first: &[T; 2], second: &[T; 2]) {
@@ -60,9 +64,9 @@ fn rectangle<T: Number>(first: &[T; 2], second: &[T; 2]) {
 }
 
 entry_points! {
-    glBegin(mode: GLenum) => step(Step::Begin(mode));
-    glEnd() => step(Step::End);
-    glEdgeFlag(flag: GLboolean) => step(Step::Set(Attribute::EdgeFlag(flag != GL_FALSE)));
+    glBegin(mode: GLenum) => step(|| Step::Begin(mode));
+    glEnd() => step(|| Step::End);
+    glEdgeFlag(flag: GLboolean) => step(|| Step::Set(Attribute::EdgeFlag(flag != GL_FALSE)));
     glEdgeFlagv(flag: (&GLboolean)) => glEdgeFlag(*flag);
 
     glVertex2s(x: GLshort, y: GLshort) => vertex(&[x, y]);

@@ -27,6 +27,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u32)]
 pub enum Attribute {
     Normal([f32; 3]),
     Color(Vector),
@@ -70,8 +71,8 @@ impl Vertex {
 
     #[inline(always)]
     fn copy_from(&mut self, other: &Self) {
-        let places: &mut [Qword; VERTEX_SIZE as usize] = bytemuck::cast_mut(self);
-        places.iter_mut().zip(other.qwords()).for_each(|(place, qword)| place.set(qword));
+        // SAFETY: a reference is valid for writing, and a vertex is four quadwords.
+        unsafe { Qword::copy_four(other.qwords(), core::ptr::from_mut(self).cast()) };
     }
 }
 

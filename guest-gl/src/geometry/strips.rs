@@ -172,6 +172,20 @@ impl Strips {
         (self.open, self.class, self.count, self.limit) = (Some(mode), mode.class(), 0, BATCH - mode.burst());
     }
 
+    /// The commonest vertex of all, at the least cost. Says whether this was one.
+    #[inline(always)]
+    pub fn extend_strip(&mut self, current: &Current) -> bool {
+        const CONTROLS: [f32; 2] = [Vertex::encode(ALL_EDGES), Vertex::encode(ALL_EDGES | REVERSED)];
+        let (count, length) = (self.count, self.batch.length);
+        let suits = self.open == Some(Mode::TriangleStrip) && count >= 2 && length < BATCH;
+        if suits {
+            (self.count, self.batch.length) = (count + 1, length + 1);
+            self.batch.vertices[length].copy_from(&current.vertex);
+            self.batch.vertices[length].control = CONTROLS[count % 2];
+        }
+        suits
+    }
+
     #[inline]
     pub fn vertex(&mut self, current: &Current) {
         let Some(mode) = self.open else { return };

@@ -174,7 +174,15 @@ impl Stream {
         assert!(self.used + data.len() <= BUFFER_QWORDS);
         let place = self.buffers[0].start.wrapping_add(self.used);
         // SAFETY: it is inside the buffer, past every chain that has been queued.
-        data.iter().enumerate().for_each(|(index, qword)| unsafe { qword.copy_to(place.add(index)) });
+        unsafe {
+            let (fours, rest) = data.as_chunks();
+            for (index, four) in fours.iter().enumerate() {
+                Qword::copy_four(four, place.add(4 * index));
+            }
+            for (index, one) in rest.iter().enumerate() {
+                one.copy_to(place.add(4 * fours.len() + index));
+            }
+        }
         self.used += data.len();
     }
 
