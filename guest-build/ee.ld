@@ -1,6 +1,6 @@
 /* One segment, just above the megabyte that the kernel keeps. */
 ENTRY(_start)
-EXTERN(_start)
+EXTERN(_start __libc_at_exit)
 
 PHDRS { program PT_LOAD FLAGS(7); }
 

@@ -1,11 +1,24 @@
 //! Builds everything that runs on the console.
 
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 use guest_build::{Cargo, write_if_changed};
+
+const KIT_SOURCES: [&str; 9] = [
+    "guest-gl/build.rs",
+    "guest-gl/include",
+    "guest-gl/rt",
+    "guest-gl/src",
+    "guest-gl/vu",
+    "ps2-hw/Cargo.toml",
+    "ps2-hw/src",
+    "vu-asm/Cargo.toml",
+    "vu-asm/src",
+];
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
@@ -22,7 +35,47 @@ fn main() -> Result<()> {
         let table = table(&artifacts.programs, &here.join("guest").join(group), &out)?;
         write_if_changed(&out.join(group).with_extension("rs"), table.as_bytes())?;
     }
-    Ok(())
+    let library = artifacts.libraries.first().context("the C library was not built")?;
+    Ok(write_if_changed(&out.join("kit.rs"), kit(root, library, &out)?.as_bytes())?)
+}
+
+/// A `Kit`: the C library, and the sources of the crates that Rust programs use.
+fn kit(root: &Path, library: &Path, out: &Path) -> Result<String> {
+    const LIBRARY: &str = "libxgkick.a";
+    let mut files = vec![(LIBRARY.to_owned(), fs::read(library)?)];
+    // The crates inherit from their workspaces, whose other members stay behind.
+    for (manifest, members) in
+        [("Cargo.toml", r#"["ps2-hw", "vu-asm"]"#), ("guest-gl/Cargo.toml", r#"["rt"]"#)]
+    {
+        let text = fs::read_to_string(root.join(manifest))?;
+        let kept = text.lines().filter(|line| !line.starts_with("default-members"));
+        let lines = kept.map(|line| {
+            if line.starts_with("members") { format!("members = {members}\n") } else { format!("{line}\n") }
+        });
+        files.push((manifest.into(), lines.collect::<String>().into()));
+    }
+    for path in KIT_SOURCES {
+        gather(root, path, &mut files)?;
+    }
+
+    let (mut hasher, mut rows) = (DefaultHasher::new(), String::new());
+    files.hash(&mut hasher);
+    for (path, bytes) in files {
+        let copy = out.join("kit").join(&path);
+        write_if_changed(&copy, &bytes)?;
+        writeln!(rows, "({path:?}, include_bytes!({copy:?})),")?;
+    }
+    Ok(format!("Kit {{ id: \"{:016x}\", library: {LIBRARY:?}, files: &[{rows}] }}", hasher.finish()))
+}
+
+fn gather(root: &Path, path: &str, files: &mut Vec<(String, Vec<u8>)>) -> Result<()> {
+    if !root.join(path).is_dir() {
+        files.push((path.into(), fs::read(root.join(path)).with_context(|| path.to_owned())?));
+        return Ok(());
+    }
+    let mut names: Vec<_> = fs::read_dir(root.join(path))?.flatten().map(|entry| entry.file_name()).collect();
+    names.sort();
+    names.iter().try_for_each(|name| gather(root, &format!("{path}/{}", name.display()), files))
 }
 
 /// A `&[Demo]` of the programs whose source is in `folder`.

@@ -1,6 +1,7 @@
 //! The `xgkick` command.
 
 mod asm;
+mod build;
 mod disasm;
 mod files;
 mod list;
@@ -27,6 +28,7 @@ enum Command {
     List,
     Asm(asm::Args),
     Disasm(disasm::Args),
+    Build(build::Args),
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
@@ -35,6 +37,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::List => list::execute(),
         Command::Asm(args) => asm::execute(args),
         Command::Disasm(args) => disasm::execute(args),
+        Command::Build(args) => build::execute(args),
     }
 }
 

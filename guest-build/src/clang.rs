@@ -39,8 +39,8 @@ const CODE: &[&str] = &[
     "-fno-stack-protector",
     "-D__XGKICK__",
 ];
-/// Programs of OpenGL 1.1's time define the same variable in several files.
-const C: &[&str] = &["-fcommon"];
+/// Programs of OpenGL 1.1's time do what newer compilers refuse.
+const C: &[&str] = &["-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"];
 const CPP: &[&str] = &["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"];
 
 /// Compiles sources one by one, then links them.
@@ -92,11 +92,13 @@ impl Clang {
     /// Links what was compiled with the guest `library`, and returns the finished ELF file.
     /// Messages call the program `name`.
     pub fn link(self, name: &str, library: &Path) -> Result<Vec<u8>, Error> {
-        let linked = self.work_directory.join("linked.elf");
+        let [merged, linked] = ["merged.o", "linked.elf"].map(|name| self.work_directory.join(name));
+        // A program may define what the library does, as it may on a desktop; but not one thing twice.
+        LINKER.run(linker().arg("--relocatable").args(&self.objects).arg("-o").arg(&merged))?;
         let mut command = linker();
-        command.args(["--gc-sections", "-z", "max-page-size=4096", "-T"]);
+        command.args(["--allow-multiple-definition", "--gc-sections", "-T"]);
         command.arg(target::linker_script(&self.work_directory)?);
-        LINKER.run(command.args(&self.objects).arg(library).arg("-o").arg(&linked))?;
+        LINKER.run(command.arg(merged).arg(library).arg("-o").arg(&linked))?;
         r5900::finish(name, fs::read(&linked).map_err(Error::at(&linked))?)
     }
 }

@@ -16,3 +16,16 @@ pub static DEMOS: &[Demo] = include!(concat!(env!("OUT_DIR"), "/demos.rs"));
 
 /// Programs for tests to run, sorted by name.
 pub static PROBES: &[Demo] = include!(concat!(env!("OUT_DIR"), "/probes.rs"));
+
+/// The guest library, for building programs where there is no checkout.
+#[derive(Clone, Copy, Debug)]
+pub struct Kit {
+    /// Changes whenever the files do.
+    pub id: &'static str,
+    /// The path of the archive that C programs link against.
+    pub library: &'static str,
+    /// Each file's path and bytes: that archive, and the source tree's `guest-gl`, `ps2-hw` and `vu-asm`.
+    pub files: &'static [(&'static str, &'static [u8])],
+}
+
+pub static KIT: Kit = include!(concat!(env!("OUT_DIR"), "/kit.rs"));

@@ -1,0 +1,2 @@
+/* gl.h has every extension that the library offers. */
+#include <GL/gl.h>

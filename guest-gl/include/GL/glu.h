@@ -1,0 +1,52 @@
+/* The OpenGL Utility library, without NURBS or tessellation. */
+#pragma once
+
+#include <GL/gl.h>
+
+#define GLU_VERSION_1_1 1
+#define GLU_FALSE 0
+#define GLU_TRUE 1
+
+typedef struct GLUquadric GLUquadric, GLUquadricObj;
+
+__BEGIN_DECLS
+
+/* Projections and viewpoints */
+void gluOrtho2D(GLdouble left, GLdouble right, GLdouble bottom, GLdouble top);
+void gluPerspective(GLdouble fovy, GLdouble aspect, GLdouble z_near, GLdouble z_far);
+void gluLookAt(GLdouble eye_x, GLdouble eye_y, GLdouble eye_z, GLdouble x, GLdouble y, GLdouble z,
+               GLdouble up_x, GLdouble up_y, GLdouble up_z);
+void gluPickMatrix(GLdouble x, GLdouble y, GLdouble width, GLdouble height, const GLint *viewport);
+GLint gluProject(GLdouble x, GLdouble y, GLdouble z, const GLdouble *model, const GLdouble *projection,
+                 const GLint *viewport, GLdouble *win_x, GLdouble *win_y, GLdouble *win_z);
+GLint gluUnProject(GLdouble win_x, GLdouble win_y, GLdouble win_z, const GLdouble *model,
+                   const GLdouble *projection, const GLint *viewport, GLdouble *x, GLdouble *y, GLdouble *z);
+
+/* Scaling pictures */
+GLint gluBuild1DMipmaps(GLenum target, GLint internalformat, GLsizei width, GLenum format, GLenum type,
+                        const GLvoid *data);
+GLint gluBuild2DMipmaps(GLenum target, GLint internalformat, GLsizei width, GLsizei height, GLenum format,
+                        GLenum type, const GLvoid *data);
+GLint gluScaleImage(GLenum format, GLsizei width, GLsizei height, GLenum type, const GLvoid *data,
+                    GLsizei new_width, GLsizei new_height, GLenum new_type, GLvoid *new_data);
+
+/* Strings */
+const GLubyte *gluErrorString(GLenum error);
+const GLubyte *gluGetString(GLenum name);
+
+/* Spheres, cylinders and disks */
+GLUquadric *gluNewQuadric(void);
+void gluDeleteQuadric(GLUquadric *quadric);
+void gluQuadricCallback(GLUquadric *quadric, GLenum which, void (*callback)(GLenum));
+void gluQuadricDrawStyle(GLUquadric *quadric, GLenum style);
+void gluQuadricNormals(GLUquadric *quadric, GLenum normals);
+void gluQuadricOrientation(GLUquadric *quadric, GLenum orientation);
+void gluQuadricTexture(GLUquadric *quadric, GLboolean textured);
+void gluSphere(GLUquadric *quadric, GLdouble radius, GLint slices, GLint stacks);
+void gluCylinder(GLUquadric *quadric, GLdouble base, GLdouble top, GLdouble height, GLint slices,
+                 GLint stacks);
+void gluDisk(GLUquadric *quadric, GLdouble inner, GLdouble outer, GLint slices, GLint loops);
+void gluPartialDisk(GLUquadric *quadric, GLdouble inner, GLdouble outer, GLint slices, GLint loops,
+                    GLdouble start, GLdouble sweep);
+
+__END_DECLS

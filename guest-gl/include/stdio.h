@@ -1,0 +1,57 @@
+/* Streams. Standard output and error are the console, and standard input is empty. */
+#pragma once
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
+
+#define EOF (-1)
+#define BUFSIZ 4096
+#define FILENAME_MAX 256
+#define SEEK_SET 0
+#define SEEK_CUR 1
+#define SEEK_END 2
+
+typedef struct FILE FILE;
+extern FILE *stdin, *stdout, *stderr;
+
+int printf(const char *format, ...) __FORMAT(__printf__, 1, 2);
+int fprintf(FILE *stream, const char *format, ...) __FORMAT(__printf__, 2, 3);
+int sprintf(char *place, const char *format, ...) __FORMAT(__printf__, 2, 3);
+int snprintf(char *place, size_t size, const char *format, ...) __FORMAT(__printf__, 3, 4);
+int vprintf(const char *format, va_list arguments);
+int vfprintf(FILE *stream, const char *format, va_list arguments);
+int vsprintf(char *place, const char *format, va_list arguments);
+int vsnprintf(char *place, size_t size, const char *format, va_list arguments);
+int scanf(const char *format, ...) __FORMAT(__scanf__, 1, 2);
+int fscanf(FILE *stream, const char *format, ...) __FORMAT(__scanf__, 2, 3);
+int sscanf(const char *text, const char *format, ...) __FORMAT(__scanf__, 2, 3);
+
+FILE *fopen(const char *path, const char *mode);
+int fclose(FILE *stream);
+int fflush(FILE *stream);
+int fseek(FILE *stream, long offset, int origin);
+long ftell(FILE *stream);
+void rewind(FILE *stream);
+int feof(FILE *stream);
+int ferror(FILE *stream);
+void clearerr(FILE *stream);
+
+size_t fread(void *place, size_t size, size_t count, FILE *stream);
+int fgetc(FILE *stream);
+int getc(FILE *stream);
+int getchar(void);
+int ungetc(int byte, FILE *stream);
+char *fgets(char *place, int size, FILE *stream);
+
+size_t fwrite(const void *data, size_t size, size_t count, FILE *stream);
+int fputc(int byte, FILE *stream);
+int putc(int byte, FILE *stream);
+int putchar(int byte);
+int fputs(const char *text, FILE *stream);
+int puts(const char *text);
+void perror(const char *subject);
+
+__END_DECLS

@@ -1,0 +1,7 @@
+/* The types that programs expect here. */
+#pragma once
+
+#include <time.h>
+
+typedef int ssize_t;
+typedef long off_t;

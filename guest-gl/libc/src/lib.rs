@@ -1,0 +1,29 @@
+//! The C library that `include/` declares. `guest-gl` exports OpenGL's functions itself.
+//!
+//! Every `unsafe` here rests on one thing: the C caller keeps to the C standard.
+
+#![no_std]
+#![feature(c_variadic)]
+#![allow(unsafe_op_in_unsafe_fn, reason = "each function is a thin layer over its caller's pointers")]
+
+extern crate alloc;
+extern crate guest_gl;
+
+/// Exports functions to C under their own names.
+macro_rules! export {
+    ($(fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        pub(crate) unsafe extern "C" fn $name($($parameters)*) $(-> $result)? $body
+    )*};
+}
+
+mod heap;
+mod math;
+mod print;
+mod process;
+mod scan;
+mod stdio;
+mod stdlib;
+mod stream;
+mod string;
+mod time;

@@ -1,0 +1,36 @@
+//! Clocks. They count from the first time that the program asks.
+
+use guest_rt::time::{CYCLES_PER_SECOND, cycles, elapsed};
+use guest_rt::video::wait_vblank;
+
+const MICROSECONDS: u64 = 1_000_000;
+
+fn sleep_for(microseconds: u64) -> i32 {
+    /// Longer than a field, PAL's too.
+    const FIELD: u64 = CYCLES_PER_SECOND / 49;
+    let end = cycles() + microseconds * (CYCLES_PER_SECOND / 1000) / 1000;
+    while cycles() + FIELD < end {
+        wait_vblank();
+    }
+    while cycles() < end {}
+    0
+}
+
+export! {
+    fn clock() -> i32 { elapsed().as_micros() as i32 }
+    fn difftime(end: i32, start: i32) -> f64 { f64::from(end) - f64::from(start) }
+    fn sleep(seconds: u32) -> i32 { sleep_for(u64::from(seconds) * MICROSECONDS) }
+    fn usleep(microseconds: u32) -> i32 { sleep_for(microseconds.into()) }
+
+    fn time(copy: Option<&mut i32>) -> i32 {
+        let seconds = elapsed().as_secs() as i32;
+        copy.into_iter().for_each(|copy| *copy = seconds);
+        seconds
+    }
+
+    fn gettimeofday(time: &mut [i32; 2], _zone: *mut u8) -> i32 {
+        let now = elapsed();
+        *time = [now.as_secs() as i32, now.subsec_micros() as i32];
+        0
+    }
+}
