@@ -42,12 +42,13 @@ impl Axis {
         (texel & self.and | self.or).max(self.min).min(self.max)
     }
 
-    /// The first and last texel that coordinates from `low` to `high` can reach.
+    /// A first and last texel that hold all that coordinates from `low` to `high` can reach.
     pub fn reach(self, low: i16, high: i16) -> (i16, i16) {
         // Wrapping keeps the order of coordinates that differ only in low bits that it passes on.
         let varying = u16::MAX.checked_shr((low ^ high).leading_zeros()).unwrap_or(0) as i16;
         let ordered = varying & (!self.and | self.or) == 0;
-        if ordered { (self.wrap(low), self.wrap(high)) } else { (0, self.max) }
+        let (low, high) = if ordered { (low, high) } else { (low & !varying, low | varying) };
+        (self.wrap(low), self.wrap(high))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::coverage::{BAND_ROWS, bands_of};
 use super::scalar;
-use super::texture_cache::Texels;
+use super::texture::Texels;
 use crate::gs::memory::{COORDINATES, PageSet, Vram};
 use crate::gs::primitive::Primitive;
 use crate::gs::rect::Rect;

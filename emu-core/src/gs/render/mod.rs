@@ -11,6 +11,7 @@ mod batch;
 mod coverage;
 mod planes;
 mod scalar;
+mod texture;
 mod texture_cache;
 mod workers;
 
@@ -20,7 +21,7 @@ pub use coverage::count_pixels;
 use ps2_hw::gs::VRAM_PAGES;
 
 use self::batch::{Batch, Draw};
-use self::texture_cache::TextureCache;
+use self::texture_cache::{Conflict, TextureCache};
 use self::workers::{Helpers, Workers};
 use super::RenderOptions;
 use super::memory::{Clut, ClutCopy, PageSet, Vram};
@@ -91,6 +92,11 @@ pub struct PageStamps {
 }
 
 impl PageStamps {
+    /// Two stamps from before every write.
+    const NEVER: u64 = 0;
+    const LONG_AGO: u64 = 1;
+    const START: u64 = 2;
+
     fn touch(&mut self, pages: &PageSet) {
         self.now += 1;
         pages.for_each(|page| self.written[page] = self.now);
@@ -132,7 +138,7 @@ impl Renderer {
         Self {
             batch: Batch::new(vram.clone(), simd),
             vram,
-            stamps: PageStamps { now: 1, written: [1; _] },
+            stamps: PageStamps { now: PageStamps::START, written: [PageStamps::START; _] },
             clut: Clut::default(),
             last_clut_copy: None,
             textures: TextureCache::default(),
@@ -204,11 +210,15 @@ impl Renderer {
         let Some(texturing) = self.current.as_ref().and_then(|draw| draw.state.texturing.as_ref()) else {
             return;
         };
-        let Some(wanted) = self.textures.missing(primitive, texturing) else { return };
-        if self.textures.conflicts(wanted, self.batch.pages(), &self.stamps) {
+        let Some(sampled) = self.textures.missing(primitive, texturing) else { return };
+        let wanted = self.textures.worth_decoding(sampled);
+        let conflict = self.textures.conflict(wanted, self.batch.pages(), &self.stamps);
+        if conflict.is_some() {
             self.flush();
         }
-        self.textures.decode(wanted, &self.vram, &self.stamps);
+        // A texture that is being drawn over is likely to be out of date again after this primitive.
+        let rect = if conflict == Some(Conflict::DrawnOver) { sampled } else { wanted };
+        self.textures.decode(rect, &self.vram, &self.stamps);
     }
 
     fn add_state(&mut self) {

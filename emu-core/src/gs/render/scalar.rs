@@ -7,7 +7,7 @@ use ps2_hw::gs::{Alpha, AlphaTest, BlendAlpha, BlendColor, DepthTest, TexFunctio
 use super::batch::{Run, Runs};
 use super::coverage::Spans;
 use super::planes::{Attribute, BYTE_FRACTION, DEPTH_FRACTION, Planes, TEXEL_FRACTION};
-use super::texture_cache::Texels;
+use super::texture::Texels;
 use crate::gs::color;
 use crate::gs::primitive::Shape;
 use crate::gs::state::{Antialias, DrawState, Target};

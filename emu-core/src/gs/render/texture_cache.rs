@@ -1,129 +1,28 @@
-//! Textures decoded to rows of RGBA, a page at a time and only where they are sampled.
+//! Keeps textures decoded, a page at a time and only where they are sampled.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::PageStamps;
-use super::planes;
-use crate::gs::color;
-use crate::gs::memory::{Clut, PageSet, SharedWords, Vram};
+use super::texture::{Palette, Texels, Texture, Tile};
+use super::{PageStamps, planes};
+use crate::gs::memory::swizzle::RUN;
+use crate::gs::memory::{Clut, PageSet, Vram};
 use crate::gs::primitive::Primitive;
 use crate::gs::rect::Rect;
-use crate::gs::texturing::{FRACTION_BITS, LEVELS, PaletteSource, Source, Texturing, WHOLE};
+use crate::gs::texturing::{FRACTION_BITS, PaletteSource, Texturing, WHOLE};
 
 /// The least recently used textures are dropped beyond either limit.
 const MOST_TEXELS: usize = 8 << 20;
 const MOST_TEXTURES: usize = 256;
-/// Rows are this much longer than the texture, so that a column does not fall in one set of the
-/// host's cache.
-const ROW_PADDING: u32 = 16;
-
 /// Finding what a primitive samples costs about as much as decoding this many texels.
 const TEXELS_PER_CHECK: u32 = 64;
 
-/// The decoded levels of a texture, one below another.
-pub struct Texels {
-    pub words: SharedWords,
-    /// Texels from one row to the next.
-    pub pitch: u32,
-    /// Each level's first row.
-    pub first_row: [u32; LEVELS],
-}
-
-impl Texels {
-    pub fn len(&self) -> usize {
-        self.words.words().len()
-    }
-
-    pub fn get(&self, level: usize, u: u32, v: u32) -> u32 {
-        self.words.words()[self.index(level, u, v)].load(Relaxed)
-    }
-
-    fn index(&self, level: usize, u: u32, v: u32) -> usize {
-        ((self.first_row[level] + v) * self.pitch + u) as usize
-    }
-}
-
-/// An indexed texture's colours. Those past its last index are zero.
-type Palette = [u32; 256];
-
-/// One page of one level.
-struct Tile {
-    level: usize,
-    rect: Rect,
-    /// When it was decoded; 0 for never.
-    stamp: u64,
-}
-
-struct Texture {
-    source: Source,
-    palette: Option<Arc<Palette>>,
-    texels: Arc<Texels>,
-    tiles: Vec<Tile>,
-    /// All the memory that it is made of.
-    pages: PageSet,
-    /// The part of level 0 that is known to be up to date, with every other level if it is not empty.
-    ready: Rect,
-    /// Primitives whose texels have been checked since memory under the texture last changed.
-    checks: u32,
-    /// The last batch that samples it.
-    batch: Option<u64>,
-}
-
-impl Texture {
-    fn new(source: Source, palette: Option<Arc<Palette>>) -> Self {
-        let (mut first_row, mut rows) = ([0; LEVELS], 0);
-        let (mut tiles, mut pages) = (Vec::new(), PageSet::default());
-        for (level, buffer) in source.levels[..=source.last_level].iter().enumerate() {
-            let whole = Rect::new(0, 0, (source.size.0 >> level).max(1), (source.size.1 >> level).max(1));
-            let (width, height) = buffer.psm.page_size();
-            let rects = whole
-                .cells((width, height))
-                .points()
-                .map(|(x, y)| Rect::new(x * width, y * height, width, height));
-            tiles.extend(rects.map(|rect| Tile { level, rect: rect.intersect(whole), stamp: 0 }));
-            pages = pages.union(&buffer.pages(whole));
-            (first_row[level], rows) = (rows, rows + whole.height());
-        }
-        let pitch = source.size.0 + ROW_PADDING;
-        let texels = Arc::new(Texels { words: SharedWords::new((pitch * rows) as usize), pitch, first_row });
-        Self { source, palette, texels, tiles, pages, ready: Rect::EMPTY, checks: 0, batch: None }
-    }
-
-    fn whole(&self) -> Rect {
-        Rect::new(0, 0, self.source.size.0, self.source.size.1)
-    }
-
-    /// The indices of the tiles that hold `wanted` of level 0, and of every tile of the other levels.
-    fn tiles_under(&self, wanted: Rect) -> impl Iterator<Item = usize> + use<> {
-        let page = self.source.levels[0].psm.page_size();
-        let grid = self.whole().cells(page);
-        let first_level = wanted.cells(page).points().map(move |(x, y)| (y * grid.width() + x) as usize);
-        first_level.chain(grid.area() as usize..self.tiles.len())
-    }
-
-    fn pages_of(&self, tile: &Tile) -> PageSet {
-        self.source.levels[tile.level].pages(tile.rect)
-    }
-
-    fn decode(&self, tile: &Tile, vram: &Vram) {
-        let (buffer, texa) = (self.source.levels[tile.level], self.source.texa);
-        let mut row = [0; 128];
-        let row = &mut row[..tile.rect.width() as usize];
-        let u = tile.rect.left as u32;
-        for v in tile.rect.top as u32..tile.rect.bottom as u32 {
-            vram.read_row(buffer, u, v, row);
-            match (&self.palette, buffer.psm.bits()) {
-                (Some(palette), _) => {
-                    row.iter_mut().for_each(|texel| *texel = palette[usize::from(*texel as u8)])
-                }
-                (None, 24) => row.iter_mut().for_each(|texel| *texel = color::texel_24(*texel, texa)),
-                (None, 16) => row.iter_mut().for_each(|texel| *texel = color::texel_16(*texel, texa)),
-                (None, _) => {}
-            }
-            self.texels.words.store(self.texels.index(tile.level, u, v), row);
-        }
-    }
+/// Why the batch must be drawn before texels are decoded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conflict {
+    /// It writes their memory.
+    DrawnOver,
+    /// It samples the texels that they would replace.
+    Sampled,
 }
 
 #[derive(Default)]
@@ -201,7 +100,7 @@ impl TextureCache {
         self.batch += 1;
     }
 
-    /// The part of the bound texture to bring up to date, if the primitive may sample any that is not.
+    /// The part of the bound texture that a primitive may sample, unless that is known to be up to date.
     pub fn missing(&mut self, primitive: &Primitive, texturing: &Texturing) -> Option<Rect> {
         let texture = self.textures.last_mut()?;
         texture.checks += 1;
@@ -222,33 +121,41 @@ impl TextureCache {
                 bottom: i32::from(bottom) + 1,
             }
         });
-        let page = texture.source.levels[0].psm.page_size();
-        (!texture.ready.contains(sampled))
-            .then(|| texture.ready.union(sampled.snapped(page)).intersect(texture.whole()))
+        (!texture.ready.contains(sampled)).then_some(sampled)
     }
 
-    /// Whether the batch must be drawn before `wanted` is decoded: because it writes that memory, or
-    /// because it samples texels that would be replaced.
-    pub fn conflicts(&self, wanted: Rect, batch_pages: &PageSet, stamps: &PageStamps) -> bool {
-        let Some(texture) = self.textures.last() else { return false };
-        let (drawn_over, sampled) = (texture.pages.meets(batch_pages), texture.batch == Some(self.batch));
-        (drawn_over || sampled)
-            && texture.tiles_under(wanted).map(|index| &texture.tiles[index]).any(|tile| {
-                let pages = texture.pages_of(tile);
-                pages.meets(batch_pages)
-                    || sampled && tile.stamp > 0 && stamps.written_since(&pages, tile.stamp)
-            })
+    /// `sampled` with the rest of its tiles, and with what is ready already.
+    pub fn worth_decoding(&self, sampled: Rect) -> Rect {
+        self.textures.last().map_or(sampled, |texture| texture.whole_tiles(texture.ready.union(sampled)))
     }
 
-    pub fn decode(&mut self, wanted: Rect, vram: &Vram, stamps: &PageStamps) {
-        let Some(texture) = self.textures.last_mut() else { return };
-        for index in texture.tiles_under(wanted) {
-            let tile = &texture.tiles[index];
-            if tile.stamp != stamps.now && stamps.written_since(&texture.pages_of(tile), tile.stamp) {
-                texture.decode(tile, vram);
-            }
-            texture.tiles[index].stamp = stamps.now;
+    pub fn conflict(&self, wanted: Rect, batch_pages: &PageSet, stamps: &PageStamps) -> Option<Conflict> {
+        let texture = self.textures.last()?;
+        let tiles = || texture.tiles_under(wanted).map(|index| &texture.tiles[index]);
+        let replaced =
+            |tile: &Tile| tile.stamp != PageStamps::NEVER && stamps.written_since(&tile.pages, tile.stamp);
+        if texture.pages.meets(batch_pages) && tiles().any(|tile| tile.pages.meets(batch_pages)) {
+            return Some(Conflict::DrawnOver);
         }
-        (texture.ready, self.watching) = (wanted, wanted != texture.whole());
+        (texture.batch == Some(self.batch) && tiles().any(replaced)).then_some(Conflict::Sampled)
+    }
+
+    /// Brings a rectangle of level 0, and all other levels, up to date.
+    pub fn decode(&mut self, rect: Rect, vram: &Vram, stamps: &PageStamps) {
+        let Some(texture) = self.textures.last_mut() else { return };
+        for index in texture.tiles_under(rect) {
+            let tile = &texture.tiles[index];
+            if stamps.written_since(&tile.pages, tile.stamp) {
+                let part = if tile.level == 0 {
+                    tile.rect.intersect(rect.snapped((RUN.len() as u32, 1)))
+                } else {
+                    tile.rect
+                };
+                texture.decode(tile.level, part, vram);
+                texture.tiles[index].stamp =
+                    if part == tile.rect { stamps.now } else { PageStamps::LONG_AGO };
+            }
+        }
+        (texture.ready, self.watching) = (rect, rect != texture.whole());
     }
 }

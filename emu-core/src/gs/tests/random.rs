@@ -121,8 +121,21 @@ fn transfer() -> impl Strategy<Value = Writes> {
     })
 }
 
+/// Makes the frame its own texture, in any format.
+fn feedback() -> impl Strategy<Value = Writes> {
+    any_psm().prop_map(|psm| {
+        vec![
+            (Reg::Frame1, Frame::new().with_fbw(2).into()),
+            (Reg::Tex0_1, tex0(in_format(FRAME, psm), 7).with_cld(ClutLoad::Load).into()),
+        ]
+    })
+}
+
 fn program(steps: usize) -> impl Strategy<Value = Vec<Writes>> {
-    prop::collection::vec(prop_oneof![10 => setting(), 8 => drawing(), 1 => transfer()], 1..steps)
+    prop::collection::vec(
+        prop_oneof![10 => setting(), 8 => drawing(), 1 => transfer(), 1 => feedback()],
+        1..steps,
+    )
 }
 
 fn play(rig: &mut Rig, program: &[Writes]) {

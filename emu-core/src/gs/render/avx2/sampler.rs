@@ -6,7 +6,7 @@ use super::Group;
 use super::colors::Colors;
 use super::vector::{Floats, Ints, Table};
 use crate::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
-use crate::gs::render::texture_cache::Texels;
+use crate::gs::render::texture::Texels;
 use crate::gs::texturing::{FRACTION_BITS, Filter, LOG2, Texturing, WHOLE};
 
 /// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
