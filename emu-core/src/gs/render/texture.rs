@@ -64,7 +64,12 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn new(source: Source, palette: Option<Arc<Palette>>) -> Self {
+    /// `allocate` gives so many words, which may hold anything.
+    pub fn new(
+        source: Source,
+        palette: Option<Arc<Palette>>,
+        allocate: impl FnOnce(usize) -> SharedWords,
+    ) -> Self {
         let (mut first_row, mut rows) = ([0; LEVELS], 0);
         let (mut tiles, mut pages) = (Vec::new(), PageSet::default());
         for (level, buffer) in source.levels[..=source.last_level].iter().enumerate() {
@@ -84,7 +89,7 @@ impl Texture {
             (first_row[level], rows) = (rows, rows + whole.height());
         }
         let pitch = source.size.0 + ROW_PADDING;
-        let texels = Arc::new(Texels { words: SharedWords::new((pitch * rows) as usize), pitch, first_row });
+        let texels = Arc::new(Texels { words: allocate((pitch * rows) as usize), pitch, first_row });
         Self { source, palette, texels, tiles, pages, ready: Rect::EMPTY, checks: 0, batch: None }
     }
 

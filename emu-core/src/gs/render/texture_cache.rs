@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::texture::{Palette, Texels, Texture, Tile};
 use super::{PageStamps, planes};
 use crate::gs::memory::swizzle::RUN;
-use crate::gs::memory::{Clut, PageSet, Vram};
+use crate::gs::memory::{Clut, PageSet, SharedWords, Vram};
 use crate::gs::primitive::Primitive;
 use crate::gs::rect::Rect;
 use crate::gs::texturing::{FRACTION_BITS, PaletteSource, Texturing, WHOLE};
@@ -61,8 +61,8 @@ impl TextureCache {
                 self.textures[index..].rotate_left(1);
             }
             None => {
-                self.textures.push(Box::new(Texture::new(*source, palette)));
-                self.evict();
+                let texture = Texture::new(*source, palette, |length| self.make_room(length));
+                self.textures.push(Box::new(texture));
             }
         }
         let texture = self.textures.last().expect("just placed");
@@ -70,11 +70,17 @@ impl TextureCache {
         texture.texels.clone()
     }
 
-    fn evict(&mut self) {
-        let mut texels: usize = self.textures.iter().map(|texture| texture.texels.len()).sum();
-        while texels > MOST_TEXELS || self.textures.len() > MOST_TEXTURES {
-            texels -= self.textures.remove(0).texels.len();
+    /// Drops textures until there is room for `length` texels. Clearing new storage can cost far more
+    /// than decoding the part of it that is used, so a dropped texture's is taken over if it fits.
+    fn make_room(&mut self, length: usize) -> SharedWords {
+        let mut texels = length + self.textures.iter().map(|texture| texture.texels.len()).sum::<usize>();
+        let mut spare = None;
+        while texels > MOST_TEXELS || self.textures.len() >= MOST_TEXTURES {
+            let dropped = self.textures.remove(0).texels;
+            texels -= dropped.len();
+            spare = spare.or(Arc::into_inner(dropped).filter(|dropped| dropped.len() == length));
         }
+        spare.map_or_else(|| SharedWords::new(length), |spare| spare.words)
     }
 
     /// Whether [`TextureCache::missing`] can find anything.

@@ -30,7 +30,7 @@ const LANE_X: [i32; 8] = [0, 1, 0, 1, 2, 3, 2, 3];
 const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
 
 /// Textured fragments that go through the later stages together.
-type Queue<'a> = [Fragment<'a>; QUEUE];
+type Queue<'a> = Vec<Fragment<'a>>;
 const QUEUE: usize = 32;
 
 /// The way into this module, if the processor can run it.
@@ -75,15 +75,15 @@ fn changes_pixels_singly(state: &DrawState) -> bool {
 
 #[target_feature(enable = "avx2,bmi2")]
 fn draw(runs: Runs) {
-    let mut queue = None;
+    let mut queue = Vec::with_capacity(QUEUE);
     for run in runs {
         draw_run(run, &mut queue);
     }
 }
 
-/// The queue is made when a run first needs it, and is empty between runs.
+/// The queue is only as long as the runs so far have called for, and is all free between them.
 #[target_feature(enable = "avx2,bmi2")]
-fn draw_run<'a>(run: Run<'a>, queue: &mut Option<Queue<'a>>) {
+fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
     let state = &run.draw.state;
     let is_fill = state.texturing.is_none()
         && state.blend.is_none()
@@ -104,7 +104,7 @@ fn draw_run<'a>(run: Run<'a>, queue: &mut Option<Queue<'a>>) {
 }
 
 #[target_feature(enable = "avx2,bmi2")]
-fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Option<Queue<'a>>) {
+fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Queue<'a>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
         (true, false) => draw_specialised::<SAMPLING, true, false>(run, queue),
         (true, true) => draw_specialised::<SAMPLING, true, true>(run, queue),
@@ -117,14 +117,19 @@ fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Option<Queue<'
 #[inline(never)]
 fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     run: Run<'a>,
-    queue: &mut Option<Queue<'a>>,
+    queue: &mut Queue<'a>,
 ) {
     let state = &run.draw.state;
     let pipeline = Pipeline::<SAMPLING, PLAIN, BLEND>::new(run);
     let texel_scale =
         state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED).map(|texturing| texturing.scale);
+    if SAMPLING != UNTEXTURED && queue.len() < QUEUE {
+        let pixels: u32 = run.primitives().take(QUEUE).map(|primitive| primitive.bounds.area()).sum();
+        queue.resize((pixels as usize / LANE_X.len() + 1).clamp(queue.len(), QUEUE), pipeline.blank());
+    }
+    let queue = &mut queue[..];
     let mut spans = Spans::new();
-    let (queue, mut queued) = (queue.get_or_insert_with(|| [pipeline.blank(); QUEUE]), 0);
+    let mut queued = 0;
     for primitive in run.primitives() {
         let planes = Planes::new(primitive, texel_scale);
         // A closure, unlike a function's name, is compiled with this function's features.
@@ -147,10 +152,10 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
                     pipeline.interpolate(&mut fragment, &planes, group, rows, covered, is_fringe);
                     pipeline.output(&fragment);
                 } else {
-                    let fragment = &mut queue[queued % QUEUE];
+                    let fragment = &mut queue[queued];
                     pipeline.interpolate(fragment, &planes, group, rows, covered, is_fringe);
                     queued += usize::from(pipeline.may_show(fragment));
-                    if queued == QUEUE {
+                    if queued == queue.len() {
                         drain(&pipeline, queue);
                         queued = 0;
                     }
