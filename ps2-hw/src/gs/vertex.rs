@@ -49,7 +49,7 @@ pub struct Prim {
     pub fst: bool,
     /// Draw with context 2.
     pub ctxt: bool,
-    /// Fragment values are fixed, not interpolated.
+    /// Fragment value control.
     pub fix: bool,
     #[bits(53)]
     __: u64,
