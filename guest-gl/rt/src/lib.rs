@@ -18,12 +18,16 @@ extern crate alloc;
 
 pub mod console;
 pub mod dma;
+pub mod file;
 mod heap;
 pub mod interrupt;
 pub mod kernel;
 pub mod math;
 pub mod mmio;
+pub mod pad;
+pub mod sif;
 mod start;
+pub mod thread;
 pub mod time;
 pub mod video;
 
