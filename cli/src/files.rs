@@ -19,18 +19,21 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let bytes = read(path)?;
+    read(path).map(|bytes| decode(&bytes))
+}
+
+/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends.
+pub fn decode(bytes: &[u8]) -> String {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
     };
-    let text = match &bytes[..] {
+    let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     };
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Writes all of `bytes`, or else leaves the file as it was.
@@ -63,7 +66,6 @@ pub fn write_png(path: &Path, picture: &Picture) -> anyhow::Result<()> {
 }
 
 /// Any PNG, as 8-bit RGB.
-#[expect(dead_code)]
 pub fn read_png(path: &Path) -> anyhow::Result<Picture> {
     let mut decoder = png::Decoder::new(Cursor::new(read(path)?));
     decoder.set_transformations(png::Transformations::normalize_to_color8());

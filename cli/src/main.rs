@@ -2,11 +2,13 @@
 
 mod asm;
 mod build;
+mod debug;
 mod disasm;
 mod files;
 mod list;
 mod run;
 mod status;
+mod test;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,12 +31,16 @@ enum Command {
     Asm(asm::Args),
     Disasm(disasm::Args),
     Build(build::Args),
+    Debug(Box<debug::Args>),
+    Test(Box<test::Args>),
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run(args) => run::execute(*args),
         Command::List => list::execute(),
+        Command::Debug(args) => debug::execute(*args),
+        Command::Test(args) => test::execute(*args),
         Command::Asm(args) => asm::execute(args),
         Command::Disasm(args) => disasm::execute(args),
         Command::Build(args) => build::execute(args),

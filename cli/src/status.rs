@@ -1,5 +1,7 @@
 //! Exit statuses, other than a guest's own.
 
+/// There is a fault in the user's source, or a test has failed.
+pub const FAULT: u8 = 1;
 /// `--timeout` ran out, or every thread waits for ever.
 pub const STUCK: u8 = 124;
 /// xgkick could not do the job: a bad file, say.

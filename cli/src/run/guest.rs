@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use emu_core::{Program, Symbols};
+use object::{Object, ObjectSection};
+use vu_asm::SourceMap;
 
 use crate::files;
 
@@ -38,6 +40,13 @@ impl Guest {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, elf: elf.into(), program, folder: Some(folder.into()) })
+    }
+
+    /// The source maps of microprograms that the ELF carries, a line each in a section of their own.
+    pub fn microprogram_maps(&self) -> Vec<SourceMap> {
+        let file = object::read::elf::ElfFile32::<object::LittleEndian>::parse(&*self.elf).ok();
+        let section = file.and_then(|file| file.section_by_name(".vu_map")?.data().ok()).unwrap_or_default();
+        String::from_utf8_lossy(section).lines().filter_map(|line| SourceMap::from_json(line).ok()).collect()
     }
 
     pub fn is_bundled(&self) -> bool {
