@@ -30,6 +30,8 @@ pub mod gs;
 mod host;
 mod intc;
 mod iop;
+#[cfg_attr(not(target_arch = "x86_64"), path = "no_jit.rs")]
+mod jit;
 mod kernel;
 mod machine;
 mod memory;
@@ -48,5 +50,5 @@ pub use ee::Fault;
 pub use float::Float;
 pub use gs::Picture;
 pub use host::{Drive, Entry, FileError, FileReply, FileRequest, GuestPath, Host};
-pub use machine::{Activity, Crash, Machine, Options, Standstill, Stats, Stop};
+pub use machine::{Activity, Crash, Engine, Machine, Options, Standstill, Stats, Stop};
 pub use program::{Program, ProgramError, Symbol, Symbols};

@@ -10,6 +10,7 @@ use crate::ee::{CodeCache, Ee, Exception, Fault, Trap};
 use crate::gs::{Picture, RenderOptions};
 use crate::host::Host;
 use crate::iop::Iop;
+use crate::jit::{EeJit, VuJit};
 use crate::kernel::{Kernel, System};
 use crate::program::Program;
 use crate::scheduler::Event;
@@ -17,6 +18,17 @@ use crate::vu::{Vu, VuId, VuObserver};
 
 /// How long a stalled instruction waits before it tries again.
 const RETRY: Cycles = Cycles(32);
+
+/// What runs the EE's and the VUs' code. No result depends on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The readable reference.
+    Interpreter,
+    /// Compiles hot code, on an x86-64 host with AVX2. On any other, it is the interpreter.
+    #[default]
+    Jit,
+}
 
 /// How to run a program.
 #[derive(Clone, Debug)]
@@ -28,11 +40,12 @@ pub struct Options {
     pub threads: usize,
     /// Whether to use the host's vector instructions. No result depends on it.
     pub simd: bool,
+    pub engine: Engine,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { arguments: Vec::new(), threads: 1, simd: true }
+        Self { arguments: Vec::new(), threads: 1, simd: true, engine: Engine::default() }
     }
 }
 
@@ -101,7 +114,9 @@ impl Machine {
         let mut bus = Bus::new(RenderOptions { threads: options.threads, simd: options.simd });
         iop.boot(&mut bus);
         let kernel = Kernel::boot(&mut ee, &mut bus, program, &options.arguments);
-        Self { ee, bus, kernel, iop, code: CodeCache::default(), end: None }
+        let compiles = options.engine == Engine::Jit && options.simd;
+        bus.vu_jits = [(); 2].map(|()| compiles.then(VuJit::new)?);
+        Self { ee, bus, kernel, iop, code: CodeCache::new(compiles.then(EeJit::new).flatten()), end: None }
     }
 
     /// Runs to the next vertical blank at most.

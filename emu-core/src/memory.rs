@@ -148,6 +148,12 @@ impl Memory {
         }
     }
 
+    /// Where compiled code finds [`Place`] 0.
+    #[cfg(target_arch = "x86_64")]
+    pub fn as_mut_ptr(&mut self) -> *mut u128 {
+        self.qwords.as_mut_ptr()
+    }
+
     pub fn mark_code(&mut self, place: Place) {
         self.code[place.line()] |= 1 << (place.0 % LINE_BYTES / 4);
     }

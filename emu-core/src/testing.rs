@@ -1,8 +1,47 @@
 //! What the tests of several units share.
 
+use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::Cycles;
+use crate::bus::Bus;
+use crate::gs::RenderOptions;
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0x5053_0002), failure_persistence: None, ..Config::default() }
+}
+
+/// Words that make good test floats: many ordinary, many with short mantissas, some at the ends of the range.
+pub fn float_bits() -> impl Strategy<Value = u32> {
+    let exponent = prop_oneof![12 => 115..140u32, 1 => 0..3u32, 1 => 253..256u32, 1 => 0..256u32];
+    (any::<u32>(), exponent, prop_oneof![Just(0), 0..24u32])
+        .prop_map(|(bits, exponent, cut)| ((bits & 0x807F_FFFF) >> cut << cut) | (exponent << 23))
+}
+
+/// The devices alone, worked as a program would work them.
+pub struct Bench {
+    pub bus: Bus,
+    pub now: Cycles,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let mut bench = Self { bus: Bus::new(RenderOptions { threads: 1, simd: true }), now: Cycles(0) };
+        bench.write(ps2_hw::dma::D_CTRL, 1);
+        bench
+    }
+
+    pub fn write(&mut self, address: u32, value: u32) {
+        self.bus.write(address, 4, value.into(), self.now).unwrap();
+    }
+
+    pub fn read(&mut self, address: u32) -> u32 {
+        self.bus.read(address, self.now).unwrap() as u32
+    }
+
+    pub fn pass(&mut self, cycles: u64) {
+        self.now += Cycles(cycles);
+        self.bus.catch_up(self.now);
+    }
 }

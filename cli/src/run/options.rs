@@ -30,6 +30,9 @@ pub struct RunOptions {
     /// Host threads in all; 1 draws on the emulation thread [default: one a core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// What runs the guest's code; results are the same
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: Engine,
     /// With "off", use the scalar reference paths
     #[arg(long, value_enum, default_value_t)]
     pub simd: Switch,
@@ -43,6 +46,13 @@ pub enum Switch {
     #[default]
     On,
     Off,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Engine {
+    Interpreter,
+    #[default]
+    Jit,
 }
 
 /// When a run ends, if the guest has not exited before.

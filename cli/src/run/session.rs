@@ -11,7 +11,7 @@ use ps2_hw::pad::Pad;
 use super::drives::Drives;
 use super::guest::{Guest, describe};
 use super::input::{Pads, Script};
-use super::options::{Limits, RunOptions, Switch};
+use super::options::{Engine, Limits, RunOptions, Switch};
 use crate::{files, status};
 
 /// More host threads than this draw no faster.
@@ -148,6 +148,10 @@ impl Session {
         let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
         machine_options.threads = threads.map_or(1, |threads| threads.get().min(MOST_THREADS));
         machine_options.simd = options.simd == Switch::On;
+        machine_options.engine = match options.engine {
+            Engine::Interpreter => emu_core::Engine::Interpreter,
+            Engine::Jit => emu_core::Engine::Jit,
+        };
         Ok(Self {
             symbol_file: options.symbols.as_deref().map(files::read).transpose()?,
             machine: Machine::new(&guest.program, &machine_options),

@@ -17,6 +17,7 @@ use crate::gif::Gif;
 use crate::gs::{Gs, RenderOptions};
 use crate::intc::Intc;
 use crate::iop::Sif;
+use crate::jit::VuJit;
 use crate::memory::Memory;
 use crate::notices::Notices;
 use crate::scheduler::{Event, Scheduler};
@@ -46,6 +47,7 @@ pub(crate) struct Bus {
     pub console: Vec<u8>,
     pub notices: Notices,
     pub vu_observer: Option<Box<dyn VuObserver>>,
+    pub vu_jits: [Option<VuJit>; 2],
     /// Nothing read since this was last reset can change before this time, except at an event or an interrupt.
     pub steady_until: Cycles,
     /// The time up to which DMA, VIF, VU and GIF have run.
@@ -80,6 +82,7 @@ impl Bus {
             console: Vec::new(),
             notices: Notices::default(),
             vu_observer: None,
+            vu_jits: [None, None],
             steady_until: Cycles::NEVER,
             traffic_at: Cycles(0),
             traffic_since: Cycles(0),

@@ -12,7 +12,7 @@ use crate::dmac::{Piece, QWORD};
 use crate::gif::{Gif, Path};
 use crate::scheduler::Event;
 use crate::vif::{self, Wait};
-use crate::vu::{Signal, VuId};
+use crate::vu::{Signal, Surroundings, VuId};
 
 /// The units catch up after the shortest time just after the EE starts one, and ever more rarely from then on.
 const BATCH: std::ops::Range<Cycles> = Cycles(64)..Cycles(4096);
@@ -47,6 +47,14 @@ impl Bus {
     pub fn is_making_progress(&self) -> bool {
         self.has_traffic()
             && self.traffic_at - self.progress_at.max(self.traffic_since) < self.video.timing.field
+    }
+
+    /// Whether all that has gone on for the last frame is microprograms, with no transfer waiting for them.
+    pub fn has_runaway_vu(&self) -> bool {
+        self.traffic_at - self.traffic_since > self.video.timing.field
+            && ![Channel::Vif0, Channel::Vif1, Channel::Gif]
+                .iter()
+                .any(|&channel| self.dmac.is_active(channel))
     }
 
     /// The EE has started or released a unit, which had caught up.
@@ -202,7 +210,14 @@ impl Bus {
         if !self.vu0.is_running() || self.vu0.now() >= until {
             return None;
         }
-        let signal = self.vu0.run_with(until, Some(&mut self.vu1.regs), self.vu_observer.as_deref_mut());
+        let signal = self.vu0.run_with(
+            until,
+            Surroundings {
+                vu1: Some(&mut self.vu1.regs),
+                observer: self.vu_observer.as_deref_mut(),
+                jit: self.vu_jits[0].as_mut(),
+            },
+        );
         if signal == Some(Signal::Halt) {
             self.intc.raise(Interrupt::Vu0);
         }
@@ -216,7 +231,8 @@ impl Bus {
             if let Some(time) = self.gif.accept_kick() {
                 self.vu1.hold_until(time);
             } else if self.vu1.is_running() && !self.gif.has_queued_kick() && self.vu1.now() < until {
-                match self.vu1.run_with(until, None, self.vu_observer.as_deref_mut()) {
+                let (observer, jit) = (self.vu_observer.as_deref_mut(), self.vu_jits[1].as_mut());
+                match self.vu1.run_with(until, Surroundings { vu1: None, observer, jit }) {
                     Some(Signal::Kick(address)) => self.gif.kick(address, self.vu1.now()),
                     Some(Signal::Halt) => self.intc.raise(Interrupt::Vu1),
                     _ => {}

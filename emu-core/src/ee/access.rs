@@ -217,19 +217,20 @@ impl Ee {
         let Some(line) = line else { return Ok(()) };
         match operation {
             DataIndexLoadTag => {
-                let tag = TagLo::new().with_valid(line.valid).with_dirty(line.dirty);
+                let tag = TagLo::new().with_valid(line.is_valid()).with_dirty(line.dirty);
                 self.cop0.plain[register::TAG_LO] = tag.with_page(line.place.0 / PAGE_BYTES).into_bits();
             }
-            InstructionIndexInvalidate | InstructionHitInvalidate => {
-                line.valid = false;
-                self.caches.instruction_epoch += 1;
-            }
+            InstructionIndexInvalidate | InstructionHitInvalidate => *line = Line::INVALID,
             _ => {
                 if line.dirty && !matches!(operation, DataIndexInvalidate | DataHitInvalidate) {
                     self.now += WRITE_BACK;
                 }
-                (line.valid, line.dirty) = (operation == DataHitWriteBack, false);
                 self.shortcuts.remove(line.alias);
+                *line = if operation == DataHitWriteBack {
+                    Line { dirty: false, ..*line }
+                } else {
+                    Line::INVALID
+                };
             }
         }
         Ok(())
@@ -246,8 +247,7 @@ impl Ee {
     }
 
     pub fn flush_instruction_cache(&mut self) {
-        self.caches.instruction.lines().for_each(|line| *line = Line::default());
-        self.caches.instruction_epoch += 1;
+        self.caches.instruction.lines().for_each(|line| *line = Line::INVALID);
     }
 
     /// Forgets all that was derived from the TLB.

@@ -8,14 +8,28 @@ pub(super) const MISS: Cycles = Cycles(40);
 /// Writing a dirty line back: four quadwords on the bus. A guess.
 pub(super) const WRITE_BACK: Cycles = Cycles::bus(4);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Line {
-    pub valid: bool,
     pub dirty: bool,
     /// The line's first byte.
     pub place: Place,
     /// The virtual address by which a shortcut may lead here.
     pub alias: u32,
+}
+
+impl Line {
+    /// No line starts at its place.
+    pub const INVALID: Self = Self { dirty: false, place: Place(1), alias: 0 };
+
+    pub fn is_valid(&self) -> bool {
+        self.place != Self::INVALID.place
+    }
+}
+
+impl Default for Line {
+    fn default() -> Self {
+        Self::INVALID
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,7 +56,7 @@ impl<const SETS: usize> Cache<SETS> {
 
     pub fn find(&mut self, place: Place) -> Option<&mut Line> {
         let start = Place(place.0 & !(LINE_BYTES - 1));
-        self.set(place.0).ways.iter_mut().find(|line| line.valid && line.place == start)
+        self.set(place.0).ways.iter_mut().find(|line| line.place == start)
     }
 
     /// The line that holds `place`; and, if it had to be filled, the one that it replaced.
@@ -50,13 +64,12 @@ impl<const SETS: usize> Cache<SETS> {
     pub fn fetch(&mut self, place: Place) -> (&mut Line, Option<Line>) {
         let start = Place(place.0 & !(LINE_BYTES - 1));
         let set = self.set(place.0);
-        if let Some(way) = set.ways.iter().position(|line| line.valid && line.place == start) {
+        if let Some(way) = set.ways.iter().position(|line| line.place == start) {
             return (&mut set.ways[way], None);
         }
-        let way = set.ways.iter().position(|line| !line.valid).unwrap_or(set.victim & 1);
+        let way = set.ways.iter().position(|line| !line.is_valid()).unwrap_or(set.victim & 1);
         set.victim = way ^ 1;
-        let replaced =
-            std::mem::replace(&mut set.ways[way], Line { valid: true, place: start, ..Line::default() });
+        let replaced = std::mem::replace(&mut set.ways[way], Line { place: start, ..Line::default() });
         (&mut set.ways[way], Some(replaced))
     }
 
@@ -65,17 +78,25 @@ impl<const SETS: usize> Cache<SETS> {
         &mut self.set(address).ways[address as usize & 1]
     }
 
+    /// Where in the cache compiled code finds the places of the two lines that could be `line`.
+    #[cfg(target_arch = "x86_64")]
+    pub fn tag_offsets(line: Place) -> [usize; 2] {
+        use std::mem::offset_of;
+        let set = offset_of!(Self, 0) + (line.0 / LINE_BYTES) as usize % SETS * size_of::<Set>();
+        [0, 1].map(|way| set + offset_of!(Set, ways) + way * size_of::<Line>() + offset_of!(Line, place))
+    }
+
     pub fn lines(&mut self) -> impl Iterator<Item = &mut Line> {
         self.0.iter_mut().flat_map(|set| &mut set.ways)
     }
 }
 
+pub(super) type InstructionCache = Cache<128>;
+
 #[derive(Clone, Default)]
 pub(super) struct Caches {
-    pub instruction: Cache<128>,
+    pub instruction: InstructionCache,
     pub data: Cache<64>,
-    /// Changes whenever a line leaves the instruction cache, so a block can tell that it is still all there.
-    pub instruction_epoch: u64,
     /// The 128 bytes that the buffer for accelerated loads holds.
     pub accelerated: Option<u32>,
 }

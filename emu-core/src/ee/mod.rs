@@ -14,6 +14,8 @@ mod execute;
 mod fault;
 mod fpu;
 mod issue;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod jit;
 mod mmi;
 mod multiply;
 mod run;

@@ -4,7 +4,6 @@ use ps2_hw::ee::Flow;
 
 use super::block::Ending;
 use super::cache::MISS;
-use super::code_cache::Entry;
 use super::issue::branch_penalty;
 use super::{Block, CodeCache, Ee, Exception, Instruction, Trap};
 use crate::Cycles;
@@ -19,19 +18,17 @@ impl Ee {
         code.drop_stale(self, &mut bus.memory);
         while self.now < bus.scheduler.deadline {
             let pc = self.regs.pc;
-            let entry = code.get(self, &mut bus.memory).map_err(|fault| Exception {
+            let (block, native) = code.get(self, &mut bus.memory).map_err(|fault| Exception {
                 trap: fault.into(),
                 pc,
                 in_delay_slot: false,
             })?;
-            if entry.resident_at != self.caches.instruction_epoch {
-                self.fill_instruction_cache(entry);
-            }
-            if entry.block.is_polling {
-                self.poll(bus, &entry.block)?;
-            } else {
-                self.run_block(bus, &entry.block)?;
-            }
+            self.fetch_block(block);
+            match native {
+                Some((jit, code)) => jit.run(code, self, bus),
+                None if block.is_polling => self.poll(bus, block),
+                None => self.run_block(bus, block),
+            }?;
         }
         Ok(())
     }
@@ -46,29 +43,27 @@ impl Ee {
         Ok(())
     }
 
-    #[cold]
-    fn fill_instruction_cache(&mut self, entry: &mut Entry) {
-        let block = &entry.block;
+    /// Brings a block into the instruction cache.
+    #[inline]
+    fn fetch_block(&mut self, block: &Block) {
         if !block.is_cached {
             self.now += MISS * block.instructions().count().div_ceil(2) as u64;
             return;
         }
         for &line in &block.lines {
-            if let (_, Some(replaced)) = self.caches.instruction.fetch(line) {
+            if self.caches.instruction.fetch(line).1.is_some() {
                 self.now += MISS;
-                self.caches.instruction_epoch += u64::from(replaced.valid);
             }
         }
-        entry.resident_at = self.caches.instruction_epoch;
     }
 
     #[inline]
     fn run_block(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
         // A block that ends in ERET changes this.
         self.regs.pc = block.pc.wrapping_add(4 * block.body.len() as u32);
-        for instruction in &block.body {
+        for (index, instruction) in block.body.iter().enumerate() {
             if let Err(trap) = self.execute(bus, instruction) {
-                return Err(self.abandon(block, instruction, trap, false));
+                return Err(self.abandon(instruction, index, trap, false));
             }
         }
         let (count, penalty) = match &block.ending {
@@ -78,7 +73,7 @@ impl Ee {
                 self.regs.pc = target.unwrap_or(delay_slot.pc.wrapping_add(4));
                 let runs_delay_slot = target.is_some() || flow != Flow::Likely;
                 if runs_delay_slot && let Err(trap) = self.execute_alone(bus, delay_slot) {
-                    return Err(self.abandon(block, delay_slot, trap, true));
+                    return Err(self.abandon(delay_slot, block.body.len() + 1, trap, true));
                 }
                 (1 + usize::from(runs_delay_slot), branch_penalty(flow, target.is_some()))
             }
@@ -90,20 +85,23 @@ impl Ee {
     }
 
     #[inline(never)]
-    fn execute_alone(&mut self, bus: &mut Bus, instruction: &Instruction) -> Result<(), Trap> {
+    pub(super) fn execute_alone(&mut self, bus: &mut Bus, instruction: &Instruction) -> Result<(), Trap> {
         self.execute(bus, instruction)
     }
 
-    /// Accounts for a block that stops at `instruction`.
+    /// Accounts for a block that stops at `instruction`, which has `index` before it.
     #[cold]
-    fn abandon(
+    pub(super) fn abandon(
         &mut self,
-        block: &Block,
         instruction: &Instruction,
+        index: usize,
         trap: Trap,
         in_delay_slot: bool,
     ) -> Exception {
-        self.instructions += u64::from(instruction.pc.wrapping_sub(block.pc) / 4 + 1);
+        self.instructions += index as u64 + 1;
+        if trap != Trap::Syscall {
+            self.regs.pc = instruction.pc;
+        }
         self.now = self.time_of(instruction) + Cycles(1);
         Exception { trap, pc: instruction.pc, in_delay_slot }
     }

@@ -39,8 +39,55 @@ impl Remainder {
     }
 }
 
+/// The quotient of two mantissas, in which 1.0 is bit 24.
+pub(super) fn quotient(dividend: u32, divisor: u32) -> u32 {
+    let mut remainder = Remainder { sum: dividend << 2, carry: 0 };
+    let (mut quotient, mut digit) = (1, 1);
+    for _ in 0..STEPS {
+        digit = remainder.step(digit, divisor << 2);
+        quotient = 2 * quotient + digit;
+    }
+    quotient as u32
+}
+
+/// The mantissa of the root of a mantissa, which is first doubled if `odd` is 1.
+pub(super) fn root(mantissa: u32, odd: u32) -> u32 {
+    let mut remainder = Remainder { sum: mantissa << (1 + odd), carry: 0 };
+    let (mut root, mut digit) = (0, 1);
+    for place in (1..=STEPS).rev() {
+        // Adding d to the root r adds d * (2r + d) to its square.
+        let divisor = root + (digit << place);
+        root += digit << (place + 1);
+        digit = remainder.step(digit, divisor as u32);
+    }
+    (root + (digit << 1)) as u32 >> 2
+}
+
+impl Quotient {
+    /// Goes on with this result, and keeps its complaint.
+    pub(super) fn then(self, next: impl FnOnce(Float) -> Self) -> Self {
+        let result = next(self.value);
+        Self { invalid: result.invalid || self.invalid, ..result }
+    }
+}
+
 impl Float {
     pub(crate) fn div(self, divisor: Self) -> Quotient {
+        self.div_with(divisor, quotient)
+    }
+
+    /// The root of the magnitude. A set sign bit is invalid, even on zero.
+    pub(crate) fn sqrt(self) -> Quotient {
+        self.sqrt_with(root)
+    }
+
+    /// `self` over the root of `radicand`.
+    pub(crate) fn rsqrt(self, radicand: Self) -> Quotient {
+        radicand.sqrt().then(|root| self.div(root))
+    }
+
+    #[inline]
+    pub(super) fn div_with(self, divisor: Self, quotient: impl FnOnce(u32, u32) -> u32) -> Quotient {
         let sign = self.sign() ^ divisor.sign();
         if divisor.is_zero() {
             let invalid = self.is_zero();
@@ -49,43 +96,20 @@ impl Float {
         if self.is_zero() {
             return Quotient { value: Self(sign), ..Quotient::default() };
         }
-        let mut remainder = Remainder { sum: self.mantissa() << 2, carry: 0 };
-        let (mut quotient, mut digit) = (1, 1);
-        for _ in 0..STEPS {
-            digit = remainder.step(digit, divisor.mantissa() << 2);
-            quotient = 2 * quotient + digit;
-        }
-        let carry = u32::from(quotient as u32 >= 2 * HIDDEN_BIT);
+        let quotient = quotient(self.mantissa(), divisor.mantissa());
+        let carry = u32::from(quotient >= 2 * HIDDEN_BIT);
         let exponent = self.exponent() - divisor.exponent() + BIAS - 1 + carry as i32;
-        Quotient {
-            value: Outcome::pack(sign, exponent, quotient as u32 >> carry).value,
-            ..Quotient::default()
-        }
+        Quotient { value: Outcome::pack(sign, exponent, quotient >> carry).value, ..Quotient::default() }
     }
 
-    /// The root of the magnitude. A set sign bit is invalid, even on zero.
-    pub(crate) fn sqrt(self) -> Quotient {
-        let flagged = |value| Quotient { value, invalid: self.is_negative(), by_zero: false };
-        if self.is_zero() {
-            return flagged(Self::ZERO);
-        }
-        let odd_power = (self.exponent() - BIAS) & 1;
-        let mut remainder = Remainder { sum: self.mantissa() << (1 + odd_power), carry: 0 };
-        let (mut root, mut digit) = (0, 1);
-        for place in (1..=STEPS).rev() {
-            // Adding d to the root r adds d * (2r + d) to its square.
-            let divisor = root + (digit << place);
-            root += digit << (place + 1);
-            digit = remainder.step(digit, divisor as u32);
-        }
-        root += digit << 1;
-        flagged(Outcome::pack(0, (self.exponent() + BIAS) >> 1, root as u32 >> 2).value)
-    }
-
-    /// `self` over the root of `radicand`.
-    pub(crate) fn rsqrt(self, radicand: Self) -> Quotient {
-        let root = radicand.sqrt();
-        let quotient = self.div(root.value);
-        Quotient { invalid: quotient.invalid || root.invalid, ..quotient }
+    #[inline]
+    pub(super) fn sqrt_with(self, root: impl FnOnce(u32, u32) -> u32) -> Quotient {
+        let value = if self.is_zero() {
+            Self::ZERO
+        } else {
+            let odd = (self.exponent() - BIAS) as u32 & 1;
+            Outcome::pack(0, (self.exponent() + BIAS) >> 1, root(self.mantissa(), odd)).value
+        };
+        Quotient { value, invalid: self.is_negative(), by_zero: false }
     }
 }

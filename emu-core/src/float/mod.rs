@@ -4,6 +4,8 @@
 //! zero. Each operation rounds as its circuit happens to. This is the plain integer reference.
 
 mod divide;
+#[cfg(target_arch = "x86_64")]
+mod divider;
 pub(crate) mod efu;
 mod multiply;
 #[cfg(test)]
@@ -12,6 +14,9 @@ mod tests;
 use std::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use self::{divider::Divider, multiply::lost_carry};
 
 const SIGN: u32 = 1 << 31;
 const FRACTION_BITS: u32 = 23;

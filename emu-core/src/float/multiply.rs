@@ -10,23 +10,32 @@ use super::{BIAS, FRACTION_BITS, Float, HIDDEN_BIT, Outcome};
 const FIRST_KEPT: u32 = 1 << 15;
 
 /// Three addends as two: their sum bits, and their carries.
+#[inline(always)]
 pub(super) fn carry_save(a: u32, b: u32, c: u32) -> (u32, u32) {
     (a ^ b ^ c, ((a & b) | (c & (a | b))) << 1)
 }
 
 /// The partial product for one Booth digit in ones' complement, and the 1 that would complete its negation.
+#[inline(always)]
 fn partial_product(multiplicand: u32, multiplier: u32, digit: usize) -> (u32, u32) {
-    const DIGITS: [i32; 8] = [0, 1, 1, 2, -2, -1, -1, 0];
+    // The digit is low + middle - 2 * high. Each of them is all ones or none, so that lanes can share the work.
     let column = 2 * digit;
-    let factor = DIGITS[((multiplier << 1) >> column) as usize & 7];
-    let multiple = multiplicand * factor.unsigned_abs();
-    if factor < 0 { (!multiple << column, 1 << column) } else { (multiple << column, 0) }
+    let [low, middle, high] = [0, 1, 2].map(|bit| ((multiplier << 1 >> (column + bit)) & 1).wrapping_neg());
+    let (once, twice) = (low ^ middle, !(low ^ middle) & (middle ^ high));
+    let negative = high & (once | twice);
+    let multiple = (multiplicand & once) | ((multiplicand << 1) & twice);
+    ((multiple ^ negative) << column, negative & (1 << column))
 }
 
-/// What the tree puts in its lowest kept column. Only the first eight digits reach down so far.
-fn lowest_kept_bit(multiplicand: u32, multiplier: u32) -> u32 {
-    let products: [_; 8] = std::array::from_fn(|digit| partial_product(multiplicand, multiplier, digit));
-    let (row, one) = (products.map(|product| product.0), products.map(|product| product.1));
+/// Whether the tree's lowest kept column is 1. Where the true product's is 0, that shows a lost carry.
+///
+/// Only the first eight digits reach down so far, so only the operands' low 16 bits count.
+#[inline(always)]
+pub(crate) fn lost_carry(multiplicand: u32, multiplier: u32) -> bool {
+    let (mut row, mut one) = ([0; 8], [0; 8]);
+    for digit in 0..8 {
+        (row[digit], one[digit]) = partial_product(multiplicand, multiplier, digit);
+    }
     let from_column = |row: u32, column: u32| row >> column << column;
     let in_column = |row: u32, column: u32| row & (1 << column);
 
@@ -41,7 +50,7 @@ fn lowest_kept_bit(multiplicand: u32, multiplier: u32) -> u32 {
     );
     let joined = carry_save(early.1, late.0, late.1);
     let (sum, carry) = carry_save(early.0, joined.0, joined.1);
-    (sum ^ carry.wrapping_add(one[7])) & FIRST_KEPT
+    (sum ^ carry.wrapping_add(one[7])) & FIRST_KEPT != 0
 }
 
 impl Float {
@@ -55,7 +64,7 @@ impl Float {
         let mut product = u64::from(self.mantissa()) * u64::from(other.mantissa());
         // The lost carry shows only if it has to borrow from the bits that survive truncation.
         if product as u32 & (HIDDEN_BIT - FIRST_KEPT) == 0 && other.0 as u16 != 0 {
-            product -= u64::from(lowest_kept_bit(self.mantissa(), other.mantissa()));
+            product -= u64::from(FIRST_KEPT * u32::from(lost_carry(self.0, other.0)));
         }
         let carry = (product >> (2 * FRACTION_BITS + 1)) as u32;
         let exponent = self.exponent() + other.exponent() - BIAS + carry as i32;

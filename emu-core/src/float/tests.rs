@@ -119,3 +119,14 @@ proptest! {
         prop_assert_eq!(Some(a.compare(b)), x.partial_cmp(&y));
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn the_remembering_divider_equals_the_reference_both_times() {
+    let mut divider = super::Divider::default();
+    let inputs = (0..=u32::MAX).step_by(214_751).map(Float);
+    for x in inputs.clone().chain(inputs) {
+        assert_eq!((divider.div(Float::ONE, x), divider.sqrt(x)), (Float::ONE.div(x), x.sqrt()));
+        assert_eq!(divider.rsqrt(Float(0xC000_0000), x), Float(0xC000_0000).rsqrt(x));
+    }
+}

@@ -128,6 +128,7 @@ impl Handlers {
                 && bus.scheduler.is_pending(Event::Compare)
             || bus.scheduler.is_pending(Event::Alarm)
             || bus.is_making_progress()
+                && (!bus.has_runaway_vu() || [Interrupt::Vu0, Interrupt::Vu1].into_iter().any(is_heard))
     }
 }
 

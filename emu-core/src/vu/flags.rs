@@ -6,33 +6,56 @@ use super::Registers;
 use super::registers::CLIP_BITS;
 use crate::float::Quotient;
 
+bitflags::bitflags! {
+    /// Which parts of a [`FlagUpdate`] count.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(super) struct Writes: u8 {
+        const MAC = 1;
+        const CLIP = 2;
+        const SET_CLIP = 4;
+        const SET_STICKY = 8;
+    }
+}
+
 /// What one pair does to the flags when it leaves the FMAC pipeline.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FlagUpdate {
-    pub mac: Option<MacFlags>,
-    /// A multiply-add's product shows in the sticky flags alone.
-    pub product: Conditions,
+    pub writes: Writes,
+    pub mac: MacFlags,
+    /// What goes with `mac`: the new conditions, and the sticky flags that they add.
+    pub status: Status,
     /// CLIP's six bits.
-    pub clipped: Option<u8>,
-    /// FCSET and FSSET, which override the upper half.
-    pub set_clip: Option<u32>,
-    pub set_sticky: Option<Status>,
+    pub clipped: u16,
+    /// FCSET's and FSSET's values, which override the upper half.
+    pub set_clip: u32,
+    pub set_sticky: Status,
+}
+
+impl FlagUpdate {
+    /// A multiply-add's `product` shows in the sticky flags alone.
+    #[inline]
+    pub fn of_result(mac: MacFlags, product: Conditions) -> Self {
+        let status = Status::new().with_conditions(mac.conditions()).with_sticky(mac.conditions() | product);
+        Self { writes: Writes::MAC, mac, status, ..Self::default() }
+    }
 }
 
 impl Registers {
     #[inline]
     pub(super) fn land_flags(&mut self, update: FlagUpdate) {
-        if let Some(mac) = update.mac {
-            let (now, sticky) = (mac.conditions(), self.status.sticky());
-            self.mac = mac;
-            self.status = self.status.with_conditions(now).with_sticky(sticky | now | update.product);
+        if update.writes.contains(Writes::MAC) {
+            let sticky = self.status.sticky() | update.status.sticky();
+            self.mac = update.mac;
+            self.status = self.status.with_conditions(update.status.conditions()).with_sticky(sticky);
         }
-        if let Some(bits) = update.clipped {
-            self.clip = ((self.clip << 6) | u32::from(bits)) & CLIP_BITS;
+        if update.writes.contains(Writes::CLIP) {
+            self.clip = ((self.clip << 6) | u32::from(update.clipped)) & CLIP_BITS;
         }
-        self.clip = update.set_clip.unwrap_or(self.clip);
-        if let Some(status) = update.set_sticky {
-            self.status = self.status.with_sticky_of(status);
+        if update.writes.contains(Writes::SET_CLIP) {
+            self.clip = update.set_clip;
+        }
+        if update.writes.contains(Writes::SET_STICKY) {
+            self.status = self.status.with_sticky_of(update.set_sticky);
         }
     }
 

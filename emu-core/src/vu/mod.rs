@@ -4,6 +4,8 @@
 //! When results land is worked out apart from what they are, so that code can be timed before it runs.
 
 mod flags;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod jit;
 mod lower;
 mod pair;
 mod pipeline;
@@ -19,6 +21,7 @@ use self::flags::FlagUpdate;
 use self::pair::DecodedPair;
 use self::pipeline::{CHAIN, FMAC_STAGES, Pipeline};
 pub use self::registers::{Registers, Vector};
+pub(crate) use self::step::Surroundings;
 use crate::Cycles;
 use crate::float::{Float, Quotient};
 
@@ -61,7 +64,7 @@ pub trait VuObserver {
 }
 
 /// Results that have been computed and have not landed yet.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 struct InFlight {
     /// From the pair issued one cycle ago, two, and three.
     flags: [FlagUpdate; FMAC_STAGES],
@@ -96,11 +99,14 @@ pub struct Vu {
     pc: u16,
     running: bool,
     now: Cycles,
+    started_at: Cycles,
     delayed: Delayed,
     pipeline: Pipeline,
     in_flight: InFlight,
     data: Box<[u128]>,
     micro: Box<[u64]>,
+    /// Changes whenever micro memory does.
+    edition: u64,
     /// Empty until the first pair runs.
     decoded: Vec<Option<DecodedPair>>,
     pub(crate) halts_on: DebugBits,
@@ -117,11 +123,13 @@ impl Vu {
             pc: 0,
             running: false,
             now: Cycles(0),
+            started_at: Cycles(0),
             delayed: Delayed::default(),
             pipeline: Pipeline::default(),
             in_flight: InFlight::default(),
             data: vec![0; id.memory_bytes() / 16].into(),
             micro: vec![0; id.memory_bytes() / Pair::BYTES].into(),
+            edition: 0,
             decoded: Vec::new(),
             halts_on: DebugBits::default(),
             halted_by: DebugBits::default(),
@@ -147,6 +155,16 @@ impl Vu {
         self.running
     }
 
+    /// Whether the next pair is its program's first.
+    pub fn has_just_started(&self) -> bool {
+        self.running && self.now == self.started_at
+    }
+
+    /// The cycles that the next pair will wait for an earlier one's result.
+    pub fn next_stall(&self) -> u8 {
+        self.pipeline.stall(&DecodedPair::new(Pair::from_bits(self.micro[usize::from(self.pc)]), self.id))
+    }
+
     /// Whether it has yet to stop, seen from a unit whose clock reads `time`.
     pub(crate) fn is_busy(&self, time: Cycles) -> bool {
         self.running || self.now > time
@@ -168,10 +186,9 @@ impl Vu {
     pub fn load(&mut self, address: u16, pairs: impl IntoIterator<Item = u64>) {
         for (offset, pair) in pairs.into_iter().enumerate() {
             let index = (usize::from(address) + offset) % self.micro.len();
-            if std::mem::replace(&mut self.micro[index], pair) != pair
-                && let Some(decoded) = self.decoded.get_mut(index)
-            {
-                *decoded = None;
+            if std::mem::replace(&mut self.micro[index], pair) != pair {
+                self.edition += 1;
+                self.decoded.get_mut(index).map(Option::take);
             }
         }
     }
@@ -181,7 +198,7 @@ impl Vu {
         self.decoded.resize(self.micro.len(), None);
         self.pc = self.wrap(address);
         self.hold_until(time);
-        (self.running, self.halted_by) = (true, DebugBits::default());
+        (self.running, self.halted_by, self.started_at) = (true, DebugBits::default(), self.now);
     }
 
     /// Stalls the whole unit.

@@ -49,6 +49,14 @@ pub(super) struct DecodedPair {
 }
 
 impl DecodedPair {
+    /// Whether it works on its own unit alone, and has no bit that signals.
+    pub fn is_plain(&self, unit: VuId) -> bool {
+        let (bits, lower) = (self.bits.upper, self.lower);
+        // VU0's addresses can reach VU1's registers.
+        let may_leave = unit == VuId::Vu0 && (lower.row.reads | lower.row.writes).contains(Resources::MEMORY);
+        !(bits.e() || bits.d() || bits.t() || bits.m() || lower.op == LowerOp::Xgkick || may_leave)
+    }
+
     /// Undefined instructions, and those that the unit lacks, do nothing. That is a guess.
     pub fn new(bits: Pair, unit: VuId) -> Self {
         let upper_nop = Upper::NOP.decode().expect("the table has NOP");

@@ -2,18 +2,29 @@
 
 use ps2_hw::vu::{LowerInstruction, Pair, Pipe, UpperInstruction};
 
-use super::flags::FlagUpdate;
+use super::flags::{FlagUpdate, Writes};
 use super::lower::Effect;
 use super::pair::DecodedPair;
 use super::pipeline::{FMAC_STAGES, Landed};
 use super::{DebugBits, Delayed, Registers, Signal, Vu, VuId, VuObserver};
 use crate::Cycles;
 use crate::float::Float;
+use crate::jit::VuJit;
+
+/// What a VU may have around it while it runs.
+#[derive(Default)]
+pub(crate) struct Surroundings<'a> {
+    /// What VU0 finds above its data memory.
+    pub vu1: Option<&'a mut Registers>,
+    pub observer: Option<&'a mut (dyn VuObserver + 'static)>,
+    /// A compiler that has served no other unit.
+    pub jit: Option<&'a mut VuJit>,
+}
 
 impl Vu {
     /// Runs until there is a signal, or until the first branch to finish at or after `until`.
     pub fn run(&mut self, until: Cycles) -> Option<Signal> {
-        self.run_with(until, None, None)
+        self.run_with(until, Surroundings::default())
     }
 
     /// Runs one pair, with its stall.
@@ -21,17 +32,20 @@ impl Vu {
         if self.running { self.step_with(None) } else { None }
     }
 
-    /// `vu1` is what VU0 finds above its data memory.
-    pub(crate) fn run_with(
-        &mut self,
-        until: Cycles,
-        mut vu1: Option<&mut Registers>,
-        mut observer: Option<&mut (dyn VuObserver + 'static)>,
-    ) -> Option<Signal> {
+    pub(crate) fn run_with(&mut self, until: Cycles, surroundings: Surroundings) -> Option<Signal> {
+        let Surroundings { mut vu1, mut observer, mut jit } = surroundings;
+        // Compiled code is looked for where blocks start: not in the middle of one that is still cold.
+        let mut may_start_block = true;
         while self.running {
             if let Some(observer) = &mut observer {
                 observer.before_pair(self);
+            } else if let Some(jit) =
+                jit.as_mut().filter(|_| may_start_block && self.delayed == Delayed::default())
+                && jit.run(self, until)
+            {
+                break;
             }
+            may_start_block = self.delayed.is_delay_slot || !self.decoded(self.pc).is_plain(self.id);
             let is_delay_slot = self.delayed.is_delay_slot;
             if let Some(signal) = self.step_with(vu1.as_deref_mut()) {
                 return Some(signal);
@@ -78,8 +92,10 @@ impl Vu {
                 let last = std::mem::replace(&mut self.in_flight.p, value);
                 self.regs.p = if self.pipeline.p_in > 0 { last } else { self.regs.p };
             }
-            Effect::SetClip(clip) => flags.set_clip = Some(clip),
-            Effect::SetSticky(status) => flags.set_sticky = Some(status),
+            Effect::SetClip(clip) => (flags.writes, flags.set_clip) = (flags.writes | Writes::SET_CLIP, clip),
+            Effect::SetSticky(status) => {
+                (flags.writes, flags.set_sticky) = (flags.writes | Writes::SET_STICKY, status)
+            }
             Effect::Kick(address) => self.delayed.kick = Some(address),
         }
         self.regs.write_upper(pair.upper, result);

@@ -1,1 +1,172 @@
+use proptest::prelude::*;
+use ps2_hw::vu::{LOWER, Lower, LowerOp, Pair, Pipe, UPPER, Upper, VfReg, ViReg};
 
+use super::{Signal, Surroundings, Vu, VuId};
+use crate::Cycles;
+use crate::float::Float;
+use crate::jit::VuJit;
+use crate::testing::{float_bits, seeded};
+
+/// Runs `source` and an end. VF01 starts as (1, 2, 3, 4) and VF02 as (8, -8, 0, 2).
+fn run_on(unit: VuId, source: &str) -> (Vu, Vec<Signal>) {
+    let source = format!("{}\nnop[E] nop\nnop nop\n", source.replace(" | ", "\n"));
+    let assembly = vu_asm::assemble("test.vsm", &source, &vu_asm::Options::default()).unwrap();
+    let mut vu = Vu::new(unit);
+    vu.load(0, assembly.bytes().as_chunks().0.iter().copied().map(u64::from_le_bytes));
+    for (register, values) in [(1, [1f32, 2.0, 3.0, 4.0]), (2, [8.0, -8.0, 0.0, 2.0])] {
+        vu.regs.set_vf(VfReg::from_bits(register), values.map(|value| Float(value.to_bits())));
+    }
+    vu.start(0, Cycles(0));
+    let signals = std::iter::from_fn(|| vu.run(Cycles(10_000))).collect();
+    (vu, signals)
+}
+
+fn run(source: &str) -> Vu {
+    run_on(VuId::Vu1, source).0
+}
+
+fn vf(vu: &Vu, register: u8) -> [f64; 4] {
+    vu.regs.vf(VfReg::from_bits(register)).map(Float::to_f64)
+}
+
+fn vi(vu: &Vu, register: u8) -> u16 {
+    vu.regs.vi(ViReg::from_bits(register))
+}
+
+#[test]
+fn upper_instructions_give_their_results() {
+    for (source, want) in [
+        ("add.xz vf3, vf1, vf2 nop", [9.0, 0.0, 3.0, 0.0]),
+        ("mulw vf3, vf1, vf2w nop", [2.0, 4.0, 6.0, 8.0]),
+        ("mula ACC, vf1, vf1 nop | msub vf3, vf1, vf2 nop", [-7.0, 20.0, 9.0, 8.0]),
+        ("opmula.xyz ACC, vf1, vf2 nop | opmsub.xyz vf3, vf2, vf1 nop", [24.0, 24.0, -24.0, 0.0]),
+        ("mini vf3, vf1, vf2 nop", [1.0, -8.0, 0.0, 2.0]),
+        ("nop loi 0.5 | muli vf3, vf2, I loi 9.0", [4.0, -4.0, 0.0, 1.0]),
+    ] {
+        assert_eq!(vf(&run(source), 3), want, "{source}");
+    }
+}
+
+#[test]
+fn the_lower_half_sees_what_the_upper_half_replaces() {
+    let vu = run("add vf1, vf1, vf1 move vf3, vf1");
+    assert_eq!((vf(&vu, 1), vf(&vu, 3)), ([2.0, 4.0, 6.0, 8.0], [1.0, 2.0, 3.0, 4.0]));
+}
+
+#[test]
+fn a_branch_sees_the_integer_register_before_the_preceding_write() {
+    let skips = |between: &str| {
+        let source = format!(
+            "nop iaddiu vi5, vi0, 1 | {between} nop ibne vi5, vi0, over | nop nop | nop iaddiu vi1, vi0, 1 | over:"
+        );
+        vi(&run(&source), 1) == 0
+    };
+    assert_eq!([skips(""), skips("nop nop |")], [false, true]);
+}
+
+#[test]
+fn clip_flags_arrive_after_four_cycles_and_keep_24_bits() {
+    let vu = run("clipw.xyz vf2, vf2w nop | nop nop | nop nop | nop fcget vi2 | nop fcget vi3");
+    assert_eq!([vi(&vu, 2), vi(&vu, 3)], [0, 0b00_1001]);
+    assert_eq!(run(&"clipw.xyz vf2, vf2w nop | ".repeat(5)).regs.clip, 0x24_9249);
+}
+
+#[test]
+fn mac_flags_are_of_the_written_fields_and_status_remembers() {
+    let vu = run(
+        "add.xyz vf3, vf2, vf0 nop | add.x vf3, vf1, vf1 nop | nop iaddiu vi1, vi0, 0xFF | nop nop | nop fmand vi2, vi1",
+    );
+    assert_eq!((vi(&vu, 2), vu.regs.mac.into_bits(), vu.regs.status.into_bits()), (0x42, 0, 0xC0));
+}
+
+#[test]
+fn q_keeps_its_old_value_until_the_divider_is_done() {
+    let after = |waits: usize| {
+        vf(&run(&format!("nop div Q, vf2x, vf2w | {}addq.x vf3, vf0, Q nop", "nop nop | ".repeat(waits))), 3)
+            [0]
+    };
+    assert_eq!([after(5), after(6)], [0.0, 4.0]);
+}
+
+#[test]
+fn pairs_stall_only_for_the_fields_and_units_that_they_need() {
+    for (source, cycles) in [
+        ("add.x vf3, vf1, vf1 nop | add.y vf4, vf3, vf3 nop", 2),
+        ("add.x vf3, vf1, vf1 nop | add.x vf4, vf3, vf3 nop", 5),
+        ("mula ACC, vf1, vf1 nop | madd vf3, vf1, vf1 nop", 2),
+        ("nop ilw.x vi1, 0(vi0) | nop iadd vi2, vi1, vi1", 5),
+        ("nop div Q, vf1x, vf1y | nop waitq", 8),
+        ("nop rsqrt Q, vf1x, vf1y | nop div Q, vf1x, vf1y", 14),
+        ("nop esadd P, vf1 | nop waitp | nop mfp.x vf3, P", 12),
+    ] {
+        assert_eq!(run(source).now(), Cycles(cycles + 2), "{source}");
+    }
+}
+
+#[test]
+fn only_vu1_kicks() {
+    let source = "nop iaddiu vi1, vi0, 7 | nop xgkick vi1";
+    assert_eq!(run_on(VuId::Vu1, source).1, [Signal::Kick(7), Signal::End]);
+    assert_eq!(run_on(VuId::Vu0, source).1, [Signal::End]);
+}
+
+#[test]
+fn vu0_finds_the_registers_of_vu1_above_its_memory() {
+    let (mut vu0, _) =
+        run_on(VuId::Vu0, "nop iaddiu vi1, vi0, 0x400 | nop sq vf1, 5(vi1) | nop isw.x vi1, 0x23(vi1)");
+    let mut vu1 = Vu::new(VuId::Vu1);
+    vu0.start(0, Cycles(0));
+    vu0.run_with(Cycles::NEVER, Surroundings { vu1: Some(&mut vu1.regs), ..Surroundings::default() });
+    assert_eq!((vf(&vu1, 5), vi(&vu1, 3)), ([1.0, 2.0, 3.0, 4.0], 0x400));
+}
+
+/// Any pair on VF00 to VF07 and VI00 to VI07. Branches go a little way forward.
+fn any_pair() -> impl Strategy<Value = Pair> {
+    let is_wanted = |row: &&ps2_hw::vu::Row| !matches!(row.mnemonic, "jr" | "jalr");
+    let loads = std::iter::repeat_n(LowerOp::Lqi.row(), 20);
+    let lowers: Vec<_> = LOWER.iter().filter(is_wanted).chain(loads).collect();
+    (prop::sample::select(UPPER.iter().collect::<Vec<_>>()), prop::sample::select(lowers), any::<[u32; 2]>())
+        .prop_map(|(upper, lower, bits)| {
+            let (registers, fd) = (0x01E7_3800, if upper.bits & 0x3C == 0x3C { 0 } else { 0x1C0 });
+            let low = match lower.pipe {
+                Pipe::Branch => bits[1] % 3 + 1,
+                _ if lower.bits >> 31 == 0 => bits[1] & 0x7FF,
+                _ => bits[1] & if lower.bits & 0x3C == 0x3C { 0 } else { 0x1C0 },
+            };
+            Pair {
+                upper: Upper::from_bits(upper.bits | (bits[0] & (registers | fd))).with_i(bits[0] >> 28 == 0),
+                lower: Lower::from_bits(lower.bits | (bits[1] & registers) | low),
+            }
+        })
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn both_engines_agree_at_every_pause(
+        body in prop::collection::vec(any_pair(), 1..20),
+        data in prop::collection::vec(float_bits(), 256),
+        is_vu0 in prop::bool::weighted(0.1),
+    ) {
+        // An endless loop that loads fresh values on each turn.
+        let lower = |op: LowerOp, bits: u32| Pair { lower: Lower::from_bits(op.row().bits | bits), ..Pair::NOP };
+        let loads = (1..8).map(|vf| lower(LowerOp::Lqi, 0x01E0_0000 | (vf << 16) | (9 << 11)));
+        let mut code: Vec<_> = loads.chain(body).chain([Pair::NOP; 4]).collect();
+        code.extend([lower(LowerOp::B, -(code.len() as i32 + 1) as u32 & 0x7FF), code[9]]);
+
+        let mut reference = Vu::new(if is_vu0 { VuId::Vu0 } else { VuId::Vu1 });
+        reference.load(0, code.iter().map(|pair| pair.into_bits()));
+        let words = bytemuck::cast_slice_mut::<_, u32>(reference.data_mut());
+        words.iter_mut().zip(data.iter().cycle()).for_each(|(word, value)| *word = *value);
+        reference.start(0, Cycles(0));
+        let (mut compiled, mut jit) = (reference.clone(), VuJit::new());
+        for pause in (1..40).map(|index| Cycles(97 * index)) {
+            let signal = compiled.run_with(pause, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+            prop_assert_eq!(signal, reference.run(pause));
+            prop_assert_eq!((compiled.pc, compiled.now, compiled.busy), (reference.pc, reference.now, reference.busy));
+            prop_assert_eq!(&compiled.regs, &reference.regs);
+        }
+        prop_assert!(compiled.data == reference.data);
+    }
+}

@@ -2,10 +2,10 @@
 
 use std::array::from_fn;
 
-use ps2_hw::vu::control::MacFlags;
+use ps2_hw::vu::control::{Conditions, MacFlags};
 use ps2_hw::vu::{Field, Fields, Operation, Second, Target, UpperInstruction};
 
-use super::flags::FlagUpdate;
+use super::flags::{FlagUpdate, Writes};
 use super::registers::blend;
 use super::{Registers, Vector};
 use crate::float::{Float, Outcome};
@@ -45,7 +45,7 @@ impl Registers {
             (_, Second::Q) => (fs, [self.q; 4]),
         };
         let no_flags = |vector| (vector, FlagUpdate::default());
-        let flagged = |(vector, mac)| (vector, FlagUpdate { mac: Some(mac), ..FlagUpdate::default() });
+        let flagged = |(vector, mac)| (vector, FlagUpdate::of_result(mac, Conditions::empty()));
         match op.operation {
             Operation::Add => flagged(with_flags(dest, |i| a[i].add(b[i]))),
             Operation::Sub => flagged(with_flags(dest, |i| a[i].sub(b[i]))),
@@ -55,15 +55,18 @@ impl Registers {
                 let signed = |i: usize| {
                     if op.operation == Operation::Madd { products[i] } else { products[i].negated() }
                 };
-                let (vector, flags) = flagged(with_flags(dest, |i| signed(i).accumulate(self.acc[i])));
-                (vector, FlagUpdate { product: with_flags(dest, |i| products[i]).1.conditions(), ..flags })
+                let (vector, mac) = with_flags(dest, |i| signed(i).accumulate(self.acc[i]));
+                (vector, FlagUpdate::of_result(mac, with_flags(dest, |i| products[i]).1.conditions()))
             }
             Operation::Max => no_flags(from_fn(|i| a[i].max(b[i]))),
             Operation::Mini => no_flags(from_fn(|i| a[i].min(b[i]))),
             Operation::Abs => no_flags(a.map(Float::abs)),
             Operation::Ftoi(fraction) => no_flags(a.map(|x| Float(x.to_fixed(fraction) as u32))),
             Operation::Itof(fraction) => no_flags(a.map(|x| Float::from_fixed(x.0 as i32, fraction))),
-            Operation::Clip => (a, FlagUpdate { clipped: Some(clip(a, b[0])), ..FlagUpdate::default() }),
+            Operation::Clip => (
+                a,
+                FlagUpdate { writes: Writes::CLIP, clipped: clip(a, b[0]).into(), ..FlagUpdate::default() },
+            ),
             Operation::Nop => no_flags(a),
         }
     }

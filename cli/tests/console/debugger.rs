@@ -1,0 +1,54 @@
+//! `xgkick debug`.
+
+use crate::workshop::{Run, Workshop};
+
+const DOUBLE: &str = "\
+        nop                 lq vf1, 5(vi0)
+        add vf2, vf1, vf1   nop
+store:  nop[e]              sq vf2, 6(vi0)
+        nop                 nop
+";
+
+fn debug(arguments: &str, script: &str) -> Run {
+    let workshop = Workshop::new();
+    workshop.write("double.vsm", DOUBLE);
+    workshop.write("script.txt", script);
+    workshop.xgkick(&format!("debug {arguments} --script script.txt"))
+}
+
+#[test]
+fn a_microprogram_alone_steps_on_either_unit() {
+    let script = "set 5 1.5 2.0 3.0 4.0\nstep\nbreak store\ncontinue\nprint vf2\ncontinue\nmemory 6 hex\n";
+    for (arguments, unit) in [("double.vsm", "VU1"), ("double.vsm --vu0", "VU0")] {
+        let said = [
+            unit,
+            "stalls for 3",
+            "double.vsm:2",
+            "breakpoint 1: ",
+            "3.0",
+            "4.0",
+            "6.0",
+            "8.0",
+            "has ended",
+            "40400000",
+        ];
+        debug(arguments, script).ends(0).says(&said);
+    }
+}
+
+#[test]
+fn a_whole_program_stops_at_its_kick() {
+    debug("triangle", "kick\nregisters\nquit\n").ends(0).says(&[
+        "VU1 at cycle",
+        "(vu1) kick",
+        "xgkick",
+        "(vu1) registers",
+        "vf",
+    ]);
+}
+
+#[test]
+fn a_mistake_is_explained_and_the_script_goes_on() {
+    let run = debug("double.vsm", "stpe\nbreak nowhere\nmemory 9999\nprint vf0\n");
+    run.says(&["did you mean `step`", "nowhere", "1024 quadwords", "1.0"]);
+}

@@ -1,0 +1,81 @@
+//! Every way that a run can end, and what it says.
+
+use crate::workshop::{Workshop, probe};
+
+#[test]
+fn standard_output_carries_the_console_alone() {
+    let run = Workshop::new().xgkick("run hello --headless -- you").ends(0);
+    assert_eq!((&*run.out, &*run.errors), ("Hello from the Emotion Engine!\nAnd hello to you.\n", ""));
+}
+
+#[test]
+fn until_stops_at_the_line() {
+    let run = Workshop::new().xgkick("run hello --headless --until one -- one two").ends(0);
+    assert!(run.out.ends_with("one.\n"), "{run:?}");
+}
+
+#[test]
+fn a_file_that_cannot_run_gets_one_line() {
+    const E_MACHINE: usize = 18;
+    const EM_ARM: u8 = 40;
+    let (workshop, elf) = (Workshop::new(), probe("void"));
+    let mut foreign = elf.to_vec();
+    foreign[E_MACHINE] = EM_ARM;
+    workshop.write("text.elf", "This is a long enough text to fill the header of an ELF file.");
+    workshop.write("empty.elf", "");
+    workshop.write("foreign.elf", foreign);
+    workshop.write("header.elf", &elf[..30]);
+    workshop.write("short.elf", &elf[..300]);
+    for (name, cause) in [
+        ("missing.elf", "o such file"),
+        ("text.elf", "not an ELF"),
+        ("empty.elf", "not an ELF"),
+        ("foreign.elf", "Arm"),
+        ("header.elf", "cut short"),
+        ("short.elf", "cut short"),
+    ] {
+        let run = workshop.xgkick(&format!("run {name} --headless")).ends(125).says(&[name, cause]);
+        assert_eq!((run.out.len(), run.errors.lines().count()), (0, 1), "{run:?}");
+    }
+}
+
+#[test]
+fn a_jump_into_the_void_names_the_place_and_the_caller() {
+    Workshop::with_probe("void")
+        .xgkick("run void.elf --headless")
+        .ends(126)
+        .says(&["0x0bad0000", "void::leap+"]);
+}
+
+#[test]
+fn a_panic_prints_its_message_and_place() {
+    let run = Workshop::with_probe("panic").xgkick("run panic.elf --headless").ends(101);
+    run.says(&["panic.rs:14:", "the len is 3 but the index is 7"]);
+}
+
+#[test]
+fn a_deadlock_says_what_is_awaited() {
+    let run = Workshop::with_probe("threads").xgkick("run threads.elf --headless -- stuck");
+    run.ends(124).says(&["deadlocked", "semaphore"]);
+}
+
+#[test]
+fn a_timeout_is_in_console_time() {
+    Workshop::new()
+        .xgkick("run triangle --headless --timeout 0.25")
+        .ends(124)
+        .says(&["timed out, after 0.2"]);
+}
+
+#[test]
+fn wrong_usage_is_status_2() {
+    Workshop::new().xgkick("run gears --timeout 0").ends(2).says(&["above 0"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_a_demo_saves_its_picture() {
+    let workshop = Workshop::new();
+    workshop.xgkick("run triangle").ends(0).says(&["cannot open a window", "triangle.png"]);
+    assert_eq!(workshop.picture("triangle.png").width, 640);
+}

@@ -1,0 +1,8 @@
+//! The command as a user runs it, on whole programs.
+
+mod debugger;
+mod endings;
+mod frames;
+mod probes;
+mod runner;
+mod workshop;

@@ -1,0 +1,113 @@
+//! Programs that use the kernel and the IOP's services.
+
+use crate::workshop::{Workshop, probe};
+
+#[test]
+fn threads_run_by_priority() {
+    assert_eq!(
+        Workshop::with_probe("threads").xgkick("run threads.elf --headless").ends(0).out,
+        "the urgent thread runs at once\n\
+         main signals\n\
+         and again as soon as it is signalled\n\
+         main joins\n\
+         an equal waits until main sleeps\n\
+         the lazy thread runs when nothing else can\n"
+    );
+}
+
+#[test]
+fn the_kernel_runs_alarms_patches_and_refill_handlers() {
+    // A scanline takes 63.6 µs.
+    assert_eq!(
+        Workshop::with_probe("kernel").xgkick("run kernel.elf --headless").ends(7).out,
+        "157 scanlines take 10 ms\n\
+         a replaced call gives 42\n\
+         and once restored, 0\n\
+         an unmapped alias reads 42\n\
+         ExecPS2 starts afresh\n"
+    );
+}
+
+fn files_workshop() -> Workshop {
+    let workshop = Workshop::new();
+    workshop.write("game/files.elf", probe("files"));
+    workshop.write("game/Data/Level.txt", "inside");
+    workshop.write("secret.txt", "outside");
+    workshop
+}
+
+#[test]
+fn a_file_has_many_spellings() {
+    let workshop = files_workshop();
+    for path in [
+        "host:Data/Level.txt",
+        r"host0:DATA\level.TXT",
+        "host:./Data/../Data/Level.txt",
+        r"cdrom0:\DATA\LEVEL.TXT;1",
+        "mass:/data/level.txt",
+    ] {
+        workshop.xgkick(&format!("run game/files.elf --headless -- {path}")).ends(0).says(&["inside"]);
+        assert_eq!(workshop.read("game/out.txt"), "one TWO three four");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_guest_cannot_leave_its_folder() {
+    use std::os::unix::fs::symlink;
+
+    let workshop = files_workshop();
+    let secret = workshop.path("secret.txt");
+    symlink(&secret, workshop.path("game/absolute")).unwrap();
+    symlink("..", workshop.path("game/up")).unwrap();
+    symlink("Data/Level.txt", workshop.path("game/within")).unwrap();
+    let ways = format!(
+        r"host:../secret.txt host:Data\..\..\secret.txt host:{} host:absolute host:up/secret.txt",
+        secret.display()
+    );
+    let run = workshop.xgkick(&format!("run game/files.elf --headless -- {ways} host:within")).ends(0);
+    assert!(run.out.lines().take(5).all(|line| line.contains("Err(")), "{}", run.out);
+    run.says(&["within", "inside", "escape: Err("]);
+    assert!(!workshop.path("escaped.txt").exists());
+
+    std::fs::remove_file(workshop.path("game/out.txt")).unwrap();
+    symlink("../secret.txt", workshop.path("game/out.txt")).unwrap();
+    workshop.xgkick("run game/files.elf --headless").ends(101);
+    assert_eq!(workshop.read("secret.txt"), "outside");
+}
+
+#[test]
+fn a_script_reaches_the_guest_and_a_recording_replays_it() {
+    let workshop = Workshop::with_probe("pad");
+    workshop.write("pad.txt", "20 cross\n25 up lstick=0,200\n30 start\n");
+    let played =
+        workshop.xgkick("run pad.elf --headless --timeout 2 --input pad.txt --record again.txt").ends(0);
+    let played = played.says(&["buttons 0x4000", "buttons 0x0010, left stick 0,200", "buttons 0x0008"]);
+    assert_eq!(
+        workshop.xgkick("run pad.elf --headless --timeout 2 --input again.txt").ends(0).out,
+        played.out
+    );
+}
+
+#[test]
+fn tyra_starts_up() {
+    let run = Workshop::with_probe("engines").xgkick("run engines.elf --headless -- tyra").ends(0);
+    run.says(&[
+        "patchable: true",
+        "loaded 10 of 10",
+        "listed: true",
+        "missing file: Err",
+        "mass: 0",
+        "audsrv: 0",
+        "pad: mode 0x79, state 6",
+    ]);
+}
+
+#[test]
+fn athena_starts_up() {
+    let workshop = Workshop::with_probe("engines");
+    std::fs::create_dir(workshop.path("card")).unwrap();
+    let run = workshop.xgkick("run engines.elf --headless --mc0-dir card -- athena").ends(0);
+    run.says(&["loaded 18 of 18", "card: -1, then 0", "save folder: 0", "listed: 1", "hdd0: -19"]);
+    assert!(workshop.path("card/SAVE").is_dir());
+}

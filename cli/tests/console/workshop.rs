@@ -1,0 +1,106 @@
+//! A temporary folder to run the command in.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub struct Workshop(TempDir);
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: i32,
+    pub out: String,
+    pub errors: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn ends(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}{}", self.out, self.errors);
+        self
+    }
+
+    /// Checks that the parts come in this order.
+    #[track_caller]
+    pub fn says(self, parts: &[&str]) -> Self {
+        let text = format!("{}{}", self.out, self.errors);
+        let mut rest = text.as_str();
+        for part in parts {
+            let Some((_, after)) = rest.split_once(part) else {
+                panic!("no {part:?} in its place in:\n{text}")
+            };
+            rest = after;
+        }
+        self
+    }
+}
+
+pub struct Picture {
+    pub width: usize,
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    pub fn height(&self) -> usize {
+        self.pixels.len() / self.width
+    }
+
+    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
+        self.pixels[y * self.width + x]
+    }
+}
+
+pub fn probe(name: &str) -> &'static [u8] {
+    roms::PROBES.iter().find(|probe| probe.name == name).unwrap().elf
+}
+
+impl Workshop {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// Has the probe as `NAME.elf`.
+    pub fn with_probe(name: &str) -> Self {
+        let workshop = Self::new();
+        workshop.write(&format!("{name}.elf"), probe(name));
+        workshop
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn picture(&self, name: &str) -> Picture {
+        let mut reader =
+            png::Decoder::new(BufReader::new(File::open(self.path(name)).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut bytes).unwrap();
+        Picture { width: frame.width as usize, pixels: bytes.as_chunks().0.to_vec() }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_xgkick"));
+        command.current_dir(&self.0).env_remove("DISPLAY").env_remove("RUST_LOG");
+        command
+    }
+
+    /// The arguments are split at spaces.
+    pub fn xgkick(&self, arguments: &str) -> Run {
+        let output = self.command().args(arguments.split(' ')).output().unwrap();
+        let [out, errors] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { status: output.status.code().unwrap(), out, errors }
+    }
+}

@@ -1,0 +1,191 @@
+//! Compiles the EE's hot blocks. `r13` is the bus and `r14` its memory.
+
+#![allow(unsafe_code, clippy::useless_conversion)]
+
+mod coprocessors;
+mod flow;
+mod integer;
+mod memory;
+mod mmi;
+
+use dynasmrt::DynamicLabel;
+use ps2_hw::ee::{Flow, Gpr, ROWS, Word};
+
+use super::block::Ending;
+use super::{Block, Ee, Exception, Instruction};
+use crate::bus::Bus;
+use crate::jit::{Arena, Constants, Emitter, Native, enter, field, x64};
+
+const LINKS: usize = 1 << 13;
+
+/// Lets one block go straight on to another.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Link {
+    pc: u32,
+    code: Native,
+}
+
+impl Link {
+    fn slot(pc: u32) -> usize {
+        pc as usize / 4 % LINKS
+    }
+
+    /// A link that matches nothing: its pc belongs in another slot.
+    fn vacant(slot: usize) -> Self {
+        Self { pc: 4 * (slot as u32 ^ 1), code: Native::default() }
+    }
+}
+
+#[repr(C)]
+struct Context {
+    constants: Constants,
+    exception: Option<Exception>,
+    links: [Link; LINKS],
+}
+
+pub(crate) struct Jit {
+    arena: Arena,
+    context: Box<Context>,
+}
+
+/// An instruction's place in its block, as compiled code hands it to the interpreter.
+#[derive(Clone, Copy)]
+struct Site {
+    instruction: Instruction,
+    /// How many come before it.
+    index: u16,
+    in_delay_slot: bool,
+}
+
+/// Runs one instruction for compiled code. Returns whether it trapped.
+extern "sysv64" fn interpret(
+    ee: &mut Ee,
+    bus: &mut Bus,
+    context: &mut Context,
+    words: u64,
+    numbers: u64,
+) -> bool {
+    let ([word, pc], [op, cycle, index, in_delay_slot]): ([u32; 2], [u16; 4]) =
+        (bytemuck::cast(words), bytemuck::cast(numbers));
+    let instruction = Instruction { op: ROWS[usize::from(op)].op, cycle, word: Word::from_bits(word), pc };
+    let Err(trap) = context.constants.in_host_mode(|| ee.execute_alone(bus, &instruction)) else {
+        return false;
+    };
+    context.exception = Some(ee.abandon(&instruction, index.into(), trap, in_delay_slot != 0));
+    true
+}
+
+fn gpr(register: Gpr) -> i32 {
+    field!(Ee, regs.gpr) + 16 * register.index() as i32
+}
+
+impl Emitter {
+    /// Has the interpreter run an instruction, and leaves the block if it traps.
+    fn interpret(&mut self, Site { instruction, index, in_delay_slot }: Site) {
+        let words: i64 = bytemuck::cast([instruction.word.into_bits(), instruction.pc]);
+        let numbers: i64 =
+            bytemuck::cast([instruction.op as u16, instruction.cycle, index, in_delay_slot.into()]);
+        x64!(self; mov rdi, r12; mov rsi, r13; mov rdx, r15; mov rcx, QWORD words; mov r8, QWORD numbers);
+        self.call(interpret as *const ());
+        x64!(self; test al, al; jnz ->leave);
+    }
+
+    /// Emits an instruction whose rare cases jump to the label that `emit` is given, before changing anything.
+    fn with_slow_path(&mut self, site: Site, emit: impl FnOnce(&mut Self, DynamicLabel)) {
+        let done = self.label();
+        let slow = self.cold(move |e| {
+            e.interpret(site);
+            x64!(e; jmp =>done);
+        });
+        emit(self, slow);
+        x64!(self; =>done);
+    }
+
+    fn instruction(&mut self, site: Site) {
+        let is_compiled =
+            self.integer(site) || self.memory(site) || self.mmi(site.instruction) || self.coprocessor(site);
+        if !is_compiled {
+            self.interpret(site);
+        }
+    }
+
+    /// Stores `rax` in a general register.
+    fn set(&mut self, register: Gpr) {
+        if register != Gpr::ZERO {
+            x64!(self; mov [r12 + gpr(register)], rax);
+        }
+    }
+
+    /// Stores `eax`, sign-extended.
+    fn set32(&mut self, register: Gpr) {
+        x64!(self; cdqe);
+        self.set(register);
+    }
+
+    /// Stores `xmm0`.
+    fn set128(&mut self, register: Gpr) {
+        if register != Gpr::ZERO {
+            x64!(self; vmovdqu [r12 + gpr(register)], xmm0);
+        }
+    }
+}
+
+impl Jit {
+    /// `None` if this host cannot run compiled code.
+    pub fn new() -> Option<Self> {
+        let context = Context {
+            constants: Constants::new(),
+            exception: None,
+            links: std::array::from_fn(Link::vacant),
+        };
+        Some(Self { arena: Arena::new()?, context: Box::new(context) })
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.arena.is_full()
+    }
+
+    /// Every block that it has compiled must be forgotten with this.
+    pub fn clear(&mut self) {
+        self.arena.clear();
+        self.context.links = std::array::from_fn(Link::vacant);
+    }
+
+    pub fn unlink(&mut self, pc: u32) {
+        self.context.links[Link::slot(pc)] = Link::vacant(Link::slot(pc));
+    }
+
+    /// `None` for the kinds of block that are rare, or spend their time outside the EE.
+    pub fn compile(&mut self, block: &Block) -> Option<Native> {
+        let is_ordinary = match block.ending {
+            Ending::Next => true,
+            Ending::Branch { branch, delay_slot } => {
+                flow::is_compiled(branch.op) && delay_slot.op.row().flow == Flow::Next
+            }
+            Ending::Tangle(_) => false,
+        };
+        if !is_ordinary || block.is_polling || !block.is_cached {
+            return None;
+        }
+        let mut emitter = Emitter::new();
+        emitter.block(block);
+        self.arena.add(emitter)
+    }
+
+    /// Runs the block at the EE's pc, which is `code`, and those after it for as long as they are linked.
+    pub fn run(&mut self, code: Native, ee: &mut Ee, bus: &mut Bus) -> Result<(), Exception> {
+        self.context.links[Link::slot(ee.regs.pc)] = Link { pc: ee.regs.pc, code };
+        let memory = bus.memory.as_mut_ptr().cast();
+        let pointers = [
+            std::ptr::from_mut(ee).cast(),
+            std::ptr::from_mut(bus).cast(),
+            memory,
+            (&raw mut *self.context).cast(),
+        ];
+        // SAFETY: `code` and every link are from this arena, since it was last cleared. Compiled code reaches
+        // memory only through shortcuts, which lead to places within it.
+        unsafe { enter(code, pointers) };
+        self.context.exception.take().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,158 @@
+//! What the EE's and the VUs' compilers share: executable memory, the emitter, and the way into compiled code.
+//!
+//! Compiled code is x86-64 with AVX2. It keeps the guest's state where the interpreter does, so any instruction,
+//! or any rare case of one, can be left to the interpreter. While it runs, `r12` points to the processor, `r15`
+//! to a context that starts with [`Constants`], and `r13` and `r14` to what each compiler chooses.
+
+#![allow(unsafe_code)]
+// The assembler's macro converts every operand.
+#![allow(clippy::useless_conversion)]
+
+pub(crate) mod float;
+
+use std::arch::asm;
+use std::mem::offset_of;
+
+use dynasmrt::x64::X64Relocation;
+use dynasmrt::{DynamicLabel, VecAssembler};
+
+pub(crate) use self::float::Constants;
+pub(crate) use crate::ee::jit::Jit as EeJit;
+pub(crate) use crate::vu::jit::Jit as VuJit;
+
+/// Assembles into an [`Emitter`].
+///
+/// dynasm swaps the sources of `vblendps`, `vpblendw`, `vpblendd` and `vshufps`, and refuses `vmovmskps`: use their
+/// SSE forms.
+macro_rules! x64 {
+    ($emitter:expr; $($code:tt)*) => {{
+        #[allow(unused_imports)]
+        use dynasmrt::{DynasmApi, DynasmLabelApi};
+        let assembler = &mut $emitter.assembler;
+        dynasmrt::dynasm!(assembler; .arch x64; $($code)*);
+    }};
+}
+pub(crate) use x64;
+
+/// The offset of a field, as a displacement.
+macro_rules! field {
+    ($($path:tt)*) => { std::mem::offset_of!($($path)*) as i32 };
+}
+pub(crate) use field;
+
+const ARENA_BYTES: usize = 32 << 20;
+/// More than any one block takes.
+const BLOCK_BYTES: usize = 1 << 20;
+
+type Cold = Box<dyn FnOnce(&mut Emitter)>;
+
+/// Builds one block.
+pub(crate) struct Emitter {
+    pub assembler: VecAssembler<X64Relocation>,
+    /// Rare paths, which go after the rest.
+    cold: Vec<Cold>,
+}
+
+impl Emitter {
+    pub fn new() -> Self {
+        Self { assembler: VecAssembler::new(0), cold: Vec::new() }
+    }
+
+    pub fn label(&mut self) -> DynamicLabel {
+        self.assembler.new_dynamic_label()
+    }
+
+    /// Returns the label of a rare path, which `emit` will write later.
+    pub fn cold(&mut self, emit: impl FnOnce(&mut Self) + 'static) -> DynamicLabel {
+        let label = self.label();
+        self.cold.push(Box::new(move |emitter| {
+            x64!(emitter; =>label);
+            emit(emitter);
+        }));
+        label
+    }
+
+    /// Calls an `extern "sysv64"` function.
+    pub fn call(&mut self, function: *const ()) {
+        x64!(self; mov rax, QWORD function as i64; call rax);
+    }
+}
+
+/// The address of a compiled block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Native(pub usize);
+
+/// Executable memory, filled from its start.
+pub(crate) struct Arena {
+    memory: region::Allocation,
+    used: usize,
+}
+
+// SAFETY: the arena owns its mapping, which is tied to no thread.
+unsafe impl Send for Arena {}
+
+impl Arena {
+    /// `None` if this host cannot run compiled code.
+    pub fn new() -> Option<Self> {
+        let is_able = is_x86_feature_detected!("avx2");
+        let memory =
+            is_able.then(|| region::alloc(ARENA_BYTES, region::Protection::READ_WRITE_EXECUTE).ok())??;
+        Some(Self { memory, used: 0 })
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.used + BLOCK_BYTES > ARENA_BYTES
+    }
+
+    /// Every [`Native`] from this arena must be forgotten with it.
+    pub fn clear(&mut self) {
+        self.used = 0;
+    }
+
+    pub fn add(&mut self, mut emitter: Emitter) -> Option<Native> {
+        while let Some(cold) = emitter.cold.pop() {
+            cold(&mut emitter);
+        }
+        let code = emitter.assembler.finalize().ok()?;
+        // SAFETY: the mapping is this long, is ours alone, and none of its code is running.
+        let memory = unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr::<u8>(), ARENA_BYTES) };
+        let place = memory.get_mut(self.used..self.used + code.len())?;
+        place.copy_from_slice(&code);
+        self.used += code.len().next_multiple_of(32);
+        Some(Native(place.as_ptr() as usize))
+    }
+}
+
+/// Runs compiled code, and returns its `eax`. The host's float mode is Rust's again afterwards.
+///
+/// # Safety
+/// `code` must be in a live arena, and the pointers must be what its compiler expects in `r12` to `r15`.
+pub(crate) unsafe fn enter(code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> u32 {
+    let result;
+    // SAFETY: compiled code keeps to the System V convention. The stack is left aligned for its own calls.
+    unsafe {
+        asm!(
+            "sub rsp, 8",
+            "call {code}",
+            "add rsp, 8",
+            "cmp byte ptr [r15 + {is_truncating}], 0",
+            "je 2f",
+            "ldmxcsr [r15 + {host_mode}]",
+            "mov byte ptr [r15 + {is_truncating}], 0",
+            "2:",
+            code = in(reg) code.0,
+            is_truncating = const offset_of!(Constants, is_truncating),
+            host_mode = const offset_of!(Constants, host_mode),
+            in("r12") r12, in("r13") r13, in("r14") r14, in("r15") r15,
+            lateout("eax") result,
+            clobber_abi("sysv64"),
+        );
+    }
+    result
+}
+
+/// A shuffle's immediate: which lane goes to each place.
+pub(crate) fn order(lanes: [u8; 4]) -> i8 {
+    lanes.into_iter().rev().fold(0, |bits, lane| (bits << 2) | lane) as i8
+}

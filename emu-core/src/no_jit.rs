@@ -1,0 +1,43 @@
+//! What stands in for both compilers on a host that has no back end: there is never one.
+
+use crate::bus::Bus;
+use crate::ee::{Block, Ee, Exception};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Native {}
+
+pub(crate) enum EeJit {}
+
+impl EeJit {
+    pub fn new() -> Option<Self> {
+        None
+    }
+
+    pub fn is_full(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn clear(&mut self) {}
+
+    pub fn unlink(&mut self, _: u32) {}
+
+    pub fn compile(&mut self, _: &Block) -> Option<Native> {
+        match *self {}
+    }
+
+    pub fn run(&mut self, code: Native, _: &mut Ee, _: &mut Bus) -> Result<(), Exception> {
+        match code {}
+    }
+}
+
+pub(crate) enum VuJit {}
+
+impl VuJit {
+    pub fn new() -> Option<Self> {
+        None
+    }
+
+    pub fn run(&mut self, _: &mut crate::vu::Vu, _: crate::Cycles) -> bool {
+        match *self {}
+    }
+}

@@ -1,0 +1,170 @@
+//! The lower instructions.
+
+use ps2_hw::vu::{Field, Lower, LowerOp, ViReg};
+
+use super::block::Step;
+use super::flags::Slot;
+use super::{Base, Context, vi};
+use crate::float::{Divider, Float};
+use crate::jit::{Emitter, field, x64};
+use crate::vu::Vu;
+use crate::vu::flags::FlagUpdate;
+use crate::vu::lower::Effect;
+use crate::vu::registers::CLIP_BITS;
+
+// These run in the compiled code's float mode, which their integer arithmetic does not notice.
+
+extern "sysv64" fn divide(vu: &mut Vu, divider: &mut Divider, a: Float, b: Float) {
+    vu.in_flight.q = divider.div(a, b);
+}
+
+extern "sysv64" fn square_root(vu: &mut Vu, divider: &mut Divider, _: Float, b: Float) {
+    vu.in_flight.q = divider.sqrt(b);
+}
+
+extern "sysv64" fn divide_by_root(vu: &mut Vu, divider: &mut Divider, a: Float, b: Float) {
+    vu.in_flight.q = divider.rsqrt(a, b);
+}
+
+/// For the instructions that are rare, or slow anyway, and touch neither memory nor the flow.
+extern "sysv64" fn interpret(vu: &mut Vu, word: u32) {
+    if let Some(Effect::P(value)) =
+        Lower::from_bits(word).decode().map(|lower| vu.execute_lower(lower, 0, None))
+    {
+        vu.in_flight.p = value;
+    }
+}
+
+impl Emitter {
+    /// Stores `ax`.
+    fn set_vi(&mut self, register: ViReg) {
+        if register != ViReg::ZERO {
+            x64!(self; mov [r12 + vi(register)], ax);
+        }
+    }
+
+    /// Leaves the host address of a load or store in `rdx`, and steps its base register.
+    fn data_address(&mut self, op: LowerOp, word: Lower, base: ViReg, vu: &Vu) {
+        use LowerOp::*;
+        let (offset, step) = match op {
+            Lqi | Sqi => (0, 1),
+            Lqd | Sqd => (-1, -1),
+            Ilwr | Iswr => (0, 0),
+            _ => (word.imm11().into(), 0),
+        };
+        x64!(self; movzx eax, WORD [r12 + vi(base)]; lea edx, [rax + offset]; and edx, vu.data.len() as i32 - 1; shl edx, 4; add rdx, r14);
+        if step != 0 {
+            x64!(self; add eax, step);
+            self.set_vi(base);
+        }
+    }
+
+    pub(super) fn lower(&mut self, step: &Step, slot: Slot, vu: &Vu) {
+        use LowerOp::*;
+        const RDX: u8 = 2;
+        let (op, word, own) = (step.pair.lower.op, step.pair.lower.word, Base::OWN);
+        let (is, it, dest) = (vi(word.is()), vi(word.it()), word.dest());
+        let (fsf, ftf) = (
+            own.vf(word.fs()) + 4 * word.fsf().index() as i32,
+            own.vf(word.ft()) + 4 * word.ftf().index() as i32,
+        );
+        let (clip, status, mac) = (field!(Vu, regs.clip), field!(Vu, regs.status), field!(Vu, regs.mac));
+        let (imm12, imm24, is_taken) =
+            (i32::from(word.imm12()), word.imm24() as i32, field!(Context, is_taken));
+        let for_branch = |register| {
+            step.pipeline
+                .branch_lag(register)
+                .map_or(vi(register), |lag| field!(Vu, in_flight.replaced_vi) + 2 * lag as i32)
+        };
+        let (branch_is, branch_it) = (for_branch(word.is()), for_branch(word.it()));
+        macro_rules! integer {
+            ($target:expr; $($code:tt)*) => {{ x64!(self; $($code)*); self.set_vi($target) }};
+        }
+        macro_rules! vector {
+            ($($code:tt)*) => {{ x64!(self; $($code)*); self.set_vf(own, word.ft(), dest) }};
+        }
+        match op {
+            Nop | Waitq | Waitp | Move | Mr32 => self.move_vector(own, step.pair.lower),
+            Lq | Lqi | Lqd => {
+                self.data_address(op, word, word.is(), vu);
+                vector!(vmovaps xmm0, [rdx]);
+            }
+            Sq | Sqi | Sqd => {
+                self.data_address(op, word, word.it(), vu);
+                x64!(self; vmovups xmm0, [r12 + own.vf(word.fs())]);
+                self.store_fields(RDX, 0, dest);
+            }
+            Ilw | Ilwr => {
+                self.data_address(op, word, word.is(), vu);
+                integer!(word.it(); mov eax, [rdx + 4 * dest.iter().next().unwrap_or(Field::W).index() as i32]);
+            }
+            Isw | Iswr => {
+                self.data_address(op, word, word.is(), vu);
+                x64!(self; movzx eax, WORD [r12 + it]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0);
+                self.store_fields(RDX, 0, dest);
+            }
+
+            Iadd => integer!(word.id(); movzx eax, WORD [r12 + is]; add ax, [r12 + it]),
+            Isub => integer!(word.id(); movzx eax, WORD [r12 + is]; sub ax, [r12 + it]),
+            Iand => integer!(word.id(); movzx eax, WORD [r12 + is]; and ax, [r12 + it]),
+            Ior => integer!(word.id(); movzx eax, WORD [r12 + is]; or ax, [r12 + it]),
+            Iaddi => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm5().into()),
+            Iaddiu => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm15().into()),
+            Isubiu => integer!(word.it(); movzx eax, WORD [r12 + is]; sub eax, word.imm15().into()),
+            Mtir => integer!(word.it(); mov eax, [r12 + fsf]),
+            Xtop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.top)]),
+            Xitop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.itop)]),
+            Mfir => vector!(movsx eax, WORD [r12 + is]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0),
+            Mfp => vector!(vbroadcastss xmm0, DWORD [r12 + field!(Vu, regs.p)]),
+
+            Fcand => integer!(ViReg::ONE; xor eax, eax; test DWORD [r12 + clip], imm24; setnz al),
+            Fcor => {
+                integer!(ViReg::ONE; xor eax, eax; mov ecx, [r12 + clip]; or ecx, imm24; cmp ecx, CLIP_BITS as i32; sete al)
+            }
+            Fceq => integer!(ViReg::ONE; xor eax, eax; cmp DWORD [r12 + clip], imm24; sete al),
+            Fcget => integer!(word.it(); mov eax, [r12 + clip]; and eax, 0xFFF),
+            Fsand => integer!(word.it(); movzx eax, WORD [r12 + status]; and eax, imm12),
+            Fmand => integer!(word.it(); movzx eax, WORD [r12 + mac]; and ax, [r12 + is]),
+            Fcset => x64!(self; mov DWORD [r15 + slot.offset + field!(FlagUpdate, set_clip)], imm24),
+            Fsset => x64!(self; mov WORD [r15 + slot.offset + field!(FlagUpdate, set_sticky)], imm12 as i16),
+
+            Ibeq => {
+                x64!(self; movzx eax, WORD [r12 + branch_is]; cmp ax, [r12 + branch_it]; sete BYTE [r15 + is_taken])
+            }
+            Ibne => {
+                x64!(self; movzx eax, WORD [r12 + branch_is]; cmp ax, [r12 + branch_it]; setne BYTE [r15 + is_taken])
+            }
+            Ibltz => x64!(self; cmp WORD [r12 + branch_is], 0; setl BYTE [r15 + is_taken]),
+            Ibgtz => x64!(self; cmp WORD [r12 + branch_is], 0; setg BYTE [r15 + is_taken]),
+            Iblez => x64!(self; cmp WORD [r12 + branch_is], 0; setle BYTE [r15 + is_taken]),
+            Ibgez => x64!(self; cmp WORD [r12 + branch_is], 0; setge BYTE [r15 + is_taken]),
+            B | Bal | Jr | Jalr => {
+                if matches!(op, B | Bal) {
+                    x64!(self; mov BYTE [r15 + is_taken], 1);
+                } else {
+                    x64!(self; movzx eax, WORD [r12 + is]; and eax, vu.micro.len() as i32 - 1; mov [r12 + field!(Vu, pc)], ax);
+                }
+                if matches!(op, Bal | Jalr) {
+                    integer!(word.it(); mov eax, i32::from(step.pc) + 2);
+                }
+            }
+
+            Div | Sqrt | Rsqrt => {
+                x64!(self; mov rdi, r12; lea rsi, [r15 + field!(Context, divider)]; mov edx, [r12 + fsf]; mov ecx, [r12 + ftf]);
+                self.call(match op {
+                    Div => divide as *const (),
+                    Sqrt => square_root as *const (),
+                    _ => divide_by_root as *const (),
+                });
+            }
+            _ => {
+                // The EFU's last result may have a cycle to go, in which nothing can read it.
+                if step.pair.lower.row.pipe == ps2_hw::vu::Pipe::Efu && step.pipeline.p_in > 0 {
+                    x64!(self; mov eax, [r12 + field!(Vu, in_flight.p)]; mov [r12 + field!(Vu, regs.p)], eax);
+                }
+                x64!(self; mov rdi, r12; mov esi, word.into_bits() as i32);
+                self.call(interpret as *const ());
+            }
+        }
+    }
+}

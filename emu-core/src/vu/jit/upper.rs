@@ -1,0 +1,216 @@
+//! The upper instructions, in micro and in macro mode.
+
+use dynasmrt::DynamicLabel;
+use ps2_hw::vu::control::{Conditions, Status};
+use ps2_hw::vu::{
+    Fields, LowerInstruction, LowerOp, Operation, Resources, Second, Target, Upper, UpperInstruction, VfReg,
+};
+
+use super::flags::{ALL, Slot};
+use super::{Base, Context};
+use crate::jit::{Constants, Emitter, field, order, x64};
+use crate::vu::flags::FlagUpdate;
+use crate::vu::{Vector, Vu};
+
+/// The host's lane mask: x is its lowest bit, where it is the VU's highest.
+fn lanes(fields: Fields) -> u8 {
+    fields.into_bits().reverse_bits() >> 4
+}
+
+/// The reference, for results at the ends of the range. Flags that are not wanted still leave their sticky marks.
+extern "sysv64" fn compute_slowly(
+    vu: &mut Vu,
+    word: u32,
+    result: &mut Vector,
+    flags: Option<&mut FlagUpdate>,
+) {
+    let Some(instruction) = Upper::from_bits(word).decode() else { return };
+    let update;
+    (*result, update) = vu.regs.compute_upper(instruction);
+    match flags {
+        Some(flags) => (flags.mac, flags.status) = (update.mac, update.status),
+        None => vu.regs.status.set_sticky(vu.regs.status.sticky() | update.status.sticky()),
+    }
+}
+
+impl Emitter {
+    /// Goes to `target` if the unit runs, or its clock is past `rax`.
+    pub fn jump_if_busy(&mut self, base: Base, target: DynamicLabel) {
+        x64!(self
+            ; cmp BYTE [Rq(base.register) + base.offset + field!(Vu, running)], 0
+            ; jne =>target
+            ; cmp rax, [Rq(base.register) + base.offset + field!(Vu, now)]
+            ; jb =>target
+        );
+    }
+
+    /// Stores some fields of `xmm0`.
+    pub(super) fn store_fields(&mut self, register: u8, offset: i32, fields: Fields) {
+        if fields != Fields::XYZW {
+            x64!(self; vmovups xmm3, [Rq(register) + offset]; blendps xmm0, xmm3, lanes(!fields) as i8);
+        }
+        x64!(self; vmovups [Rq(register) + offset], xmm0);
+    }
+
+    pub(super) fn set_vf(&mut self, base: Base, register: VfReg, fields: Fields) {
+        if register != VfReg::ZERO && !fields.is_empty() {
+            self.store_fields(base.register, base.vf(register), fields);
+        }
+    }
+
+    /// MOVE and MR32. Any other instruction comes to nothing.
+    pub fn move_vector(&mut self, base: Base, LowerInstruction { op, word, .. }: LowerInstruction) {
+        let rotation = match op {
+            LowerOp::Move => [0, 1, 2, 3],
+            LowerOp::Mr32 => [1, 2, 3, 0],
+            _ => return,
+        };
+        x64!(self; vpshufd xmm0, [Rq(base.register) + base.vf(word.fs())], order(rotation));
+        self.set_vf(base, word.ft(), word.dest());
+    }
+
+    /// From `xmm0`, which is in range: the MAC flags in `edx`, and their conditions in `eax`.
+    fn mac_flags(&mut self, dest: Fields) {
+        let (fields, signs) = (i32::from(dest.into_bits()), i32::from(dest.into_bits()) << 4);
+        x64!(self
+            ; vpshufd xmm3, xmm0, order([3, 2, 1, 0])
+            ; vpaddd xmm4, xmm3, xmm3
+            ; vpxor xmm5, xmm5, xmm5
+            ; vpcmpeqd xmm4, xmm4, xmm5
+            ; movmskps ecx, xmm3
+            ; movmskps edx, xmm4
+            ; shl ecx, 4
+            ; xor eax, eax
+            ; and ecx, signs
+            ; setnz al
+            ; and edx, fields
+            // Comparing sets the carry if there is no zero; the complement of that is the lowest condition.
+            ; cmp edx, 1
+            ; cmc
+            ; adc eax, eax
+            ; or edx, ecx
+        );
+    }
+
+    /// Leaves the result in `xmm0`, and CLIP's bits in `eax`. With `wants_flags`, it leaves the MAC flags in `edx`
+    /// and what they add to the status flags in `eax`.
+    fn compute(
+        &mut self,
+        base: Base,
+        UpperInstruction { op, word, row }: UpperInstruction,
+        wants_flags: bool,
+        slow: DynamicLabel,
+    ) {
+        use Operation::*;
+        let (dest, at) = (row.fields(word.into_bits()), base.register);
+        let (source, ft, lanes) = (base.vf(word.fs()), base.vf(word.ft()), lanes(dest));
+        x64!(self; vmovups xmm1, [Rq(at) + source]);
+        match (op.operation, op.second) {
+            (OpMula | OpMsub, _) => {
+                x64!(self; vpshufd xmm1, xmm1, order([1, 2, 0, 3]); vpshufd xmm2, [Rq(at) + ft], order([2, 0, 1, 3]))
+            }
+            (_, Second::None) => {}
+            (_, Second::Vector) => x64!(self; vmovups xmm2, [Rq(at) + ft]),
+            (_, Second::Broadcast(field)) => {
+                x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + ft + 4 * field.index() as i32])
+            }
+            (_, Second::I) => {
+                x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.i)])
+            }
+            (_, Second::Q) => {
+                x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.q)])
+            }
+        }
+        let accumulates = matches!(op.operation, Madd | Msub | OpMsub);
+        match op.operation {
+            Add => self.add(lanes, slow),
+            Sub => self.subtract(lanes, slow),
+            Mul | OpMula => self.multiply(lanes, slow),
+            Madd | Msub | OpMsub => {
+                self.multiply(lanes, slow);
+                if wants_flags {
+                    self.mac_flags(dest);
+                    x64!(self; mov esi, eax);
+                }
+                x64!(self; vmovaps xmm2, xmm0; vmovups xmm1, [Rq(at) + base.offset + field!(Vu, regs.acc)]);
+                if op.operation == Madd { self.add(lanes, slow) } else { self.subtract(lanes, slow) }
+            }
+            Max | Mini => self.extreme(op.operation == Max),
+            Abs => x64!(self; vpand xmm0, xmm1, [r15 + field!(Constants, magnitude)]),
+            Ftoi(fraction) => self.convert_to_fixed(fraction),
+            Itof(fraction) => self.convert_from_fixed(fraction),
+            Clip => x64!(self
+                ; vpand xmm2, xmm2, [r15 + field!(Constants, magnitude)]
+                ; vpmaxsd xmm2, xmm2, [r15 + field!(Constants, largest_denormal)]
+                ; vpand xmm3, xmm1, [r15 + field!(Constants, magnitude)]
+                ; vpcmpgtd xmm3, xmm3, xmm2
+                ; vpandn xmm4, xmm1, xmm3
+                ; vpand xmm5, xmm1, xmm3
+                ; vpunpckldq xmm3, xmm4, xmm5
+                ; vpunpckhdq xmm4, xmm4, xmm5
+                ; movmskps eax, xmm3
+                ; movmskps ecx, xmm4
+                ; and ecx, 3
+                ; shl ecx, 4
+                ; or eax, ecx
+            ),
+            Nop => {}
+        }
+        if wants_flags {
+            let sticky_shift = Status::new().with_sticky(Conditions::ZERO).into_bits().ilog2() as i8;
+            self.mac_flags(dest);
+            if accumulates {
+                x64!(self; or esi, eax);
+            } else {
+                x64!(self; mov esi, eax);
+            }
+            x64!(self; shl esi, sticky_shift; or eax, esi);
+        }
+    }
+
+    pub(super) fn write_upper(&mut self, base: Base, UpperInstruction { op, word, row }: UpperInstruction) {
+        let dest = row.fields(word.into_bits());
+        match op.target {
+            Target::None => {}
+            Target::Fd => self.set_vf(base, word.fd(), dest),
+            Target::Ft => self.set_vf(base, word.ft(), dest),
+            Target::Acc => self.store_fields(base.register, base.offset + field!(Vu, regs.acc), dest),
+        }
+    }
+
+    /// Leaves the result in `xmm0`, and the flags in `slot`.
+    pub(super) fn micro_upper(&mut self, instruction: UpperInstruction, slot: Slot, wants_flags: bool) {
+        if instruction.op.operation == Operation::Nop {
+            return;
+        }
+        let (done, result) = (self.label(), field!(Context, result));
+        let slow = self.cold(move |e| {
+            x64!(e; mov rdi, r12; mov esi, instruction.word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
+            if wants_flags {
+                x64!(e; lea rcx, [r15 + slot.offset]);
+            }
+            e.call(compute_slowly as *const ());
+            x64!(e; vmovups xmm0, [r15 + result]; jmp =>done);
+        });
+        self.compute(Base::OWN, instruction, wants_flags, slow);
+        if wants_flags {
+            x64!(self; mov [r15 + slot.offset + field!(FlagUpdate, mac)], dx; mov [r15 + slot.offset + field!(FlagUpdate, status)], ax);
+        } else if instruction.op.operation == Operation::Clip {
+            x64!(self; mov [r15 + slot.offset + field!(FlagUpdate, clipped)], ax);
+        }
+        x64!(self; =>done);
+    }
+
+    /// Goes to `slow`, with nothing changed, for a result at the ends of the range.
+    pub fn macro_upper(&mut self, base: Base, instruction: UpperInstruction, slow: DynamicLabel) {
+        let has_flags = instruction.row.writes.contains(Resources::MAC);
+        self.compute(base, instruction, has_flags, slow);
+        if has_flags {
+            x64!(self; mov [Rq(base.register) + base.offset + field!(Vu, regs.mac)], dx);
+            self.update_status(base, ALL.with_conditions(Conditions::empty()));
+        } else if instruction.op.operation == Operation::Clip {
+            self.push_clip(base);
+        }
+        self.write_upper(base, instruction);
+    }
+}
