@@ -67,12 +67,15 @@ fn kit() -> Result<PathBuf> {
 
 fn build_rust(folder: &Path, args: &Args) -> Result<()> {
     ensure!(args.include_dirs.is_empty() && args.defines.is_empty(), "-I and -D are not for a cargo package");
-    let (kit, manifest) = (kit()?, fs::read_to_string(folder.join("Cargo.toml"))?);
-    // Cargo warns of a patch that nothing uses.
-    let named = CRATES.iter().filter(|(name, _)| manifest.contains(name));
+    if !folder.join("target").exists() {
+        eprintln!(
+            "xgkick: the first build also compiles Rust's library for the EE, which takes a minute or two"
+        );
+    }
+    let kit = kit()?;
     let cargo = Cargo::new(folder, &folder.join("target")).rename(&kit, "xgkick");
     let programs =
-        named.fold(cargo, |cargo, (name, path)| cargo.patch(name, &kit.join(path))).build()?.programs;
+        CRATES.iter().fold(cargo, |cargo, (name, path)| cargo.patch(name, &kit.join(path))).build()?.programs;
     ensure!(!programs.is_empty(), "{}: the package has no binary", folder.display());
     ensure!(
         programs.len() == 1 || args.output.is_none(),

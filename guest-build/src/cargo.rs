@@ -16,6 +16,7 @@ pub struct Cargo {
     manifest: PathBuf,
     target_directory: PathBuf,
     arguments: Vec<String>,
+    is_quiet: bool,
     renamed: Vec<(PathBuf, &'static str)>,
 }
 
@@ -33,13 +34,15 @@ impl Cargo {
     /// Prepares to build the package in `directory`, keeping the work in `target_directory`.
     pub fn new(directory: &Path, target_directory: &Path) -> Self {
         let (manifest, target_directory) = (directory.join("Cargo.toml"), target_directory.to_owned());
-        Self { manifest, target_directory, arguments: Vec::new(), renamed: Vec::new() }
+        Self { manifest, target_directory, arguments: Vec::new(), is_quiet: false, renamed: Vec::new() }
     }
 
     /// Takes the crates.io package `name` from `directory` instead.
     pub fn patch(mut self, name: &str, directory: &Path) -> Self {
         let quoted = Value::from(directory.to_string_lossy());
         self.arguments.push(format!("--config=patch.crates-io.{name}.path={quoted}"));
+        // Cargo would warn that the standard library's own build has no use for the patch.
+        self.is_quiet = true;
         self
     }
 
@@ -92,6 +95,7 @@ impl Cargo {
             .args(["-Zprofile-rustflags", "--config"])
             .arg(r#"profile.release.package.ps2-hw.rustflags=["-Zcross-crate-inline-threshold=always"]"#)
             .args(self.arguments)
+            .args(self.is_quiet.then_some("--quiet"))
             .arg("--manifest-path")
             .arg(self.manifest)
             .arg("--target")

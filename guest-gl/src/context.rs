@@ -5,7 +5,7 @@ use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
 use crate::api::{Client, Lists, Maps, Selection, Stacks};
-use crate::geometry::{Mesh, Step, Strips};
+use crate::geometry::{Class, Indexed, Mesh, Step, Strips};
 use crate::local::Local;
 use crate::picture::PixelMaps;
 use crate::render::{Dirty, Renderer, Scene};
@@ -93,6 +93,7 @@ pub struct Context {
     pub state: State,
     pub matrices: Matrices,
     pub strips: Strips,
+    pub indexed: Indexed,
     pub client: Client,
     pub stacks: Stacks,
     pub textures: Textures,
@@ -114,6 +115,7 @@ impl Context {
             state: State::new(double_buffered),
             matrices: Matrices::new(),
             strips: Strips::new(),
+            indexed: Indexed::new(),
             client: Client::new(),
             stacks: Stacks::default(),
             textures: Textures::new(),
@@ -210,10 +212,18 @@ impl Context {
             if self.selection.is_on() {
                 self.selection.test(&scene, class, batch);
             } else {
-                let result = self.renderer.draw_batch(&scene, class, batch);
+                let result = self.renderer.draw_batch(&scene, class, batch, &[]);
                 self.errors.note(result);
             }
             self.strips.next_batch();
+        }
+    }
+
+    pub fn draw_indexed(&mut self) -> Result {
+        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
+        match self.indexed.take() {
+            ([], _) => Ok(()),
+            (vertices, triangles) => self.renderer.draw_batch(&scene, Class::Triangles, vertices, triangles),
         }
     }
 

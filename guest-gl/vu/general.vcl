@@ -161,6 +161,10 @@ flattened:
     iaddiu      output, first, OUTPUT
     write_tag   packet, STRIP_TAG, count
     start_culling
+    ilw.y       form, -1(first)
+    unless      form, IS_INDEXED, bias_known
+    iaddiu      cull_bias, vi00, CULL_NONE
+bias_known:
     iaddiu      fog_bits, vi00, FOG_BITS
     iaddiu      vertex, first, 0
 as_strip:
@@ -190,7 +194,13 @@ as_strip:
     iaddiu      vertex, vertex, VERTEX_SIZE
     iaddiu      output, output, 3
     ibne        vertex, end, as_strip
+    ilw.y       form, -1(first)
+    when        form, IS_INDEXED, as_triangles
     xgkick      packet
+    b           next_batch
+
+as_triangles:
+#include "indexed.i"
     b           next_batch
 
 one_by_one:

@@ -6,11 +6,11 @@
 #define EYE_TO_GUARD   8    // to a cube whose sides are the guard band and the near and far planes
 #define TO_SCREEN      12   // written by VU1: EYE_TO_SCREEN times MODELVIEW
 #define STRIP_TAG      16   // for a whole batch
-#define FAN_TAG        17   // this and the next three are for single primitives
+#define FAN_TAG        17   // this and the next four are for single primitives
 #define LINE_TAG       18
 #define WIDE_LINE_TAG  19
 #define POINT_TAG      20
-#define EMPTY_TAG      21
+#define TRIANGLES_TAG  21
 #define SETTINGS       22   // integers: stages, cull bias, end of the lights, end of the planes
 #define FACES          23   // integers: modes of clockwise and anticlockwise faces on the GS; steps back to a and b
 #define COLOR_SCALE    24
@@ -31,6 +31,7 @@
 #define WORK           148
 #define BUFFERS        340
 #define BUFFER_SIZE    338
+#define EMPTY_TAG      1016
 
 // Each half of the double buffer: a header of integers, the vertices, and the GIF packet made of them.
 // The header holds the count, the missing attributes, the vertices' size, and that size rounded up to a pair.
@@ -55,6 +56,9 @@
 #define HAS_NO_NORMAL   1
 #define HAS_NO_COLOR    2
 #define HAS_NO_TEXCOORD 4
+// Triangles follow the vertices: the numbers of three, and control bits. NO_DRAW ends them. The header's last
+// field says where the next one is.
+#define IS_INDEXED      8
 
 // Stages of the general pipeline.
 #define STAGE_NORMALS    0x001

@@ -21,6 +21,13 @@
     mulz.w      \varying, vf00, cube[z]
 .endm
 
+.macro indexed_corner corner, field
+    ilw.\field  \corner, 0(triangle)
+    iadd        \corner, \corner, \corner
+    iadd        \corner, \corner, \corner
+    iadd        \corner, \corner, first
+.endm
+
 .macro cross result, left, right
     opmula.xyz  acc, \left, \right
     opmsub.xyz  \result, \right, \left
@@ -61,6 +68,23 @@
 
 next_primitive:
     --barrier
+    xtop        first                           ; again: the clipper needs its register
+    iaddiu      first, first, 1
+    ilw.y       form, -1(first)
+    unless      form, IS_INDEXED, next_in_strip
+    ilw.w       triangle, -1(first)
+    iaddiu      test, triangle, 1
+    isw.w       test, -1(first)
+    iadd        triangle, triangle, first
+    ilw.w       control, 0(triangle)
+    ibltz       control, primitives_done
+    indexed_corner corner_a, x
+    indexed_corner corner_b, y
+    indexed_corner last, z
+    iadd        work, last, to_work
+    b           wound
+
+next_in_strip:
     iaddiu      last, last, VERTEX_SIZE
     ibeq        last, end, primitives_done
     iadd        work, last, to_work

@@ -132,6 +132,6 @@ fn disable() -> bool {
 fn status() -> u32 {
     let status;
     // SAFETY: reading Status changes nothing.
-    unsafe { asm!("mfc0 {}, $12", out(reg) status, options(nostack)) };
+    unsafe { asm!(".set push", ".set noat", "mfc0 {}, $12", ".set pop", out(reg) status, options(nostack)) };
     status
 }

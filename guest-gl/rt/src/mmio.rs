@@ -32,6 +32,7 @@ pub fn write_gs(register: Privileged, value: impl Into<u64>) {
     unsafe {
         asm!(
             ".set push",
+            ".set noat",
             ".set mips3",
             "ld {wide}, 0({value})",
             "sd {wide}, 0({address})",
@@ -51,6 +52,7 @@ pub fn read_gs(register: Privileged) -> u64 {
     unsafe {
         asm!(
             ".set push",
+            ".set noat",
             ".set mips3",
             "ld {wide}, 0({address})",
             "sd {wide}, 0({value})",

@@ -28,7 +28,9 @@ pub(crate) fn extend_count() -> u64 {
     LAST.with(|last| {
         let count: u32;
         // SAFETY: reading Count changes nothing.
-        unsafe { asm!("mfc0 {}, $9", out(reg) count, options(nostack)) };
+        unsafe {
+            asm!(".set push", ".set noat", "mfc0 {}, $9", ".set pop", out(reg) count, options(nostack))
+        };
         let total = last.map_or(0, |(before, total)| total + u64::from(count.wrapping_sub(before)));
         *last = Some((count, total));
         total

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use bytemuck::{Pod, pod_read_unaligned};
+use bytemuck::Pod;
 
 use crate::context::{Context, Error, Result, index_from, query, size, with};
 use crate::entry::Input;
@@ -170,6 +170,14 @@ impl Context {
     /// For an index that has been checked.
     #[inline(never)]
     fn array_element(&mut self, index: usize) {
+        if let Some(position) = self.take_attributes(index) {
+            self.step_or_record(Step::Vertex(position));
+        }
+    }
+
+    /// Makes an element's attributes current, and returns its position.
+    #[inline(always)]
+    fn take_attributes(&mut self, index: usize) -> Option<Vector> {
         if let Some([flag, ..]) = self.fetch(GL_EDGE_FLAG_ARRAY, index) {
             self.step_or_record(Step::Set(Attribute::EdgeFlag(flag != 0.0)));
         }
@@ -182,9 +190,35 @@ impl Context {
         if let Some([x, y, z, _]) = self.fetch(GL_NORMAL_ARRAY, index) {
             self.step_or_record(Step::Set(Attribute::Normal([x, y, z])));
         }
-        if let Some(position) = self.fetch(GL_VERTEX_ARRAY, index) {
-            self.step_or_record(Step::Vertex(position));
+        self.fetch(GL_VERTEX_ARRAY, index)
+    }
+
+    /// Whether VU1 can be left to look the indices up.
+    fn can_share_vertices(&self, mode: GLenum) -> bool {
+        let [vertex, .., edge_flag] = &self.client.arrays;
+        let plain = vertex.enabled && !edge_flag.enabled && self.state.current.edge_flag;
+        plain
+            && matches!(mode, GL_TRIANGLES | GL_TRIANGLE_STRIP)
+            && !self.lists.is_recording()
+            && !self.selection.is_on()
+    }
+
+    #[inline(never)]
+    fn share_vertex(&mut self, index: usize) -> u32 {
+        let position = self.take_attributes(index).unwrap_or(ORIGIN);
+        self.indexed.add_vertex(index, &self.state.current.at(position).vertex)
+    }
+
+    fn draw_shared(&mut self, triangles: impl Iterator<Item = [usize; 3]>) -> Result {
+        for corners in triangles {
+            if self.indexed.is_full() {
+                self.draw_indexed()?;
+            }
+            let places =
+                corners.map(|index| self.indexed.find(index).unwrap_or_else(|| self.share_vertex(index)));
+            self.indexed.add_triangle(places);
         }
+        self.draw_indexed()
     }
 
     /// `last` is the greatest of `indices`.
@@ -229,14 +263,33 @@ fn draw_elements(
     kind: GLenum,
     data: impl Input<u8>,
 ) -> Result {
-    let bytes = DataType::among(kind, &[UnsignedByte, UnsignedShort, UnsignedInt])?.bytes();
-    let indices =
-        data.first(size(count)?.saturating_mul(bytes))?.chunks_exact(bytes).map(|bytes| match *bytes {
-            [index] => index.into(),
-            [low, high] => u16::from_le_bytes([low, high]).into(),
-            _ => pod_read_unaligned::<u32>(bytes) as usize,
-        });
-    gl.draw_indices(mode, indices.clone(), indices.max())
+    let kind = DataType::among(kind, &[UnsignedByte, UnsignedShort, UnsignedInt])?;
+    let data = data.first(size(count)?.saturating_mul(kind.bytes()))?;
+    match kind {
+        UnsignedByte => draw_listed(gl, mode, data, usize::from),
+        UnsignedShort => draw_listed(gl, mode, data.as_chunks().0, |bytes| u16::from_le_bytes(bytes).into()),
+        _ => draw_listed(gl, mode, data.as_chunks().0, usize::from_le_bytes),
+    }
+}
+
+fn draw_listed<T: Copy>(
+    gl: &mut Context,
+    mode: GLenum,
+    list: &[T],
+    index: impl Fn(T) -> usize + Copy,
+) -> Result {
+    let indices = list.iter().copied().map(index);
+    let last = indices.clone().max();
+    if !gl.can_share_vertices(mode) {
+        return gl.draw_indices(mode, indices, last);
+    }
+    gl.settle()?;
+    last.map_or(Ok(()), |last| gl.check_index(last))?;
+    let is_strip = mode == GL_TRIANGLE_STRIP;
+    let triples = list.array_windows().step_by(if is_strip { 1 } else { 3 }).enumerate();
+    gl.draw_shared(triples.map(|(number, &[a, b, c])| {
+        if is_strip && number % 2 == 1 { [b, a, c] } else { [a, b, c] }.map(index)
+    }))
 }
 
 fn switch(name: GLenum, on: bool) {

@@ -1,5 +1,6 @@
 //! Vertices, and the batches in which they travel to VU1.
 
+mod indexed;
 mod mesh;
 mod recorder;
 mod strips;
@@ -7,12 +8,13 @@ mod strips;
 use bytemuck::{Pod, Zeroable};
 use guest_rt::dma::Qword;
 
+pub use indexed::Indexed;
 pub use mesh::Mesh;
 pub use recorder::{Piece, Recorder};
 pub use strips::{Class, Strips};
 
 use crate::math::{ONES, Vector};
-use crate::render::layout::{BATCH_VERTICES, NO_DRAW, REVERSED, VERTEX_SIZE};
+use crate::render::layout::{BATCH_VERTICES, IS_INDEXED, NO_DRAW, REVERSED, VERTEX_SIZE};
 use crate::types::GLenum;
 
 pub const BATCH: usize = BATCH_VERTICES as usize;
@@ -77,9 +79,10 @@ impl Vertex {
 }
 
 /// The quadword before a batch's vertices.
-pub fn header(vertices: usize, missing: u16) -> Qword {
+pub fn header(vertices: usize, form: u16) -> Qword {
     let size = |count: usize| count as u32 * u32::from(VERTEX_SIZE);
-    Qword([vertices as u32, missing.into(), size(vertices), size(vertices.next_multiple_of(2))])
+    let last = if form & IS_INDEXED == 0 { vertices.next_multiple_of(2) } else { vertices };
+    Qword([vertices as u32, form.into(), size(vertices), size(last)])
 }
 
 /// The attributes that the next vertex will take.

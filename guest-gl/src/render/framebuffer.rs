@@ -187,9 +187,14 @@ impl Renderer {
     pub fn read(&mut self, source: Source, area: Rectangle, mut visit: impl FnMut(i32, &[u32])) -> Result {
         /// Each row is then a whole number of DMA slices.
         const ALIGNMENT: usize = 32;
+        const CACHE_LINE: usize = 64;
         let left = area.x as usize / ALIGNMENT * ALIGNMENT;
         let width = (area.right() as usize - left).next_multiple_of(ALIGNMENT);
-        let mut data: Vec<Qword> = memory::filled(Qword::ZERO, width * area.height as usize / 4)?;
+        let qwords = width * area.height as usize / 4;
+        // It takes whole cache lines, so that no neighbour's write-back can cover what arrives.
+        let mut room: Vec<Qword> = memory::filled(Qword::ZERO, qwords + CACHE_LINE / size_of::<Qword>())?;
+        let start = room.as_ptr().align_offset(CACHE_LINE);
+        let data = &mut room[start..][..qwords];
         let (page, psm) = match source {
             Source::Color(buffer) => (self.framebuffer.page(buffer), Psm::Ct32),
             Source::Depth => (DEPTH_PAGE, Psm::Z32),
@@ -212,9 +217,9 @@ impl Renderer {
         while !Csr::from_bits(mmio::read_gs(Privileged::Csr)).events().contains(Events::FINISH) {}
 
         reverse_bus(true);
-        dma::receive(Channel::Vif1, &mut data);
+        dma::receive(Channel::Vif1, data);
         reverse_bus(false);
-        for (row, y) in bytemuck::cast_slice::<_, u32>(&data).chunks(width).zip((area.y..area.top()).rev()) {
+        for (row, y) in bytemuck::cast_slice::<_, u32>(data).chunks(width).zip((area.y..area.top()).rev()) {
             visit(y, &row[area.x as usize - left..][..area.width as usize]);
         }
         Ok(())

@@ -24,6 +24,7 @@ pub mod layout {
 }
 
 use bitflags::bitflags;
+use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
 pub use blend::equation as blend_equation;
@@ -124,14 +125,25 @@ impl Renderer {
         renderer
     }
 
-    pub fn draw_batch(&mut self, scene: &Scene, class: Class, batch: &[Vertex]) -> Result {
-        let vertices: &[_] = bytemuck::cast_slice(batch);
-        let unpack = codes([VifCode::stcycl(1, 1), unpack_to_batch(0, 1 + vertices.len())]);
+    /// Draws `batch` as a strip; or by `triangles`, if there are any.
+    pub fn draw_batch(
+        &mut self,
+        scene: &Scene,
+        class: Class,
+        batch: &[Vertex],
+        triangles: &[Qword],
+    ) -> Result {
+        let vertices: &[Qword] = bytemuck::cast_slice(batch);
+        let unpack = codes([VifCode::stcycl(1, 1), unpack_to_batch(0, 1 + vertices.len() + triangles.len())]);
+        let header = geometry::header(batch.len(), if triangles.is_empty() { 0 } else { layout::IS_INDEXED });
         self.each_pass(scene, class, |renderer| {
             renderer.prepare_vu1(scene, Path::General);
-            let (before, after) =
-                ([unpack, geometry::header(batch.len(), 0)], [codes([VifCode::of(Command::Mscnt, 0)])]);
-            renderer.stream.send(&[&before, vertices, &after]);
+            renderer.stream.send(&[
+                &[unpack, header],
+                vertices,
+                triangles,
+                &[codes([VifCode::of(Command::Mscnt, 0)])],
+            ]);
             Ok(())
         })
     }

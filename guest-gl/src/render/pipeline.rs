@@ -126,7 +126,14 @@ impl Renderer {
             Class::Triangles => (PrimKind::TriangleStrip, [2, 1]),
         };
         let prim = self.prim(state).with_iip(state.lighting.shade_model == GL_SMOOTH);
-        let kinds = [strip, PrimKind::TriangleFan, PrimKind::Line, PrimKind::TriangleStrip, PrimKind::Sprite];
+        let kinds = [
+            strip,
+            PrimKind::TriangleFan,
+            PrimKind::Line,
+            PrimKind::TriangleStrip,
+            PrimKind::Sprite,
+            PrimKind::Triangle,
+        ];
         self.vu1.set(&mut self.stream, STRIP_TAG, &kinds.map(|kind| tag(prim.with_kind(kind))));
 
         let lights_end = LIGHTS + LIGHT_SIZE * state.lights().count() as u16;

@@ -20,7 +20,7 @@ const PAIRS_PER_QWORD: u16 = 2;
 
 const _: () = {
     assert!(OUTPUT == 1 + BATCH_VERTICES * VERTEX_SIZE && BUFFER_SIZE == OUTPUT + 1 + 3 * BATCH_VERTICES);
-    assert!(WORK + BATCH_VERTICES * VERTEX_SIZE <= BUFFERS && BUFFERS + 2 * BUFFER_SIZE <= QWORDS);
+    assert!(WORK + BATCH_VERTICES * VERTEX_SIZE <= BUFFERS && BUFFERS + 2 * BUFFER_SIZE <= EMPTY_TAG);
 };
 
 fn unpack(address: u16, qwords: usize) -> Unpack {
