@@ -62,7 +62,8 @@ pub enum SeekFrom {
 /// Addresses in `data` must be of buffers as large as `function` needs.
 unsafe fn call(function: u32, mut data: Buffer, sent: usize) -> Result<usize, Error> {
     static SERVICE: Shared<Option<Service>> = Shared::new(None);
-    let bound = SERVICE.with(|known| *known).or_else(|| Service::bind(service::FILEIO)).ok_or(Error::NO_DEVICE)?;
+    let bound =
+        SERVICE.with(|known| *known).or_else(|| Service::bind(service::FILEIO)).ok_or(Error::NO_DEVICE)?;
     SERVICE.with(|known| *known = Some(bound));
     // SAFETY: the caller vouches for the addresses.
     unsafe { bound.call(function, &mut data, sent, 4) };
@@ -77,7 +78,10 @@ pub struct File(u32);
 impl File {
     pub fn open(path: impl AsRef<[u8]>, mode: Mode) -> Result<Self, Error> {
         let (path, mut data) = (path.as_ref(), Buffer::of(&[mode as u32], 4 + PATH_BYTES));
-        data.bytes_mut()[4..3 + PATH_BYTES].get_mut(..path.len()).ok_or(Error::INVALID)?.copy_from_slice(path);
+        data.bytes_mut()[4..3 + PATH_BYTES]
+            .get_mut(..path.len())
+            .ok_or(Error::INVALID)?
+            .copy_from_slice(path);
         // SAFETY: the arguments hold no address.
         unsafe { call(OPEN, data, 4 + PATH_BYTES) }.map(|descriptor| Self(descriptor as u32))
     }
@@ -91,9 +95,11 @@ impl File {
             let count = unsafe { call(READ, data, 16) }?.min(chunk.len());
             // The IOP sends whole quadwords, and leaves the bytes before and after them in `ends`.
             for (end, bytes_at) in [(0, 16), (1, 32)] {
-                let (length, offset) = (ends.word(end) as usize, ends.word(2 + end).wrapping_sub(buffer.address()));
+                let (length, offset) =
+                    (ends.word(end) as usize, ends.word(2 + end).wrapping_sub(buffer.address()));
                 if length > 0 {
-                    buffer.bytes_mut()[offset as usize..][..length].copy_from_slice(&ends.bytes()[bytes_at..][..length]);
+                    buffer.bytes_mut()[offset as usize..][..length]
+                        .copy_from_slice(&ends.bytes()[bytes_at..][..length]);
                 }
             }
             chunk[..count].copy_from_slice(&buffer.bytes()[..count]);
@@ -111,7 +117,8 @@ impl File {
         source.chunks(CHUNK).try_fold(0, |total, chunk| {
             buffer.bytes_mut()[..chunk.len()].copy_from_slice(chunk);
             // SAFETY: `buffer` holds the chunk.
-            Ok(total + unsafe { call(WRITE, Buffer::of(&[self.0, buffer.address(), chunk.len() as u32], 0), 32) }?)
+            Ok(total
+                + unsafe { call(WRITE, Buffer::of(&[self.0, buffer.address(), chunk.len() as u32], 0), 32) }?)
         })
     }
 

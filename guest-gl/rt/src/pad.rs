@@ -31,7 +31,9 @@ impl Report {
         const FOUND_DIGITAL: u8 = 2;
         const STABLE: u8 = 6;
         const BUSY: u8 = 2;
-        matches!(self.state, FOUND_DIGITAL | STABLE) && self.request_state != BUSY
+        // Play! calls its first, blank reports stable, and a zero reads as a pressed button.
+        let is_blank = self.data[2..4] == [0; 2];
+        matches!(self.state, FOUND_DIGITAL | STABLE) && self.request_state != BUSY && !is_blank
     }
 }
 
@@ -80,5 +82,10 @@ pub fn read(port: usize) -> Option<Pad> {
     let [_, mode, low, high, right_x, right_y, left_x, left_y, ..] = report.data;
     let stick = |x, y| if mode >> 4 == ANALOGUE { Stick { x, y } } else { Stick::default() };
     let pressed = Buttons::from_bits_retain(!u16::from_le_bytes([low, high]));
-    report.is_steady().then(|| Pad { pressed, left: stick(left_x, left_y), right: stick(right_x, right_y), ..Pad::default() })
+    report.is_steady().then(|| Pad {
+        pressed,
+        left: stick(left_x, left_y),
+        right: stick(right_x, right_y),
+        ..Pad::default()
+    })
 }

@@ -94,7 +94,11 @@ fn send(inbox: u32, id: u32, words: &[(usize, u32)], data: Option<Transfer>) {
     let mut line = Line::zeroed();
     let (source, bytes) = ((&raw mut line).expose_provenance() as u32, size_of::<Line>() as u32);
     let extra = data.unwrap_or_default();
-    let header = [(packet::SIZES, bytes | (extra.bytes << 8)), (packet::DATA, extra.destination), (packet::COMMAND, id)];
+    let header = [
+        (packet::SIZES, bytes | (extra.bytes << 8)),
+        (packet::DATA, extra.destination),
+        (packet::COMMAND, id),
+    ];
     header.iter().chain(words).for_each(|&(place, word)| line.0[place] = word);
     let transfers = [extra, Transfer { source, destination: inbox, bytes, attributes: Transfer::COMMAND }];
     let transfers = &transfers[usize::from(data.is_none())..];
@@ -102,7 +106,9 @@ fn send(inbox: u32, id: u32, words: &[(usize, u32)], data: Option<Transfer>) {
     kernel::flush_data_cache();
     // SAFETY: the list and the packet outlive the transfer, which is waited for here.
     unsafe {
-        let started = core::iter::repeat_with(|| syscall(Syscall::SifSetDma, [transfers.as_ptr() as usize, transfers.len()]));
+        let started = core::iter::repeat_with(|| {
+            syscall(Syscall::SifSetDma, [transfers.as_ptr() as usize, transfers.len()])
+        });
         let id = started.into_iter().find(|&id| id != 0).unwrap_or(0);
         while syscall(Syscall::SifDmaStat, [id as usize]) >= 0 {}
     }

@@ -50,7 +50,8 @@ pub fn spawn(priority: u8, job: impl FnOnce() + Send + 'static) -> JoinHandle {
     let work = Box::into_raw(Box::new(Work { job: Some(Box::new(job)), is_done: Shared::new(false) }));
     // The fields are status, function, stack, its size, $gp, and priority; then three that are not used.
     let priority = priority.clamp(1, LEAST_URGENT).into();
-    let description = [0, start as *const () as usize, stack.as_mut_ptr() as usize, STACK_BYTES, 0, priority, 0, 0, 0];
+    let description =
+        [0, start as *const () as usize, stack.as_mut_ptr() as usize, STACK_BYTES, 0, priority, 0, 0, 0];
     // SAFETY: the stack and the work are freed only by `join`, after the thread has ended.
     let id = unsafe {
         if !HAS_SPAWNED.with(|has| core::mem::replace(has, true)) {

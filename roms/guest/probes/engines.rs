@@ -51,7 +51,9 @@ fn modules() -> Vec<Vec<u8>> {
     // SAFETY: the IOP's memory can be read at any address.
     let word = |address: u32| unsafe { mmio::read(0xA000_0000 | IOP_RAM | address) };
     let records = core::iter::successors(Some(0x800), |&record| Some(word(record)).filter(|&next| next != 0));
-    let name = |at: u32| (0..16).flat_map(|index| word(at + 4 * index).to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    let name = |at: u32| {
+        (0..16).flat_map(|index| word(at + 4 * index).to_le_bytes()).take_while(|&byte| byte != 0).collect()
+    };
     records.map(|record| name(word(record + 4))).collect()
 }
 
@@ -64,8 +66,28 @@ fn main() {
     println!("ROMVER {:?}", core::str::from_utf8(&file::read("rom0:ROMVER").unwrap()[..14]));
     println!("patchable: {}", modules().iter().any(|name| name == b"LoadModuleByEE"));
 
-    let common = ["IOX/File_Manager", "IOX/File_Manager_Rpc", "sio2man", "padman", "USB_driver", "bdm", "bdmff", "usbmass_bd", "freesd", "audsrv"];
-    let athena = ["mcman_cex", "mcserv", "cdfs_driver", "dev9", "atad", "hdd_driver", "pfs_driver", "Poweroff_Handler"];
+    let common = [
+        "IOX/File_Manager",
+        "IOX/File_Manager_Rpc",
+        "sio2man",
+        "padman",
+        "USB_driver",
+        "bdm",
+        "bdmff",
+        "usbmass_bd",
+        "freesd",
+        "audsrv",
+    ];
+    let athena = [
+        "mcman_cex",
+        "mcserv",
+        "cdfs_driver",
+        "dev9",
+        "atad",
+        "hdd_driver",
+        "pfs_driver",
+        "Poweroff_Handler",
+    ];
     let wanted = || common.iter().chain(athena.iter().filter(|_| is_athena));
     println!("loaded {} of {}", wanted().filter(|name| load_embedded(name)).count(), wanted().count());
     println!("listed: {}", wanted().all(|name| modules().iter().any(|listed| listed == name.as_bytes())));
@@ -88,9 +110,16 @@ fn main() {
 
     if is_athena {
         let info = [0, 0, 0, 1, 1, 1, 0, leaked(192)];
-        println!("card: {}, then {}", call(MEMORY_CARD, 1, &info, None).word(0) as i32, call(MEMORY_CARD, 1, &info, None).word(0));
+        println!(
+            "card: {}, then {}",
+            call(MEMORY_CARD, 1, &info, None).word(0) as i32,
+            call(MEMORY_CARD, 1, &info, None).word(0)
+        );
         println!("save folder: {}", call(MEMORY_CARD, 2, &[0, 0, 0x40], Some((20, "/SAVE"))).word(0));
-        println!("listed: {}", call(MEMORY_CARD, 0x0D, &[0, 0, 0, 8, leaked(512)], Some((20, "/S*"))).word(0));
+        println!(
+            "listed: {}",
+            call(MEMORY_CARD, 0x0D, &[0, 0, 0, 8, leaked(512)], Some((20, "/S*"))).word(0)
+        );
         println!("hdd0: {}", call(FILEXIO, 24, &[], Some((0, "hdd0:"))).word(0) as i32);
         println!("date: {:06x}", call(CDVD_STATUS, 1, &[], None).word(2) >> 8);
     }

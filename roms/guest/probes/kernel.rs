@@ -50,7 +50,10 @@ fn main() {
     // SAFETY: each call gets what it takes, and the functions have the kernel's signatures.
     unsafe {
         let before = time::elapsed();
-        syscall(Syscall::SetAlarm, [157, on_alarm as *const () as usize, syscall(Syscall::GetThreadId, []) as usize]);
+        syscall(
+            Syscall::SetAlarm,
+            [157, on_alarm as *const () as usize, syscall(Syscall::GetThreadId, []) as usize],
+        );
         syscall(Syscall::SleepThread, []);
         println!("157 scanlines take {} ms", ((time::elapsed() - before).as_micros() + 500) / 1000);
 
