@@ -1,6 +1,9 @@
 /* What the GL library does at its limits, and selection. */
 #include <GL/glut.h>
 #include <stdio.h>
+#include <time.h>
+
+enum { FIELD = CLOCKS_PER_SEC / 59 };
 
 static void report(const char *what)
 {
@@ -20,6 +23,19 @@ static void long_frame(void)
     glReadPixels(5, 5, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
     printf("%d %d %d\n", pixel[0], pixel[1], pixel[2]);
     report("a frame larger than both DMA buffers");
+}
+
+/* Swapping must not wait for the frame that it ends. */
+static void overlap(void)
+{
+    glFinish();
+    clock_t start = clock();
+    for (int i = 0; i < 200; i++)
+        glRectf(-1, -1, 1, 1);
+    glutSwapBuffers();
+    clock_t swapped = clock();
+    glFinish();
+    printf("the EE was free for most of the drawing: %d\n", 10 * (swapped - start) < clock() - swapped - FIELD);
 }
 
 static void full_heap(void)
@@ -98,6 +114,7 @@ int main(int argc, char **argv)
     glutInitDisplayMode(GLUT_DOUBLE);
     glutCreateWindow("limits");
     long_frame();
+    overlap();
     eviction();
     selection();
     full_heap();

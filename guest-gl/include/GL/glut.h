@@ -43,10 +43,29 @@ void glutStrokeString(void *font, const unsigned char *text);
 int glutStrokeWidth(void *font, int character);
 int glutStrokeLength(void *font, const unsigned char *text);
 
+/* The first pad as a keyboard, a mouse and a joystick */
+void glutJoystickFunc(void (*callback)(unsigned int buttons, int x, int y, int z), int milliseconds);
+void glutForceJoystickFunc(void);
+void glutIgnoreKeyRepeat(int ignore);
+void glutWarpPointer(int x, int y);
+int glutGetModifiers(void);
+
 /* The main loop and its timers */
 void glutTimerFunc(unsigned int milliseconds, void (*callback)(int value), int value);
 void glutMainLoop(void);
 void glutPostRedisplay(void);
+
+/* Pop-up menus, drawn over the program's picture and steered with the pad */
+int glutCreateMenu(void (*callback)(int value));
+void glutAddMenuEntry(const char *label, int value);
+void glutAddSubMenu(const char *label, int menu);
+void glutChangeToMenuEntry(int item, const char *label, int value);
+int glutGetMenu(void);
+void glutSetMenu(int menu);
+void glutAttachMenu(int button);
+void glutDetachMenu(int button);
+void glutRemoveMenuItem(int item);
+void glutDestroyMenu(int menu);
 
 /* GLUT's solid and wire shapes */
 void glutSolidSphere(GLdouble radius, GLint slices, GLint stacks);

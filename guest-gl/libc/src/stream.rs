@@ -1,21 +1,37 @@
 //! What a `FILE` is.
 
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ptr::null_mut;
 
-use crate::process::{ENOENT, fail};
+use guest_rt::file::{File, Mode, SeekFrom};
+
+use crate::process::{EINVAL, fail};
 use crate::scan::Source;
 
 pub const SEEK_SET: i32 = 0;
+const SEEK_CUR: i32 = 1;
+const SEEK_END: i32 = 2;
+/// Each call to the IOP is slow, so files are read and written in pieces of this size.
+const BUFFER: usize = 4096;
 
 pub struct Stream {
+    /// Without one, it is the console, which takes text at once and never gives any.
+    file: Option<File>,
+    may_write: bool,
+    /// Read from the file, but not yet taken.
+    ahead: VecDeque<u8>,
+    /// Given, but not yet written to the file.
+    behind: Vec<u8>,
     pub ended: bool,
     pub failed: bool,
-    /// Read but not yet taken; the next byte is last.
-    unread: Vec<u8>,
 }
 
-static mut STANDARD: [Stream; 3] = [const { Stream { ended: false, failed: false, unread: Vec::new() } }; 3];
+static mut STANDARD: [Stream; 3] =
+    [Stream::new(None, false), Stream::new(None, true), Stream::new(None, true)];
+/// The files, to flush at the end.
+static mut OPEN: Vec<*mut Stream> = Vec::new();
 
 #[unsafe(no_mangle)]
 pub static mut stdin: *mut Stream = (&raw mut STANDARD).cast();
@@ -24,46 +40,135 @@ pub static mut stdout: *mut Stream = (&raw mut STANDARD).cast::<Stream>().wrappi
 #[unsafe(no_mangle)]
 pub static mut stderr: *mut Stream = (&raw mut STANDARD).cast::<Stream>().wrapping_add(2);
 
-pub unsafe fn open(_path: &[u8], _mode: &[u8]) -> *mut Stream {
-    fail(ENOENT, null_mut())
+unsafe fn open_files<'a>() -> &'a mut Vec<*mut Stream> {
+    (&raw mut OPEN).as_mut_unchecked()
 }
 
-pub unsafe fn close(_stream: *mut Stream) -> bool {
-    true
+/// A path that names no device is on `host:`.
+pub unsafe fn open(path: &[u8], mode: &[u8]) -> *mut Stream {
+    let mode = match mode.first() {
+        Some(b'r') if mode.contains(&b'+') => Mode::Update,
+        Some(b'r') => Mode::Read,
+        Some(b'w') => Mode::Create,
+        Some(b'a') => Mode::Append,
+        _ => return fail(EINVAL, null_mut()),
+    };
+    let device: &[u8] = if path.contains(&b':') { b"" } else { b"host:" };
+    match File::open([device, path].concat(), mode) {
+        Ok(file) => {
+            *open_files().push_mut(Box::into_raw(Box::new(Stream::new(Some(file), mode != Mode::Read))))
+        }
+        Err(error) => fail(error.0 as i32, null_mut()),
+    }
+}
+
+pub unsafe fn close(stream: *mut Stream) -> bool {
+    let flushed = (*stream).flush();
+    open_files().extract_if(.., |open| *open == stream).for_each(|open| drop(Box::from_raw(open)));
+    flushed
 }
 
 pub fn flush_all() -> bool {
-    true
+    // SAFETY: they are open, and the caller is in no other call on a stream.
+    unsafe { open_files().iter().filter(|&&stream| !(*stream).flush()).count() == 0 }
 }
 
 impl Stream {
+    const fn new(file: Option<File>, may_write: bool) -> Self {
+        Self { file, may_write, ahead: VecDeque::new(), behind: Vec::new(), ended: false, failed: false }
+    }
+
+    fn note(&mut self, succeeded: bool) -> bool {
+        self.failed |= !succeeded;
+        succeeded
+    }
+
     pub fn write(&mut self, data: &[u8]) -> bool {
-        guest_rt::console::write(data);
-        true
+        if !self.may_write || (!self.ahead.is_empty() && !self.seek(0, SEEK_CUR)) {
+            return self.note(false);
+        }
+        if self.file.is_none() {
+            guest_rt::console::write(data);
+            return true;
+        }
+        data.chunks(16 * BUFFER).all(|piece| {
+            self.behind.extend_from_slice(piece);
+            self.behind.len() < BUFFER || self.flush()
+        })
     }
+
     pub fn flush(&mut self) -> bool {
-        true
+        let data = core::mem::take(&mut self.behind);
+        let written =
+            data.is_empty() || self.file.as_mut().is_some_and(|file| file.write(&data) == Ok(data.len()));
+        self.note(written)
     }
-    pub fn read(&mut self, _place: &mut [u8]) -> usize {
-        0
+
+    fn read_from_file(&mut self, place: &mut [u8]) -> usize {
+        self.flush();
+        let result = self.file.as_mut().map_or(Ok(0), |file| file.read(place));
+        self.note(result.is_ok());
+        result.unwrap_or(0)
     }
+
+    pub fn read(&mut self, place: &mut [u8]) -> usize {
+        let mut done = 0;
+        while done < place.len() {
+            let rest = &mut place[done..];
+            let count = if self.ahead.is_empty() && rest.len() >= BUFFER {
+                self.read_from_file(rest)
+            } else {
+                self.peek();
+                let count = rest.len().min(self.ahead.len());
+                rest.iter_mut().zip(self.ahead.drain(..count)).for_each(|(place, byte)| *place = byte);
+                count
+            };
+            if count == 0 {
+                self.ended = true;
+                break;
+            }
+            done += count;
+        }
+        done
+    }
+
     pub fn unread(&mut self, byte: u8) {
-        self.unread.push(byte);
+        self.ahead.push_front(byte);
+        self.ended = false;
     }
-    pub fn seek(&mut self, _offset: i32, _origin: i32) -> bool {
-        false
+
+    pub fn seek(&mut self, offset: i32, origin: i32) -> bool {
+        let to = match origin {
+            SEEK_SET if offset >= 0 => SeekFrom::Start(offset as u32),
+            SEEK_CUR => SeekFrom::Current(offset.saturating_sub(self.ahead.len() as i32)),
+            SEEK_END => SeekFrom::End(offset),
+            _ => return false,
+        };
+        let moved = self.flush() && self.file.as_mut().is_some_and(|file| file.seek(to).is_ok());
+        if moved {
+            (self.ahead, self.ended) = (VecDeque::new(), false);
+        }
+        moved
     }
+
     pub fn tell(&mut self) -> Option<i32> {
-        None
+        self.flush();
+        Some(self.file.as_mut()?.seek(SeekFrom::Current(0)).ok()? as i32 - self.ahead.len() as i32)
     }
 }
 
 impl Source for Stream {
     fn peek(&mut self) -> Option<u8> {
-        self.ended |= self.unread.is_empty();
-        self.unread.last().copied()
+        if self.ahead.is_empty() {
+            let mut piece = [0; BUFFER];
+            let count = self.read_from_file(&mut piece);
+            self.ahead.extend(&piece[..count]);
+            self.ended = count == 0;
+        }
+        self.ahead.front().copied()
     }
+
     fn advance(&mut self) {
-        self.unread.pop();
+        self.ahead.pop_front();
     }
 }

@@ -18,6 +18,10 @@ impl<Arguments> Callback<Arguments> {
         self.0.replace(callback.map(|callback| Rc::new(RefCell::new(callback)) as _));
     }
 
+    pub fn is_set(&self) -> bool {
+        self.0.with(|callback| callback.is_some())
+    }
+
     /// Says whether there was one to call. It may replace itself.
     pub fn call(&self, arguments: Arguments) -> bool {
         self.0.get().map(|callback| callback.borrow_mut()(arguments)).is_some()

@@ -7,6 +7,7 @@ use guest_rt::time::{CYCLES_PER_SECOND, cycles};
 use guest_rt::video::{HEIGHT, WIDTH, wait_vblank};
 
 use super::callbacks::{DISPLAY, ENTRY, IDLE, RESHAPE, VISIBILITY};
+use super::{input, menu};
 use crate::api::glFlush;
 use crate::context::with;
 use crate::local::Local;
@@ -52,8 +53,12 @@ fn main_loop() -> ! {
     ENTRY.call((GLUT_ENTERED,));
     loop {
         let displayed = REDISPLAY.replace(false) && DISPLAY.call(());
+        if displayed && !double_buffered {
+            menu::draw();
+        }
         // A desktop's driver shows what was drawn sooner or later, flushed or not.
         glFlush();
+        input::poll();
         run_timers();
         let busy = IDLE.call(()) || REDISPLAY.get();
         // Swapping paces two buffers. One must be left whole for long enough to be seen.

@@ -2,12 +2,16 @@
 
 mod callbacks;
 mod font;
+mod input;
 mod main_loop;
+mod menu;
 mod shapes;
 mod window;
 
 pub use callbacks::*;
 pub use font::*;
+pub use input::*;
 pub use main_loop::*;
+pub use menu::*;
 pub use shapes::*;
 pub use window::*;

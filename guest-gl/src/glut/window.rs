@@ -98,6 +98,7 @@ fn get(name: GLenum) -> i32 {
 }
 
 fn swap_buffers() {
+    super::menu::draw();
     query(|gl| {
         gl.renderer.swap_buffers();
         Ok(())

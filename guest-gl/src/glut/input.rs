@@ -1,0 +1,152 @@
+//! The first pad as a keyboard, a mouse and a joystick.
+
+use guest_rt::pad::{self, Buttons, Pad};
+use guest_rt::time::cycles;
+use guest_rt::video::{HEIGHT, WIDTH, vblanks};
+
+use super::callbacks::*;
+use super::main_loop::CYCLES_PER_MILLISECOND;
+use super::menu;
+use crate::local::Local;
+use crate::types::*;
+
+#[derive(Clone, Copy)]
+enum Role {
+    Key(u8),
+    Special(i32),
+    Mouse(i32),
+}
+
+const ESCAPE: u8 = 0x1b;
+const ROLES: [(Buttons, Role); 15] = [
+    (Buttons::UP, Role::Special(GLUT_KEY_UP)),
+    (Buttons::DOWN, Role::Special(GLUT_KEY_DOWN)),
+    (Buttons::LEFT, Role::Special(GLUT_KEY_LEFT)),
+    (Buttons::RIGHT, Role::Special(GLUT_KEY_RIGHT)),
+    (Buttons::L2, Role::Special(GLUT_KEY_PAGE_UP)),
+    (Buttons::R2, Role::Special(GLUT_KEY_PAGE_DOWN)),
+    (Buttons::TRIANGLE, Role::Key(b'w')),
+    (Buttons::SQUARE, Role::Key(b'a')),
+    (Buttons::CIRCLE, Role::Key(b'd')),
+    (Buttons::CROSS, Role::Key(b' ')),
+    (Buttons::START, Role::Key(b'\r')),
+    (Buttons::SELECT, Role::Key(ESCAPE)),
+    (Buttons::L1, Role::Mouse(GLUT_LEFT_BUTTON)),
+    (Buttons::R3, Role::Mouse(GLUT_MIDDLE_BUTTON)),
+    (Buttons::R1, Role::Mouse(GLUT_RIGHT_BUTTON)),
+];
+const MOUSE_BUTTONS: Buttons = Buttons::L1.union(Buttons::R3).union(Buttons::R1);
+/// From `GLUT_JOYSTICK_BUTTON_A`.
+const JOYSTICK_BUTTONS: [Buttons; 4] = [Buttons::CROSS, Buttons::CIRCLE, Buttons::SQUARE, Buttons::TRIANGLE];
+
+/// A held key repeats after this many fields, and then every other one.
+const REPEAT_DELAY: u32 = 24;
+/// A stick at rest strays by about this much of its 128.
+const DEAD_ZONE: i32 = 24;
+
+#[derive(Clone, Copy)]
+struct Seen {
+    field: u32,
+    pressed: Buttons,
+    /// Fields since the buttons changed.
+    held: u32,
+    pointer: [i32; 2],
+}
+
+static SEEN: Local<Seen> = Local::new(Seen {
+    field: 0,
+    pressed: Buttons::empty(),
+    held: 0,
+    pointer: [WIDTH as i32 / 2, HEIGHT as i32 / 2],
+});
+static REPEATS: Local<bool> = Local::new(true);
+
+static JOYSTICK: Callback<(u32, i32, i32, i32)> = Callback::new();
+/// The cycles between its calls, and when the next is due.
+static JOYSTICK_TIMES: Local<Option<(u64, u64)>> = Local::new(None);
+
+/// Calls `callback` with the face buttons, the left stick and the right stick's y, from -1000 to 1000.
+pub fn glutJoystickFunc(mut callback: impl FnMut(u32, i32, i32, i32) + 'static, milliseconds: i32) {
+    JOYSTICK.set(Some(move |(buttons, x, y, z)| callback(buttons, x, y, z)));
+    JOYSTICK_TIMES.replace((milliseconds > 0).then(|| (milliseconds as u64 * CYCLES_PER_MILLISECOND, 0)));
+}
+
+#[unsafe(export_name = "glutJoystickFunc")]
+extern "C" fn joystick_from_c(callback: Option<extern "C" fn(u32, i32, i32, i32)>, milliseconds: i32) {
+    match callback {
+        Some(callback) => glutJoystickFunc(move |buttons, x, y, z| callback(buttons, x, y, z), milliseconds),
+        None => JOYSTICK.set(None::<fn(_)>),
+    }
+}
+
+/// From `-most` to `most`.
+fn tilt(axis: u8, most: i32) -> i32 {
+    let offset = i32::from(axis) - 128;
+    offset.signum() * (offset.abs() - DEAD_ZONE).clamp(0, 127 - DEAD_ZONE) * most / (127 - DEAD_ZONE)
+}
+
+fn report_joystick(pad: &Pad) {
+    let buttons = JOYSTICK_BUTTONS
+        .iter()
+        .rev()
+        .fold(0, |bits, &button| bits << 1 | u32::from(pad.pressed.contains(button)));
+    let [x, y, z] = [pad.left.x, pad.left.y, pad.right.y].map(|axis| tilt(axis, 1000));
+    JOYSTICK.call((buttons, x, y, z));
+}
+
+/// A program that takes no input does not start the IOP's services for it.
+fn is_wanted() -> bool {
+    let keys = KEYBOARD.is_set() || KEYBOARD_UP.is_set() || SPECIAL.is_set() || SPECIAL_UP.is_set();
+    keys || MOUSE.is_set()
+        || MOTION.is_set()
+        || PASSIVE_MOTION.is_set()
+        || JOYSTICK.is_set()
+        || menu::is_attached()
+}
+
+/// Calls the callbacks for what the pad has done, at most once a field.
+pub(super) fn poll() {
+    let (before, field) = (SEEN.get(), vblanks());
+    if field == before.field || !is_wanted() {
+        return;
+    }
+    let pad = pad::read(0).unwrap_or_default();
+    let held = if pad.pressed == before.pressed { before.held + 1 } else { 0 };
+    let moved =
+        |axis: usize, stick, limit: u32| (before.pointer[axis] + tilt(stick, 8)).clamp(0, limit as i32 - 1);
+    let pointer @ [x, y] = [moved(0, pad.right.x, WIDTH), moved(1, pad.right.y, HEIGHT)];
+    SEEN.replace(Seen { field, pressed: pad.pressed, held, pointer });
+    if menu::is_open() {
+        return menu::steer(pad.pressed - before.pressed);
+    }
+
+    if pointer != before.pointer {
+        if pad.pressed.intersects(MOUSE_BUTTONS) { &MOTION } else { &PASSIVE_MOTION }.call((x, y));
+    }
+    let repeats = REPEATS.get() && held >= REPEAT_DELAY && held.is_multiple_of(2);
+    for (button, role) in ROLES {
+        let (was, is) = (before.pressed.contains(button), pad.pressed.contains(button));
+        match role {
+            Role::Key(key) if is && (!was || repeats) => KEYBOARD.call((key, x, y)),
+            Role::Key(key) if was && !is => KEYBOARD_UP.call((key, x, y)),
+            Role::Special(key) if is && (!was || repeats) => SPECIAL.call((key, x, y)),
+            Role::Special(key) if was && !is => SPECIAL_UP.call((key, x, y)),
+            Role::Mouse(button) if is != was && !menu::takes(button, is) => {
+                MOUSE.call((button, if is { GLUT_DOWN } else { GLUT_UP }, x, y))
+            }
+            _ => false,
+        };
+    }
+    if let Some((interval, _)) = JOYSTICK_TIMES.get().filter(|&(_, due)| due <= cycles()) {
+        JOYSTICK_TIMES.replace(Some((interval, cycles() + interval)));
+        report_joystick(&pad);
+    }
+}
+
+entry_points! {
+    glutForceJoystickFunc() => report_joystick(&pad::read(0).unwrap_or_default());
+    glutIgnoreKeyRepeat(ignore: i32) => _ = REPEATS.replace(ignore == 0);
+    glutWarpPointer(x: i32, y: i32) => SEEN.with(|seen| seen.pointer = [x, y]);
+    /// No button of the pad is a shift key.
+    glutGetModifiers() -> i32 => 0;
+}

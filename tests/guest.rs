@@ -1,0 +1,237 @@
+//! C and C++ programs, built by `xgkick build` and run on the emulator. They need clang.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use tempfile::{TempDir, tempdir};
+
+fn root(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+fn xgkick(folder: &TempDir, arguments: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xgkick"));
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).current_dir(folder).args(arguments);
+    command.output().unwrap()
+}
+
+fn succeed(folder: &TempDir, arguments: &[&str]) -> String {
+    let output = xgkick(folder, arguments);
+    assert!(
+        output.status.success(),
+        "{arguments:?}: {}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Returns the console's text.
+fn build_and_run(folder: &TempDir, source: &Path, options: &[&str]) -> String {
+    succeed(folder, &["build", source.to_str().unwrap(), "-o", "program.elf"]);
+    succeed(folder, &[&["run", "program.elf", "--headless", "--timeout", "30"], options].concat())
+}
+
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempdir().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
+
+/// The sources in `folder` that have a file with `extension` beside them, and that file.
+fn cases(folder: &str, extension: &str) -> Vec<(PathBuf, PathBuf)> {
+    let paths = fs::read_dir(root(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let sources = paths.filter(|path| path.extension().is_some_and(|kind| kind == "c" || kind == "cpp"));
+    let mut cases: Vec<_> =
+        sources.map(|source| (source.clone(), source.with_extension(extension))).collect();
+    assert!(!cases.is_empty());
+    cases.sort();
+    cases
+}
+
+/// Rows of pixels.
+fn picture(path: &Path) -> Vec<Vec<[u8; 3]>> {
+    let mut reader = png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    assert_eq!(frame.color_type, png::ColorType::Rgb);
+    bytes.chunks(frame.line_size).map(|row| row.as_chunks().0.to_vec()).collect()
+}
+
+/// The share of places where either picture has a pixel that the other has nothing like within one pixel.
+fn wrong_share(ours: &[Vec<[u8; 3]>], theirs: &[Vec<[u8; 3]>]) -> f64 {
+    const TOLERANCE: u8 = 12;
+    let (width, height) = (theirs[0].len(), theirs.len());
+    assert_eq!((ours[0].len(), ours.len()), (width, height));
+    let is_matched = |pixel: [u8; 3], other: &[Vec<[u8; 3]>], x: usize, y: usize| {
+        let rows = other[y.saturating_sub(1)..height.min(y + 2)].iter();
+        let mut near = rows.flat_map(|row| &row[x.saturating_sub(1)..width.min(x + 2)]);
+        near.any(|near| near.iter().zip(pixel).all(|(a, b)| a.abs_diff(b) <= TOLERANCE))
+    };
+    let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+    let wrong = places
+        .filter(|&(x, y)| !is_matched(ours[y][x], theirs, x, y) || !is_matched(theirs[y][x], ours, x, y));
+    wrong.count() as f64 / (width * height) as f64
+}
+
+#[test]
+fn gl_programs_look_as_they_do_with_mesa() {
+    let share = |(source, reference): (PathBuf, PathBuf)| {
+        let folder = tempdir().unwrap();
+        let text = build_and_run(&folder, &source, &["--flips", "2", "--screenshot", "ours.png"]);
+        assert_eq!(text, "", "{}", source.display());
+        (source, wrong_share(&picture(&folder.path().join("ours.png")), &picture(&reference)))
+    };
+    let wrong: Vec<_> =
+        cases("tests/gl", "png").into_iter().map(share).filter(|(_, share)| *share > 0.01).collect();
+    assert_eq!(wrong, []);
+}
+
+#[test]
+fn c_programs_print_what_is_expected() {
+    for (source, expected) in cases("tests/c", "expected") {
+        let pad = source.with_extension("pad");
+        let options = if pad.exists() { vec!["--input", pad.to_str().unwrap()] } else { vec![] };
+        let text = build_and_run(&tempdir().unwrap(), &source, &options);
+        assert_eq!(text, fs::read_to_string(expected).unwrap(), "{}", source.display());
+    }
+}
+
+/// A call of each function that `header` declares, with zeros for numbers and room for pointers.
+fn calls(header: &str) -> BTreeMap<String, String> {
+    let text = fs::read_to_string(root("guest-gl/include/GL").join(header)).unwrap();
+    let call = |declaration: &str| {
+        let (head, parameters) = declaration.rsplit("*/").next()?.split_once('(')?;
+        let name = head.rsplit([' ', '*']).next().filter(|name| name.starts_with("gl"))?;
+        let parameters = parameters.split(',').filter(|&parameter| parameter != "void)");
+        let arguments: Vec<_> =
+            parameters.map(|one| if one.contains('*') { "(void *)room" } else { "0" }).collect();
+        Some((name.to_owned(), format!("{name}({})", arguments.join(", "))))
+    };
+    text.split(';').filter_map(call).collect()
+}
+
+/// `a{b,c}` stands for `ab` and `ac`.
+fn expand(pattern: &str) -> Vec<String> {
+    let Some((head, rest)) = pattern.split_once('{') else { return vec![pattern.to_owned()] };
+    let (choices, tail) = rest.split_once('}').unwrap();
+    choices.split(',').flat_map(|choice| expand(&format!("{head}{choice}{tail}"))).collect()
+}
+
+/// The heading that each function stands under in the manual.
+fn documented() -> BTreeMap<String, String> {
+    let (mut heading, mut functions) = (String::new(), BTreeMap::new());
+    for line in fs::read_to_string(root("docs/gl-functions.md")).unwrap().lines() {
+        if let Some(title) = line.strip_prefix("## ") {
+            heading = title.to_owned();
+        }
+        let first_cell = line.split('|').nth(1).unwrap_or("");
+        for name in first_cell.split('`').skip(1).step_by(2).flat_map(expand) {
+            assert_eq!(functions.insert(name.clone(), heading.clone()), None, "{name} is listed twice");
+        }
+    }
+    functions
+}
+
+#[test]
+fn the_manual_lists_every_function_and_all_of_them_link() {
+    assert_eq!(calls("gl.h").len(), 336, "OpenGL 1.1 has so many");
+    let declared: BTreeMap<_, _> = ["gl.h", "glu.h", "glut.h"].into_iter().flat_map(calls).collect();
+    let documented = documented();
+    assert_eq!(declared.keys().filter(|name| !documented.contains_key(*name)).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(documented.keys().filter(|name| !declared.contains_key(*name)).collect::<Vec<_>>(), [""; 0]);
+
+    let table: String = declared.keys().map(|name| format!("(void *){name},")).collect();
+    let program = format!(
+        "#include <GL/glut.h>\nvoid *volatile all[] = {{{table}}};\nint main(void) {{ return !all[0]; }}"
+    );
+    assert_eq!(build_and_run(&folder_with(&[("all.c", &program)]), "all.c".as_ref(), &[]), "");
+}
+
+/// Runs `body` in a program where `CALL(call)` prints the name of a call that gives `GL_INVALID_OPERATION`.
+fn refusals(body: &str) -> String {
+    let program = format!(
+        "#include <GL/glut.h>\n#include <stdio.h>\nstatic double room[64];\n\
+         #define CALL(call) call; if (glGetError() == GL_INVALID_OPERATION) puts(#call);\nint main(void) {{ {body} }}"
+    );
+    build_and_run(&folder_with(&[("calls.c", &program)]), "calls.c".as_ref(), &[])
+}
+
+#[test]
+fn only_functions_listed_as_unsupported_say_so_and_only_once() {
+    let documented = documented();
+    let (unsupported, others): (Vec<_>, Vec<_>) =
+        calls("gl.h").into_iter().partition(|(name, _)| documented[name] == "Unsupported");
+    let body = |calls: &[(String, String)]| {
+        calls.iter().map(|(_, call)| format!("CALL({call})\n")).collect::<String>()
+    };
+    assert!(!refusals(&body(&others)).contains("not supported"));
+
+    let text = refusals(&body(&unsupported).repeat(2));
+    let (messages, refused): (Vec<_>, Vec<_>) =
+        text.lines().partition(|line| line.ends_with("not supported on the PlayStation 2"));
+    assert_eq!(refused, unsupported.iter().map(|(_, call)| call.as_str()).collect::<Vec<_>>().repeat(2));
+    assert_eq!(messages.len(), 4, "accumulation, colour indices, feedback and stipple: {messages:?}");
+}
+
+#[test]
+fn a_program_may_replace_a_library_function_and_include_its_microcode() {
+    let main = "#include <GL/glut.h>\n#include <cstdio>\n#include \"idle.vu.h\"\n\
+                void glutFullScreen(void) { printf(\"%d\", (int)sizeof idle); }\n\
+                int main(void) { glutFullScreen(); glFlush(); }";
+    let folder = folder_with(&[("main.cpp", main), ("idle.vsm", "nop[E] nop\nnop nop\n")]);
+    assert_eq!(build_and_run(&folder, ".".as_ref(), &[]), "16");
+}
+
+#[test]
+fn faults_are_named_and_given_the_right_status() {
+    let folder = folder_with(&[
+        ("syntax.c", "int main(void) { return }"),
+        ("undefined.c", "void absent(void);\nint main(void) { absent(); }"),
+        ("twice.c", "int main(void) {}"),
+        ("atomic.c", "int main(void) { __asm__(\"ll $2, 0($29)\"); }"),
+        ("notes.txt", ""),
+    ]);
+    for (sources, status, message) in [
+        (&["syntax.c"][..], 1, "syntax.c:1:25"),
+        (&["undefined.c"], 1, "undefined symbol: absent"),
+        (&["twice.c", "syntax.c", "-o", "twice.c"], 125, "twice.c: the output"),
+        (&["twice.c", "atomic.c"], 1, "duplicate symbol: main"),
+        (&["atomic.c"], 1, "the R5900 has no instruction 0xc3a20000"),
+        (&["notes.txt"], 125, "notes.txt: not a .c"),
+        (&["missing.c"], 125, "missing.c: "),
+    ] {
+        let output = xgkick(&folder, &[&["build"], sources].concat());
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && errors.contains(message),
+            "{sources:?}: {}: {errors}",
+            output.status
+        );
+    }
+}
+
+#[test]
+fn the_benchmark_meets_its_targets_in_console_time() {
+    let text = succeed(&tempdir().unwrap(), &["run", "benchmark", "--headless", "--timeout", "10"]);
+    let figures =
+        |line: &str| line.split([' ', '%']).filter_map(|word| word.parse().ok()).collect::<Vec<f64>>();
+    let [unlit, lit, immediate] = &text.lines().map(figures).collect::<Vec<_>>()[..] else {
+        panic!("{text}")
+    };
+    assert!(unlit[0] >= 15.0 && lit[0] >= 10.0 && immediate[0] >= 1.5, "{text}");
+    assert!(unlit[1] < 20.0 && lit[1] < 20.0, "{text}");
+}
+
+#[test]
+fn the_fast_paths_keep_to_their_cycles_a_vertex() {
+    for (shading, vertices_a_pass, most) in [("0", 2, 8), ("2", 1, 16)] {
+        let mut options = vu_asm::Options::default();
+        options.defines = vec![("SHADING".into(), shading.into()), ("CULLING".into(), "0".into())];
+        let loops = vu_asm::assemble_file(root("guest-gl/vu/fast.vcl"), &options).unwrap().loops();
+        assert!(loops.iter().map(|each| each.cycles).max().unwrap() <= most * vertices_a_pass, "{loops:?}");
+    }
+}
