@@ -192,7 +192,7 @@ impl Context {
         if self.strips.is_full() {
             self.draw_batch();
         }
-        self.strips.vertex(&self.state.current);
+        if self.strips.is_hand_lit { self.hand_lit_vertex() } else { self.strips.vertex(&self.state.current) }
     }
 
     fn end(&mut self) {
@@ -201,6 +201,9 @@ impl Context {
         }
         let result = self.strips.end();
         self.errors.note(result);
+        if self.strips.is_hand_lit {
+            self.end_hand_lighting();
+        }
     }
 
     /// Draws the vertices that have gathered. They wait for more until the state is about to change.

@@ -88,7 +88,7 @@ fn set_material<T: Number>(face: GLenum, name: GLenum, values: impl Input<T>) {
     let values = parameter(name, values);
     command_anywhere(move |gl| {
         let values = values?;
-        gl.draw_batch();
+        gl.before_material();
         for material in &mut gl.change(Dirty::LIGHTING).lighting.materials[sides(face)?] {
             match name {
                 GL_SHININESS => material.shininess = up_to(values[0], MAX_EXPONENT)?,

@@ -6,6 +6,7 @@ mod enable;
 mod evaluators;
 mod fragments;
 mod get;
+mod hand_lit;
 mod lighting;
 mod lists;
 mod matrices;

@@ -107,6 +107,8 @@ pub struct Strips {
     first: Current,
     /// Vertices that go out later than they came; the newer is last.
     held: [Vertex; 2],
+    /// Whether the open primitive's colours are lit already.
+    pub is_hand_lit: bool,
 }
 
 impl Strips {
@@ -120,6 +122,7 @@ impl Strips {
             edges: 0,
             first: Current::new(),
             held: [Vertex::zeroed(); 2],
+            is_hand_lit: false,
         }
     }
 
@@ -146,11 +149,23 @@ impl Strips {
         matches!(self.open, Some(Mode::LineLoop | Mode::Polygon)) && self.is_full()
     }
 
+    /// Whether the vertices to come will join some that have come.
+    pub fn has_loose_ends(&self) -> bool {
+        let is_between = |mode: Mode| mode.period().is_some_and(|n| self.count.is_multiple_of(n));
+        self.count > 0 && !self.open.is_none_or(is_between)
+    }
+
+    /// Every vertex that has come and may yet be drawn.
+    pub fn waiting(&mut self) -> impl Iterator<Item = &mut Vertex> {
+        self.batch.vertices[..self.batch.length]
+            .iter_mut()
+            .chain(&mut self.held)
+            .chain([&mut self.first.vertex])
+    }
+
     /// Starts another batch, with what an open primitive still needs of this one.
     pub fn next_batch(&mut self) {
-        let between =
-            |mode: Mode| self.count == 0 || mode.period().is_some_and(|n| self.count.is_multiple_of(n));
-        let kept = if self.open.is_none_or(between) { 0 } else { self.batch.length.min(2) };
+        let kept = if self.has_loose_ends() { self.batch.length.min(2) } else { 0 };
         let start = core::mem::take(&mut self.batch.length) - kept;
         for index in start..start + kept {
             let vertex = self.batch.vertices[index];
@@ -177,7 +192,8 @@ impl Strips {
     pub fn extend_strip(&mut self, current: &Current) -> bool {
         const CONTROLS: [f32; 2] = [Vertex::encode(ALL_EDGES), Vertex::encode(ALL_EDGES | REVERSED)];
         let (count, length) = (self.count, self.batch.length);
-        let suits = self.open == Some(Mode::TriangleStrip) && count >= 2 && length < BATCH;
+        let suits =
+            self.open == Some(Mode::TriangleStrip) && count >= 2 && length < BATCH && !self.is_hand_lit;
         if suits {
             (self.count, self.batch.length) = (count + 1, length + 1);
             self.batch.vertices[length].copy_from(&current.vertex);

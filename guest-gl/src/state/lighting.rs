@@ -150,7 +150,7 @@ impl Lighting {
 }
 
 impl State {
-    /// The front colour of one vertex at `eye`, for the raster position. VU1 lights all the others.
+    /// The front colour of one vertex at `eye`, for the few that VU1 does not light.
     pub fn lit_color(&self, modelview: &Matrix, eye: Vector) -> Vector {
         let ([a, b, c], material) = (modelview.for_normals(), self.material(0));
         let normal = &Matrix([a, b, c, ZERO]) * self.current.normal();
