@@ -135,19 +135,7 @@ pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
     }
 }
 
-/// Replaces a file whole or not at all.
+/// `-` is standard output.
 fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    if path == Path::new("-") {
-        return print(bytes);
-    }
-    // A link is followed, and a device such as /dev/null is written to, rather than either being replaced.
-    let real = path.canonicalize().unwrap_or(path.to_owned());
-    let result = if real.exists() && !real.is_file() {
-        std::fs::write(&real, bytes)
-    } else {
-        let partial = real.with_added_extension(format!("{}.partial", std::process::id()));
-        let result = std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, &real));
-        result.inspect_err(|_| drop(std::fs::remove_file(&partial)))
-    };
-    result.with_context(|| format!("cannot write {}", path.display()))
+    if path == Path::new("-") { print(bytes) } else { crate::files::write(path, bytes) }
 }

@@ -8,6 +8,7 @@ use ps2_hw::{gif, intc, sif};
 
 use super::Bus;
 use crate::Cycles;
+use crate::iop::Mechacon;
 use crate::vu::{Vu, VuId};
 
 /// The serial port's transmitter, which programs use as a console.
@@ -37,6 +38,7 @@ enum Device {
     VuData(VuId),
     Gs,
     IopRam,
+    Mechacon,
     /// Registers that hold nothing here.
     Blank,
     /// A part of the console that is not emulated. It reads as zero.
@@ -66,6 +68,7 @@ fn device_at(address: u32) -> Result<Device, Refusal> {
         VU1_DATA..0x1101_0000 => Device::VuData(VuId::Vu1),
         Privileged::BASE..0x1202_0000 => Device::Gs,
         sif::IOP_RAM..0x1C80_0000 => Device::IopRam,
+        Mechacon::BASE => Device::Mechacon,
         0x1A00_0000..0x1E00_0000 | 0x1F00_0000..0x1FC0_0000 => Device::Missing("the IOP's hardware"),
         0x1E00_0000..0x2000_0000 => Device::Missing("the BIOS ROM"),
         _ => return Err(Refusal::NoDevice),
@@ -125,6 +128,7 @@ impl Bus {
             Device::Intc => if aligned == intc::I_STAT { self.intc.stat } else { self.intc.mask }.into(),
             Device::Sif => self.sif.read(aligned).into(),
             Device::IopRam => self.sif.ram.get(aligned),
+            Device::Mechacon => return Ok(self.mechacon.read(address).into()),
             Device::VuMicro(unit) => bytemuck::pod_read_unaligned(bytemuck::cast_slice(
                 &self.vu(unit).micro()[2 * vu_qword(unit, address)..][..2],
             )),
@@ -152,6 +156,7 @@ impl Bus {
                 self.scheduler.end_slice();
             }
             Device::Missing(name) => self.notices.missing(name),
+            Device::Mechacon => self.mechacon.write(address, value as u8, now, &mut self.notices),
             Device::IopRam => self.sif.ram.write(address, &value.to_le_bytes()[..size]),
             Device::VifFifo(unit) => {
                 let vif = if unit == VuId::Vu0 { &mut self.vif0 } else { &mut self.vif1 };
@@ -219,6 +224,11 @@ impl Bus {
         for (_, unit) in [(VU0, VuId::Vu0), (VU1, VuId::Vu1)].into_iter().filter(|(bit, _)| units & bit != 0)
         {
             self.vu(unit).stop();
+        }
+        for (_, vif) in
+            [(VIF0, &mut self.vif0), (VIF1, &mut self.vif1)].into_iter().filter(|(bit, _)| units & bit != 0)
+        {
+            vif.set_up();
         }
     }
 

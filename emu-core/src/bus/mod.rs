@@ -16,7 +16,7 @@ use crate::dmac::Dmac;
 use crate::gif::Gif;
 use crate::gs::{Gs, RenderOptions};
 use crate::intc::Intc;
-use crate::iop::Sif;
+use crate::iop::{Mechacon, Sif};
 use crate::jit::VuJit;
 use crate::memory::Memory;
 use crate::notices::Notices;
@@ -43,6 +43,7 @@ pub(crate) struct Bus {
     /// What was last written to the GS's IMR, which cannot be read.
     pub gs_imr: u64,
     pub sif: Sif,
+    mechacon: Mechacon,
     /// Console text that the host has yet to be given.
     pub console: Vec<u8>,
     pub notices: Notices,
@@ -79,6 +80,7 @@ impl Bus {
             gs,
             gs_imr: Imr::new().with_masked(Events::all()).into_bits(),
             sif: Sif::default(),
+            mechacon: Default::default(),
             console: Vec::new(),
             notices: Notices::default(),
             vu_observer: None,

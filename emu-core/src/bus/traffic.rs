@@ -10,6 +10,7 @@ use super::Bus;
 use crate::Cycles;
 use crate::dmac::{Piece, QWORD};
 use crate::gif::{Gif, Path};
+use crate::memory::{LINE_BYTES, Place};
 use crate::scheduler::Event;
 use crate::vif::{self, Wait};
 use crate::vu::{Signal, Surroundings, VuId};
@@ -20,6 +21,9 @@ const BATCH: std::ops::Range<Cycles> = Cycles(64)..Cycles(4096);
 const CONTESTED_BATCH: Cycles = Cycles(256);
 /// How far ahead of the unit that it feeds a channel can get, thanks to the FIFO between them.
 const FIFO_LEAD: Cycles = Cycles::bus(Gif::FIFO_QWORDS as u64);
+
+/// From the start of a transfer until it has filled a FIFO.
+const FIRST_FILL: Cycles = Cycles(crate::dmac::START.0 + FIFO_LEAD.0);
 
 impl Bus {
     fn side_is_busy(&self, unit: VuId) -> bool {
@@ -77,6 +81,28 @@ impl Bus {
         self.traffic_at = self.traffic_at.max(now);
         self.schedule_traffic(now);
         self.update_gs(now);
+    }
+
+    /// Holds a store back while a channel that was just started fetches the same memory. Returns the delay.
+    ///
+    /// On a console the channel has the bus first, or the store stays in the cache; programs refill a short packet
+    /// straight after sending it.
+    #[inline]
+    pub fn yield_to_dma(&mut self, place: Place, now: Cycles) -> Cycles {
+        let is_about_to_read = |channel| {
+            let state = self.dmac.channel(channel);
+            let bytes = 16 * state.qwc.min(Gif::FIFO_QWORDS as u32);
+            self.dmac.is_active(channel)
+                && crate::dmac::place(state.madr).is_some_and(|start| {
+                    place.0.wrapping_sub(start.0 & !(LINE_BYTES - 1)) < bytes + LINE_BYTES
+                })
+        };
+        let filled = self.traffic_since + FIRST_FILL;
+        if now >= filled || ![Channel::Vif1, Channel::Gif].into_iter().any(is_about_to_read) {
+            return Cycles(0);
+        }
+        self.catch_up(filled);
+        filled - now
     }
 
     /// Lets time pass for a waiting EE: up to `limit`, the next event, or the end of a transfer. Returns the time.

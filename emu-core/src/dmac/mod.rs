@@ -17,7 +17,7 @@ use crate::memory::{Place, SCRATCHPAD_BYTES};
 /// One quadword on the bus. Documented.
 pub(crate) const QWORD: Cycles = Cycles::bus(1);
 /// From the write that sets STR to the first transfer, and the cost of fetching a tag. Guesses.
-const START: Cycles = Cycles::bus(12);
+pub(crate) const START: Cycles = Cycles::bus(12);
 const TAG: Cycles = Cycles::bus(4);
 
 #[derive(Clone, Default)]

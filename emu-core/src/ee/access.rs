@@ -168,6 +168,7 @@ impl Ee {
                 place
             }
             Target::Ram(place, mode) => {
+                self.now += bus.yield_to_dma(place, self.time_of(at));
                 match mode {
                     CacheMode::Cached => self.go_through_cache(bus, address, place, true),
                     CacheMode::Uncached => self.now += UNCACHED_STORE,

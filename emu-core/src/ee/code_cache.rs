@@ -6,6 +6,9 @@ use super::{Block, Ee, Fault};
 use crate::jit::{EeJit, Native};
 use crate::memory::{Memory, Place};
 
+/// A block's code, and what runs it.
+type Compiled<'a> = (&'a mut EeJit, Native);
+
 /// Beyond this many blocks, the cache starts afresh.
 const CAPACITY: usize = 200_000;
 const RECENT: usize = 1 << 13;
@@ -59,11 +62,7 @@ impl CodeCache {
 
     /// The block at the EE's pc, and its compiled code if it has some.
     #[inline]
-    pub fn get(
-        &mut self,
-        ee: &mut Ee,
-        memory: &mut Memory,
-    ) -> Result<(&Block, Option<(&mut EeJit, Native)>), Fault> {
+    pub fn get(&mut self, ee: &mut Ee, memory: &mut Memory) -> Result<(&Block, Option<Compiled<'_>>), Fault> {
         let index = match self.recent[Self::slot(ee.regs.pc)] {
             Some((pc, index)) if pc == ee.regs.pc => index,
             _ => self.find_or_decode(ee, memory)?,

@@ -37,7 +37,7 @@ pub(super) enum Server {
 }
 
 /// The clock as the drive gives it: a status, then second, minute, hour, nothing, day, month and year in BCD.
-fn clock(now: Cycles) -> [u8; 8] {
+pub(super) fn clock(now: Cycles) -> [u8; 8] {
     const DAYS: [u64; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
     let seconds = now.0 / Cycles::SECOND.0;
     let (mut day, mut month) = (seconds / 86_400 % 366, 0);

@@ -61,7 +61,11 @@ impl Kernel {
         // The kernel keeps timer 3 for alarms. The SDK takes a running one as the sign of a mended kernel.
         let alarm_mode = Mode::new().with_clks(Clock::Hblank).with_cue(true).with_cmpe(true);
         bus.timers.write(3 * timer::STRIDE + timer::MODE, alarm_mode.into_bits(), ee.now, &bus.video);
-        let mut kernel = Self { osd_config: OSD_CONFIG, ..Self::default() };
+        bus.vif0.set_up();
+        bus.vif1.set_up();
+        // Every loader has used RPC. Some early libraries cannot set it up themselves.
+        let sif_registers = [(ps2_hw::sif::register::RPC_READY, 1)].into_iter().collect();
+        let mut kernel = Self { osd_config: OSD_CONFIG, sif_registers, ..Self::default() };
         kernel.execute(
             ee,
             bus,

@@ -90,6 +90,7 @@ impl Kernel {
         None
     }
 
+    #[expect(clippy::unit_arg, reason = "`done` marks the calls that return nothing")]
     fn run_call(&mut self, system: &mut System, call: Syscall) -> Next {
         use Syscall::*;
         let [a0, a1, a2, a3, a4] = [0, 1, 2, 3, 4].map(|index| system.ee.regs.get32(argument(index)));

@@ -87,6 +87,11 @@ impl Vif {
         Self { unit, ..Self::default() }
     }
 
+    /// Leaves it as the kernel does after a reset. Programs that never send STCYCL rely on this.
+    pub fn set_up(&mut self) {
+        self.cycle = Cycle::new().with_cl(4).with_wl(4);
+    }
+
     /// The quadwords that can be delivered while it decodes none.
     pub fn capacity(&self) -> usize {
         Self::DECODER_QWORDS + if self.unit == VuId::Vu0 { 8 } else { 16 }
