@@ -30,12 +30,15 @@ fn main() -> Result<()> {
     fs::write(out.join("constants.rs"), constants)?;
 
     // In the order of `Path::index`.
-    let mut programs = microprogram("vu/general.vcl", &[])?;
+    let mut maps = String::new();
+    let mut programs = microprogram("vu/general.vcl", &[], &mut maps)?;
     for shading in ["0", "1", "2"] {
         for culling in ["0", "1"] {
-            programs += &microprogram("vu/fast.vcl", &[("SHADING", shading), ("CULLING", culling)])?;
+            programs +=
+                &microprogram("vu/fast.vcl", &[("SHADING", shading), ("CULLING", culling)], &mut maps)?;
         }
     }
+    fs::write(out.join("maps.json"), maps)?;
     Ok(fs::write(out.join("microprograms.rs"), format!("[{programs}]"))?)
 }
 
@@ -50,8 +53,8 @@ fn constants(header: impl AsRef<Path>, kind: impl Fn(&str) -> &'static str) -> R
     Ok(rust)
 }
 
-/// A `&[Qword]` and a comma.
-fn microprogram(source: &str, defines: &[(&str, &str)]) -> Result<String> {
+/// A `&[Qword]` and a comma. Its source map becomes a line of `maps`.
+fn microprogram(source: &str, defines: &[(&str, &str)], maps: &mut String) -> Result<String> {
     let mut options = vu_asm::Options::default();
     options.defines.extend(defines.iter().map(|&(name, value)| (name.into(), value.into())));
     let assembly = vu_asm::assemble_file(source, &options)?;
@@ -60,6 +63,7 @@ fn microprogram(source: &str, defines: &[(&str, &str)]) -> Result<String> {
     }
     println!("{source} {defines:?}: {} bytes, {:?}", assembly.bytes().len(), assembly.loops());
 
+    writeln!(maps, "{}", assembly.source_map().to_json())?;
     let mut code = assembly.bytes().to_vec();
     code.resize(code.len().next_multiple_of(16), 0);
     let words: Vec<u32> = code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();

@@ -26,6 +26,7 @@ mod dmac;
 mod ee;
 mod float;
 mod gif;
+#[cfg_attr(not(test), expect(dead_code, reason = "only its tests take snapshots"))]
 mod gs;
 mod host;
 mod intc;

@@ -146,7 +146,7 @@ impl Machine {
         match event {
             Event::VblankStart => {
                 self.kernel.vblank_start(&mut self.bus, time);
-                self.iop.vblank_start(&mut self.bus, host);
+                self.iop.vblank_start(&mut self.bus, host, time);
             }
             Event::Compare => {
                 self.ee.cop0.cause.set_timer(true);

@@ -1,6 +1,8 @@
 //! `xgkick run`, and all that other commands need to run a guest.
 
 mod drives;
+#[cfg(feature = "gamepad")]
+mod gamepad;
 mod guest;
 mod input;
 mod options;

@@ -35,6 +35,8 @@ const BUTTONS: [(Key, Buttons); 16] = [
 pub struct Window {
     window: minifb::Window,
     name: String,
+    #[cfg(feature = "gamepad")]
+    gamepads: super::gamepad::Gamepads,
     pixels: Vec<u32>,
     /// The moment at which console time was, or would have been, zero.
     epoch: Instant,
@@ -68,6 +70,8 @@ impl Window {
         Ok(Self {
             window,
             name: name.into(),
+            #[cfg(feature = "gamepad")]
+            gamepads: super::gamepad::Gamepads::open(),
             pixels: Vec::new(),
             epoch: now,
             titled: (now, Stats::default()),
@@ -84,6 +88,8 @@ impl Window {
         self.window.update_with_buffer(&self.pixels, size.0, size.1)?;
         self.update_title(stats);
         session.outside.pads.player = self.pad();
+        #[cfg(feature = "gamepad")]
+        self.gamepads.add_to(&mut session.outside.pads.player);
         Ok(self.window.is_open() && !self.window.is_key_down(Key::Escape))
     }
 

@@ -42,6 +42,7 @@ fn a_whole_program_stops_at_its_kick() {
         "VU1 at cycle",
         "(vu1) kick",
         "xgkick",
+        ".vcl:",
         "(vu1) registers",
         "vf",
     ]);

@@ -235,12 +235,14 @@ impl Bus {
     fn write_gs(&mut self, address: u32, size: usize, value: u128, now: Cycles) {
         let offset = (address & !15) - Privileged::BASE;
         // Part of a register keeps the rest of it, unless writing that back would acknowledge events.
-        let keeps = size < 8 && Privileged::at(offset) != Some(Privileged::Csr);
-        let old = if keeps { self.gs.read_privileged(offset, now) } else { 0 };
-        let value = insert(old.into(), value, address, size) as u64;
-        if Privileged::at(offset) == Some(Privileged::Imr) {
-            self.gs_imr = value;
-        }
+        let kept = match Privileged::at(offset) {
+            Some(Privileged::Imr) => &mut self.gs_imr,
+            Some(Privileged::SigLblId) => &mut self.gs.read_privileged(offset, now),
+            Some(Privileged::Csr | Privileged::BusDir) | None => &mut 0,
+            Some(display) => &mut self.gs_display[display as usize / 16],
+        };
+        let value = insert((*kept).into(), value, address, size) as u64;
+        *kept = value;
         self.gs.write_privileged(offset, value, now);
         self.update_gs(now);
     }

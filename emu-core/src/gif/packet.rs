@@ -50,11 +50,6 @@ impl Packet {
         self.tag
     }
 
-    /// The loops that the tag still has to run, and the next entry of its register list.
-    pub fn position(&self) -> (u32, u32) {
-        (self.loops_left, self.register)
-    }
-
     /// Sends `data` to the GS, starting at time `at`.
     ///
     /// Stops at the end of a packet, when the GS stalls, or once the time has passed `until`.

@@ -120,11 +120,6 @@ impl Gs {
         video.smode2 = SMode2::new().with_int(video.alternates()).with_ffmd(frame_mode);
     }
 
-    /// The video mode in force.
-    pub fn video_mode(&self) -> VideoMode {
-        self.chip.video.mode
-    }
-
     /// The timing of the video mode in force.
     pub fn video_timing(&self) -> VideoTiming {
         self.chip.video.timing()

@@ -4,6 +4,7 @@
 
 mod buffer;
 mod cdvd;
+mod client;
 mod fileio;
 mod files;
 mod filexio;
@@ -116,7 +117,9 @@ impl Iop {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.reboot_ends.is_some() || self.outbox.iter().any(|delivery| delivery.at != Cycles(0))
+        self.reboot_ends.is_some()
+            || self.sound.calls_back()
+            || self.outbox.iter().any(|delivery| delivery.at != Cycles(0))
     }
 
     /// Takes one transfer from the EE.
@@ -146,13 +149,18 @@ impl Iop {
             command::RPC_BIND => answer.packet = Some(self.bind(&request, bus)),
             command::RPC_CALL => answer = self.call(&request, answer, bus, host),
             command::RPC_READ => answer = rpc::read(&request, answer, bus),
-            command::SET_SREG | command::RPC_END => return,
+            command::SET_SREG => return,
+            command::RPC_END => return self.sound.client.take_answer(&request),
             other => {
                 return bus
                     .notices
                     .once(format_args!("the IOP has no handler for SIF command {other:#010x}"));
             }
         }
+        self.post(answer, bus);
+    }
+
+    fn post(&mut self, answer: Delivery, bus: &mut Bus) {
         if self.outbox.len() < MOST_WAITING {
             self.outbox.insert(self.outbox.partition_point(|other| other.at <= answer.at), answer);
         }
@@ -187,7 +195,10 @@ impl Iop {
         self.schedule(bus);
     }
 
-    pub fn vblank_start(&mut self, bus: &mut Bus, host: &mut dyn Host) {
+    pub fn vblank_start(&mut self, bus: &mut Bus, host: &mut dyn Host, now: Cycles) {
         self.pads.poll(bus, host);
+        if let packet @ Some(_) = self.sound.ask_for_more(now) {
+            self.post(Delivery { at: now + ROUND_TRIP, packet, ..Delivery::default() }, bus);
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! Sound services. Nothing is heard, but they keep the time that they would on a console.
 
-use super::Call;
+use super::client::Client;
 use super::heap::Heap;
+use super::services::AUDSRV;
+use super::{Buffer, Call};
 use crate::Cycles;
 
 /// A buffer that empties at a steady rate.
@@ -32,6 +34,9 @@ impl Stream {
 #[derive(Clone, Default)]
 pub(super) struct Sound {
     audsrv: Stream,
+    /// audsrv calls the program whenever it has this much room; 0 is never.
+    threshold: u64,
+    pub client: Client,
     sjpcm: Stream,
     sjpcm_buffer: u32,
     tune: Tune,
@@ -46,19 +51,36 @@ struct Tune {
 }
 
 impl Sound {
+    /// It holds ten blocks, each of 512 samples at 48 kHz.
+    fn audsrv_capacity(&self) -> u64 {
+        self.audsrv.bytes_a_second * 10 * 512 / 48_000
+    }
+
+    pub fn calls_back(&self) -> bool {
+        self.threshold > 0
+    }
+
+    /// audsrv's callback, if one is due.
+    pub fn ask_for_more(&mut self, now: Cycles) -> Option<Buffer> {
+        const FILL_BUFFER: u32 = 1;
+        let has_room = self.audsrv_capacity() >= self.audsrv.queued(now) + self.threshold;
+        (self.calls_back() && has_room).then(|| self.client.call(AUDSRV, FILL_BUFFER))?
+    }
+
     pub fn serve_audsrv(&mut self, call: &mut Call) {
         const INIT: u32 = 0x00;
         const SET_FORMAT: u32 = 0x03;
         const PLAY: u32 = 0x04;
         const WAIT: u32 = 0x05;
         const STOP: u32 = 0x06;
+        const SET_THRESHOLD: u32 = 0x08;
         const AVAILABLE: u32 = 0x1A;
         const QUEUED: u32 = 0x1B;
         call.bus.notices.missing("sound");
+        let capacity = self.audsrv_capacity();
         let ([first, second, third], now, stream) =
             (call.data.words().map(u64::from), call.answer.at, &mut self.audsrv);
-        // It holds ten blocks, each of 512 samples at 48 kHz.
-        let capacity = stream.bytes_a_second * 10 * 512 / 48_000;
+
         let result = match call.function {
             INIT | SET_FORMAT => {
                 let rate = if call.function == INIT {
@@ -75,7 +97,11 @@ impl Sound {
                 0
             }
             STOP => {
-                stream.empty_at = now;
+                (stream.empty_at, self.threshold) = (now, 0);
+                0
+            }
+            SET_THRESHOLD => {
+                self.threshold = first;
                 0
             }
             AVAILABLE => capacity.saturating_sub(stream.queued(now)),

@@ -12,6 +12,13 @@ use crate::math::Vector;
 /// In the order of [`Path::index`].
 static PROGRAMS: [&[Qword]; Path::COUNT] = include!(concat!(env!("OUT_DIR"), "/microprograms.rs"));
 
+// For the debugger. The section is not loaded.
+core::arch::global_asm!(
+    ".pushsection .vu_map, \"\"",
+    concat!(".incbin \"", env!("OUT_DIR"), "/maps.json\""),
+    ".popsection"
+);
+
 /// Of each of the two memories.
 const QWORDS: u16 = 1024;
 /// The most quadwords in one MPG.
