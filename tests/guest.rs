@@ -1,4 +1,5 @@
-//! C and C++ programs, built by `xgkick build` and run on the emulator. They need clang.
+//! C and C++ programs, built by `xgkick build` and run on the emulator. They need clang, so `.ci/run` runs
+//! them and a plain `cargo test` does not.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -78,6 +79,7 @@ fn wrong_share(ours: &[Vec<[u8; 3]>], theirs: &[Vec<[u8; 3]>]) -> f64 {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn gl_programs_look_as_they_do_with_mesa() {
     let share = |(source, reference): (PathBuf, PathBuf)| {
         let folder = tempdir().unwrap();
@@ -91,6 +93,7 @@ fn gl_programs_look_as_they_do_with_mesa() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn c_programs_print_what_is_expected() {
     for (source, expected) in cases("tests/c", "expected") {
         let pad = source.with_extension("pad");
@@ -137,6 +140,7 @@ fn documented() -> BTreeMap<String, String> {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn the_manual_lists_every_function_and_all_of_them_link() {
     assert_eq!(calls("gl.h").len(), 336, "OpenGL 1.1 has so many");
     let declared: BTreeMap<_, _> = ["gl.h", "glu.h", "glut.h"].into_iter().flat_map(calls).collect();
@@ -161,6 +165,7 @@ fn refusals(body: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn only_functions_listed_as_unsupported_say_so_and_only_once() {
     let documented = documented();
     let (unsupported, others): (Vec<_>, Vec<_>) =
@@ -178,6 +183,7 @@ fn only_functions_listed_as_unsupported_say_so_and_only_once() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn a_program_may_replace_a_library_function_and_include_its_microcode() {
     let main = "#include <GL/glut.h>\n#include <cstdio>\n#include \"idle.vu.h\"\n\
                 void glutFullScreen(void) { printf(\"%d\", (int)sizeof idle); }\n\
@@ -187,6 +193,7 @@ fn a_program_may_replace_a_library_function_and_include_its_microcode() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn faults_are_named_and_given_the_right_status() {
     let folder = folder_with(&[
         ("syntax.c", "int main(void) { return }"),
@@ -227,6 +234,7 @@ fn the_benchmark_meets_its_targets_in_console_time() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn the_fast_paths_keep_to_their_cycles_a_vertex() {
     for (shading, vertices_a_pass, most) in [("0", 2, 8), ("2", 1, 16)] {
         let mut options = vu_asm::Options::default();

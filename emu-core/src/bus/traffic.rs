@@ -94,11 +94,11 @@ impl Bus {
             let bytes = 16 * state.qwc.min(Gif::FIFO_QWORDS as u32);
             self.dmac.is_active(channel)
                 && crate::dmac::place(state.madr).is_some_and(|start| {
-                    place.0.wrapping_sub(start.0 & !(LINE_BYTES - 1)) < bytes + LINE_BYTES
+                    place.0.wrapping_sub(start.0 & !(LINE_BYTES - 1)) < bytes + 2 * LINE_BYTES
                 })
         };
-        let filled = self.traffic_since + FIRST_FILL;
-        if now >= filled || ![Channel::Vif1, Channel::Gif].into_iter().any(is_about_to_read) {
+        let filled = now.max(self.traffic_since + FIRST_FILL);
+        if ![Channel::Vif1, Channel::Gif].into_iter().any(is_about_to_read) {
             return Cycles(0);
         }
         self.catch_up(filled);
