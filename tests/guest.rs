@@ -234,7 +234,6 @@ fn the_benchmark_meets_its_targets_in_console_time() {
 }
 
 #[test]
-#[ignore = "needs clang"]
 fn the_fast_paths_keep_to_their_cycles_a_vertex() {
     for (shading, vertices_a_pass, most) in [("0", 2, 8), ("2", 1, 16)] {
         let mut options = vu_asm::Options::default();
