@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::workshop::{Picture, Workshop};
 
+/// The first flip turns the display on, so the second shows the first frame.
 fn picture(arguments: &str) -> Picture {
     let workshop = Workshop::new();
     workshop.xgkick(&format!("run {arguments} --headless --screenshot shot.png")).ends(0);
@@ -19,7 +20,7 @@ fn the_golden_frames_match() {
 
 #[test]
 fn each_colour_of_the_triangle_is_its_corners_weight() {
-    let picture = picture("triangle --flips 1");
+    let picture = picture("triangle --flips 2");
     let mut inside = 0;
     for (x, y) in (0..picture.height()).flat_map(|y| (0..picture.width).map(move |x| (x, y))) {
         let across = ((x as f32 + 0.5) / picture.width as f32 * 2.0 - 1.0) * 4.0 / 3.0;
@@ -44,7 +45,7 @@ fn each_colour_of_the_triangle_is_its_corners_weight() {
 
 #[test]
 fn the_cube_starts_face_on_with_its_tiles_alternating() {
-    let picture = picture("cube --flips 1");
+    let picture = picture("cube --flips 2");
     // The face is 2 across, 4 away, through a lens of 45 degrees.
     let half = 1.0 / (4.0 * 22.5_f32.to_radians().tan());
     let at = |x: f32, y: f32| {
@@ -63,7 +64,7 @@ fn the_cube_starts_face_on_with_its_tiles_alternating() {
 
 #[test]
 fn three_gears_are_lit_and_turn() {
-    let [first, later] = ["gears --flips 1", "gears --flips 5"].map(picture);
+    let [first, later] = ["gears --flips 2", "gears --flips 5"].map(picture);
     for channel in 0..3 {
         let gear = first
             .pixels
