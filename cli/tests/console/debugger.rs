@@ -42,7 +42,7 @@ fn a_whole_program_stops_at_its_kick() {
         "VU1 at cycle",
         "(vu1) kick",
         "xgkick",
-        ".vcl:",
+        ": xgkick",
         "(vu1) registers",
         "vf",
     ]);
