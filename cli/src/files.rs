@@ -23,7 +23,7 @@ pub fn read_text(path: &Path) -> anyhow::Result<String> {
     read(path).map(|bytes| decode(&bytes))
 }
 
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends.
+/// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark, and with any line ends.
 pub fn decode(bytes: &[u8]) -> String {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())

@@ -5,6 +5,7 @@ mod build;
 mod debug;
 mod disasm;
 mod files;
+mod interrupt;
 mod list;
 mod run;
 mod status;

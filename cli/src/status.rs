@@ -7,3 +7,4 @@ pub const STUCK: u8 = 124;
 /// xgkick could not do the job: a bad file, say.
 pub const CANNOT: u8 = 125;
 pub const CRASHED: u8 = 126;
+pub const INTERRUPTED: u8 = 130;

@@ -91,7 +91,7 @@ fn number(text: &str) -> anyhow::Result<usize> {
 fn value(text: &str) -> anyhow::Result<Float> {
     let bits =
         text.parse::<i32>().map(|integer| integer as u32).ok().or_else(|| number(text).ok()?.try_into().ok());
-    bits.or_else(|| text.parse().ok().map(f32::to_bits))
+    bits.or_else(|| text.parse().ok().filter(|_| text.contains(['.', 'e'])).map(f32::to_bits))
         .map(Float)
         .with_context(|| format!("`{text}` is not a value"))
 }
@@ -164,8 +164,19 @@ impl Command {
                 Self::Memory { start: number(start)?, count: number(count)?, format }
             }
             ("set", [target, values @ ..]) if (1..=4).contains(&values.len()) => {
-                let target = register(target).map_or_else(|| number(target).map(Target::Memory), Ok)?;
-                Self::Set(target, values.iter().map(|text| value(text)).collect::<Result<_, _>>()?)
+                let target = register(target)
+                    .or(number(target).ok().map(Target::Memory))
+                    .with_context(|| format!("`{target}` is no VF or VI register, and no quadword"))?;
+                let values: Vec<_> = values.iter().map(|text| value(text)).collect::<Result<_, _>>()?;
+                match (&target, &values[..]) {
+                    (&Target::Vf(VfReg::ZERO) | &Target::Vi(ViReg::ZERO), _) => {
+                        bail!("that register is a constant")
+                    }
+                    (Target::Vi(_), [value]) if (-0x8000..=0xFFFF).contains(&(value.0 as i32)) => {}
+                    (Target::Vi(_), _) => bail!("a VI register takes one integer of 16 bits"),
+                    _ => {}
+                }
+                Self::Set(target, values)
             }
             ("quit", []) => Self::Quit,
             ("help", _) => Self::Help,

@@ -30,6 +30,8 @@ struct Breakpoint {
 
 pub struct Debugger {
     pub map: SourceMap,
+    pub interrupt: crate::interrupt::Interrupt,
+    pub has_faulty_script: bool,
     commands: Box<dyn BufRead>,
     /// A person types the commands. Otherwise they are shown, so that the output reads the same.
     is_typed: bool,
@@ -43,7 +45,18 @@ pub struct Debugger {
 impl Debugger {
     pub fn new(commands: Box<dyn BufRead>, is_typed: bool) -> Self {
         let (map, last, breakpoints, made, error) = Default::default();
-        Self { map, commands, is_typed, last, goal: Goal::Start, breakpoints, made, error }
+        Self {
+            map,
+            interrupt: Default::default(),
+            has_faulty_script: false,
+            commands,
+            is_typed,
+            last,
+            goal: Goal::Start,
+            breakpoints,
+            made,
+            error,
+        }
     }
 
     pub fn has_quit(&self) -> bool {
@@ -82,7 +95,7 @@ impl Debugger {
         let view = View { vu, map: &self.map };
         let hit =
             self.breakpoints.iter().find(|point| point.unit == vu.id() && view.is_at(vu.pc(), &point.place));
-        if has_arrived || hit.is_some() {
+        if has_arrived || hit.is_some() || self.interrupt.is_raised() {
             let reason = hit.map_or(String::new(), |point| format!("breakpoint {}: ", point.number));
             let text = format!("{reason}{}", view.position());
             self.say(&text);
@@ -108,16 +121,22 @@ impl Debugger {
             if self.check(read) == 0 {
                 return self.goal = Goal::Quit;
             }
-            let line = String::from_utf8_lossy(&line);
+            let line = crate::files::decode(&line);
             let parsed =
                 Command::parse(&line).map(|command| command.or(self.last.take().filter(|_| self.is_typed)));
             if !self.is_typed && !matches!(parsed, Ok(None)) {
                 self.say(&format!("{prompt}{}", line.trim()));
             }
             match parsed.and_then(|command| command.map_or(Ok(None), |command| self.obey(command, vu))) {
-                Ok(Some(goal)) if !self.has_quit() => return self.goal = goal,
+                Ok(Some(goal)) if !self.has_quit() => {
+                    self.interrupt.clear();
+                    return self.goal = goal;
+                }
                 Ok(_) => {}
-                Err(error) => self.say(&format!("error: {error:#}")),
+                Err(error) => {
+                    self.has_faulty_script |= !self.is_typed;
+                    self.say(&format!("error: {error:#}"));
+                }
             }
         }
     }

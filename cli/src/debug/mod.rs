@@ -5,7 +5,7 @@ mod debugger;
 mod view;
 
 use std::cell::RefCell;
-use std::io::{BufRead, Cursor, IsTerminal};
+use std::io::{BufRead, Cursor, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -17,6 +17,7 @@ use emu_core::vu::{Signal, Vu, VuId, VuObserver};
 use vu_asm::SourceMap;
 
 use self::debugger::Debugger;
+use crate::interrupt::Interrupt;
 use crate::run::{Guest, RunOptions, Session};
 use crate::{files, status};
 
@@ -57,6 +58,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         None => Box::new(std::io::stdin().lock()),
     };
     let mut debugger = Debugger::new(commands, args.script.is_none() && std::io::stdin().is_terminal());
+    debugger.interrupt = Interrupt::on(&[signal_hook::consts::SIGINT])?;
     for path in &args.map {
         debugger.map.merge(
             SourceMap::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())?,
@@ -83,11 +85,13 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let ending = session.run(|_| Ok(!debugger.borrow().has_quit()))?;
     session.save(&args.options, started)?;
     let mut debugger = debugger.borrow_mut();
-    if !debugger.has_quit() {
-        debugger.say(&ending.report(&session, &guest).unwrap_or_else(|| format!("{} has ended", guest.name)));
+    match ending.report(&session, &guest) {
+        Some(report) => log::error!("{report}"),
+        None if !debugger.has_quit() => debugger.say(&format!("{} has ended", guest.name)),
+        None => {}
     }
     debugger.finish()?;
-    Ok(ending.status().into())
+    Ok(if debugger.has_faulty_script { status::FAULT } else { ending.status() }.into())
 }
 
 /// Runs a microprogram from its start, with no other part of the console.
@@ -97,12 +101,17 @@ fn debug_source(
     options: &RunOptions,
     mut debugger: Debugger,
 ) -> anyhow::Result<ExitCode> {
+    anyhow::ensure!(
+        options.outputs().chain(&options.input).next().is_none()
+            && options.limits.frames.or(options.limits.flips).is_none(),
+        "a microprogram alone has no frames, pad or totals; only --timeout applies"
+    );
     let mut assembler = vu_asm::Options::default();
     assembler.unit = if unit == VuId::Vu0 { vu_asm::Unit::Vu0 } else { vu_asm::Unit::Vu1 };
     let assembly = match vu_asm::assemble_file(path, &assembler) {
         Ok(assembly) => assembly,
         Err(error @ vu_asm::Error::Source(_)) => {
-            eprint!("{error}");
+            _ = write!(std::io::stderr(), "{error}");
             return Ok(status::FAULT.into());
         }
         Err(error) => return Err(error.into()),
@@ -126,5 +135,6 @@ fn debug_source(
             vu.start(vu.pc(), vu.now());
         }
     }
-    debugger.finish().map(|()| ExitCode::SUCCESS)
+    debugger.finish()?;
+    Ok(if debugger.has_faulty_script { status::FAULT.into() } else { ExitCode::SUCCESS })
 }

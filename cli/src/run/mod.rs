@@ -14,11 +14,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use signal_hook::consts::{SIGINT, SIGTERM};
+
 pub use self::guest::Guest;
 pub use self::options::RunOptions;
-pub use self::session::Session;
+pub use self::session::{Ending, Session};
 use self::window::Window;
-use crate::files;
+use crate::interrupt::Interrupt;
+use crate::{files, status};
 
 /// How long a bundled demo runs when its window cannot open.
 const FRAMES_WITHOUT_WINDOW: u64 = 120;
@@ -43,12 +46,12 @@ pub fn execute(Args { program, mut options }: Args) -> anyhow::Result<ExitCode> 
         match Window::open(&guest.name) {
             Ok(opened) => window = Some(opened),
             Err(error) => {
-                eprintln!("xgkick: cannot open a window ({error}); going on without one");
+                log::warn!("cannot open a window ({error}); going on without one");
                 if guest.is_bundled() && !options.limits.has_end() {
                     session.limits.frames = Some(FRAMES_WITHOUT_WINDOW);
                     let path = options.screenshot.get_or_insert_with(|| format!("{}.png", guest.name).into());
-                    eprintln!(
-                        "xgkick: stopping after {FRAMES_WITHOUT_WINDOW} frames; the picture goes to {}",
+                    log::warn!(
+                        "stopping after {FRAMES_WITHOUT_WINDOW} frames; the picture goes to {}",
                         path.display()
                     );
                 }
@@ -56,27 +59,26 @@ pub fn execute(Args { program, mut options }: Args) -> anyhow::Result<ExitCode> 
         }
     }
     session.ends_at_standstill &= window.is_none();
-    let started = Instant::now();
-    let ending = session.run(|session| window.as_mut().map_or(Ok(true), |window| window.show(session)));
-    // Even a run that failed leaves what was asked for.
-    session.save(&options, started)?;
-    let ending = ending?;
-    if let Some(report) = ending.report(&session, &guest) {
+    let (started, interrupt) = (Instant::now(), Interrupt::on(&[SIGINT, SIGTERM])?);
+    let ending = session.run(|session| {
+        Ok(!interrupt.is_raised() && window.as_mut().map_or(Ok(true), |window| window.show(session))?)
+    });
+    if let Some(report) = ending.as_ref().ok().and_then(|ending| ending.report(&session, &guest)) {
         _ = writeln!(std::io::stderr(), "xgkick: {report}");
     }
-    Ok(ending.status().into())
+    // Even a run that failed leaves what was asked for.
+    session.save(&options, started)?;
+    Ok(if interrupt.is_raised() { status::INTERRUPTED } else { ending?.status() }.into())
 }
 
 impl Session {
     /// Writes the files that `options` ask for at the end of a run.
     pub fn save(&mut self, options: &RunOptions, started: Instant) -> anyhow::Result<()> {
-        if let Some(path) = &options.screenshot {
-            files::write_png(path, &self.machine.screenshot())?;
-        }
-        if let Some(path) = &options.record {
-            files::write(path, self.outside.pads.recording().as_bytes())?;
-        }
-        if let Some(path) = &options.stats {
+        let screenshot =
+            options.screenshot.as_ref().map(|path| files::write_png(path, &self.machine.screenshot()));
+        let record =
+            options.record.as_ref().map(|path| files::write(path, self.outside.pads.recording().as_bytes()));
+        let stats = options.stats.as_ref().map(|path| {
             let stats = self.machine.stats();
             let json = serde_json::json!({
                 "frames": stats.frames,
@@ -90,8 +92,8 @@ impl Session {
                 "console_seconds": stats.ee_cycles.seconds(),
                 "host_seconds": started.elapsed().as_secs_f64(),
             });
-            files::write(path, format!("{json:#}\n").as_bytes())?;
-        }
-        Ok(())
+            files::write(path, format!("{json:#}\n").as_bytes())
+        });
+        [screenshot, record, stats].into_iter().flatten().collect()
     }
 }

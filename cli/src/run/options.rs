@@ -41,6 +41,13 @@ pub struct RunOptions {
     pub arguments: Vec<String>,
 }
 
+impl RunOptions {
+    /// The files to write when the run ends.
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.screenshot, &self.record, &self.stats].into_iter().flatten()
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Switch {
     #[default]

@@ -132,6 +132,11 @@ pub struct Session {
 impl Session {
     /// Console text goes to `output`.
     pub fn new(guest: &Guest, options: &RunOptions, output: Box<dyn Write + Send>) -> anyhow::Result<Self> {
+        for path in options.outputs() {
+            let has_folder =
+                path.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir());
+            anyhow::ensure!(has_folder, "cannot write {}: its folder does not exist", path.display());
+        }
         let script = options.input.as_deref().map(Script::read).transpose()?.unwrap_or_default();
         let outside = Outside {
             pads: Pads::new(script, options.record.is_some()),

@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::Deserialize;
 
 use super::compare;
 use crate::files;
-use crate::run::{Guest, RunOptions, Session};
+use crate::run::{Ending, Guest, RunOptions, Session};
 
 /// When a golden frame is taken, if nothing else says and the program goes on.
 const DEFAULT_FRAME: u64 = 120;
@@ -75,11 +75,11 @@ impl Case {
         let names_program = || {
             let text =
                 case.existing("toml").and_then(|path| files::read_text(&path).ok()).unwrap_or_default();
-            text.lines()
-                .take_while(|line| !line.starts_with('['))
-                .any(|line| line.split('=').next().map(str::trim) == Some("program"))
+            text.lines().take_while(|line| !line.starts_with('[')).any(|line| {
+                line.split('=').next().is_some_and(|key| key.trim().trim_matches(['"', '\'']) == "program")
+            })
         };
-        (has_program && (has("expected") || has("png") || has("toml")) || names_program()).then_some(case)
+        (has("expected") || has_program && (has("png") || has("toml")) || names_program()).then_some(case)
     }
 
     pub fn name(&self) -> String {
@@ -105,11 +105,18 @@ impl Case {
         };
         let settings: Settings = self.existing("toml").map(read_settings).transpose()?.unwrap_or_default();
         let folder = self.0.parent().unwrap_or(Path::new(""));
-        let named =
-            settings.program.map(|name| if name.extension().is_some() { folder.join(name) } else { name });
+        let named = settings.program.map(|name| {
+            if name.extension().is_some() || folder.join(&name).is_file() { folder.join(name) } else { name }
+        });
         let Some(program) = named.or_else(|| self.existing("elf")).or_else(|| self.existing("ELF")) else {
+            self.existing("irx").with_context(|| format!("{} is missing", self.file("elf").display()))?;
             return Ok(Verdict::Skipped("it is for the IOP"));
         };
+        ensure!(
+            settings.timeout.is_none_or(|seconds| seconds > 0.0),
+            "{}: timeout must be above 0",
+            self.file("toml").display()
+        );
         let limits = &mut options.limits;
         (limits.frames, limits.flips) = (settings.frames.or(limits.frames), settings.flips.or(limits.flips));
         limits.until = settings.until.or(limits.until.take());
@@ -139,6 +146,11 @@ impl Case {
         if ending.status() != settings.status {
             let wrong_status = format!("it ended with status {}, not {}", ending.status(), settings.status);
             failures.push(ending.report(&session, &guest).unwrap_or(wrong_status));
+        }
+        if matches!(ending, Ending::Exited(_))
+            && (options.limits.flips.is_some() || options.limits.until.is_some())
+        {
+            failures.push("it exited before reaching `flips` or `until`".into());
         }
         let cycles = session.machine.stats().ee_cycles.0;
         if let Some(budget) = settings.max_cycles.filter(|&budget| cycles > budget) {

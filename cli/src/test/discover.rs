@@ -14,7 +14,14 @@ pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Case>> {
     for path in paths {
         let is_folder =
             fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?.is_dir();
-        if is_folder { folders.push(path.clone()) } else { _ = files.insert(stem(path)) }
+        if is_folder {
+            folders.push(path.clone());
+        } else {
+            Case::at(stem(path)).with_context(|| {
+                format!("{} is no test: it needs a program, and something to check", path.display())
+            })?;
+            files.insert(stem(path));
+        }
     }
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(&folder).with_context(|| format!("cannot read {}", folder.display()))? {

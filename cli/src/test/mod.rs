@@ -35,6 +35,10 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::ensure!(
+        args.options.outputs().next().is_none(),
+        "--screenshot, --record and --stats are for a single run: use `xgkick run`"
+    );
     let cases = discover::find(&args.paths)?;
     if cases.is_empty() {
         bail!("found no tests: a test is a program with NAME.expected, NAME.png or NAME.toml beside it");

@@ -50,6 +50,6 @@ fn a_whole_program_stops_at_its_kick() {
 
 #[test]
 fn a_mistake_is_explained_and_the_script_goes_on() {
-    let run = debug("double.vsm", "stpe\nbreak nowhere\nmemory 9999\nprint vf0\n");
-    run.says(&["did you mean `step`", "nowhere", "1024 quadwords", "1.0"]);
+    let run = debug("double.vsm", "stpe\nbreak nowhere\nmemory 9999\nset vi1 1.5\nset vf0 2.0\nprint vf0\n");
+    run.ends(1).says(&["did you mean `step`", "nowhere", "1024 quadwords", "16 bits", "a constant", "1.0"]);
 }

@@ -68,6 +68,28 @@ fn a_timeout_is_in_console_time() {
 }
 
 #[test]
+fn an_output_with_no_folder_is_refused_before_the_run() {
+    let run = Workshop::new().xgkick("run hello --headless --stats no/stats.json").ends(125);
+    assert_eq!(run.says(&["no/stats.json"]).out, "");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_run_leaves_its_files() {
+    use std::io::Read;
+    use std::process::{Command, Stdio};
+
+    let workshop = Workshop::with_probe("pad");
+    workshop.write("pad.txt", "20 cross");
+    let arguments = "run pad.elf --headless --timeout 100000 --input pad.txt --record kept.txt";
+    let mut child = workshop.command().args(arguments.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(workshop.read("kept.txt").contains("20 cross"));
+}
+
+#[test]
 fn wrong_usage_is_status_2() {
     Workshop::new().xgkick("run gears --timeout 0").ends(2).says(&["above 0"]);
 }

@@ -37,6 +37,21 @@ fn each_test_fails_alone_with_its_reason() {
 }
 
 #[test]
+fn a_test_that_cannot_run_its_course_does_not_pass() {
+    let workshop = Workshop::new();
+    workshop.write("early.toml", "program = 'hello'\nflips = 60");
+    workshop.write("gone.expected", "text");
+    workshop.write("typo.toml", "programme = 'hello'");
+    workshop.xgkick("test --bless").ends(1).says(&[
+        "exited before",
+        "gone.elf is missing",
+        "0 passed, 2 failed",
+    ]);
+    assert!(!workshop.path("early.png").exists());
+    workshop.xgkick("test typo.toml").ends(125).says(&["typo.toml is no test"]);
+}
+
+#[test]
 fn finding_no_test_is_an_error() {
     let run = Workshop::new().xgkick("test").says(&["no test"]);
     assert_ne!(run.status, 0);
