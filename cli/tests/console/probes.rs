@@ -111,3 +111,9 @@ fn athena_starts_up() {
     run.says(&["loaded 18 of 18", "card: -1, then 0", "save folder: 0", "listed: 1", "hdd0: -19"]);
     assert!(workshop.path("card/SAVE").is_dir());
 }
+
+#[test]
+fn what_is_missing_is_named_once() {
+    let run = Workshop::with_probe("missing").xgkick("run missing.elf --headless").ends(0);
+    assert_eq!(run.says(&["system call 0xee", "service 0x00001234"]).errors.lines().count(), 2);
+}

@@ -297,3 +297,16 @@ fn feedback_sees_earlier_primitives_but_not_its_own_pixels() {
         rig.expect("3412");
     });
 }
+
+#[test]
+fn a_bare_prim_is_textured_when_prmode_says_so() {
+    on_both(|rig| {
+        counting_texture(rig);
+        rig.set(Reg::PrModeCont, PrModeCont::new());
+        rig.set(Reg::PrMode, Prim::new().with_tme(true));
+        rig.set(Reg::Prim, SPRITE);
+        st_vertex(rig, 0.0, 0.0, 0.0, 1.0);
+        st_vertex(rig, 4.0, 1.0, 1.0, 1.0);
+        assert_eq!(rig.row(4), [1, 2, 3, 4]);
+    });
+}
