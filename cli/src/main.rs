@@ -7,6 +7,8 @@ mod disasm;
 mod files;
 mod interrupt;
 mod list;
+#[allow(dead_code)]
+mod names;
 mod run;
 mod status;
 mod test;

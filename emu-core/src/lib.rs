@@ -37,6 +37,8 @@ mod kernel;
 mod machine;
 mod memory;
 mod notices;
+#[allow(dead_code, unused_imports)]
+mod observe;
 mod program;
 mod scheduler;
 #[cfg(test)]

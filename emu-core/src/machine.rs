@@ -12,6 +12,7 @@ use crate::host::Host;
 use crate::iop::Iop;
 use crate::jit::{EeJit, VuJit};
 use crate::kernel::{Kernel, System};
+use crate::observe::{Happening, Observer};
 use crate::program::Program;
 use crate::scheduler::Event;
 use crate::vu::{Vu, VuId, VuObserver};
@@ -132,11 +133,14 @@ impl Machine {
             }
             if let Some((event, time)) = self.bus.scheduler.take_due(self.ee.now) {
                 self.handle(event, time, host);
+                self.bus.report();
                 if event == Event::VblankStart {
                     return Stop::Vblank;
                 }
             } else {
                 self.run_slice(host);
+                self.ee.report(&mut self.bus);
+                self.bus.report();
             }
         }
     }
@@ -161,7 +165,11 @@ impl Machine {
     /// Runs the EE up to the next event, or until the kernel is needed.
     fn run_slice(&mut self, host: &mut dyn Host) {
         let Self { ee, bus, kernel, iop, code, .. } = self;
+        let start = ee.now;
         kernel.take_interrupt(ee, bus);
+        if ee.now > start {
+            ee.log.note(|| Happening::Kernel(start..ee.now));
+        }
         if kernel.is_idle() {
             ee.now = bus.wait(ee.now, Cycles::NEVER);
             return;
@@ -169,14 +177,22 @@ impl Machine {
         bus.scheduler.deadline = bus.scheduler.next();
         let Err(Exception { trap, pc, in_delay_slot }) = ee.run(bus, code) else { return };
         self.end = match trap {
-            Trap::Syscall => kernel.syscall(&mut System { ee, bus, iop, host }, pc).map(Stop::Exit),
+            Trap::Syscall => {
+                let start = ee.now;
+                let status = kernel.syscall(&mut System { ee, bus, iop, host }, pc);
+                ee.log.note(|| Happening::Kernel(start..ee.now));
+                status.map(Stop::Exit)
+            }
             Trap::Stalled => {
                 ee.regs.pc = if in_delay_slot { pc.wrapping_sub(4) } else { pc };
                 ee.now = bus.wait(ee.now, ee.now + RETRY);
                 None
             }
-            Trap::Fault(cause) => (!kernel.take_fault(ee, cause, pc, in_delay_slot))
-                .then(|| Stop::Crash(Crash { pc, return_address: ee.regs.get32(Gpr::RA), cause })),
+            Trap::Fault(cause) => {
+                ee.log.note(|| Happening::Faulted { pc, fault: cause });
+                (!kernel.take_fault(ee, cause, pc, in_delay_slot))
+                    .then(|| Stop::Crash(Crash { pc, return_address: ee.regs.get32(Gpr::RA), cause }))
+            }
         };
         if self.end.is_some() {
             self.finish_traffic();
@@ -227,12 +243,29 @@ impl Machine {
     }
 
     pub fn vu(&self, unit: VuId) -> &Vu {
-        if unit == VuId::Vu0 { &self.bus.vu0 } else { &self.bus.vu1 }
+        self.bus.vu(unit)
     }
 
     /// Has `observer` called before every pair that either VU runs.
     pub fn observe_vus(&mut self, observer: Box<dyn VuObserver>) {
-        self.bus.vu_observer = Some(observer);
+        struct Pairs(Box<dyn VuObserver>);
+        impl Observer for Pairs {
+            fn pair(&mut self, bus: &mut Bus, unit: VuId) {
+                self.0.before_pair(bus.vu_mut(unit));
+            }
+        }
+        self.observe(Pairs(observer));
+    }
+
+    pub(crate) fn observe(&mut self, observer: impl Observer) {
+        self.bus.observers.add(observer);
+        self.bus.observers_changed(&mut self.ee);
+    }
+
+    pub(crate) fn stop_observing<T: Observer>(&mut self) -> Option<Box<T>> {
+        let observer = self.bus.observers.remove();
+        self.bus.observers_changed(&mut self.ee);
+        observer
     }
 }
 

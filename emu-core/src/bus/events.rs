@@ -4,6 +4,7 @@ use ps2_hw::intc::Interrupt;
 
 use super::Bus;
 use crate::Cycles;
+use crate::observe::Happening;
 use crate::scheduler::Event;
 use crate::timers::Gate;
 
@@ -25,6 +26,7 @@ impl Bus {
                 self.video.frames += 1;
                 self.intc.raise(Interrupt::VblankStart);
                 self.gs.vblank_start(time);
+                self.log.note(|| Happening::Vblank(time));
                 self.update_gs(time);
                 self.scheduler.set(Event::VblankEnd, time + self.video.timing.vblank);
                 self.scheduler.set(Event::VblankStart, time + self.video.timing.field);

@@ -9,7 +9,8 @@ use ps2_hw::{gif, intc, sif};
 use super::Bus;
 use crate::Cycles;
 use crate::iop::Mechacon;
-use crate::vu::{Vu, VuId};
+use crate::observe::Source;
+use crate::vu::VuId;
 
 /// The serial port's transmitter, which programs use as a console.
 const SIO_TXFIFO: u32 = 0x1000_F180;
@@ -87,10 +88,6 @@ fn vu_qword(unit: VuId, address: u32) -> usize {
 }
 
 impl Bus {
-    fn vu(&mut self, unit: VuId) -> &mut Vu {
-        if unit == VuId::Vu0 { &mut self.vu0 } else { &mut self.vu1 }
-    }
-
     /// The value at `address`, in the low bytes of the result.
     pub fn read(&mut self, address: u32, now: Cycles) -> Result<u128, Refusal> {
         // Registers are a quadword apart, but some programs read the upper half of a doubleword.
@@ -163,16 +160,17 @@ impl Bus {
                 if vif.room() == 0 {
                     return Err(Refusal::Busy);
                 }
+                vif.expect(Source::default());
                 vif.push(&bytemuck::cast::<_, [u32; 4]>(qword), now);
             }
             Device::GifFifo if self.gif.room() == 0 => return Err(Refusal::Busy),
             Device::GifFifo => self.gif.push(&[qword], now),
             Device::VuMicro(unit) => {
                 let pairs: [u64; 2] = bytemuck::cast(insert(self.read(aligned, now)?, value, address, size));
-                self.vu(unit).load(2 * vu_qword(unit, address) as u16, pairs);
+                self.vu_mut(unit).load(2 * vu_qword(unit, address) as u16, pairs);
             }
             Device::VuData(unit) => {
-                let target = &mut self.vu(unit).data_mut()[vu_qword(unit, address)];
+                let target = &mut self.vu_mut(unit).data_mut()[vu_qword(unit, address)];
                 *target = insert(*target, value, address, size);
             }
             Device::Gs if address % 16 < 8 => self.write_gs(address, size, value, now),
@@ -198,6 +196,7 @@ impl Bus {
             Device::Gs | Device::Blank => {}
         }
         self.traffic_changed(now);
+        self.report();
         Ok(())
     }
 
@@ -223,7 +222,7 @@ impl Bus {
         }
         for (_, unit) in [(VU0, VuId::Vu0), (VU1, VuId::Vu1)].into_iter().filter(|(bit, _)| units & bit != 0)
         {
-            self.vu(unit).stop();
+            self.vu_mut(unit).stop();
         }
         for (_, vif) in
             [(VIF0, &mut self.vif0), (VIF1, &mut self.vif1)].into_iter().filter(|(bit, _)| units & bit != 0)

@@ -22,11 +22,12 @@ use crate::iop::{Mechacon, Sif};
 use crate::jit::VuJit;
 use crate::memory::Memory;
 use crate::notices::Notices;
+use crate::observe::{Log, Observers};
 use crate::scheduler::{Event, Scheduler};
 use crate::timers::Timers;
 use crate::video::Video;
 use crate::vif::Vif;
-use crate::vu::{Vu, VuId, VuObserver};
+use crate::vu::{Vu, VuId};
 
 pub(crate) struct Bus {
     pub memory: Memory,
@@ -51,7 +52,8 @@ pub(crate) struct Bus {
     /// Console text that the host has yet to be given.
     pub console: Vec<u8>,
     pub notices: Notices,
-    pub vu_observer: Option<Box<dyn VuObserver>>,
+    pub observers: Observers,
+    pub log: Log,
     pub vu_jits: [Option<VuJit>; 2],
     /// Nothing read since this was last reset can change before this time, except at an event or an interrupt.
     pub steady_until: Cycles,
@@ -88,13 +90,22 @@ impl Bus {
             mechacon: Default::default(),
             console: Vec::new(),
             notices: Notices::default(),
-            vu_observer: None,
+            observers: Observers::default(),
+            log: Log::default(),
             vu_jits: [None, None],
             steady_until: Cycles::NEVER,
             traffic_at: Cycles(0),
             traffic_since: Cycles(0),
             progress_at: Cycles(0),
         }
+    }
+
+    pub fn vu(&self, unit: VuId) -> &Vu {
+        if unit == VuId::Vu0 { &self.vu0 } else { &self.vu1 }
+    }
+
+    pub fn vu_mut(&mut self, unit: VuId) -> &mut Vu {
+        if unit == VuId::Vu0 { &mut self.vu0 } else { &mut self.vu1 }
     }
 
     /// Ends the EE's slice if an interrupt is waiting for it.

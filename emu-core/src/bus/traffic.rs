@@ -3,6 +3,8 @@
 //! Each unit has a clock of its own and runs behind the EE, in batches. They catch up when the EE looks at them,
 //! and often enough in between for interrupts to be timely.
 
+use std::ops::ControlFlow;
+
 use ps2_hw::dma::{Channel, Mode};
 use ps2_hw::intc::Interrupt;
 
@@ -11,6 +13,7 @@ use crate::Cycles;
 use crate::dmac::{Piece, QWORD};
 use crate::gif::{Gif, Path};
 use crate::memory::{LINE_BYTES, Place};
+use crate::observe::Happening;
 use crate::scheduler::Event;
 use crate::vif::{self, Wait};
 use crate::vu::{Signal, Surroundings, VuId};
@@ -123,6 +126,7 @@ impl Bus {
         }
         let wake = wake.max(now);
         self.catch_up(wake);
+        self.note_wait(now, wake);
         wake
     }
 
@@ -136,14 +140,15 @@ impl Bus {
         self.gif.path3_is_fed = self.dmac.is_active(Channel::Gif);
         let is_contested = self.gif.path3_has_data() && self.side_is_busy(VuId::Vu1);
         let until = if is_contested { limit.min(from + CONTESTED_BATCH) } else { limit };
-        while self.dmac.run_from_spr(&mut self.memory, until)
-            | self.dmac.run_to_spr(&mut self.memory, until)
+        while self.run_scratchpad(until)
             | self.run_side(VuId::Vu1, until)
             | self.run_path3(until)
             | self.run_side(VuId::Vu0, until)
         {
             self.progress_at = until;
+            self.report();
         }
+        self.report();
         self.traffic_at = until;
         if let Some((channel, address)) = self.dmac.bus_error.take() {
             self.notices
@@ -151,11 +156,16 @@ impl Bus {
         }
     }
 
+    fn run_scratchpad(&mut self, until: Cycles) -> bool {
+        self.dmac.run_from_spr(&mut self.memory, until) | self.dmac.run_to_spr(&mut self.memory, until)
+    }
+
     /// Runs a VIF with its channel and its VU. Returns whether any of them got on.
     fn run_side(&mut self, unit: VuId, until: Cycles) -> bool {
         let mut progress = false;
         while self.side_is_busy(unit) {
             let decoded = self.run_vif(unit, until);
+            self.report();
             let vif = if unit == VuId::Vu0 { &self.vif0 } else { &self.vif1 };
             let vu_until = if let Some(Wait::VuToReach(time)) = vif.wait { time } else { until };
             let ran =
@@ -184,6 +194,7 @@ impl Bus {
         }
         while let Some(piece) = self.dmac.next_piece(channel, &self.memory, until) {
             let at = self.dmac.channel(channel).at;
+            vif.expect(self.dmac.channel(channel).source());
             let moved = match piece {
                 Piece::Data { place, qwords, .. } if reads_back => {
                     let mut buffer = [0; 64];
@@ -236,18 +247,31 @@ impl Bus {
         if !self.vu0.is_running() || self.vu0.now() >= until {
             return None;
         }
-        let signal = self.vu0.run_with(
-            until,
-            Surroundings {
-                vu1: Some(&mut self.vu1.regs),
-                observer: self.vu_observer.as_deref_mut(),
-                jit: self.vu_jits[0].as_mut(),
-            },
-        );
+        let signal = self.run_vu(VuId::Vu0, until);
         if signal == Some(Signal::Halt) {
             self.intc.raise(Interrupt::Vu0);
         }
         Some(signal)
+    }
+
+    fn run_vu(&mut self, unit: VuId, until: Cycles) -> Option<Signal> {
+        let is_observed = self.observers.any();
+        self.report();
+        loop {
+            if is_observed {
+                self.tell(|observer, bus| observer.pair(bus, unit));
+            }
+            let (vu, vu1) = match unit {
+                VuId::Vu0 => (&mut self.vu0, Some(&mut self.vu1.regs)),
+                VuId::Vu1 => (&mut self.vu1, None),
+            };
+            if !is_observed {
+                return vu.run_with(until, Surroundings { vu1, jit: self.vu_jits[unit as usize].as_mut() });
+            }
+            if let ControlFlow::Break(signal) = vu.step_within(until, vu1) {
+                return signal;
+            }
+        }
     }
 
     fn run_vu1(&mut self, until: Cycles) -> bool {
@@ -257,9 +281,11 @@ impl Bus {
             if let Some(time) = self.gif.accept_kick() {
                 self.vu1.hold_until(time);
             } else if self.vu1.is_running() && !self.gif.has_queued_kick() && self.vu1.now() < until {
-                let (observer, jit) = (self.vu_observer.as_deref_mut(), self.vu_jits[1].as_mut());
-                match self.vu1.run_with(until, Surroundings { vu1: None, observer, jit }) {
-                    Some(Signal::Kick(address)) => self.gif.kick(address, self.vu1.now()),
+                match self.run_vu(VuId::Vu1, until) {
+                    Some(Signal::Kick(address)) => {
+                        self.gif.kick(address, self.vu1.now());
+                        self.log.note(|| Happening::Kicked { address, at: self.vu1.now() });
+                    }
                     Some(Signal::Halt) => self.intc.raise(Interrupt::Vu1),
                     _ => {}
                 }

@@ -5,6 +5,7 @@ use ps2_hw::dma::{Channel, DmaTag, Mode, Status, TagId};
 use super::{ChannelState, Dmac, QWORD, TAG};
 use crate::Cycles;
 use crate::memory::{Memory, Place};
+use crate::observe::{Calls, Happening};
 
 /// What a channel has to move next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,10 @@ fn refers(id: TagId) -> bool {
 impl ChannelState {
     pub(super) fn tag(&self) -> DmaTag {
         DmaTag::from_chcr(self.chcr)
+    }
+
+    fn calls(&self) -> Calls {
+        [0, 1].map(|depth| (depth < self.chcr.asp()).then_some(self.asr[usize::from(depth)]))
     }
 
     /// Takes up the tag at TADR, and moves TADR on to the next.
@@ -77,7 +82,17 @@ impl Dmac {
 
     /// Moves MADR past `qwords` of a [`Piece::Data`].
     pub fn data_sent(&mut self, channel: Channel, qwords: usize) {
-        let mut address = self.channel(channel).madr.wrapping_add(16 * qwords as u32);
+        let ChannelState { madr, chcr, at, .. } = *self.channel(channel);
+        self.log.note(|| {
+            let (place, bytes) = (super::place(madr).unwrap_or_default(), 16 * qwords as u32);
+            let reads_back = channel == Channel::Vif1 && !chcr.from_memory() && chcr.mode() == Mode::Normal;
+            if channel == Channel::FromSpr || reads_back {
+                Happening::DmaWrote { channel, place, bytes, at }
+            } else {
+                Happening::DmaRead { channel, place, bytes, at }
+            }
+        });
+        let mut address = madr.wrapping_add(16 * qwords as u32);
         if self.data_is_in_ring(channel) {
             address = self.in_ring(address);
         }
@@ -123,7 +138,9 @@ impl Dmac {
         }
         let qword: u128 = memory.read(self.reach(channel, address)?);
         let tag = DmaTag::from_bits(qword as u64);
-        let state = self.channel_mut(channel);
+        let state = &mut self.channels[channel as usize];
+        self.log.note(|| Happening::DmaTag { channel, address, tag, calls: state.calls(), at: state.at });
+        state.tag_address = Some(address);
         state.follow(tag);
         state.at += TAG;
         state.unsent_tag = state.chcr.tte().then_some(qword);

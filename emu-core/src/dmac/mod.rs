@@ -13,12 +13,13 @@ use ps2_hw::dma::{Channel, Chcr, Control, DmaAddress, Enable, Interleave, Priori
 pub(crate) use self::chain::Piece;
 use crate::Cycles;
 use crate::memory::{Place, SCRATCHPAD_BYTES};
+use crate::observe::{Happening, Log, Source};
 
 /// One quadword on the bus. Documented.
 pub(crate) const QWORD: Cycles = Cycles::bus(1);
 /// From the write that sets STR to the first transfer, and the cost of fetching a tag. Guesses.
 pub(crate) const START: Cycles = Cycles::bus(12);
-const TAG: Cycles = Cycles::bus(4);
+pub(crate) const TAG: Cycles = Cycles::bus(4);
 
 #[derive(Clone, Default)]
 pub(crate) struct ChannelState {
@@ -37,6 +38,17 @@ pub(crate) struct ChannelState {
     in_slice: u32,
     /// When it can next use the bus.
     pub at: Cycles,
+    /// Where the tag in force lies.
+    tag_address: Option<u32>,
+}
+
+impl ChannelState {
+    /// Where the next [`Piece`] lies; of a tag, the half that is sent.
+    #[inline]
+    pub fn source(&self) -> Source {
+        let in_tag = self.unsent_tag.and(self.tag_address).map(|address| address + 8);
+        Source { address: in_tag.or(Some(self.madr)), tag: self.tag_address }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -54,6 +66,7 @@ pub(crate) struct Dmac {
     pub signalled_at: Option<Cycles>,
     /// The channel that last found no memory, and the address.
     pub bus_error: Option<(Channel, u32)>,
+    pub log: Log,
 }
 
 /// Where a DMA address leads.
@@ -109,7 +122,9 @@ impl Dmac {
 
     pub fn finish(&mut self, channel: Channel) {
         self.channel_mut(channel).chcr.set_str(false);
-        self.signal(channel.bit(), self.channel(channel).at);
+        let at = self.channel(channel).at;
+        self.signal(channel.bit(), at);
+        self.log.note(|| Happening::DmaEnded { channel, bus_error: None, at });
     }
 
     /// Where `address` leads. If nowhere, the channel stops with a bus error.
@@ -117,7 +132,9 @@ impl Dmac {
         let place = place(address);
         if place.is_none() {
             self.channel_mut(channel).chcr.set_str(false);
-            self.signal(Status::BUS_ERROR, self.channel(channel).at);
+            let at = self.channel(channel).at;
+            self.signal(Status::BUS_ERROR, at);
+            self.log.note(|| Happening::DmaEnded { channel, bus_error: Some(address), at });
             self.bus_error = Some((channel, address));
         }
         place

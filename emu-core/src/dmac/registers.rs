@@ -8,6 +8,7 @@ use ps2_hw::dma::{
 use super::{Dmac, START};
 use crate::Cycles;
 use crate::memory::SCRATCHPAD_BYTES;
+use crate::observe::Happening;
 
 /// The bits of D_STAT's halves that exist.
 const CAUSE_BITS: u16 = 0xE3FF;
@@ -88,8 +89,9 @@ impl Dmac {
     }
 
     fn start(&mut self, channel: Channel, now: Cycles) {
+        self.log.note(|| Happening::DmaStarted { channel, at: now });
         let state = self.channel_mut(channel);
-        (state.at, state.unsent_tag, state.in_slice) = (now + START, None, 0);
+        (state.at, state.unsent_tag, state.in_slice, state.tag_address) = (now + START, None, 0, None);
         state.is_last = match state.chcr.mode() {
             // A chain that starts with data left resumes under the tag in CHCR.
             Mode::Chain => state.qwc > 0 && matches!(state.tag().id(), TagId::Refe | TagId::End),

@@ -3,12 +3,13 @@
 use bytemuck::Pod;
 use ps2_hw::ee::cop0::{CacheMode, CacheOp, ExceptionCode, TagLo, register};
 
-use super::cache::{Line, MISS, WRITE_BACK};
+use super::cache::MISS;
 use super::tlb::PAGE_BYTES;
 use super::{Ee, Fault, Instruction, Target, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
 use crate::memory::{LINE_BYTES, Place};
+use crate::observe::{CacheId, Happening};
 
 // Nobody has measured these.
 const UNCACHED_LOAD: Cycles = Cycles(32);
@@ -121,7 +122,7 @@ impl Ee {
         let place = match self.tlb.translate(address, false)? {
             Target::Device(physical) => {
                 let value = bus.read(physical, self.time_of(at));
-                self.now += DEVICE_LOAD;
+                self.delay(DEVICE_LOAD);
                 return value.map_err(|refusal| Trap::refused(refusal, address));
             }
             Target::Scratchpad(place) => {
@@ -131,11 +132,11 @@ impl Ee {
             Target::Ram(place, mode) => {
                 match mode {
                     CacheMode::Cached => self.go_through_cache(bus, address, place, false),
-                    CacheMode::Uncached => self.now += UNCACHED_LOAD,
+                    CacheMode::Uncached => self.delay(UNCACHED_LOAD),
                     CacheMode::Accelerated => {
                         let stretch = Some(place.0 / ACCELERATED_BYTES);
                         if std::mem::replace(&mut self.caches.accelerated, stretch) != stretch {
-                            self.now += MISS;
+                            self.delay(MISS);
                         }
                     }
                 }
@@ -160,7 +161,7 @@ impl Ee {
         let place = match self.tlb.translate(address, true)? {
             Target::Device(physical) => {
                 let accepted = bus.write(physical, size, value, self.time_of(at));
-                self.now += DEVICE_STORE;
+                self.delay(DEVICE_STORE);
                 return accepted.map_err(|refusal| Trap::refused(refusal, address));
             }
             Target::Scratchpad(place) => {
@@ -171,7 +172,7 @@ impl Ee {
                 self.now += bus.yield_to_dma(place, self.time_of(at));
                 match mode {
                     CacheMode::Cached => self.go_through_cache(bus, address, place, true),
-                    CacheMode::Uncached => self.now += UNCACHED_STORE,
+                    CacheMode::Uncached => self.delay(UNCACHED_STORE),
                     // The write buffer gathers these and sends them while the EE goes on.
                     CacheMode::Accelerated => {
                         self.shortcuts.install(address, place, false, !bus.memory.line_has_code(place));
@@ -188,10 +189,18 @@ impl Ee {
     }
 
     #[inline]
+    pub(super) fn delay(&mut self, cycles: Cycles) {
+        self.now += cycles;
+        self.log.note(|| Happening::Delayed(cycles));
+    }
+
+    #[inline]
     fn go_through_cache(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
         let (line, replaced) = self.caches.data.fetch(place);
         if let Some(replaced) = replaced {
-            self.now += if replaced.dirty { MISS + WRITE_BACK } else { MISS };
+            self.now += MISS + replaced.write_back(&mut self.log);
+            replaced.note_drop(CacheId::Data, &mut self.log);
+            self.log.note(|| Happening::Filled(CacheId::Data, line.place));
         }
         self.shortcuts.remove(replaced.map_or(line.alias, |replaced| replaced.alias));
         line.alias = address;
@@ -221,17 +230,18 @@ impl Ee {
                 let tag = TagLo::new().with_valid(line.is_valid()).with_dirty(line.dirty);
                 self.cop0.plain[register::TAG_LO] = tag.with_page(line.place.0 / PAGE_BYTES).into_bits();
             }
-            InstructionIndexInvalidate | InstructionHitInvalidate => *line = Line::INVALID,
+            InstructionIndexInvalidate | InstructionHitInvalidate => {
+                std::mem::take(line).note_drop(CacheId::Instruction, &mut self.log);
+            }
             _ => {
-                if line.dirty && !matches!(operation, DataIndexInvalidate | DataHitInvalidate) {
-                    self.now += WRITE_BACK;
+                if !matches!(operation, DataIndexInvalidate | DataHitInvalidate) {
+                    self.now += line.write_back(&mut self.log);
                 }
                 self.shortcuts.remove(line.alias);
-                *line = if operation == DataHitWriteBack {
-                    Line { dirty: false, ..*line }
-                } else {
-                    Line::INVALID
-                };
+                line.dirty = false;
+                if operation != DataHitWriteBack {
+                    std::mem::take(line).note_drop(CacheId::Data, &mut self.log);
+                }
             }
         }
         Ok(())
@@ -240,15 +250,18 @@ impl Ee {
     /// Empties the data cache, as the kernel's FlushCache does.
     pub fn flush_data_cache(&mut self, write_back: bool) {
         for line in self.caches.data.lines() {
-            if line.dirty && write_back {
-                self.now += WRITE_BACK;
+            if write_back {
+                self.now += line.write_back(&mut self.log);
             }
+            line.note_drop(CacheId::Data, &mut self.log);
             self.shortcuts.remove(std::mem::take(line).alias);
         }
     }
 
     pub fn flush_instruction_cache(&mut self) {
-        self.caches.instruction.lines().for_each(|line| *line = Line::INVALID);
+        for line in self.caches.instruction.lines() {
+            std::mem::take(line).note_drop(CacheId::Instruction, &mut self.log);
+        }
     }
 
     /// Forgets all that was derived from the TLB.

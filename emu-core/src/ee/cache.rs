@@ -2,11 +2,12 @@
 
 use crate::Cycles;
 use crate::memory::{LINE_BYTES, Place};
+use crate::observe::{CacheId, Happening, Log};
 
 /// Filling a line from memory. An estimate.
-pub(super) const MISS: Cycles = Cycles(40);
+pub(crate) const MISS: Cycles = Cycles(40);
 /// Writing a dirty line back: four quadwords on the bus. A guess.
-pub(super) const WRITE_BACK: Cycles = Cycles::bus(4);
+pub(crate) const WRITE_BACK: Cycles = Cycles::bus(4);
 
 #[derive(Clone, Copy)]
 pub(super) struct Line {
@@ -23,6 +24,23 @@ impl Line {
 
     pub fn is_valid(&self) -> bool {
         self.place != Self::INVALID.place
+    }
+
+    #[inline]
+    pub fn note_drop(&self, cache: CacheId, log: &mut Log) {
+        if self.is_valid() {
+            log.note(|| Happening::Dropped(cache, self.place));
+        }
+    }
+
+    /// Returns the time that it takes.
+    #[inline]
+    pub fn write_back(&self, log: &mut Log) -> Cycles {
+        if !self.dirty {
+            return Cycles(0);
+        }
+        log.note(|| Happening::WroteBack(self.place));
+        WRITE_BACK
     }
 }
 

@@ -18,6 +18,7 @@ impl Ee {
         };
         if bus.vu0.is_busy(self.time_of(at)) {
             let released = bus.wait_for_vu0(interlock, self.time_of(at)).map_err(|_| Trap::Stalled)?;
+            bus.note_wait(self.time_of(at), released);
             self.stall_until(at, released);
         }
         let now = self.time_of(at);

@@ -18,6 +18,7 @@ mod issue;
 pub(crate) mod jit;
 mod mmi;
 mod multiply;
+mod observed;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -33,8 +34,10 @@ pub(crate) use self::cop0::Cop0;
 pub use self::fault::Fault;
 pub(crate) use self::fault::{Exception, Trap};
 pub(crate) use self::fpu::Fpu;
+pub(crate) use self::observed::Access;
 pub(crate) use self::tlb::{Target, Tlb, TlbEntry};
 use crate::Cycles;
+use crate::observe::Log;
 
 /// What a thread owns, and a context switch saves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -100,11 +103,12 @@ pub(crate) struct Ee {
     pub instructions: u64,
     /// Set when decoded blocks may no longer mean what they did.
     code_is_stale: bool,
+    pub log: Log,
 }
 
 impl Ee {
     /// When `instruction`, of the running block, issues.
-    fn time_of(&self, instruction: &Instruction) -> Cycles {
+    pub fn time_of(&self, instruction: &Instruction) -> Cycles {
         self.now + Cycles(instruction.cycle.into())
     }
 

@@ -8,6 +8,7 @@ use super::issue::branch_penalty;
 use super::{Block, CodeCache, Ee, Exception, Instruction, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
+use crate::observe::{CacheId, Happening};
 
 /// Branches in each other's delay slots could go on for ever; after this many, the last one wins.
 const LONGEST_TANGLE: usize = 16;
@@ -24,21 +25,18 @@ impl Ee {
                 in_delay_slot: false,
             })?;
             self.fetch_block(block);
+            if block.is_polling {
+                bus.steady_until = Cycles::NEVER;
+            }
             match native {
+                _ if bus.observers.any() => self.run_block::<true>(bus, block),
                 Some((jit, code)) => jit.run(code, self, bus),
-                None if block.is_polling => self.poll(bus, block),
-                None => self.run_block(bus, block),
+                None => self.run_block::<false>(bus, block),
             }?;
-        }
-        Ok(())
-    }
-
-    /// Runs a polling loop once, and if it goes round, skips ahead until what it reads may have changed.
-    fn poll(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
-        bus.steady_until = Cycles::NEVER;
-        self.run_block(bus, block)?;
-        if self.regs.pc == block.pc && self.now < bus.scheduler.deadline {
-            self.now = bus.wait(self.now, bus.steady_until);
+            // A polling loop that goes round skips ahead, until what it reads may have changed.
+            if block.is_polling && self.regs.pc == block.pc && self.now < bus.scheduler.deadline {
+                self.now = bus.wait(self.now, bus.steady_until);
+            }
         }
         Ok(())
     }
@@ -47,28 +45,37 @@ impl Ee {
     #[inline]
     fn fetch_block(&mut self, block: &Block) {
         if !block.is_cached {
-            self.now += MISS * block.instructions().count().div_ceil(2) as u64;
-            return;
+            return self.delay(MISS * block.instructions().count().div_ceil(2) as u64);
         }
         for &line in &block.lines {
-            if self.caches.instruction.fetch(line).1.is_some() {
+            if let Some(replaced) = self.caches.instruction.fetch(line).1 {
                 self.now += MISS;
+                replaced.note_drop(CacheId::Instruction, &mut self.log);
+                self.log.note(|| Happening::Filled(CacheId::Instruction, line));
             }
         }
     }
 
     #[inline]
-    fn run_block(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
+    fn run_block<const OBSERVED: bool>(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
         // A block that ends in ERET changes this.
         self.regs.pc = block.pc.wrapping_add(4 * block.body.len() as u32);
         for (index, instruction) in block.body.iter().enumerate() {
-            if let Err(trap) = self.execute(bus, instruction) {
+            let done = if OBSERVED {
+                self.execute_observed(bus, instruction)
+            } else {
+                self.execute(bus, instruction)
+            };
+            if let Err(trap) = done {
                 return Err(self.abandon(instruction, index, trap, false));
             }
         }
         let (count, penalty) = match &block.ending {
             Ending::Next => (0, 0),
             Ending::Branch { branch, delay_slot } => {
+                if OBSERVED {
+                    self.announce(bus, branch);
+                }
                 let (flow, target) = (branch.op.row().flow, self.branch(bus, branch));
                 self.regs.pc = target.unwrap_or(delay_slot.pc.wrapping_add(4));
                 let runs_delay_slot = target.is_some() || flow != Flow::Likely;
@@ -86,7 +93,11 @@ impl Ee {
 
     #[inline(never)]
     pub(super) fn execute_alone(&mut self, bus: &mut Bus, instruction: &Instruction) -> Result<(), Trap> {
-        self.execute(bus, instruction)
+        if bus.observers.any() {
+            self.execute_observed(bus, instruction)
+        } else {
+            self.execute(bus, instruction)
+        }
     }
 
     /// Accounts for a block that stops at `instruction`, which has `index` before it.
@@ -114,6 +125,7 @@ impl Ee {
     fn untangle(&mut self, bus: &mut Bus, mut branch: Instruction) -> Result<usize, Exception> {
         let mut slot = branch.pc.wrapping_add(4);
         for count in 1..=LONGEST_TANGLE {
+            self.announce(bus, &branch);
             let (flow, target) = (branch.op.row().flow, self.branch(bus, &branch));
             let in_sequence = slot.wrapping_add(4);
             self.regs.pc = target.unwrap_or(in_sequence);

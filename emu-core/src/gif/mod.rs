@@ -10,6 +10,7 @@ use ps2_hw::gif::{self, GifCtrl, GifMode, GifStat};
 use self::packet::{Fed, Packet};
 use crate::Cycles;
 use crate::gs::Gs;
+use crate::observe::Happening;
 
 /// From XGKICK to the first quadword reaching the GIF. A guess.
 const KICK_LATENCY: Cycles = Cycles(4);
@@ -27,7 +28,7 @@ pub(crate) enum Path {
 }
 
 impl Path {
-    const fn index(self) -> usize {
+    pub const fn index(self) -> usize {
         match self {
             Self::One => 0,
             Self::Two { .. } => 1,
@@ -107,7 +108,9 @@ impl Gif {
         if !admitted {
             return None;
         }
+        gs.log.note(|| Happening::GifTurn(path));
         let fed = self.packets[index].feed(data, start, until, gs);
+        gs.log.note(|| Happening::GifSent { path, data: data[..fed.qwords].to_vec(), time: start..fed.at });
         self.done_at[index] = fed.at;
         self.owner = (!self.packets[index].is_idle()).then_some(index);
         (fed.qwords > 0).then_some(fed)
@@ -154,7 +157,13 @@ impl Gif {
             // Another path may still claim the GIF first.
             let is_contested = self.owner != Some(0) && self.path3_has_data() && kick.at > until;
             let limit = if is_contested { until } else { until + KICK_HEADSTART };
+            let start = kick.at.max(self.free_at());
             let Some(fed) = self.offer(Path::One, &memory[address..], kick.at, limit, gs) else { break };
+            gs.log.note(|| Happening::KickRead {
+                qwords: address as u16..(address + fed.qwords) as u16,
+                time: start..fed.at,
+                ends: self.packets[0].is_idle(),
+            });
             self.kicks[0] =
                 (!self.packets[0].is_idle()).then_some(Kick { address: address + fed.qwords, at: fed.at });
             progress = true;

@@ -7,6 +7,7 @@ use super::registers::Registers;
 use super::render::{Backend, Command};
 use super::state::{DrawState, Writes};
 use super::{Chip, Gs};
+use crate::observe::{Happening, Log};
 
 /// The vertices that the next primitive will start with.
 #[derive(Clone, Default)]
@@ -125,7 +126,8 @@ impl Gs {
         }
         self.chip.stats.primitives += 1;
         self.chip.timing.set_up();
-        let mut emitter = Emitter { chip: &mut self.chip, backend: &mut self.backend, state };
+        let mut emitter =
+            Emitter { chip: &mut self.chip, backend: &mut self.backend, log: &mut self.log, state };
         match state.antialias {
             Some(_) if !SPRITE => emitter.emit_antialiased(shape, vertices),
             _ => emitter.emit(shape, vertices),
@@ -138,6 +140,7 @@ impl Gs {
         let state = DrawState::new(&self.chip.registers);
         self.chip.timing.set_state(self.chip.registers.prim.kind(), &state);
         self.backend.submit(Command::SetState(Box::new(state.clone())));
+        self.log.note(|| Happening::GsState(Box::new((self.chip.registers.clone(), state.clone()))));
         self.state = Some(state);
     }
 }
@@ -145,6 +148,7 @@ impl Gs {
 struct Emitter<'a> {
     chip: &'a mut Chip,
     backend: &'a mut Backend,
+    log: &'a mut Log,
     state: &'a DrawState,
 }
 
@@ -156,7 +160,8 @@ impl Emitter<'_> {
             return;
         }
         let primitive = Primitive { vertices, bounds, shape };
-        self.chip.timing.draw(&primitive, self.state, &mut self.chip.stats);
+        let time = self.chip.timing.draw(&primitive, self.state, &mut self.chip.stats);
+        self.log.note(|| Happening::GsDraw { primitive, time });
         if self.state.writes != Writes::NOTHING {
             self.backend.draw(&primitive);
         }

@@ -28,6 +28,12 @@ mod video;
 pub use output::Picture;
 pub use video::VideoTiming;
 
+pub(crate) use self::primitive::Primitive;
+pub(crate) use self::registers::Registers;
+pub(crate) use self::state::DrawState;
+pub(crate) use self::transfer::Region;
+use crate::observe::Log;
+
 /// How the host draws. No option changes a pixel or a cycle.
 #[derive(Clone, Copy, Debug)]
 pub struct RenderOptions {
@@ -83,6 +89,7 @@ pub struct Gs {
     state: Option<state::DrawState>,
     backend: render::Backend,
     steadier: output::Steadier,
+    pub(crate) log: Log,
 }
 
 /// Everything a [`Gs`] emulates, at one moment.
@@ -100,6 +107,7 @@ impl Gs {
             state: None,
             backend: render::Backend::new(options),
             steadier: output::Steadier::default(),
+            log: Log::default(),
         }
     }
 

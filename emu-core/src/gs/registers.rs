@@ -5,6 +5,7 @@ use ps2_hw::gs::*;
 use super::Gs;
 use super::memory::ClutCopy;
 use super::render::Command;
+use crate::observe::Happening;
 
 /// The registers that each of the two drawing contexts has.
 #[derive(Clone, Copy, Default)]
@@ -181,6 +182,7 @@ impl Gs {
     #[inline(never)]
     fn write_setting(&mut self, register: Reg, value: u64) {
         log::trace!("{register:?} = {value:#x}");
+        self.log.note(|| Happening::GsWrite(register, value));
         let registers = &mut self.chip.registers;
         let context = &registers.contexts[context_of(register)];
         match register {
@@ -224,7 +226,8 @@ impl Gs {
         self.set(register, tex0.into());
         if self.chip.registers.loads_clut(tex0) {
             let copy = ClutCopy::new(tex0, self.chip.registers.texclut);
-            self.chip.timing.load_clut(copy.window.entries() as u32, &mut self.chip.stats);
+            let time = self.chip.timing.load_clut(copy.window.entries() as u32, &mut self.chip.stats);
+            self.log.note(|| Happening::GsMoved(time));
             self.flush_upload();
             self.backend.submit(Command::LoadClut(copy));
             self.state = None;

@@ -7,6 +7,7 @@ use super::memory::{Buffer, PageSet, Vram};
 use super::rect::Rect;
 use super::render::Command;
 use crate::Cycles;
+use crate::observe::Happening;
 
 /// An upload goes to the renderer in pieces of about this many bytes.
 const PIECE_BYTES: usize = 64 << 10;
@@ -141,8 +142,12 @@ impl Gs {
             Direction::LocalToHost => Transfer { to_host: true, region: source, ..Transfer::default() },
             Direction::LocalToLocal | Direction::Off => Transfer::default(),
         };
+        if matches!(direction, Direction::HostToLocal | Direction::LocalToLocal) && !dest.rect.is_empty() {
+            self.log.note(|| Happening::GsUpload(dest));
+        }
         if direction == Direction::LocalToLocal && !dest.rect.is_empty() {
-            self.chip.timing.copy(dest, &mut self.chip.stats);
+            let time = self.chip.timing.copy(dest, &mut self.chip.stats);
+            self.log.note(|| Happening::GsMoved(time));
             self.backend.submit(Command::Copy(LocalCopy { source, dest, order: corners }));
         }
     }
@@ -151,7 +156,9 @@ impl Gs {
     /// the time passes `until`. Returns how many, and when the GIF can go on.
     pub(crate) fn accept_image(&mut self, data: &[u128], at: Cycles, until: Cycles) -> (usize, Cycles) {
         let psm = self.chip.transfer.region.buffer.psm;
+        let start = self.chip.timing.drained().max(at);
         let (qwords, at) = self.chip.timing.upload(psm, data.len(), at, until, &mut self.chip.stats);
+        self.log.note(|| Happening::GsMoved(start..self.chip.timing.drained()));
         self.upload(bytemuck::cast_slice(&data[..qwords]));
         (qwords, at)
     }

@@ -38,6 +38,8 @@ use self::sound::Sound;
 use crate::Cycles;
 use crate::bus::Bus;
 use crate::host::Host;
+use crate::memory::Place;
+use crate::observe::Happening;
 use crate::scheduler::Event;
 
 /// From a packet's leaving the EE to its answer's arriving, if the service takes no time. A guess.
@@ -61,6 +63,15 @@ struct Delivery {
     writes: Vec<(u32, Vec<u8>)>,
     /// A command, which interrupts the EE.
     packet: Option<Buffer>,
+}
+
+/// Writes to the EE's memory, as SIF0 does.
+fn send(bus: &mut Bus, address: u32, bytes: &[u8], at: Cycles) {
+    bus.memory.write_at(address, bytes);
+    if let Some(place) = Place::of_pointer(address).filter(|_| address != 0) {
+        let bytes = bytes.len().min(place.room()) as u32;
+        bus.log.note(|| Happening::DmaWrote { channel: Channel::Sif0, place, bytes, at });
+    }
 }
 
 /// What a service works with during one call.
@@ -125,8 +136,13 @@ impl Iop {
     /// Takes one transfer from the EE.
     pub fn receive(&mut self, transfer: Transfer, bus: &mut Bus, host: &mut dyn Host, now: Cycles) {
         let length = (transfer.bytes as usize).min(sif::RAM_BYTES).next_multiple_of(16);
-        let bytes = crate::dmac::place(transfer.source & !(1 << 31))
-            .map_or(&[][..], |place| bus.memory.bytes(place, length));
+        let place = crate::dmac::place(transfer.source & !(1 << 31));
+        let bytes = place.map_or(&[][..], |place| bus.memory.bytes(place, length));
+        if let Some(place) = place {
+            // What fills the last quadword means nothing.
+            let bytes = transfer.bytes.min(bytes.len() as u32);
+            bus.log.note(|| Happening::DmaRead { channel: Channel::Sif1, place, bytes, at: now });
+        }
         // A reset is often sent to address 0, after the kernel's copy of the right one has been cleared.
         let is_command = transfer.destination == COMMAND_BUFFER
             || transfer.attributes & Transfer::COMMAND == Transfer::COMMAND;
@@ -184,10 +200,10 @@ impl Iop {
                 break;
             }
             for (address, bytes) in &next.writes {
-                bus.memory.write_at(*address, bytes);
+                send(bus, *address, bytes, now);
             }
             if let Some(packet) = &next.packet {
-                bus.memory.write_at(self.ee_buffer, packet.bytes());
+                send(bus, self.ee_buffer, packet.bytes(), now);
                 bus.dmac.finish(Channel::Sif0);
             }
             self.outbox.pop_front();
@@ -196,7 +212,7 @@ impl Iop {
     }
 
     pub fn vblank_start(&mut self, bus: &mut Bus, host: &mut dyn Host, now: Cycles) {
-        self.pads.poll(bus, host);
+        self.pads.poll(bus, host, now);
         if let packet @ Some(_) = self.sound.ask_for_more(now) {
             self.post(Delivery { at: now + ROUND_TRIP, packet, ..Delivery::default() }, bus);
         }

@@ -117,14 +117,14 @@ pub(super) struct Pads([Option<Port>; 2]);
 
 impl Pads {
     /// Reads the open ports, as the IOP does every frame.
-    pub fn poll(&mut self, bus: &mut Bus, host: &mut dyn Host) {
+    pub fn poll(&mut self, bus: &mut Bus, host: &mut dyn Host, now: crate::Cycles) {
         for (number, port) in self.0.iter_mut().enumerate() {
             let Some(port) = port else { continue };
             port.reports += 1;
             let report = port.report(host.pad(number, bus.video.frames));
             // The old protocol's libraries disagree on the records' size, so there only the first is used.
             let half = if port.protocol == Protocol::New { port.reports % 2 } else { 0 };
-            bus.memory.write_at(port.area.wrapping_add(half * report.len() as u32), &report);
+            super::send(bus, port.area.wrapping_add(half * report.len() as u32), &report, now);
         }
     }
 

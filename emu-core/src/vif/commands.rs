@@ -81,6 +81,9 @@ impl Vif {
             }
             _ => {}
         }
+        if !matches!(self.phase, Phase::Payload(_)) {
+            self.note_code(self.at - DECODE..self.at, Vec::new());
+        }
         if self.phase == Phase::Idle {
             self.finish();
         }
@@ -128,6 +131,7 @@ impl Vif {
             gathered.extend_from_slice(arrived);
             &gathered
         };
+        let mut wrote = Vec::new();
         match command {
             Command::Stmask => self.mask = words[0],
             Command::Strow => self.row.copy_from_slice(words),
@@ -136,8 +140,12 @@ impl Vif {
                 let pairs = words.chunks_exact(2).map(|pair| u64::from(pair[0]) | (u64::from(pair[1]) << 32));
                 context.vu.load(self.code.immediate(), pairs);
             }
+            _ if self.log.is_on => {
+                wrote = self.run_unpack_observed(bytemuck::cast_slice(words), context.vu.data_mut())
+            }
             _ => self.run_unpack(bytemuck::cast_slice(words), context.vu.data_mut()),
         }
+        self.note_code(self.at - DECODE..done, wrote);
         gathered.clear();
         (self.payload, self.at, *input) = (gathered, done, rest);
         self.finish();

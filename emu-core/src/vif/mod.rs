@@ -4,15 +4,18 @@
 
 mod commands;
 mod registers;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
 use ps2_hw::vif::{AddMode, Cycle, ErrorMask, Stat, VifCode};
 
+use self::sources::Sources;
 use crate::Cycles;
 use crate::gif::Gif;
 use crate::gs::Gs;
+use crate::observe::Log;
 use crate::vu::{Vu, VuId};
 
 /// What a VIF works on.
@@ -54,7 +57,7 @@ pub(crate) struct Vif {
     unit: VuId,
     /// The flags of STAT. Its other fields are derived when it is read.
     stat: Stat,
-    err: ErrorMask,
+    pub err: ErrorMask,
     mark: u16,
     cycle: Cycle,
     mode: AddMode,
@@ -77,6 +80,8 @@ pub(crate) struct Vif {
     pub wait: Option<Wait>,
     /// Set until the interrupt controller is told.
     pub interrupt: bool,
+    pub log: Log,
+    sources: Sources,
 }
 
 impl Vif {
@@ -155,6 +160,7 @@ impl Vif {
                 _ if rest.is_empty() => break,
                 _ if self.at > context.until => Err(Some(Wait::Time)),
                 Phase::Idle => {
+                    self.sources.code = self.sources.decoded + (words.len() - rest.len()) as u64;
                     (self.code, self.phase, rest) = (VifCode::from_bits(rest[0]), Phase::Decoded, &rest[1..]);
                     Ok(())
                 }
@@ -165,7 +171,9 @@ impl Vif {
                 break;
             }
         }
-        words.len() - rest.len()
+        let used = words.len() - rest.len();
+        self.sources.decoded += used as u64;
+        used
     }
 
     /// What it waits for, unless it is idle or just busy.

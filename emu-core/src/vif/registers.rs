@@ -69,7 +69,8 @@ impl Vif {
 
     fn control(&mut self, fbrst: Fbrst) {
         if fbrst.rst() {
-            *self = Self { row: self.row, column: self.column, at: self.at, ..Self::new(self.unit) };
+            let log = std::mem::take(&mut self.log);
+            *self = Self { row: self.row, column: self.column, at: self.at, log, ..Self::new(self.unit) };
         }
         self.stat =
             self.stat.with_vfs(self.stat.vfs() || fbrst.fbk()).with_vss(self.stat.vss() || fbrst.stp());

@@ -5,7 +5,10 @@ use std::array::from_fn;
 use byteorder::{ByteOrder, LittleEndian};
 use ps2_hw::vif::{AddMode, MaskSource, UnpackFormat};
 
+use ps2_hw::vu::{Field, Fields};
+
 use super::Vif;
+use crate::observe::Unpacked;
 use crate::vu::VuId;
 
 /// The vector at the start of `bytes`, of `FIELDS` fields of `WIDTH` bytes.
@@ -61,28 +64,60 @@ impl Vif {
         }
     }
 
-    fn expand(&mut self, mut input: &[u8], memory: &mut [[u32; 4]], read: impl Fn(&[u8], bool) -> [u32; 4]) {
+    /// Returns what it wrote.
+    #[inline(never)]
+    pub(super) fn run_unpack_observed(&mut self, input: &[u8], memory: &mut [u128]) -> Vec<Unpacked> {
+        let mask = self.unpack_mask();
+        let written = |(address, cycle): (usize, usize)| {
+            let is_written =
+                |field: &Field| MaskSource::of(mask, cycle.min(3), field.index()) != MaskSource::Keep;
+            let fields = Field::ALL
+                .into_iter()
+                .filter(is_written)
+                .fold(Fields::NONE, |all, field| all | Fields::only(field));
+            Unpacked { address: address as u16, fields, old: memory[address], new: 0 }
+        };
+        let mut wrote: Vec<_> = self.targets(memory.len()).map(written).collect();
+        self.run_unpack(input, memory);
+        wrote.iter_mut().for_each(|qword| qword.new = memory[usize::from(qword.address)]);
+        wrote
+    }
+
+    fn unpack_mask(&self) -> u32 {
+        if self.unpack().masked() { self.mask } else { 0 }
+    }
+
+    /// The address of each quadword that the current UNPACK writes, and its place in the write cycle.
+    #[inline(always)]
+    fn targets(&self, qwords: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
         let (unpack, (cl, wl)) = (self.unpack(), self.lengths());
         let tops = if unpack.from_tops() && self.unit == VuId::Vu1 { self.tops } else { 0 };
         let (mut address, mut cycle) = (usize::from(unpack.address() + tops), 0);
-        let mask = if unpack.masked() { self.mask } else { 0 };
+        (0..self.code.count()).map(move |_| {
+            let target = (address & (qwords - 1), cycle);
+            (address, cycle) = (address + 1, cycle + 1);
+            if cycle == wl {
+                (address, cycle) = (address + cl.saturating_sub(wl), 0);
+            }
+            target
+        })
+    }
+
+    fn expand(&mut self, mut input: &[u8], memory: &mut [[u32; 4]], read: impl Fn(&[u8], bool) -> [u32; 4]) {
+        let (unpack, (cl, _), mask) = (self.unpack(), self.lengths(), self.unpack_mask());
         let mode = if unpack.format() == UnpackFormat::V4_5 { AddMode::Normal } else { self.mode };
-        let (stride, wrap) = (unpack.format().vector_bytes(), memory.len() - 1);
-        for _ in 0..self.code.count() {
+        let stride = unpack.format().vector_bytes();
+        for (address, cycle) in self.targets(memory.len()) {
             // A filling write has no input of its own. Where it is not masked, it sees the next vector.
             let vector = read(input, unpack.unsigned());
             if cycle < cl {
                 input = input.get(stride..).unwrap_or_default();
             }
-            let target = &mut memory[address & wrap];
+            let target = &mut memory[address];
             *target = match (mask, mode) {
                 (0, AddMode::Normal) => vector,
                 _ => self.mask_and_add(vector, *target, mask, mode, cycle.min(3)),
             };
-            (address, cycle) = (address + 1, cycle + 1);
-            if cycle == wl {
-                (address, cycle) = (address + cl.saturating_sub(wl), 0);
-            }
         }
     }
 

@@ -18,7 +18,8 @@ mod upper;
 use ps2_hw::vu::Pair;
 
 use self::flags::FlagUpdate;
-use self::pair::DecodedPair;
+pub(crate) use self::pair::DecodedPair;
+pub use self::pipeline::Awaited;
 use self::pipeline::{CHAIN, FMAC_STAGES, Pipeline};
 pub use self::registers::{Registers, Vector};
 pub(crate) use self::step::Surroundings;
@@ -163,6 +164,29 @@ impl Vu {
     /// The cycles that the next pair will wait for an earlier one's result.
     pub fn next_stall(&self) -> u8 {
         self.pipeline.stall(&DecodedPair::new(Pair::from_bits(self.micro[usize::from(self.pc)]), self.id))
+    }
+
+    /// The next pair, as it will run.
+    pub(crate) fn next_pair(&mut self) -> DecodedPair {
+        self.decoded.resize(self.micro.len(), None);
+        self.decoded(self.pc)
+    }
+
+    /// How long `pair` would wait if it were next, and for what.
+    #[inline]
+    pub(crate) fn stall_of(&self, pair: &DecodedPair) -> Option<(u8, Awaited)> {
+        let cycles = self.pipeline.stall(pair);
+        (cycles > 0).then(|| (cycles, self.pipeline.awaited(pair, cycles)))
+    }
+
+    /// Whether the next pair follows a branch, and where that goes if it is taken.
+    pub(crate) fn delay_slot(&self) -> Option<Option<u16>> {
+        self.delayed.is_delay_slot.then_some(self.delayed.jump)
+    }
+
+    /// Changes whenever micro memory does.
+    pub(crate) fn edition(&self) -> u64 {
+        self.edition
     }
 
     /// Whether it has yet to stop, seen from a unit whose clock reads `time`.

@@ -1,10 +1,11 @@
 //! A pair, decoded once.
 
 use ps2_hw::vu::{
-    Fields, Lower, LowerInstruction, LowerOp, Pair, Pipe, Resources, Upper, UpperInstruction, VfAccess, ViReg,
+    Fields, Lower, LowerInstruction, LowerOp, Pair, Pipe, Resources, Upper, UpperInstruction, VfAccess,
+    VfReg, ViReg,
 };
 
-use super::VuId;
+use super::{Awaited, VuId};
 
 /// Fields of VF registers, and VI registers, a bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,19 +32,29 @@ impl RegisterSet {
         (self.vf[0] & other.vf[0]) | (self.vf[1] & other.vf[1]) | u64::from(self.vi & other.vi) != 0
     }
 
+    /// One register that both have, if any is.
+    pub fn shared(&self, other: &Self) -> Option<Awaited> {
+        let vf = bytemuck::cast::<_, u128>(self.vf) & bytemuck::cast::<_, u128>(other.vf);
+        match (vf, self.vi & other.vi) {
+            (0, 0) => None,
+            (0, vi) => Some(Awaited::Vi(ViReg::from_bits(vi.trailing_zeros() as u8))),
+            (vf, _) => Some(Awaited::Vf(VfReg::from_bits(vf.trailing_zeros() as u8 / 4))),
+        }
+    }
+
     pub fn has_vi(&self, register: ViReg) -> bool {
         self.vi >> register.index() & 1 != 0
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct DecodedPair {
+pub(crate) struct DecodedPair {
     pub bits: Pair,
     pub upper: UpperInstruction,
     pub lower: LowerInstruction,
-    pub reads: RegisterSet,
+    pub(super) reads: RegisterSet,
     /// The results that take the whole FMAC pipeline to land.
-    pub slow_writes: RegisterSet,
+    pub(super) slow_writes: RegisterSet,
     /// An integer result that the next pair sees, unless it branches on it.
     pub quick_write: Option<ViReg>,
 }

@@ -1,6 +1,8 @@
 //! When pairs issue and results land. No value plays a part, so code can be timed before it runs.
 
-use ps2_hw::vu::{LowerOp, Pipe, ViReg};
+use std::fmt;
+
+use ps2_hw::vu::{LowerOp, Pipe, VfReg, ViReg};
 
 use super::pair::{DecodedPair, RegisterSet};
 
@@ -19,6 +21,29 @@ pub(super) struct Pipeline {
     pub p_in: u8,
     /// The integer register that the latest pairs wrote, and how many of them in a row.
     pub chain: (ViReg, u8),
+}
+
+/// What a stalled pair waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Awaited {
+    Vf(VfReg),
+    Vi(ViReg),
+    /// The divider.
+    Q,
+    /// The EFU.
+    P,
+}
+
+impl fmt::Display for Awaited {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Vf(register) => register.fmt(f),
+            Self::Vi(register) => register.fmt(f),
+            Self::Q => f.write_str("Q"),
+            Self::P => f.write_str("P"),
+        }
+    }
 }
 
 /// What landed while some cycles passed.
@@ -40,6 +65,17 @@ impl Pipeline {
             _ => 0,
         };
         youngest.map_or(0, |age| (FMAC_STAGES - age) as u8).max(unit)
+    }
+
+    /// What makes `pair` wait for as long as its `stall`.
+    pub fn awaited(&self, pair: &DecodedPair, stall: u8) -> Awaited {
+        let age = FMAC_STAGES.checked_sub(stall.into());
+        age.and_then(|age| self.writes[age].shared(&pair.reads)).unwrap_or(
+            match (pair.lower.row.pipe, pair.lower.op) {
+                (Pipe::Efu, _) | (_, LowerOp::Waitp) => Awaited::P,
+                _ => Awaited::Q,
+            },
+        )
     }
 
     /// Lets `cycles` pass in which nothing issues.

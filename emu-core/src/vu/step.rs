@@ -1,12 +1,14 @@
 //! Running microprograms a pair at a time, and macro instructions.
 
+use std::ops::ControlFlow;
+
 use ps2_hw::vu::{LowerInstruction, Pair, Pipe, UpperInstruction};
 
 use super::flags::{FlagUpdate, Writes};
 use super::lower::Effect;
 use super::pair::DecodedPair;
 use super::pipeline::{FMAC_STAGES, Landed};
-use super::{DebugBits, Delayed, Registers, Signal, Vu, VuId, VuObserver};
+use super::{DebugBits, Delayed, Registers, Signal, Vu, VuId};
 use crate::Cycles;
 use crate::float::Float;
 use crate::jit::VuJit;
@@ -16,7 +18,6 @@ use crate::jit::VuJit;
 pub(crate) struct Surroundings<'a> {
     /// What VU0 finds above its data memory.
     pub vu1: Option<&'a mut Registers>,
-    pub observer: Option<&'a mut (dyn VuObserver + 'static)>,
     /// A compiler that has served no other unit.
     pub jit: Option<&'a mut VuJit>,
 }
@@ -33,29 +34,35 @@ impl Vu {
     }
 
     pub(crate) fn run_with(&mut self, until: Cycles, surroundings: Surroundings) -> Option<Signal> {
-        let Surroundings { mut vu1, mut observer, mut jit } = surroundings;
+        let Surroundings { mut vu1, mut jit } = surroundings;
         // Compiled code is looked for where blocks start: not in the middle of one that is still cold.
         let mut may_start_block = true;
         while self.running {
-            if let Some(observer) = &mut observer {
-                observer.before_pair(self);
-            } else if let Some(jit) =
-                jit.as_mut().filter(|_| may_start_block && self.delayed == Delayed::default())
+            if let Some(jit) = jit.as_mut().filter(|_| may_start_block && self.delayed == Delayed::default())
                 && jit.run(self, until)
             {
                 break;
             }
             may_start_block = self.delayed.is_delay_slot || !self.decoded(self.pc).is_plain(self.id);
-            let is_delay_slot = self.delayed.is_delay_slot;
-            if let Some(signal) = self.step_with(vu1.as_deref_mut()) {
-                return Some(signal);
-            }
-            // The place of a pause depends on the code alone, so that any engine can pause there.
-            if (is_delay_slot || self.pc == 0) && self.now >= until {
-                break;
+            if let ControlFlow::Break(signal) = self.step_within(until, vu1.as_deref_mut()) {
+                return signal;
             }
         }
         None
+    }
+
+    /// Runs one pair of a [`run`](Self::run), and says whether that ends it.
+    #[inline]
+    pub(crate) fn step_within(
+        &mut self,
+        until: Cycles,
+        vu1: Option<&mut Registers>,
+    ) -> ControlFlow<Option<Signal>> {
+        let is_delay_slot = self.delayed.is_delay_slot;
+        let signal = self.step_with(vu1);
+        // The place of a pause depends on the code alone, so that any engine can pause there.
+        let pauses = (is_delay_slot || self.pc == 0) && self.now >= until;
+        if signal.is_some() || pauses { ControlFlow::Break(signal) } else { ControlFlow::Continue(()) }
     }
 
     pub(super) fn decoded(&mut self, address: u16) -> DecodedPair {

@@ -7,6 +7,8 @@
 mod footprint;
 mod page_breaks;
 
+use std::ops::Range;
+
 use ps2_hw::gs::{FifoState, PrimKind, Psm};
 
 use self::footprint::Footprint;
@@ -113,7 +115,7 @@ impl Timing {
     }
 
     #[inline(always)]
-    pub fn draw(&mut self, primitive: &Primitive, state: &DrawState, stats: &mut Stats) {
+    pub fn draw(&mut self, primitive: &Primitive, state: &DrawState, stats: &mut Stats) -> Range<Cycles> {
         let footprint = Footprint::of(primitive, state.scissor, self.stamp_width);
         let (breaks, each) = self.frame_page.breaks(primitive, footprint);
         let misses = state
@@ -124,25 +126,29 @@ impl Timing {
         stats.texture_page_breaks += u64::from(misses);
         let breaks = Cycles::bus((breaks * each + misses * TEXTURE_MISS).into());
         let busy = Cycles::bus(footprint.stamps.into()) + breaks;
+        let start = self.set_up - self.setup;
         self.set_up = self.set_up.max(self.drawn);
         self.drawn = self.set_up + busy;
         stats.pixels += u64::from(footprint.pixels);
         stats.page_break_time += breaks;
         stats.busy += busy;
+        start..self.drawn
     }
 
     /// Work that waits for drawing to end, and that later writes wait for.
-    fn occupy(&mut self, busy: Cycles, stats: &mut Stats) {
-        self.written = self.drained() + busy;
+    fn occupy(&mut self, busy: Cycles, stats: &mut Stats) -> Range<Cycles> {
+        let start = self.drained();
+        self.written = start + busy;
         stats.busy += busy;
+        start..self.written
     }
 
-    pub fn load_clut(&mut self, entries: u32, stats: &mut Stats) {
-        self.occupy(Cycles::bus((entries / CLUT_ENTRIES_PER_CYCLE).into()), stats);
+    pub fn load_clut(&mut self, entries: u32, stats: &mut Stats) -> Range<Cycles> {
+        self.occupy(Cycles::bus((entries / CLUT_ENTRIES_PER_CYCLE).into()), stats)
     }
 
-    pub fn copy(&mut self, region: Region, stats: &mut Stats) {
-        self.occupy(Cycles::bus(region.rect.area().div_ceil(COPIED_PIXELS_PER_CYCLE).into()), stats);
+    pub fn copy(&mut self, region: Region, stats: &mut Stats) -> Range<Cycles> {
+        self.occupy(Cycles::bus(region.rect.area().div_ceil(COPIED_PIXELS_PER_CYCLE).into()), stats)
     }
 
     pub fn flush_texture_page(&mut self) {

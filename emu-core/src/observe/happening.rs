@@ -1,0 +1,134 @@
+//! What the units tell their observers.
+
+use std::ops::Range;
+
+use ps2_hw::dma::{Channel, DmaTag};
+use ps2_hw::gs::Reg;
+use ps2_hw::vif::VifCode;
+use ps2_hw::vu::Fields;
+
+use crate::Cycles;
+use crate::ee::Fault;
+use crate::gif::Path;
+use crate::gs::{DrawState, Primitive, Region, Registers};
+use crate::memory::Place;
+use crate::vu::VuId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CacheId {
+    Instruction,
+    Data,
+}
+
+/// Where a word in a VIF's stream came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Source {
+    /// As the DMAC addressed it. `None` if the EE wrote it to the FIFO.
+    pub address: Option<u32>,
+    /// The address of the DMA tag that sent it.
+    pub tag: Option<u32>,
+}
+
+/// One quadword that an UNPACK wrote.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Unpacked {
+    pub address: u16,
+    pub fields: Fields,
+    pub old: u128,
+    pub new: u128,
+}
+
+#[derive(Clone)]
+pub(crate) enum Happening {
+    /// A cache has fetched this line.
+    Filled(CacheId, Place),
+    /// The data cache has written this line to memory.
+    WroteBack(Place),
+    /// A cache no longer holds this line.
+    Dropped(CacheId, Place),
+    /// The EE lost this time to memory or a device, beyond what a line's fill and write-back cost.
+    Delayed(Cycles),
+    /// The kernel took this time over a system call or an interrupt.
+    Kernel(Range<Cycles>),
+    /// The EE was idle, polling, or held by a busy unit.
+    Waited(Range<Cycles>),
+    Faulted {
+        pc: u32,
+        fault: Fault,
+    },
+    Vblank(Cycles),
+
+    DmaStarted {
+        channel: Channel,
+        at: Cycles,
+    },
+    DmaTag {
+        channel: Channel,
+        address: u32,
+        tag: DmaTag,
+        calls: Calls,
+        at: Cycles,
+    },
+    /// A channel has read memory, at the bus's full rate from `at`.
+    DmaRead {
+        channel: Channel,
+        place: Place,
+        bytes: u32,
+        at: Cycles,
+    },
+    DmaWrote {
+        channel: Channel,
+        place: Place,
+        bytes: u32,
+        at: Cycles,
+    },
+    /// A channel has ended: at this address, if it found no memory there.
+    DmaEnded {
+        channel: Channel,
+        bus_error: Option<u32>,
+        at: Cycles,
+    },
+
+    /// A VIF has carried a code out, but for DIRECT's data. Waiting comes before `time`.
+    VifCode {
+        unit: VuId,
+        code: VifCode,
+        source: Source,
+        time: Range<Cycles>,
+        wrote: Vec<Unpacked>,
+    },
+    /// VU1 has handed this quadword's address to the GIF.
+    Kicked {
+        address: u16,
+        at: Cycles,
+    },
+    /// What follows comes down this path.
+    GifTurn(Path),
+    GifSent {
+        path: Path,
+        data: Vec<u128>,
+        time: Range<Cycles>,
+    },
+    /// PATH1 has read these quadwords of VU1's memory, and with them perhaps the packet's end.
+    KickRead {
+        qwords: Range<u16>,
+        time: Range<Cycles>,
+        ends: bool,
+    },
+
+    /// A GS register has been written, other than a vertex's.
+    GsWrite(Reg, u64),
+    /// The primitives that follow are drawn like this.
+    GsState(Box<(Registers, DrawState)>),
+    GsDraw {
+        primitive: Primitive,
+        time: Range<Cycles>,
+    },
+    /// A transfer into local memory has begun.
+    GsUpload(Region),
+    /// Pixels were moved, or a palette was loaded.
+    GsMoved(Range<Cycles>),
+}
+
+/// The return addresses that a chain holds, before it follows a tag.
+pub(crate) type Calls = [Option<u32>; 2];
