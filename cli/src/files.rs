@@ -1,11 +1,12 @@
 //! Reading and writing the user's files.
 
 use std::fs::{self, File};
-use std::io::{Cursor, Read, Write};
-use std::path::Path;
+use std::io::{self, Cursor, Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use emu_core::Picture;
+use tempfile::NamedTempFile;
 
 /// Far more than any program or script; a device that never ends is cut off here.
 const LARGEST: u64 = 256 << 20;
@@ -36,33 +37,89 @@ pub fn decode(bytes: &[u8]) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// An empty file that can take `path`'s place, and that place. A device or a pipe has none.
+fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let permissions = match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => return Ok(None),
+        Ok(existing) if existing.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        existing => existing.ok().map(|existing| existing.permissions()),
+    };
+    // A link should stay one.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    if !folder_of(&path).is_dir() {
+        return Err(io::Error::other("its folder does not exist"));
+    }
+    let draft = tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path))?;
+    permissions.map(|permissions| draft.as_file().set_permissions(permissions)).transpose()?;
+    Ok(Some((draft, path)))
+}
+
+/// Fails now, before long work, if [`write`] is sure to.
+pub fn check_writable(path: &Path) -> anyhow::Result<()> {
+    draft(path).map(drop).with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Writes all of `bytes`, or else leaves the file as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let replace = || {
-        // A device or a pipe cannot be replaced, and a link should not be.
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|file| !file.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::metadata(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(bytes)?;
-        if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
+        let Some((mut draft, path)) = draft(path)? else { return fs::write(path, bytes) };
+        draft.as_file_mut().write_all(bytes)?;
+        // Some file systems only now find that they are full.
+        draft.as_file().sync_data()?;
         draft.persist(path).map(drop).map_err(|failure| failure.error)
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub fn write_png(path: &Path, picture: &Picture) -> anyhow::Result<()> {
+/// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe or a full disk.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+/// `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on: the first that names nothing yet.
+pub fn unused_name(stem: &str, extension: &str) -> PathBuf {
+    let (mut path, mut number) = (PathBuf::from(format!("{stem}.{extension}")), 1_u64);
+    while path.symlink_metadata().is_ok() {
+        number += 1;
+        path = format!("{stem}-{number}.{extension}").into();
+    }
+    path
+}
+
+/// The files in `folder`, to any depth, but not in `target` or hidden folders.
+pub fn under(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder).with_context(|| format!("cannot read {}", folder.display()))? {
+            let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
+            let name = entry.file_name();
+            // Links to folders are not followed, so that no loop of them can hold the search up.
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                files.push(entry.path());
+            } else if !name.as_encoded_bytes().starts_with(b".") && name != "target" {
+                folders.push(entry.path());
+            }
+        }
+    }
+    Ok(files)
+}
+
+pub fn encode_png(picture: &Picture) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header()?.write_image_data(&picture.rgb)?;
-    write(path, &bytes)
+    Ok(bytes)
+}
+
+pub fn write_png(path: &Path, picture: &Picture) -> anyhow::Result<()> {
+    write(path, &encode_png(picture)?)
 }
 
 /// Any PNG, as 8-bit RGB.

@@ -2,6 +2,7 @@
 
 mod asm;
 mod build;
+mod completions;
 mod debug;
 mod disasm;
 mod files;
@@ -11,16 +12,24 @@ mod list;
 mod names;
 mod run;
 mod status;
+mod terminal;
 mod test;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A PlayStation 2 and its development kit
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  xgkick run gears            # a bundled demo; `xgkick list` names the others
+  xgkick run game.elf
+  xgkick new game --lang c    # a project to start from
+  xgkick help test            # a command's options and examples"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -36,6 +45,7 @@ enum Command {
     Build(build::Args),
     Debug(Box<debug::Args>),
     Test(Box<test::Args>),
+    Completions(completions::Args),
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
@@ -47,15 +57,19 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Asm(args) => asm::execute(args),
         Command::Disasm(args) => disasm::execute(args),
         Command::Build(args) => build::execute(args),
+        Command::Completions(args) => completions::execute(args, Arguments::command()),
     }
 }
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("warn"))
-        .format(|out, record| writeln!(out, "xgkick: {}", record.args()))
+        .format(|out, record| {
+            terminal::clear_status();
+            writeln!(out, "xgkick: {}", record.args())
+        })
         .init();
     dispatch(Arguments::parse().command).unwrap_or_else(|error| {
-        _ = writeln!(std::io::stderr(), "xgkick: {error:#}");
+        terminal::say(&format!("{error:#}"));
         ExitCode::from(status::CANNOT)
     })
 }

@@ -13,7 +13,7 @@ const RUST_SRC: Tool = Tool { name: "rust-src", cure: "run `rustup component add
 
 /// A release build of a cargo package or workspace, with `core` and `alloc` compiled for the EE.
 pub struct Cargo {
-    manifest: PathBuf,
+    directory: PathBuf,
     target_directory: PathBuf,
     arguments: Vec<String>,
     is_quiet: bool,
@@ -33,8 +33,8 @@ pub struct Artifacts {
 impl Cargo {
     /// Prepares to build the package in `directory`, keeping the work in `target_directory`.
     pub fn new(directory: &Path, target_directory: &Path) -> Self {
-        let (manifest, target_directory) = (directory.join("Cargo.toml"), target_directory.to_owned());
-        Self { manifest, target_directory, arguments: Vec::new(), is_quiet: false, renamed: Vec::new() }
+        let (directory, target_directory) = (directory.to_owned(), target_directory.to_owned());
+        Self { directory, target_directory, arguments: Vec::new(), is_quiet: false, renamed: Vec::new() }
     }
 
     /// Takes the crates.io package `name` from `directory` instead.
@@ -43,6 +43,12 @@ impl Cargo {
         self.arguments.push(format!("--config=patch.crates-io.{name}.path={quoted}"));
         // Cargo would warn that the standard library's own build has no use for the patch.
         self.is_quiet = true;
+        self
+    }
+
+    /// Optimises the package `name` even where only build scripts use it.
+    pub fn optimise(mut self, name: &str) -> Self {
+        self.arguments.push(format!("--config=profile.release.package.{name}.opt-level=1"));
         self
     }
 
@@ -73,7 +79,7 @@ impl Cargo {
 
     fn command(self) -> Result<Command, Error> {
         let mut renamed = self.renamed;
-        renamed.push((standard_library()?, "library"));
+        renamed.push((standard_library(&self.directory)?, "library"));
         let home =
             env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
         renamed.extend(home.map(|home| (home, "cargo")));
@@ -96,21 +102,25 @@ impl Cargo {
             .arg(r#"profile.release.package.ps2-hw.rustflags=["-Zcross-crate-inline-threshold=always"]"#)
             .args(self.arguments)
             .args(self.is_quiet.then_some("--quiet"))
-            .arg("--manifest-path")
-            .arg(self.manifest)
+            // There, rustup finds the package's own rust-toolchain.toml.
+            .current_dir(&self.directory)
             .arg("--target")
             .arg(target::specification(&self.target_directory)?)
             .arg("--target-dir")
-            .arg(self.target_directory);
+            .arg(std::path::absolute(&self.target_directory).map_err(Error::at(&self.target_directory))?);
         Ok(command)
     }
 }
 
 /// The standard library's source, which rustup is asked for if it is not there yet.
-fn standard_library() -> Result<PathBuf, Error> {
-    let library = tool::rust_path("sysroot")?.join("lib/rustlib/src/rust/library");
+fn standard_library(directory: &Path) -> Result<PathBuf, Error> {
+    let library = tool::rust_path("sysroot", directory)?.join("lib/rustlib/src/rust/library");
     if !library.is_dir() {
-        let added = RUST_SRC.run(Command::new("rustup").args(["component", "add", RUST_SRC.name]));
+        let added = RUST_SRC.run(Command::new("rustup").current_dir(directory).args([
+            "component",
+            "add",
+            RUST_SRC.name,
+        ]));
         if added.is_err() || !library.is_dir() {
             return Err(RUST_SRC.missing());
         }

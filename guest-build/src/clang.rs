@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::tool::{self, Tool};
-use crate::{Error, r5900, target};
+use crate::{Error, r5900, target, write_if_changed};
 
 const CLANG: Tool = Tool {
     name: "clang",
@@ -89,6 +89,19 @@ impl Clang {
         Ok(())
     }
 
+    /// Gives the program a section that tools can read, and that is not loaded.
+    pub fn attach(&mut self, section: &str, bytes: &[u8]) -> Result<(), Error> {
+        let row = |bytes: &[u8]| {
+            let numbers: Vec<_> = bytes.iter().map(u8::to_string).collect();
+            format!("\".byte {}\\n\"\n", numbers.join(","))
+        };
+        let rows: String = bytes.chunks(64).map(row).collect();
+        let source = self.work_directory.join(format!("section{}.c", self.objects.len()));
+        let text = format!("__asm__(\".pushsection {section}, \\\"\\\"\\n\"\n{rows}\".popsection\");\n");
+        write_if_changed(&source, text.as_bytes())?;
+        self.compile(&source)
+    }
+
     /// Links what was compiled with the guest `library`, and returns the finished ELF file.
     /// Messages call the program `name`.
     pub fn link(self, name: &str, library: &Path) -> Result<Vec<u8>, Error> {
@@ -106,8 +119,8 @@ impl Clang {
 /// Rust's own copy of lld if there is one, or else the system's.
 fn linker() -> Command {
     let name = format!("rust-lld{}", std::env::consts::EXE_SUFFIX);
-    let bundled =
-        tool::rust_path("target-libdir").map(|libraries| libraries.with_file_name("bin").join(name));
+    let bundled = tool::rust_path("target-libdir", Path::new("."))
+        .map(|libraries| libraries.with_file_name("bin").join(name));
     match bundled {
         Ok(path) if path.is_file() => {
             let mut command = Command::new(path);

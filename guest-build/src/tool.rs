@@ -13,7 +13,8 @@ pub struct Tool {
     pub cure: &'static str,
 }
 
-pub const RUST: Tool = Tool { name: "Rust", cure: "get it from https://rustup.rs" };
+pub const RUST: Tool =
+    Tool { name: "Rust", cure: "run `curl --proto '=https' -sSf https://sh.rustup.rs | sh`" };
 
 impl Tool {
     pub fn missing(self) -> Error {
@@ -36,9 +37,9 @@ pub fn command(variable: &str, default: &str) -> Command {
     Command::new(env::var_os(variable).unwrap_or_else(|| default.into()))
 }
 
-/// One of the paths that `rustc --print` knows.
-pub fn rust_path(what: &str) -> Result<PathBuf, Error> {
-    Ok(RUST.run(command("RUSTC", "rustc").args(["--print", what]))?.trim_end().into())
+/// One of the paths that `rustc --print` knows, from the release that rustup picks in `directory`.
+pub fn rust_path(what: &str, directory: &Path) -> Result<PathBuf, Error> {
+    Ok(RUST.run(command("RUSTC", "rustc").current_dir(directory).args(["--print", what]))?.trim_end().into())
 }
 
 /// Writes a file and its folders, unless it already holds `bytes`: a new date would make cargo rebuild.

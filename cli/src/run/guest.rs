@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use emu_core::{Program, Symbols};
+use emu_core::{Program, ProgramError, Symbols};
 use object::{Object, ObjectSection};
 use vu_asm::SourceMap;
 
-use crate::files;
+use crate::{build, files};
 
 pub struct Guest {
     /// The file's name, or the demo's.
@@ -20,8 +20,12 @@ pub struct Guest {
 }
 
 impl Guest {
-    /// A file goes before a bundled demo of the same name.
+    /// A project's folder or a C source is built first. Either, or a file, goes before a demo of the same name.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
+        if build::is_buildable(path) {
+            let (path, elf) = build::program(path)?;
+            return Self::new(&path, elf);
+        }
         if !path.is_file() {
             if let Some(demo) = roms::DEMOS.iter().find(|demo| path.as_os_str() == demo.name) {
                 return Ok(Self {
@@ -34,10 +38,19 @@ impl Guest {
             if !path.exists() && path.extension().is_none() && path.components().count() == 1 {
                 bail!("{}: no such file, and no such demo (`xgkick list` names them)", path.display());
             }
+            if path.is_dir() {
+                bail!(
+                    "{}: the folder has no Cargo.toml and no C sources; name an ELF file or a demo",
+                    path.display()
+                );
+            }
         }
-        let elf = files::read(path)?;
+        Self::new(path, files::read(path)?)
+    }
+
+    fn new(path: &Path, elf: Vec<u8>) -> anyhow::Result<Self> {
         let program = Program::parse(&elf).with_context(|| path.display().to_string())?;
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = files::folder_of(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, elf: elf.into(), program, folder: Some(folder.into()) })
     }
@@ -52,6 +65,19 @@ impl Guest {
     pub fn is_bundled(&self) -> bool {
         self.folder.is_none()
     }
+}
+
+/// What `--symbols` names.
+pub fn read_symbol_file(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let elf = files::read(path)?;
+    if let Err(error @ (ProgramError::NotElf | ProgramError::WrongMachine(_))) = Program::parse(&elf) {
+        bail!("--symbols {}: {error}", path.display());
+    }
+    let file = object::read::elf::ElfFile32::<object::LittleEndian>::parse(&*elf);
+    if !file.is_ok_and(|file| file.symbols().next().is_some()) {
+        log::warn!("--symbols {}: it has no symbols", path.display());
+    }
+    Ok(elf)
 }
 
 /// An address, with the symbol that it follows if there is one.

@@ -1,74 +1,47 @@
 //! `xgkick run`, and all that other commands need to run a guest.
 
 mod drives;
-#[cfg(feature = "gamepad")]
-mod gamepad;
 mod guest;
-mod input;
+mod lines;
 mod options;
+mod pads;
+mod player;
+mod progress;
+mod script;
 mod session;
+mod watch;
 mod window;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-
 pub use self::guest::Guest;
-pub use self::options::RunOptions;
+pub use self::lines::Lines;
+pub use self::options::{Limits, RunOptions};
+use self::player::Player;
 pub use self::session::{Ending, Session};
-use self::window::Window;
-use crate::interrupt::Interrupt;
-use crate::{files, status};
-
-/// How long a bundled demo runs when its window cannot open.
-const FRAMES_WITHOUT_WINDOW: u64 = 120;
+use crate::files;
 
 /// Run a PS2 program
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   xgkick run gears
-  xgkick run game.elf --headless --frames 600 --screenshot last.png")]
+  xgkick run game.elf --headless --frames 600 --screenshot last.png
+  xgkick run --watch          # build the project in this folder, and again at each change")]
 pub struct Args {
-    /// An ELF file, or the name of a bundled demo
+    /// An ELF file or the name of a bundled demo; or a project's folder or a C source, to build first
+    #[arg(default_value = ".")]
     program: PathBuf,
+    /// Start again whenever the program, its sources or its input script change
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     options: RunOptions,
 }
 
-pub fn execute(Args { program, mut options }: Args) -> anyhow::Result<ExitCode> {
-    let guest = Guest::open(&program)?;
-    let mut session = Session::new(&guest, &options, Box::new(std::io::stdout()))?;
-    let mut window = None;
-    if !options.headless {
-        match Window::open(&guest.name) {
-            Ok(opened) => window = Some(opened),
-            Err(error) => {
-                log::warn!("cannot open a window ({error}); going on without one");
-                if guest.is_bundled() && !options.limits.has_end() {
-                    session.limits.frames = Some(FRAMES_WITHOUT_WINDOW);
-                    let path = options.screenshot.get_or_insert_with(|| format!("{}.png", guest.name).into());
-                    log::warn!(
-                        "stopping after {FRAMES_WITHOUT_WINDOW} frames; the picture goes to {}",
-                        path.display()
-                    );
-                }
-            }
-        }
-    }
-    session.ends_at_standstill &= window.is_none();
-    let (started, interrupt) = (Instant::now(), Interrupt::on(&[SIGINT, SIGTERM])?);
-    let ending = session.run(|session| {
-        Ok(!interrupt.is_raised() && window.as_mut().map_or(Ok(true), |window| window.show(session))?)
-    });
-    if let Some(report) = ending.as_ref().ok().and_then(|ending| ending.report(&session, &guest)) {
-        _ = writeln!(std::io::stderr(), "xgkick: {report}");
-    }
-    // Even a run that failed leaves what was asked for.
-    session.save(&options, started)?;
-    Ok(if interrupt.is_raised() { status::INTERRUPTED } else { ending?.status() }.into())
+pub fn execute(Args { program, watch, options }: Args) -> anyhow::Result<ExitCode> {
+    Player::new(&program, watch, options)?.play().map(ExitCode::from)
 }
 
 impl Session {

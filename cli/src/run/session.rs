@@ -1,6 +1,7 @@
 //! One run of a guest, from power-on to whatever ends it.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::Context;
 use emu_core::{
@@ -9,15 +10,17 @@ use emu_core::{
 use ps2_hw::pad::Pad;
 
 use super::drives::Drives;
-use super::guest::{Guest, describe};
-use super::input::{Pads, Script};
+use super::guest::{Guest, describe, read_symbol_file};
+use super::lines::Lines;
 use super::options::{Engine, Limits, RunOptions, Switch};
+use super::pads::Pads;
+use super::script::Script;
 use crate::{files, status};
 
 /// More host threads than this draw no faster.
 const MOST_THREADS: usize = 64;
-/// `--until` looks at no more of a line than its end.
-const LONGEST_LINE: usize = 1 << 16;
+/// Of those that are kept for later.
+const MOST_NOTICES: usize = 100;
 
 /// What the console is plugged into.
 pub struct Outside {
@@ -28,9 +31,10 @@ pub struct Outside {
     /// Where notices go, if not to standard error.
     pub notices: Option<Vec<String>>,
     awaited: Option<String>,
-    /// The console's last line, while it has no end.
-    line: Vec<u8>,
+    lines: Lines,
     has_seen_awaited: bool,
+    /// The frame at which the pads will next be read.
+    next_frame: u64,
 }
 
 impl Host for Outside {
@@ -38,20 +42,15 @@ impl Host for Outside {
         if let Err(error) = self.output.write_all(text).and_then(|()| self.output.flush()) {
             self.output_error = Some(error);
         }
-        let Some(awaited) = &self.awaited else { return };
-        for piece in text.split_inclusive(|&byte| byte == b'\n') {
-            self.line.drain(..self.line.len().saturating_sub(LONGEST_LINE));
-            self.line.extend(piece);
-            if piece.ends_with(b"\n") {
-                self.has_seen_awaited |=
-                    String::from_utf8_lossy(&std::mem::take(&mut self.line)).contains(awaited);
-            }
-        }
+        self.lines.add(text, |line| {
+            self.has_seen_awaited |= self.awaited.as_ref().is_some_and(|awaited| line.contains(awaited));
+            self.pads.script.see_line(line, self.next_frame);
+        });
     }
 
     fn notice(&mut self, message: &str) {
         match &mut self.notices {
-            Some(notices) => notices.push(message.into()),
+            Some(notices) => notices.extend((notices.len() < MOST_NOTICES).then(|| message.into())),
             None => log::warn!("{message}"),
         }
     }
@@ -132,12 +131,9 @@ pub struct Session {
 impl Session {
     /// Console text goes to `output`.
     pub fn new(guest: &Guest, options: &RunOptions, output: Box<dyn Write + Send>) -> anyhow::Result<Self> {
-        for path in options.outputs() {
-            let has_folder =
-                path.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir());
-            anyhow::ensure!(has_folder, "cannot write {}: its folder does not exist", path.display());
-        }
-        let script = options.input.as_deref().map(Script::read).transpose()?.unwrap_or_default();
+        options.outputs().try_for_each(|path| files::check_writable(path))?;
+        let read_script = |path: &Path| Script::parse(&files::read_text(path)?, &path.display().to_string());
+        let script = options.input.as_deref().map(read_script).transpose()?.unwrap_or_default();
         let outside = Outside {
             pads: Pads::new(script, options.record.is_some()),
             drives: Drives::open(&options.folders, guest.folder.as_deref())?,
@@ -145,7 +141,8 @@ impl Session {
             output_error: None,
             notices: None,
             awaited: options.limits.until.clone(),
-            line: Vec::new(),
+            lines: Lines::default(),
+            next_frame: 1,
             has_seen_awaited: false,
         };
         let mut machine_options = Options::default();
@@ -158,7 +155,7 @@ impl Session {
             Engine::Jit => emu_core::Engine::Jit,
         };
         Ok(Self {
-            symbol_file: options.symbols.as_deref().map(files::read).transpose()?,
+            symbol_file: options.symbols.as_deref().map(read_symbol_file).transpose()?,
             machine: Machine::new(&guest.program, &machine_options),
             outside,
             limits: options.limits.clone(),
@@ -177,7 +174,12 @@ impl Session {
             }
             let stop = self.machine.run(&mut self.outside);
             if let Some(error) = self.outside.output_error.take() {
-                return Err(error).context("cannot write the program's text to standard output");
+                return Err(error).context("cannot write the program's text");
+            }
+            if stop == Stop::Vblank {
+                let stats = self.machine.stats();
+                self.outside.next_frame = stats.frames + 1;
+                self.outside.pads.script.see_flips(stats.flips, self.outside.next_frame);
             }
             match stop {
                 Stop::Exit(status) => return Ok(Ending::Exited(status)),
@@ -193,7 +195,7 @@ impl Session {
         let reached = |limit: Option<u64>, count| limit.is_some_and(|limit| count >= limit);
         if reached(limits.frames, stats.frames)
             || reached(limits.flips, stats.flips)
-            || self.outside.has_seen_awaited
+            || limits.until.is_some() && self.outside.has_seen_awaited
         {
             return Some(Ending::Reached);
         }

@@ -1,40 +1,76 @@
 //! How a result differs from what was expected, if it does.
 
+use std::time::Duration;
+
 use emu_core::Picture;
+use similar::TextDiff;
 
-/// How many differing lines are shown.
-const SHOWN: usize = 5;
+/// After this, a longer diff is accepted: the shortest can take quadratic time to find.
+const DIFF_EFFORT: Duration = Duration::from_secs(1);
+const WRONG: [u8; 3] = [255, 0, 64];
+const TOLERATED: [u8; 3] = [224, 176, 0];
 
-/// Empty lines at the end do not count.
+/// A unified diff. Empty lines at the end do not count.
 pub fn texts(expected: &str, actual: &str) -> Option<String> {
-    let [expected, actual] =
-        [expected, actual].map(|text| text.trim_end_matches('\n').lines().collect::<Vec<_>>());
-    let differing: Vec<_> =
-        (0..expected.len().max(actual.len())).filter(|&at| expected.get(at) != actual.get(at)).collect();
-    let show = |line: Option<&&str>| line.map_or("(the end)".into(), |line| format!("{line:?}"));
-    let lines = differing.iter().take(SHOWN).map(|&at| {
-        format!(
-            "\n  line {}: expected {}\n  line {0}:  printed {}",
-            at + 1,
-            show(expected.get(at)),
-            show(actual.get(at))
-        )
-    });
-    (!differing.is_empty())
-        .then(|| format!("the text differs on {} of its lines{}", differing.len(), lines.collect::<String>()))
+    let ended = |text: &str| match text.trim_end_matches('\n') {
+        "" => String::new(),
+        text => format!("{text}\n"),
+    };
+    let [expected, actual] = [expected, actual].map(ended);
+    (expected != actual).then(|| {
+        let diff = TextDiff::configure().timeout(DIFF_EFFORT).diff_lines(&expected, &actual);
+        diff.unified_diff().context_radius(2).header("expected", "printed").to_string()
+    })
 }
 
-pub fn pictures(golden: &Picture, actual: &Picture, tolerance: u8) -> Option<String> {
-    if (golden.width, golden.height) != (actual.width, actual.height) {
+/// How far a picture may be from its golden frame.
+#[derive(Clone, Copy)]
+pub struct Tolerance {
+    pub channel: u8,
+    pub wrong_pixels: usize,
+}
+
+fn is_same_size(golden: &Picture, actual: &Picture) -> bool {
+    (golden.width, golden.height) == (actual.width, actual.height)
+}
+
+/// For each pixel, the most that a channel differs by.
+fn distances(golden: &Picture, actual: &Picture) -> impl Iterator<Item = u8> {
+    let distance =
+        |(a, b): (&[u8; 3], &[u8; 3])| a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]));
+    golden.rgb.as_chunks().0.iter().zip(actual.rgb.as_chunks().0).map(distance)
+}
+
+pub fn pictures(golden: &Picture, actual: &Picture, tolerance: Tolerance) -> Option<String> {
+    if !is_same_size(golden, actual) {
         return Some(format!(
             "the picture is {}x{}, not {}x{}",
             actual.width, actual.height, golden.width, golden.height
         ));
     }
-    let distance = |(a, b): (&[u8], &[u8])| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0);
-    let distances = golden.rgb.chunks(3).zip(actual.rgb.chunks(3)).map(distance);
-    let wrong: Vec<(u32, u8)> = (0..).zip(distances).filter(|&(_, distance)| distance > tolerance).collect();
-    let (&(first, _), most) = (wrong.first()?, wrong.iter().map(|&(_, distance)| distance).max()?);
-    let (x, y) = (first % golden.width, first / golden.width);
-    Some(format!("{} pixels differ, by up to {most}; the first is at {x},{y}", wrong.len()))
+    let (mut count, mut most, mut least_corner, mut most_corner) = (0, 0, (u32::MAX, u32::MAX), (0, 0));
+    for (index, distance) in (0..).zip(distances(golden, actual)).filter(|&(_, it)| it > tolerance.channel) {
+        let (x, y) = (index % golden.width, index / golden.width);
+        (count, most) = (count + 1, most.max(distance));
+        least_corner = (least_corner.0.min(x), least_corner.1.min(y));
+        most_corner = (most_corner.0.max(x), y);
+    }
+    let ((left, top), (right, bottom)) = (least_corner, most_corner);
+    let pixels = if count == 1 { "pixel differs" } else { "pixels differ" };
+    (count > tolerance.wrong_pixels)
+        .then(|| format!("{count} {pixels}, by up to {most}, between {left},{top} and {right},{bottom}"))
+}
+
+/// Wrong pixels in red and tolerated ones in yellow, over a dim copy of the golden frame.
+pub fn difference(golden: &Picture, actual: &Picture, tolerance: Tolerance) -> Option<Picture> {
+    let paint = |(distance, pixel): (u8, &[u8; 3])| match distance {
+        0 => [pixel.iter().map(|channel| channel / 9).sum(); 3],
+        _ if distance <= tolerance.channel => TOLERATED,
+        _ => WRONG,
+    };
+    is_same_size(golden, actual).then(|| Picture {
+        width: golden.width,
+        height: golden.height,
+        rgb: distances(golden, actual).zip(golden.rgb.as_chunks().0).flat_map(paint).collect(),
+    })
 }

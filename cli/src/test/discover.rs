@@ -1,43 +1,64 @@
-//! Finding tests.
+//! Finding tests, and choosing among them.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use anyhow::Context;
 
 use super::case::Case;
+use crate::files;
 
-/// The tests that `paths` are, or hold. Each is found once, whichever of its files is named.
+/// The tests that `paths` are, or hold, in order of name. Each is found once, whichever of its files is named.
 pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Case>> {
-    let (mut files, mut folders) = (BTreeSet::new(), Vec::new());
+    let mut stems = BTreeSet::new();
     for path in paths {
-        let is_folder =
-            fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?.is_dir();
-        if is_folder {
-            folders.push(path.clone());
+        // A test's name, as it is printed, will do.
+        if !path.exists() && Case::at(path.clone()).is_some() {
+            stems.insert(plain(path).to_owned());
+        } else if fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
+            stems.extend(files::under(path)?.iter().map(|file| stem(file)));
         } else {
             Case::at(stem(path)).with_context(|| {
                 format!("{} is no test: it needs a program, and something to check", path.display())
             })?;
-            files.insert(stem(path));
+            stems.insert(stem(path));
         }
     }
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(&folder).with_context(|| format!("cannot read {}", folder.display()))? {
-            let (entry, folder) = (entry?, folder.strip_prefix(".").unwrap_or(&folder));
-            let name = entry.file_name();
-            // Links to folders are not followed, so that no loop of them can hold the search up.
-            if !entry.file_type()?.is_dir() {
-                files.insert(stem(&folder.join(name)));
-            } else if !name.as_encoded_bytes().starts_with(b".") && name != "target" {
-                folders.push(entry.path());
-            }
-        }
-    }
-    Ok(files.into_iter().filter_map(Case::at).collect())
+    Ok(stems.into_iter().filter_map(Case::at).collect())
+}
+
+fn plain(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
 }
 
 fn stem(path: &Path) -> PathBuf {
-    path.with_extension("")
+    plain(path).with_extension("")
+}
+
+/// One of several equal shares of a suite, counted from 1.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// Neighbours, which tend to cost alike, go to different shards.
+    pub fn take(self, cases: Vec<Case>) -> Vec<Case> {
+        cases.into_iter().skip(self.number - 1).step_by(self.count).collect()
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |(number, count): (&str, &str)| {
+            Some(Self { number: number.parse().ok()?, count: count.parse().ok()? })
+        };
+        let shard = text.split_once('/').and_then(parse);
+        shard.filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or("write I/N, with I from 1 to N")
+    }
 }

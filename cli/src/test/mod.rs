@@ -3,83 +3,125 @@
 mod case;
 mod compare;
 mod discover;
+mod judge;
+mod junit;
+mod outcome;
+mod pool;
+mod programs;
+mod report;
+mod settings;
+mod shot;
+mod transcript;
+mod trial;
 
-use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::time::Instant;
 
-use anyhow::bail;
+use anyhow::{Context, ensure};
 
-use self::case::Verdict;
+use self::case::Case;
+use self::discover::Shard;
+use self::outcome::{Outcome, Totals, Verdict, describe, printable};
+use self::programs::Programs;
 use crate::run::RunOptions;
-use crate::status;
+use crate::{files, status};
 
 /// Check programs against their expected text and golden frames
 #[derive(clap::Args)]
 #[command(after_help = "A test is a program with NAME.expected, NAME.png or NAME.toml beside it.
 
 Examples:
-  xgkick test tests
-  xgkick test tests/title.toml --bless")]
+  xgkick test
+  xgkick test tests/title --bless
+  xgkick test tests --shard 2/4 --junit results.xml --report report")]
 pub struct Args {
     /// Tests, or folders to look through
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
+    /// Run only the tests with this text in their names; may be given again
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Run only the Ith of N equal shares, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How many tests run at once [default: one a core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
     /// Store what the programs print and show as what is expected
     #[arg(long)]
     bless: bool,
-    #[command(flatten)]
+    /// Save the results as DIR/index.html, with the pictures that differ
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Save the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "For each test's run")]
     options: RunOptions,
 }
 
+/// A file to write, and what makes its text.
+type Record = (PathBuf, fn(&[Outcome]) -> String);
+
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::ensure!(
+    ensure!(
         args.options.outputs().next().is_none(),
         "--screenshot, --record and --stats are for a single run: use `xgkick run`"
     );
-    let cases = discover::find(&args.paths)?;
-    if cases.is_empty() {
-        bail!("found no tests: a test is a program with NAME.expected, NAME.png or NAME.toml beside it");
-    }
-    let mut out = std::io::stdout().lock();
-    writeln!(out, "running {} test{}", cases.len(), if cases.len() == 1 { "" } else { "s" })?;
-    let (next, (sender, verdicts)) = (AtomicUsize::new(0), mpsc::channel());
-    let (mut passed, mut skipped, mut failures) = (0, 0, Vec::new());
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            let (sender, next, cases, args) = (sender.clone(), &next, &cases, &args);
-            scope.spawn(move || {
-                let mut taken = std::iter::from_fn(|| cases.get(next.fetch_add(1, Ordering::Relaxed)));
-                taken.try_for_each(|case| sender.send((case, case.run(&args.options, args.bless))).ok())
-            });
+    let (cases, records, started) = (choose(&args)?, records(&args)?, Instant::now());
+    files::print(&format!("running {} test{}\n", cases.len(), if cases.len() == 1 { "" } else { "s" }))?;
+    let jobs = args.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let programs = Programs::default();
+    let outcomes =
+        pool::run_all(&cases, jobs, |case| trial::run(case, &args.options, &programs, args.bless))?;
+
+    let saved: Vec<_> =
+        records.iter().map(|(path, render)| files::write(path, render(&outcomes).as_bytes())).collect();
+    for outcome in &outcomes {
+        if let Verdict::Failed(failures) = &outcome.verdict {
+            files::print(&format!("\n---- {} ----\n{}", printable(&outcome.name), describe(failures)))?;
         }
-        drop(sender);
-        verdicts.into_iter().try_for_each(|(case, verdict)| {
-            let word = match verdict {
-                Verdict::Passed { blessed } => {
-                    passed += 1;
-                    blessed
-                        .iter()
-                        .fold("ok".to_owned(), |text, path| format!("{text}, wrote {}", path.display()))
-                }
-                Verdict::Skipped(reason) => {
-                    skipped += 1;
-                    format!("skipped, {reason}")
-                }
-                Verdict::Failed(reasons) => {
-                    failures.push((case.name(), reasons));
-                    "FAILED".into()
-                }
-            };
-            writeln!(out, "test {} ... {word}", case.name())
-        })
-    })?;
-    failures.sort();
-    for (name, reasons) in &failures {
-        writeln!(out, "\n---- {name} ----\n{}", reasons.join("\n"))?;
     }
-    writeln!(out, "\n{passed} passed, {} failed, {skipped} skipped", failures.len())?;
-    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { status::FAULT.into() })
+    let totals = Totals::of(&outcomes);
+    let (word, status) = if totals.failed == 0 { ("ok", 0) } else { ("FAILED", status::FAULT) };
+    files::print(&format!(
+        "\ntest result: {word}. {totals}; finished in {:.2}s\n",
+        started.elapsed().as_secs_f64()
+    ))?;
+    for ((path, _), saved) in records.iter().zip(saved) {
+        saved.and_then(|()| files::print(&format!("wrote {}\n", path.display())))?;
+    }
+    Ok(status.into())
+}
+
+/// A shard may be empty, so that a CI matrix can be wider than a young suite.
+fn choose(args: &Args) -> anyhow::Result<Vec<Case>> {
+    let mut cases = discover::find(&args.paths)?;
+    let found = cases.len();
+    ensure!(
+        found > 0,
+        "found no tests: a test is a program with NAME.expected, NAME.png or NAME.toml beside it"
+    );
+    cases.retain(|case| args.filter.is_empty() || args.filter.iter().any(|text| case.name().contains(text)));
+    ensure!(!cases.is_empty(), "found no tests that --filter matches, among {found}");
+    Ok(match args.shard {
+        Some(shard) => shard.take(cases),
+        None => cases,
+    })
+}
+
+fn records(args: &Args) -> anyhow::Result<Vec<Record>> {
+    let mut records: Vec<Record> = Vec::new();
+    if let Some(folder) = &args.report {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        records.push((folder.join("index.html"), report::render));
+    }
+    if let Some(path) = &args.junit {
+        records.push((path.clone(), junit::render));
+    }
+    records.iter().try_for_each(|(path, _)| files::check_writable(path))?;
+    Ok(records)
 }

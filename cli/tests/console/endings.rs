@@ -98,6 +98,34 @@ fn wrong_usage_is_status_2() {
 #[cfg(target_os = "linux")]
 fn with_no_display_a_demo_saves_its_picture() {
     let workshop = Workshop::new();
-    workshop.xgkick("run triangle").ends(0).says(&["cannot open a window", "triangle.png"]);
-    assert_eq!(workshop.picture("triangle.png").width, 640);
+    workshop.write("triangle.png", "mine");
+    workshop.xgkick("run triangle").ends(0).says(&["cannot open a window", "triangle-2.png"]);
+    assert_eq!((workshop.picture("triangle-2.png").width, &*workshop.read("triangle.png")), (640, "mine"));
+}
+
+#[test]
+fn a_symbol_file_that_is_no_elf_is_refused() {
+    let workshop = Workshop::new();
+    workshop.write("game.map", "main 00100000");
+    workshop.xgkick("run hello --headless --symbols game.map").ends(125).says(&["game.map", "not an ELF"]);
+}
+
+#[test]
+fn a_watched_program_runs_again_when_its_file_changes() {
+    use std::io::{BufRead, BufReader};
+
+    let workshop = Workshop::with_probe("void");
+    let mut command = workshop.command();
+    command.args(["run", "void.elf", "--headless", "--watch"]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+    drop(command);
+    let mut lines = BufReader::new(reader).lines();
+    let mut comes = |text| lines.any(|line| line.unwrap().contains(text));
+    assert!(comes("crashed") && comes("waiting for a change"));
+    workshop.write("void.elf", "half written");
+    assert!(comes("not an ELF"));
+    workshop.write("void.elf", probe("panic"));
+    assert!(comes("reloaded") && comes("the len is 3"));
+    child.kill().and_then(|()| child.wait()).unwrap();
 }

@@ -56,3 +56,129 @@ fn finding_no_test_is_an_error() {
     let run = Workshop::new().xgkick("test").says(&["no test"]);
     assert_ne!(run.status, 0);
 }
+
+#[test]
+fn a_wrong_frame_leaves_evidence_and_names_the_neighbour_that_matches() {
+    let workshop = Workshop::new();
+    workshop.write("spin.toml", "program = 'triangle'\nflips = 6");
+    workshop.xgkick("test --bless").ends(0).says(&["wrote spin.png (new)"]);
+    for (flips, hint) in [(4, "2 later, at flips = 6"), (7, "1 earlier, at flips = 6")] {
+        workshop.write("spin.toml", format!("program = 'triangle'\nflips = {flips}"));
+        workshop.xgkick("test spin").ends(1).says(&[hint, "spin.diff.png"]);
+    }
+    let [golden, actual, diff] =
+        ["spin.png", "spin.actual.png", "spin.diff.png"].map(|name| workshop.picture(name).pixels);
+    assert!((0..diff.len()).all(|at| (diff[at] == [255, 0, 64]) == (golden[at] != actual[at])));
+
+    let wrong = golden.iter().zip(&actual).filter(|(a, b)| a != b).count();
+    for (allowed, status) in [(wrong - 1, 1), (wrong, 0)] {
+        workshop.write("spin.toml", format!("program = 'triangle'\nflips = 7\nmax-wrong-pixels = {allowed}"));
+        workshop.xgkick("test").ends(status);
+    }
+    assert!(!workshop.path("spin.actual.png").exists() && !workshop.path("spin.diff.png").exists());
+}
+
+#[test]
+fn named_pictures_are_the_frames_that_a_run_would_end_on() {
+    let workshop = Workshop::new();
+    let test = "program = 'triangle'\n[pictures]\nearly = { flips = 3 }\nlate = { frames = 20 }";
+    workshop.write("spin.toml", test);
+    workshop.xgkick("test --bless").ends(0).says(&["spin.early.png", "spin.late.png"]);
+    workshop.xgkick("test").ends(0).says(&["running 1 test\n"]);
+    for (name, limit) in [("early", "--flips 3"), ("late", "--frames 20")] {
+        workshop.xgkick(&format!("run triangle --headless {limit} --screenshot shot.png")).ends(0);
+        assert!(workshop.picture("shot.png").pixels == workshop.picture(&format!("spin.{name}.png")).pixels);
+    }
+    workshop.write("spin.toml", test.replace("flips = 3", "flips = 4"));
+    workshop.xgkick("test").ends(1).says(&["spin.early.png", "at flips = 3"]);
+    workshop.write("spin.toml", format!("frames = 10\n{test}\nnever = {{ after = 'ready' }}"));
+    workshop.xgkick("test --bless").ends(1).says(&["10 of its 20 frames", "no console line had \"ready\""]);
+}
+
+#[test]
+fn input_and_pictures_can_wait_for_a_console_line() {
+    let workshop = Workshop::with_probe("pad");
+    workshop.write("first.txt", "20 cross");
+    let line = workshop.xgkick("run pad.elf --headless --frames 25 --input first.txt").out;
+    let line = line.lines().last().unwrap();
+    workshop.write("keys.txt", format!("20 cross\n\"{line}\" up\n+3 none"));
+    workshop.xgkick("run pad.elf --headless --frames 40 --input keys.txt --record kept.txt").ends(0);
+    assert!(
+        workshop.read("kept.txt").ends_with("20 cross\n21 up\n24 none\n"),
+        "{}",
+        workshop.read("kept.txt")
+    );
+
+    let test = format!("input = 'first.txt'\npictures.then = {{ after = '{line}', frames = 9 }}");
+    workshop.write("pad.toml", format!("frames = 25\n{test}"));
+    workshop.xgkick("test --bless").ends(1).says(&["5 of its 9 frames"]);
+    workshop.write("pad.toml", &test);
+    workshop.xgkick("test --bless").ends(0).says(&["pad.then.png"]);
+    workshop.write("first.txt", "20 cross\n\"no such line\" up");
+    workshop.xgkick("test").ends(1).says(&["still waiting", "no such line"]);
+}
+
+#[test]
+fn a_known_failure_passes_the_suite_until_it_is_mended() {
+    let workshop = Workshop::new();
+    workshop.write("a.toml", "program = 'hello'\nknown-failure = 'no farewell yet'");
+    workshop.write("a.expected", "Goodbye\n");
+    workshop.xgkick("test --bless").ends(0).says(&["no farewell yet", "1 known to fail"]);
+    assert_eq!(workshop.read("a.expected"), "Goodbye\n");
+    workshop.write("a.expected", "Hello from the Emotion Engine!\n");
+    workshop.xgkick("test").ends(1).says(&["take known-failure out of a.toml"]);
+}
+
+#[test]
+fn shards_and_filters_share_out_the_suite() {
+    let workshop = Workshop::new();
+    for name in ["a", "b", "c", "deep/a", "deep/d"] {
+        workshop.write(&format!("{name}.toml"), "program = 'hello'");
+    }
+    let names = |options: &str| {
+        let out = workshop.xgkick(&format!("test -j1 {options}")).ends(0).out;
+        let names = out.lines().filter_map(|line| line.strip_prefix("test ")?.strip_suffix(" ... ok"));
+        names.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(
+        ["1/2", "2/2", "6/6"].map(|shard| names(&format!("--shard {shard}"))),
+        ["a c deep/d", "b deep/a", ""]
+    );
+    assert_eq!(names("--filter deep/ --filter b"), "b deep/a deep/d");
+    workshop.xgkick("test --filter z").ends(125).says(&["no tests"]);
+    workshop.xgkick("test --shard 0/2").ends(2);
+}
+
+#[test]
+fn the_reports_keep_a_programs_text_as_text() {
+    let workshop = Workshop::new();
+    workshop.write(
+        "a&b.toml",
+        r#"program = 'hello'
+args = ["<script>]]>\"\u001b\uffff"]"#,
+    );
+    workshop.write("a&b.expected", "Hello from the Emotion Engine!\n");
+    workshop.write("good.toml", "program = 'hello'");
+    workshop.write("iop.irx", "");
+    workshop.write("iop.expected", "");
+    workshop.write("spin.toml", "program = 'triangle'\nflips = 2");
+    workshop.xgkick("test spin --bless").ends(0);
+    workshop.write("spin.toml", "program = 'cube'\nflips = 2");
+    let run = workshop.xgkick("test --junit out.xml --report out/page").ends(1);
+    assert!(!run.out.contains('\x1b') && workshop.read("a&b.diff.txt").contains("+And hello to <script>"));
+
+    let xml = workshop.read("out.xml");
+    let xml = roxmltree::Document::parse(&xml).unwrap();
+    let first = |tag| xml.descendants().find(|node| node.has_tag_name(tag)).unwrap();
+    assert_eq!(
+        ["tests", "failures", "skipped"].map(|name| first("testsuite").attribute(name).unwrap()),
+        ["4", "2", "1"]
+    );
+    assert_eq!(first("testcase").attribute("name"), Some("a&b"));
+    assert!(first("failure").text().unwrap().contains("<script>]]>\"\\u{1b}"));
+    let page = workshop.read("out/page/index.html");
+    assert!(
+        !page.contains("<script") && page.contains("&lt;script&gt;") && page.contains("class=\"slider\"")
+    );
+    assert_eq!(page.matches("data:image/png").count(), 3);
+}

@@ -1,0 +1,92 @@
+//! `xgkick build`
+
+mod c;
+mod rust;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use guest_build::write_if_changed;
+
+use crate::{files, status};
+
+/// An ELF file, and where it belongs.
+type Built = (PathBuf, Vec<u8>);
+
+/// Build a program for the console from C, C++ and microcode, or from a cargo package
+#[derive(Default, clap::Args)]
+#[command(after_help = "Examples:
+  xgkick build                # the project in this folder
+  xgkick build game.c water.vcl -I include -D LEVEL=3 -o game.elf")]
+pub struct Args {
+    /// Sources (.c, .cpp, .vcl, .vsm); or a folder of them, or with a Cargo.toml
+    #[arg(value_name = "DIR | SOURCE", default_value = ".")]
+    inputs: Vec<PathBuf>,
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// The file to write [default: named after the first source, the folder or the package]
+    #[arg(short, long, value_name = "OUT.elf")]
+    output: Option<PathBuf>,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let programs = match build(&args) {
+        Err(error) if is_in_program(&error) => {
+            log::error!("{}", error.to_string().trim_end());
+            return Ok(status::FAULT.into());
+        }
+        programs => programs?,
+    };
+    for (path, elf) in programs {
+        files::write(&path, &elf)?;
+        crate::terminal::remark(&format!("built {}", path.display()));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn is_in_program(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(guest_build::Error::is_in_program)
+        || matches!(error.downcast_ref(), Some(vu_asm::Error::Source(_)))
+}
+
+fn build(args: &Args) -> Result<Vec<Built>> {
+    match &args.inputs[..] {
+        [folder] if rust::is_package(folder) => rust::build(folder, args),
+        _ => Ok(vec![c::build(args)?]),
+    }
+}
+
+/// Whether `path` is a project's folder or a C source.
+pub fn is_buildable(path: &Path) -> bool {
+    rust::is_package(path) || c::is_program(path)
+}
+
+/// Builds a project or a source in order to run it. The ELF file is not written.
+pub fn program(path: &Path) -> Result<Built> {
+    let mut programs = build(&Args { inputs: vec![path.into()], ..Args::default() })?;
+    if programs.len() > 1 {
+        bail!("{}: the package has several binaries: run `xgkick build`, and name one", path.display());
+    }
+    let (elf_path, elf) = programs.remove(0);
+    Ok((if path.is_dir() { elf_path } else { path.with_extension("elf") }, elf))
+}
+
+/// Unpacks the guest library that this binary carries. Its place is steady, so that cargo need not rebuild it.
+fn kit() -> Result<PathBuf> {
+    let cache = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(env::var_os).map(PathBuf::from);
+    let cache = cache
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("there is no home folder: set XDG_CACHE_HOME")?;
+    let kit = std::path::absolute(cache)?.join("xgkick").join(roms::KIT.id);
+    for (path, bytes) in roms::KIT.files {
+        write_if_changed(&kit.join(path), bytes)
+            .context("cannot unpack the guest library (XDG_CACHE_HOME moves it)")?;
+    }
+    Ok(kit)
+}

@@ -1,0 +1,42 @@
+//! Cargo packages.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use guest_build::Cargo;
+
+use super::{Args, Built, kit};
+
+/// The crates that a Rust program may name, and where the kit has them.
+const CRATES: [(&str, &str); 4] =
+    [("guest-gl", "guest-gl"), ("guest-rt", "guest-gl/rt"), ("ps2-hw", "ps2-hw"), ("vu-asm", "vu-asm")];
+
+pub fn is_package(folder: &Path) -> bool {
+    folder.join("Cargo.toml").is_file()
+}
+
+/// Makes one program at least.
+pub fn build(folder: &Path, args: &Args) -> Result<Vec<Built>> {
+    ensure!(args.include_dirs.is_empty() && args.defines.is_empty(), "-I and -D are not for a cargo package");
+    ensure!(
+        crate::files::read_text(&folder.join("Cargo.toml"))?.contains("guest-rt"),
+        "{}: Cargo.toml does not name guest-rt, so it is no program for the console",
+        folder.display()
+    );
+    if !folder.join("target").exists() {
+        log::warn!("the first build also compiles Rust's library for the EE, which takes a minute or two");
+    }
+    let kit = kit()?;
+    // Cargo leaves build scripts unoptimised, and the scheduler's search then takes minutes.
+    let cargo = Cargo::new(folder, &folder.join("target")).rename(&kit, "xgkick").optimise("vu-asm");
+    let programs =
+        CRATES.iter().fold(cargo, |cargo, (name, path)| cargo.patch(name, &kit.join(path))).build()?.programs;
+    ensure!(!programs.is_empty(), "{}: the package has no binary", folder.display());
+    ensure!(
+        programs.len() == 1 || args.output.is_none(),
+        "{}: -o cannot name several binaries",
+        folder.display()
+    );
+    let place = |name: String| args.output.clone().unwrap_or_else(|| folder.join(name + ".elf"));
+    Ok(programs.into_iter().map(|(name, elf)| (place(name), elf)).collect())
+}

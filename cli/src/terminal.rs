@@ -1,0 +1,39 @@
+//! Our own words on standard error, and a line of progress that gives way to them.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A line that wrapped could not be taken back.
+const WIDEST_STATUS: usize = 79;
+
+/// How many columns the status now takes.
+static STATUS_WIDTH: AtomicUsize = AtomicUsize::new(0);
+
+pub fn say(text: &str) {
+    clear_status();
+    _ = writeln!(io::stderr(), "xgkick: {}", text.trim_end());
+}
+
+/// Says what a person would like to know, and a script would not.
+pub fn remark(text: &str) {
+    if io::stderr().is_terminal() {
+        say(text);
+    }
+}
+
+/// Replaces the status, if there is a terminal to show it.
+pub fn show_status(text: &str) {
+    if io::stderr().is_terminal() {
+        let plain = |c: char| if c.is_ascii_graphic() { c } else { ' ' };
+        let text: String = text.chars().take(WIDEST_STATUS).map(plain).collect();
+        let width = STATUS_WIDTH.swap(text.len(), Ordering::Relaxed);
+        _ = io::stderr().write_all(format!("\r{text:width$}").as_bytes());
+    }
+}
+
+pub fn clear_status() {
+    let width = STATUS_WIDTH.swap(0, Ordering::Relaxed);
+    if width > 0 {
+        _ = io::stderr().write_all(format!("\r{:width$}\r", "").as_bytes());
+    }
+}
