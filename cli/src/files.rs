@@ -43,6 +43,12 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// An empty file that can take `path`'s place, and that place. A device or a pipe has none.
 fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    // /dev/stdout may lead to a plain file, which others are writing too.
+    if path.starts_with("/dev/fd")
+        || ["/dev/stdout", "/dev/stderr"].iter().any(|&name| path == Path::new(name))
+    {
+        return Ok(None);
+    }
     let permissions = match fs::metadata(path) {
         Ok(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(existing) if !existing.is_file() => return Ok(None),
@@ -67,7 +73,9 @@ pub fn check_writable(path: &Path) -> anyhow::Result<()> {
 /// Writes all of `bytes`, or else leaves the file as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let replace = || {
-        let Some((mut draft, path)) = draft(path)? else { return fs::write(path, bytes) };
+        let Some((mut draft, path)) = draft(path)? else {
+            return File::options().append(true).open(path)?.write_all(bytes);
+        };
         draft.as_file_mut().write_all(bytes)?;
         // Some file systems only now find that they are full.
         draft.as_file().sync_data()?;

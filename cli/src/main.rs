@@ -10,6 +10,7 @@ mod interrupt;
 mod list;
 #[allow(dead_code)]
 mod names;
+mod new;
 mod run;
 mod status;
 mod terminal;
@@ -42,6 +43,7 @@ enum Command {
     List,
     Asm(asm::Args),
     Disasm(disasm::Args),
+    New(new::Args),
     Build(build::Args),
     Debug(Box<debug::Args>),
     Test(Box<test::Args>),
@@ -56,6 +58,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Test(args) => test::execute(*args),
         Command::Asm(args) => asm::execute(args),
         Command::Disasm(args) => disasm::execute(args),
+        Command::New(args) => new::execute(args),
         Command::Build(args) => build::execute(args),
         Command::Completions(args) => completions::execute(args, Arguments::command()),
     }

@@ -26,9 +26,10 @@ pub fn build(folder: &Path, args: &Args) -> Result<Vec<Built>> {
     if !folder.join("target").exists() {
         log::warn!("the first build also compiles Rust's library for the EE, which takes a minute or two");
     }
-    let kit = kit()?;
+    // The path gets into the compiler's flags, so another spelling of it would rebuild everything.
+    let (kit, place) = (kit()?, dunce::canonicalize(folder)?);
     // Cargo leaves build scripts unoptimised, and the scheduler's search then takes minutes.
-    let cargo = Cargo::new(folder, &folder.join("target")).rename(&kit, "xgkick").optimise("vu-asm");
+    let cargo = Cargo::new(&place, &place.join("target")).rename(&kit, "xgkick").optimise("vu-asm");
     let programs =
         CRATES.iter().fold(cargo, |cargo, (name, path)| cargo.patch(name, &kit.join(path))).build()?.programs;
     ensure!(!programs.is_empty(), "{}: the package has no binary", folder.display());
@@ -37,6 +38,6 @@ pub fn build(folder: &Path, args: &Args) -> Result<Vec<Built>> {
         "{}: -o cannot name several binaries",
         folder.display()
     );
-    let place = |name: String| args.output.clone().unwrap_or_else(|| folder.join(name + ".elf"));
-    Ok(programs.into_iter().map(|(name, elf)| (place(name), elf)).collect())
+    let output = |name: String| args.output.clone().unwrap_or_else(|| folder.join(name + ".elf"));
+    Ok(programs.into_iter().map(|(name, elf)| (output(name), elf)).collect())
 }

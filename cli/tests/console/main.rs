@@ -3,6 +3,7 @@
 mod debugger;
 mod endings;
 mod frames;
+mod manual;
 mod outputs;
 mod probes;
 mod runner;

@@ -36,6 +36,20 @@ fn a_closed_pipe_ends_each_command_with_an_error() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn totals_sent_to_standard_output_follow_the_text_there() {
+    let workshop = Workshop::new();
+    let log = std::fs::File::create(workshop.path("log")).unwrap();
+    workshop
+        .command()
+        .args("run hello --headless --stats /dev/stdout".split(' '))
+        .stdout(log)
+        .status()
+        .unwrap();
+    assert!(workshop.read("log").starts_with("Hello from the Emotion Engine!\n{"));
+}
+
+#[test]
 #[cfg(unix)]
 fn a_write_that_runs_out_of_room_keeps_the_old_golden_frame() {
     let workshop = Workshop::new();

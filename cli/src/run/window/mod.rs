@@ -92,6 +92,9 @@ impl Window {
         self.wait_for(Duration::from_secs_f64(stats.ee_cycles.seconds()));
         let (width, height) = self.canvas.size();
         self.window.update_with_buffer(self.canvas.pixels(), width, height)?;
+        if self.is_hurried {
+            self.shown.0 = Instant::now();
+        }
         self.update_title(stats);
         session.outside.pads.player = keys::pad(&self.window);
         #[cfg(feature = "gamepad")]
@@ -117,8 +120,7 @@ impl Window {
         };
         let due = self.shown.0 + step;
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        let forgiven = if self.is_hurried { Duration::ZERO } else { MOST_LAG };
-        self.shown = (due + due.elapsed().saturating_sub(forgiven), console_time);
+        self.shown = (due + due.elapsed().saturating_sub(MOST_LAG), console_time);
     }
 
     fn obey_keys(&mut self, session: &mut Session) -> Wish {

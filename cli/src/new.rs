@@ -1,0 +1,112 @@
+//! `xgkick new`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use crate::files;
+
+/// A file's place in the project, and its text.
+type Template = (&'static str, &'static str);
+
+const COMMON: &[Template] = &[
+    (".github/workflows/test.yml", include_str!("../templates/common/test.yml")),
+    (".gitignore", include_str!("../templates/common/gitignore")),
+    ("README.md", include_str!("../templates/common/README.md.in")),
+    ("src/orbit.vcl", include_str!("../templates/common/orbit.vcl")),
+    ("tests/orbit.toml", include_str!("../templates/common/orbit.toml.in")),
+];
+const RUST: &[Template] = &[
+    ("Cargo.toml", include_str!("../templates/rust/Cargo.toml.in")),
+    ("build.rs", include_str!("../templates/rust/build.rs")),
+    ("rust-toolchain.toml", include_str!("../templates/rust/rust-toolchain.toml.in")),
+    ("src/main.rs", include_str!("../templates/rust/main.rs")),
+    ("src/vu0.rs", include_str!("../templates/rust/vu0.rs")),
+];
+const C: &[Template] = &[
+    ("src/main.c", include_str!("../templates/c/main.c")),
+    ("src/vu0.h", include_str!("../templates/c/vu0.h")),
+];
+/// Both languages' programs draw it.
+const GOLDEN_FRAME: (&str, &[u8]) = ("tests/orbit.png", include_bytes!("../templates/common/orbit.png"));
+
+/// Cargo refuses these for a binary, or the project depends on them.
+const TAKEN_NAMES: [&str; 8] =
+    ["build", "deps", "examples", "incremental", "guest-gl", "guest-rt", "ps2-hw", "vu-asm"];
+
+/// Start a project: a GL program, a microprogram, a golden test and a CI workflow
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xgkick new game && cd game && xgkick run
+  xgkick new . --lang c")]
+pub struct Args {
+    /// The project's folder. No file that is there is overwritten
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The program's language
+    #[arg(long, value_enum, default_value_t)]
+    lang: Language,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Language {
+    #[default]
+    Rust,
+    C,
+}
+
+pub fn execute(Args { folder, lang }: Args) -> anyhow::Result<ExitCode> {
+    let make_folder = |path: &Path| {
+        fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+    };
+    make_folder(&folder)?;
+    let project = project(&package_name(&folder.canonicalize()?), lang);
+    for path in project.iter().map(|(path, _)| folder.join(path)) {
+        ensure!(path.symlink_metadata().is_err(), "{} is there already; nothing was written", path.display());
+    }
+    for (path, bytes) in project {
+        let path = folder.join(path);
+        make_folder(files::folder_of(&path))?;
+        files::write(&path, &bytes)?;
+    }
+    files::print(&format!(
+        "Made {}. In that folder, try `xgkick run` and `xgkick test`.\n",
+        folder.display()
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn project(name: &str, language: Language) -> Vec<(&'static str, Vec<u8>)> {
+    let (templates, main) = match language {
+        Language::Rust => (RUST, "main.rs"),
+        Language::C => (C, "main.c"),
+    };
+    let values = [
+        ("{{name}}", name),
+        ("{{main}}", main),
+        ("{{version}}", env!("CARGO_PKG_VERSION")),
+        ("{{rust}}", concat!(env!("CARGO_PKG_RUST_VERSION"), ".0")),
+    ];
+    let fill =
+        |text: &str| values.iter().fold(text.to_owned(), |text, (key, value)| text.replace(key, value));
+    let texts = COMMON.iter().chain(templates).map(|&(path, text)| (path, fill(text).into_bytes()));
+    texts.chain([(GOLDEN_FRAME.0, GOLDEN_FRAME.1.to_vec())]).collect()
+}
+
+/// The folder's name, as near as cargo allows.
+fn package_name(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let words: Vec<_> = name
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+        .collect();
+    match words.join("-") {
+        name if name.is_empty() => "game".into(),
+        name if name.starts_with(|c: char| c.is_ascii_digit()) || TAKEN_NAMES.contains(&&*name) => {
+            format!("game-{name}")
+        }
+        name => name,
+    }
+}

@@ -1,0 +1,78 @@
+//! The manual's commands, run as they stand; and the projects that `xgkick new` makes.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::workshop::Workshop;
+
+/// The text of the first block in `language`.
+fn block(page: &str, language: &str) -> String {
+    let text =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(page)).unwrap();
+    let (_, rest) = text.split_once(&format!("```{language}\n")).unwrap();
+    rest.split_once("```").unwrap().0.into()
+}
+
+#[cfg(unix)]
+fn run_in_shell(workshop: &Workshop, script: &str) {
+    let mut shell = Command::new("sh");
+    shell.arg("-ec").arg(format!("xgkick() {{ \"$XGKICK\" \"$@\"; }}\n{script}"));
+    shell.env("XGKICK", env!("CARGO_BIN_EXE_xgkick")).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    let output = shell.env_remove("DISPLAY").current_dir(workshop.path("")).output().unwrap();
+    let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{out}{errors}");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_testing_pages_commands_bless_and_report() {
+    let workshop = Workshop::new();
+    run_in_shell(&workshop, &block("testing.md", "sh"));
+    assert!(workshop.path("gears.png").exists() && workshop.read("report/index.html").contains("1 passed"));
+}
+
+#[test]
+fn the_example_settings_and_script_are_understood() {
+    let workshop = Workshop::new();
+    workshop.write("jump.txt", block("running.md", "text"));
+    workshop.write("a.toml", block("testing.md", "toml").replace("\"..\"", "\"triangle\""));
+    workshop.xgkick("test").ends(0).says(&["known to fail, fog is off"]);
+}
+
+#[test]
+fn a_new_project_overwrites_nothing_and_is_named_as_cargo_allows() {
+    let workshop = Workshop::new();
+    workshop.write("old/README.md", "mine");
+    workshop.xgkick("new old").ends(125).says(&["README.md is there already"]);
+    assert_eq!((&*workshop.read("old/README.md"), workshop.path("old/src").exists()), ("mine", false));
+    workshop.xgkick("new 3D.+Maze\u{e9}").ends(0);
+    assert!(workshop.read("3D.+Maze\u{e9}/Cargo.toml").contains("name = \"game-3d-maze\""));
+}
+
+/// New, build, run and test; then break the picture through the microprogram, and bless it.
+#[cfg(unix)]
+fn walk_through_a_project(language: &str) {
+    let workshop = Workshop::new();
+    run_in_shell(&workshop, &block("projects.md", "sh").replace("--lang c", &format!("--lang {language}")));
+    assert!(workshop.path("game/game.elf").exists());
+    workshop.write("game/src/orbit.vcl", workshop.read("game/src/orbit.vcl").replace("add.xyz", "add.xy"));
+    run_in_shell(
+        &workshop,
+        "cd game; if xgkick test --report report; then exit 1; fi; xgkick test --bless; xgkick test",
+    );
+    assert!(workshop.read("game/report/index.html").contains("pixels differ"));
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs clang"]
+fn a_new_c_project_guards_its_picture() {
+    walk_through_a_project("c");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "compiles Rust's library for the EE"]
+fn a_new_rust_project_guards_its_picture() {
+    walk_through_a_project("rust");
+}
