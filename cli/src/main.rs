@@ -2,15 +2,17 @@
 
 mod asm;
 mod build;
+mod check;
 mod completions;
 mod debug;
 mod disasm;
 mod files;
+mod html;
 mod interrupt;
 mod list;
-#[allow(dead_code)]
 mod names;
 mod new;
+mod profile;
 mod run;
 mod status;
 mod terminal;
@@ -46,6 +48,7 @@ enum Command {
     New(new::Args),
     Build(build::Args),
     Debug(Box<debug::Args>),
+    Profile(Box<profile::Args>),
     Test(Box<test::Args>),
     Completions(completions::Args),
 }
@@ -55,6 +58,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Run(args) => run::execute(*args),
         Command::List => list::execute(),
         Command::Debug(args) => debug::execute(*args),
+        Command::Profile(args) => profile::execute(*args),
         Command::Test(args) => test::execute(*args),
         Command::Asm(args) => asm::execute(args),
         Command::Disasm(args) => disasm::execute(args),

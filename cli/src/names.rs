@@ -8,7 +8,7 @@ use addr2line::gimli::{self, EndianArcSlice};
 use emu_core::Symbols;
 use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object, ObjectSection};
-use vu_asm::SourceMap;
+use vu_asm::{Origin, ProgramMap, SourceMap};
 
 type Lines = addr2line::Context<EndianArcSlice<gimli::LittleEndian>>;
 
@@ -34,6 +34,11 @@ impl fmt::Display for SourceLine {
 /// A Rust or C++ name as its source has it.
 pub fn demangle(name: &str) -> Cow<'_, str> {
     addr2line::demangle_auto(name.into(), None)
+}
+
+/// A path that was made relative to a project is joined to its crate's, which is too.
+fn tidy(path: &str) -> &str {
+    if path.starts_with("./") { path.rsplit_once("/./").map_or(&path[2..], |(_, own)| own) } else { path }
 }
 
 impl Names {
@@ -63,7 +68,7 @@ impl Names {
             self.lines.as_ref().and_then(|lines| lines.find_frames(address.into()).skip_all_loads().ok());
         let Some(mut frames) = frames else { return Vec::new() };
         let locations = std::iter::from_fn(|| frames.next().ok()?).filter_map(|frame| frame.location);
-        locations.filter_map(|at| Some(SourceLine { file: at.file?.into(), line: at.line? })).collect()
+        locations.filter_map(|at| Some(SourceLine { file: tidy(at.file?).into(), line: at.line? })).collect()
     }
 
     /// The innermost of those lines that is not in Rust's own library.
@@ -85,5 +90,46 @@ impl Names {
         } else {
             format!("{address:#010x} ({})", parts.join(", "))
         }
+    }
+}
+
+/// A pair of a microprogram whose source is known.
+#[derive(Clone, Copy)]
+pub struct KnownPair<'a> {
+    pub program: &'a ProgramMap,
+    pub index: usize,
+}
+
+impl Names {
+    /// The source of the `pc`th pair of `micro`.
+    pub fn pair(&self, micro: &[u64], pc: u16) -> Option<KnownPair<'_>> {
+        let (program, index) = self.microprograms.find(bytemuck::cast_slice(micro), 8 * usize::from(pc))?;
+        Some(KnownPair { program, index })
+    }
+}
+
+impl<'a> KnownPair<'a> {
+    /// The last label at or before it, and the pairs since.
+    pub fn label(self) -> Option<(&'a str, usize)> {
+        let before = self.program.labels().filter(|&(_, pair)| pair <= self.index);
+        before.max_by_key(|&(_, pair)| pair).map(|(name, pair)| (name, self.index - pair))
+    }
+
+    /// The lines of its upper and its lower instruction.
+    pub fn origins(self) -> Vec<&'a Origin> {
+        let halves =
+            [self.program.upper_source(self.index).next(), self.program.lower_source(self.index).next()];
+        let mut origins: Vec<_> = halves.into_iter().flatten().collect();
+        origins.dedup();
+        origins
+    }
+}
+
+impl fmt::Display for KnownPair<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let label = self.label().map(|(name, pairs)| format!("{name}+{:#x}", 8 * pairs));
+        let lines =
+            self.origins().into_iter().map(|origin| format!("{}:{}", origin.path.display(), origin.line));
+        f.write_str(&label.into_iter().chain(lines).collect::<Vec<_>>().join(", "))
     }
 }

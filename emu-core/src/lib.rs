@@ -21,6 +21,7 @@
 //! ```
 
 mod bus;
+mod check;
 mod clock;
 mod dmac;
 mod ee;
@@ -37,8 +38,8 @@ mod kernel;
 mod machine;
 mod memory;
 mod notices;
-#[allow(dead_code, unused_imports)]
 mod observe;
+pub mod profile;
 mod program;
 mod scheduler;
 #[cfg(test)]
@@ -48,6 +49,7 @@ mod video;
 mod vif;
 pub mod vu;
 
+pub use check::{Finding, Hazard, Site};
 pub use clock::Cycles;
 pub use ee::Fault;
 pub use float::Float;

@@ -36,8 +36,20 @@ impl Place {
         (if self.0 < RAM_BYTES { RAM_BYTES } else { RAM_BYTES + SCRATCHPAD_BYTES } - self.0) as usize
     }
 
+    /// The first byte of its cache line.
+    pub fn line_start(self) -> Self {
+        Self(self.0 & !(LINE_BYTES - 1))
+    }
+
     fn line(self) -> usize {
         (self.0 / LINE_BYTES) as usize
+    }
+}
+
+/// Its usual address.
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:#010x}", self.0.checked_sub(RAM_BYTES).map_or(self.0, |offset| 0x7000_0000 + offset))
     }
 }
 

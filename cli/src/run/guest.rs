@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use emu_core::{Program, ProgramError, Symbols};
+use emu_core::{Program, ProgramError};
 use object::{Object, ObjectSection};
 use vu_asm::SourceMap;
 
@@ -78,18 +78,4 @@ pub fn read_symbol_file(path: &Path) -> anyhow::Result<Vec<u8>> {
         log::warn!("--symbols {}: it has no symbols", path.display());
     }
     Ok(elf)
-}
-
-/// An address, with the symbol that it follows if there is one.
-pub fn describe(address: u32, symbols: &Symbols) -> String {
-    match symbols.nearest(address) {
-        Some(symbol) => {
-            format!(
-                "{address:#010x} ({:#}+{:#x})",
-                rustc_demangle::demangle(&symbol.name),
-                address - symbol.address
-            )
-        }
-        None => format!("{address:#010x}"),
-    }
 }

@@ -24,6 +24,12 @@ pub struct RunOptions {
     pub record: Option<PathBuf>,
     #[command(flatten)]
     pub folders: Folders,
+    /// Report what would go wrong on a console; an error makes the status 123
+    #[arg(long)]
+    pub check: bool,
+    /// With --check, let a hazard pass: anywhere, or in one symbol, where * stands for any text
+    #[arg(long, value_name = "HAZARD[:SYMBOL]")]
+    pub allow: Vec<crate::check::Allowance>,
     /// Name addresses from this unstripped ELF
     #[arg(long, value_name = "FILE")]
     pub symbols: Option<PathBuf>,

@@ -92,9 +92,10 @@ impl Player {
         if let Some(text) = session.outside.pads.script.awaited() {
             log::warn!("the input script was still waiting for a line with {text:?}");
         }
+        let hazard = session.report_checks(&self.guest);
         // Even a run that failed leaves what was asked for.
         session.save(&self.options, started)?;
-        Ok((ending?.status(), turn))
+        Ok((hazard.unwrap_or(ending?.status()), turn))
     }
 
     /// Shows a frame for as long as the user wants it.

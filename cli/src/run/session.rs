@@ -5,17 +5,19 @@ use std::path::Path;
 
 use anyhow::Context;
 use emu_core::{
-    Crash, FileError, FileReply, FileRequest, GuestPath, Host, Machine, Options, Standstill, Stop, Symbols,
+    Crash, FileError, FileReply, FileRequest, GuestPath, Host, Machine, Options, Standstill, Stop,
 };
 use ps2_hw::pad::Pad;
 
 use super::drives::Drives;
-use super::guest::{Guest, describe, read_symbol_file};
+use super::guest::{Guest, read_symbol_file};
 use super::lines::Lines;
 use super::options::{Engine, Limits, RunOptions, Switch};
 use super::pads::Pads;
 use super::script::Script;
-use crate::{files, status};
+use crate::check::{Allowance, Verdict};
+use crate::names::Names;
+use crate::{files, status, terminal};
 
 /// More host threads than this draw no faster.
 const MOST_THREADS: usize = 64;
@@ -94,13 +96,12 @@ impl Ending {
 
     /// What went wrong, if anything did.
     pub fn report(&self, session: &Session, guest: &Guest) -> Option<String> {
-        let symbols = || Symbols::parse(session.symbol_file.as_deref().unwrap_or(&guest.elf));
         let (name, seconds) = (&guest.name, session.machine.stats().ee_cycles.seconds());
         let headline = match self {
             Self::Reached | Self::Finished | Self::Exited(_) => return None,
             Self::Crashed(crash) => {
-                let [pc, caller] =
-                    [crash.pc, crash.return_address].map(|address| describe(address, &symbols()));
+                let names = session.names(guest);
+                let [pc, caller] = [crash.pc, crash.return_address].map(|address| names.describe(address));
                 return Some(format!(
                     "{name} crashed at {pc}: {}; the return address is {caller}",
                     crash.cause
@@ -112,9 +113,9 @@ impl Ending {
             }
             Self::TimedOut => format!("{name} timed out, after {seconds:.2} s of console time"),
         };
-        let symbols = symbols();
+        let names = session.names(guest);
         Some(session.machine.activity().iter().fold(headline, |report, activity| {
-            let place = activity.pc.map_or(String::new(), |pc| format!(", at {}", describe(pc, &symbols)));
+            let place = activity.pc.map_or(String::new(), |pc| format!(", at {}", names.describe(pc)));
             format!("{report}\n  {activity}{place}")
         }))
     }
@@ -126,6 +127,8 @@ pub struct Session {
     pub limits: Limits,
     pub ends_at_standstill: bool,
     symbol_file: Option<Vec<u8>>,
+    /// `None` without `--check`.
+    allowances: Option<Vec<Allowance>>,
 }
 
 impl Session {
@@ -154,13 +157,39 @@ impl Session {
             Engine::Interpreter => emu_core::Engine::Interpreter,
             Engine::Jit => emu_core::Engine::Jit,
         };
+        let mut machine = Machine::new(&guest.program, &machine_options);
+        if options.check {
+            machine.start_checks();
+        }
         Ok(Self {
             symbol_file: options.symbols.as_deref().map(read_symbol_file).transpose()?,
-            machine: Machine::new(&guest.program, &machine_options),
+            allowances: options.check.then(|| options.allow.clone()),
+            machine,
             outside,
             limits: options.limits.clone(),
             ends_at_standstill: options.limits.frames.is_none(),
         })
+    }
+
+    pub fn names(&self, guest: &Guest) -> Names {
+        Names::read(self.symbol_file.as_deref().unwrap_or(&guest.elf))
+    }
+
+    /// What `--check` has found, and its explanation.
+    pub fn verdict(&self, guest: &Guest) -> Option<(Verdict, String)> {
+        let (allowances, names) = (self.allowances.as_ref()?, self.names(guest));
+        let verdict = Verdict::of(&self.machine, allowances, &names);
+        let text = crate::html::printable(&verdict.explain(&names));
+        Some((verdict, text))
+    }
+
+    /// Says what `--check` has found. Returns the exit status, if that is an error.
+    pub fn report_checks(&self, guest: &Guest) -> Option<u8> {
+        let (verdict, text) = self.verdict(guest)?;
+        terminal::clear_status();
+        _ = io::stderr().write_all(text.as_bytes());
+        terminal::say(&verdict.summary());
+        verdict.has_errors().then_some(status::HAZARD)
     }
 
     /// Runs to the end. `each_frame` is called at every vertical blank, and says whether to go on.

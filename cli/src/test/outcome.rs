@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+pub use crate::html::{escape, printable};
+
 /// How much of a text diff is kept for the terminal and the reports. Its file has all of it.
 const DIFF_LINES: usize = 60;
 const DIFF_COLUMNS: usize = 200;
@@ -42,25 +44,6 @@ pub struct Pictures {
     pub actual: Vec<u8>,
     /// Only pictures of one size have one.
     pub difference: Option<Vec<u8>>,
-}
-
-/// Spells out what would act on a terminal, and what XML forbids.
-pub fn printable(text: &str) -> String {
-    let mut plain = String::new();
-    for letter in text.chars() {
-        if letter.is_control() && !matches!(letter, '\n' | '\t') || matches!(letter, '\u{fffe}' | '\u{ffff}')
-        {
-            plain.extend(letter.escape_default());
-        } else {
-            plain.push(letter);
-        }
-    }
-    plain
-}
-
-/// `text` for XML or HTML, in an element or an attribute.
-pub fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 impl Failure {

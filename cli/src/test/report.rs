@@ -1,7 +1,5 @@
 //! `--report`: the outcomes as one page that needs no other file and no script.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::outcome::{Evidence, Failure, Outcome, Pictures, Totals, Verdict, escape};
 
 pub fn render(outcomes: &[Outcome]) -> String {
@@ -67,7 +65,7 @@ fn diff_line(line: &str) -> String {
 }
 
 fn image(png: &[u8], name: &str) -> String {
-    format!("<img alt=\"{name}\" src=\"data:image/png;base64,{}\">", BASE64_STANDARD.encode(png))
+    format!("<img alt=\"{name}\" src=\"{}\">", crate::html::png_url(png))
 }
 
 fn figure(content: &str, caption: &str) -> String {

@@ -23,6 +23,9 @@ pub struct Settings {
     pub tolerance: u8,
     pub max_wrong_pixels: usize,
     pub max_cycles: Option<u64>,
+    /// Turns the checks on. They must find these hazards and no others.
+    pub hazards: Option<Vec<String>>,
+    pub allow: Vec<crate::check::Allowance>,
     /// Why it fails for now.
     pub known_failure: Option<String>,
     /// Golden frames on the way to the end, by name.
@@ -44,6 +47,9 @@ impl Settings {
         let settings: Self = toml::from_str(text)?;
         let is_time = |seconds: f64| seconds > 0.0 && seconds.is_finite();
         ensure!(settings.timeout.is_none_or(is_time), "timeout must be a number above 0");
+        for name in settings.hazards.iter().flatten() {
+            crate::check::hazard_named(name).map_err(anyhow::Error::msg)?;
+        }
         for (name, moment) in &settings.pictures {
             let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
             ensure!(

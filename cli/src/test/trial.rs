@@ -99,6 +99,8 @@ impl Trial {
 
         options.input = settings.input.as_ref().map(|path| case.beside(path)).or(options.input);
         options.arguments.extend_from_slice(&settings.args);
+        options.check |= settings.hazards.is_some();
+        options.allow.extend_from_slice(&settings.allow);
         // The tests themselves keep the cores busy.
         options.threads = options.threads.or(NonZeroUsize::new(1));
         let transcript = Transcript::default();
@@ -143,6 +145,11 @@ impl Trial {
         let cycles = self.session.machine.stats().ee_cycles.0;
         if let Some(budget) = settings.max_cycles.filter(|&budget| cycles > budget) {
             faults.push(format!("it took {cycles} cycles, over its budget of {budget}"));
+        }
+        if let Some((verdict, text)) = self.session.verdict(guest) {
+            faults.extend(
+                verdict.differences(settings.hazards.as_deref()).map(|summary| format!("{summary}\n{text}")),
+            );
         }
         faults.extend(self.shots.iter().filter(|shot| shot.is_pending()).map(Shot::shortfall));
         if let Some(text) = self.session.outside.pads.script.awaited() {

@@ -104,6 +104,11 @@ impl Dmac {
         state.at += QWORD * qwords as u64;
     }
 
+    /// Whether `channel` follows something that fills its memory as it goes.
+    pub fn is_paced(&self, channel: Channel) -> bool {
+        self.drains_ring(channel) || self.control.stall_drain() == Some(channel)
+    }
+
     fn drains_ring(&self, channel: Channel) -> bool {
         self.control.mfifo_drain() == Some(channel)
     }

@@ -122,9 +122,8 @@ impl Dmac {
 
     pub fn finish(&mut self, channel: Channel) {
         self.channel_mut(channel).chcr.set_str(false);
-        let at = self.channel(channel).at;
-        self.signal(channel.bit(), at);
-        self.log.note(|| Happening::DmaEnded { channel, bus_error: None, at });
+        self.signal(channel.bit(), self.channel(channel).at);
+        self.log.note(|| Happening::DmaEnded { channel, bus_error: None });
     }
 
     /// Where `address` leads. If nowhere, the channel stops with a bus error.
@@ -132,9 +131,8 @@ impl Dmac {
         let place = place(address);
         if place.is_none() {
             self.channel_mut(channel).chcr.set_str(false);
-            let at = self.channel(channel).at;
-            self.signal(Status::BUS_ERROR, at);
-            self.log.note(|| Happening::DmaEnded { channel, bus_error: Some(address), at });
+            self.signal(Status::BUS_ERROR, self.channel(channel).at);
+            self.log.note(|| Happening::DmaEnded { channel, bus_error: Some(address) });
             self.bus_error = Some((channel, address));
         }
         place

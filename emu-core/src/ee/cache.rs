@@ -109,12 +109,15 @@ impl<const SETS: usize> Cache<SETS> {
     }
 }
 
-pub(super) type InstructionCache = Cache<128>;
+pub(crate) const INSTRUCTION_SETS: usize = 128;
+pub(crate) const DATA_SETS: usize = 64;
+
+pub(super) type InstructionCache = Cache<INSTRUCTION_SETS>;
 
 #[derive(Clone, Default)]
 pub(super) struct Caches {
     pub instruction: InstructionCache,
-    pub data: Cache<64>,
+    pub data: Cache<DATA_SETS>,
     /// The 128 bytes that the buffer for accelerated loads holds.
     pub accelerated: Option<u32>,
 }

@@ -29,6 +29,7 @@ use ps2_hw::ee::Gpr;
 use self::access::Shortcuts;
 pub(crate) use self::block::{Block, Instruction};
 use self::cache::Caches;
+pub(crate) use self::cache::{DATA_SETS, INSTRUCTION_SETS, MISS, WRITE_BACK};
 pub(crate) use self::code_cache::CodeCache;
 pub(crate) use self::cop0::Cop0;
 pub use self::fault::Fault;

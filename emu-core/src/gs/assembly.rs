@@ -134,6 +134,11 @@ impl Gs {
         }
     }
 
+    /// How the next primitive would be drawn.
+    pub(crate) fn draw_state(&self) -> DrawState {
+        DrawState::new(&self.chip.registers)
+    }
+
     #[inline(never)]
     fn renew_state(&mut self) {
         self.flush_upload();

@@ -28,8 +28,11 @@ mod video;
 pub use output::Picture;
 pub use video::VideoTiming;
 
+pub(crate) use self::memory::{Buffer, PageSet};
 pub(crate) use self::primitive::Primitive;
+pub(crate) use self::rect::Rect;
 pub(crate) use self::registers::Registers;
+pub(crate) use self::render::for_each_span;
 pub(crate) use self::state::DrawState;
 pub(crate) use self::transfer::Region;
 use crate::observe::Log;

@@ -151,7 +151,11 @@ impl DrawState {
         }
     }
 
+    pub fn reads_depth(&self) -> bool {
+        self.depth_test != DepthTest::Always
+    }
+
     pub fn uses_depth(&self) -> bool {
-        self.writes.depth || self.depth_test != DepthTest::Always
+        self.writes.depth || self.reads_depth()
     }
 }

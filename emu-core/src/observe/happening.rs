@@ -29,6 +29,14 @@ pub(crate) struct Source {
     pub tag: Option<u32>,
 }
 
+/// Words that follow a code's name.
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.address.map_or(Ok(()), |address| write!(f, " at {address:#010x}"))?;
+        self.tag.map_or(Ok(()), |tag| write!(f, " (under the tag at {tag:#010x})"))
+    }
+}
+
 /// One quadword that an UNPACK wrote.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unpacked {
@@ -86,7 +94,6 @@ pub(crate) enum Happening {
     DmaEnded {
         channel: Channel,
         bus_error: Option<u32>,
-        at: Cycles,
     },
 
     /// A VIF has carried a code out, but for DIRECT's data. Waiting comes before `time`.

@@ -1,6 +1,6 @@
 //! What each VIFcode does.
 
-use ps2_hw::vif::{AddMode, Command, Cycle, Unpack, UnpackFormat};
+use ps2_hw::vif::{AddMode, Command, Cycle, Unpack, UnpackFormat, VifCode};
 
 use super::{Context, Phase, Vif, Wait};
 use crate::Cycles;
@@ -16,10 +16,12 @@ const QWORD: Cycles = Cycles::bus(1);
 type Step = Result<(), Option<Wait>>;
 
 impl Vif {
-    fn command(&self) -> Command {
-        match self.code.command() {
+    pub fn meaning_of(&self, code: VifCode) -> Command {
+        match code.command() {
             command if command.is_vif1_only() && self.unit == VuId::Vu0 => Command::Undefined,
-            Command::Unpack if self.unpack().format() == UnpackFormat::Undefined => Command::Undefined,
+            Command::Unpack if Unpack::from_bits(code.into_bits()).format() == UnpackFormat::Undefined => {
+                Command::Undefined
+            }
             command => command,
         }
     }
@@ -42,7 +44,7 @@ impl Vif {
     /// Runs the code just read, or gets ready for its data.
     pub(super) fn begin(&mut self, context: &mut Context) -> Step {
         use Command::*;
-        let (code, command) = (self.code, self.command());
+        let (code, command) = (self.code, self.meaning_of(self.code));
         if matches!(command, Flushe | Flush | Flusha | Mscal | Mscalf | Mscnt | Mpg) {
             let ended = !context.vu.is_running() && !self.vu_is_held(context);
             self.wait_for(ended.then(|| context.vu.now()), Wait::Vu, context)?;

@@ -9,7 +9,7 @@ use super::{Registers, Vector, Vu};
 use crate::float::{Float, Quotient, efu};
 
 /// From this quadword on, VU0's addresses mean VU1's registers.
-const VU1_REGISTERS: u16 = 0x400;
+pub(crate) const VU1_REGISTERS: u16 = 0x400;
 
 /// What a lower instruction leaves for the pipeline to deliver.
 pub(super) enum Effect {

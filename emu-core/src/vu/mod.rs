@@ -18,11 +18,14 @@ mod upper;
 use ps2_hw::vu::Pair;
 
 use self::flags::FlagUpdate;
+pub(crate) use self::lower::VU1_REGISTERS;
 pub(crate) use self::pair::DecodedPair;
 pub use self::pipeline::Awaited;
 use self::pipeline::{CHAIN, FMAC_STAGES, Pipeline};
+pub(crate) use self::registers::blend;
 pub use self::registers::{Registers, Vector};
 pub(crate) use self::step::Surroundings;
+pub(crate) use self::upper::operands;
 use crate::Cycles;
 use crate::float::{Float, Quotient};
 

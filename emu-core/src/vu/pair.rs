@@ -57,6 +57,8 @@ pub(crate) struct DecodedPair {
     pub(super) slow_writes: RegisterSet,
     /// An integer result that the next pair sees, unless it branches on it.
     pub quick_write: Option<ViReg>,
+    /// One half is no instruction of this unit.
+    pub is_undefined: bool,
 }
 
 impl DecodedPair {
@@ -74,7 +76,9 @@ impl DecodedPair {
         let lower_nop = Lower::NOP.decode().expect("the table has NOP");
         let upper = bits.upper.decode().unwrap_or(upper_nop);
         let exists = |lower: &LowerInstruction| unit == VuId::Vu1 || !lower.row.is_vu1_only();
-        let mut lower = bits.lower.decode().filter(|_| !bits.upper.i()).filter(exists).unwrap_or(lower_nop);
+        let lower = if bits.upper.i() { Some(lower_nop) } else { bits.lower.decode().filter(exists) };
+        let is_undefined = lower.is_none() || bits.upper.decode().is_none();
+        let mut lower = lower.unwrap_or(lower_nop);
 
         let (above, mut below) = (upper.access(), lower.access());
         // When both halves write one register, the lower's result is lost, whatever its fields.
@@ -89,6 +93,7 @@ impl DecodedPair {
             bits,
             upper,
             lower,
+            is_undefined,
             reads: RegisterSet::of(above.vf_reads.into_iter().chain(below.vf_reads), below.vi_reads),
             slow_writes: RegisterSet::of(
                 [above.vf_write, below.vf_write],

@@ -45,7 +45,7 @@ impl Default for Registers {
 
 /// `new` in `fields`, and `old` in the others.
 #[inline]
-pub(super) fn blend(old: Vector, new: Vector, fields: Fields) -> Vector {
+pub(crate) fn blend<T: Copy>(old: [T; 4], new: [T; 4], fields: Fields) -> [T; 4] {
     Field::ALL.map(|field| if fields.contains(field) { new[field.index()] } else { old[field.index()] })
 }
 

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use ps2_hw::vu::control::{Conditions, MacFlags};
-use ps2_hw::vu::{Field, Fields, Operation, Second, Target, UpperInstruction};
+use ps2_hw::vu::{Field, Fields, Operation, Second, Target, UpperInstruction, UpperOp};
 
 use super::flags::{FlagUpdate, Writes};
 use super::registers::blend;
@@ -30,20 +30,26 @@ fn clip(vector: Vector, w: Float) -> u8 {
     outside(vector[0]) | (outside(vector[1]) << 2) | (outside(vector[2]) << 4)
 }
 
+/// The two values that go into each field of the result.
+#[inline]
+pub(crate) fn operands<T: Copy>(op: UpperOp, fs: [T; 4], ft: [T; 4], i: T, q: T) -> ([T; 4], [T; 4]) {
+    match (op.operation, op.second) {
+        (Operation::OpMula | Operation::OpMsub, _) => {
+            ([fs[1], fs[2], fs[0], fs[3]], [ft[2], ft[0], ft[1], ft[3]])
+        }
+        (_, Second::None | Second::Vector) => (fs, ft),
+        (_, Second::Broadcast(field)) => (fs, [ft[field.index()]; 4]),
+        (_, Second::I) => (fs, [i; 4]),
+        (_, Second::Q) => (fs, [q; 4]),
+    }
+}
+
 impl Registers {
     #[inline]
     pub(super) fn compute_upper(&self, instruction: UpperInstruction) -> (Vector, FlagUpdate) {
         let UpperInstruction { op, word, row } = instruction;
         let (dest, fs, ft) = (row.fields(word.into_bits()), self.vf(word.fs()), self.vf(word.ft()));
-        let (a, b) = match (op.operation, op.second) {
-            (Operation::OpMula | Operation::OpMsub, _) => {
-                ([fs[1], fs[2], fs[0], fs[3]], [ft[2], ft[0], ft[1], ft[3]])
-            }
-            (_, Second::None | Second::Vector) => (fs, ft),
-            (_, Second::Broadcast(field)) => (fs, [ft[field.index()]; 4]),
-            (_, Second::I) => (fs, [self.i; 4]),
-            (_, Second::Q) => (fs, [self.q; 4]),
-        };
+        let (a, b) = operands(op, fs, ft, self.i, self.q);
         let no_flags = |vector| (vector, FlagUpdate::default());
         let flagged = |(vector, mac)| (vector, FlagUpdate::of_result(mac, Conditions::empty()));
         match op.operation {

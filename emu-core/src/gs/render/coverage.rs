@@ -246,11 +246,18 @@ pub fn count_pixels(primitive: &Primitive) -> u32 {
     if matches!(shape, Shape::Line | Shape::Fringe(_)) && *bounds == primitive::extent(*shape, vertices) {
         return Line::new(primitive).steps.len() as u32;
     }
-    let (mut spans, mut pixels) = (Spans::new(), 0);
+    let mut pixels = 0;
+    for_each_span(primitive, |_, xs| pixels += xs.len());
+    pixels as u32
+}
+
+/// Calls `visit` with each row in which a primitive covers pixels, and those pixels.
+#[inline]
+pub fn for_each_span(primitive: &Primitive, mut visit: impl FnMut(i32, Range<i32>)) {
+    let mut spans = Spans::new();
     for band in bands_of(primitive.bounds) {
         spans.cover(primitive, band, ScanMask::None);
-        pixels +=
-            spans.rows.clone().map(|y| spans.row(y)).map(|span| (span.right - span.left).max(0)).sum::<i32>();
+        let rows = spans.rows.clone().map(|y| (y, spans.row(y)));
+        rows.filter(|(_, span)| span.left < span.right).for_each(|(y, span)| visit(y, span.left..span.right));
     }
-    pixels as u32
 }

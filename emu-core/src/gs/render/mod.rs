@@ -17,7 +17,7 @@ mod workers;
 
 use std::sync::Arc;
 
-pub use coverage::count_pixels;
+pub use coverage::{count_pixels, for_each_span};
 use ps2_hw::gs::VRAM_PAGES;
 
 use self::batch::{Batch, Draw};

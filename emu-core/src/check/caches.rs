@@ -1,0 +1,239 @@
+//! The bytes that a console's caches would hold, where they differ from memory.
+
+use ps2_hw::dma::Channel;
+use ps2_hw::ee::cop0::CacheMode;
+
+use super::dma::Stores;
+use super::{Findings, Hazard, Site, Story};
+use crate::ee::{Access, DATA_SETS, INSTRUCTION_SETS, Instruction, Target};
+use crate::memory::{LINE_BYTES, Memory, Place};
+use crate::observe::{CacheId, Happening};
+
+const LINE: usize = LINE_BYTES as usize;
+
+/// A bit for each byte of a line.
+type Bytes = u64;
+
+fn bytes_from(place: Place, length: u32) -> Bytes {
+    let offset = place.0 % LINE_BYTES;
+    Bytes::MAX.unbounded_shr(LINE_BYTES - length.min(LINE_BYTES - offset)) << offset
+}
+
+fn each(mut bytes: Bytes) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = bytes.trailing_zeros();
+        bytes &= bytes.wrapping_sub(1);
+        (lowest < Bytes::BITS).then_some(lowest as usize)
+    })
+}
+
+/// Each line that a stretch of memory reaches into, and its bytes there.
+fn lines(start: Place, length: u32) -> impl Iterator<Item = (Place, Bytes)> {
+    let end = start.0 + length;
+    (start.line_start().0..end).step_by(LINE).map(move |line| {
+        let first = Place(line).max(start);
+        (Place(line), bytes_from(first, end - first.0))
+    })
+}
+
+/// What wrote memory behind the cache's back.
+#[derive(Clone, Copy)]
+enum Writer {
+    Dma(Channel),
+    Uncached,
+}
+
+#[derive(Clone)]
+struct DataLine {
+    /// Bytes that the EE has stored and the cache has not written back, and what memory has there.
+    dirty: Bytes,
+    in_memory: [u8; LINE],
+    /// Bytes of memory that have been written since the fill, and what the cache has there.
+    bypassed: Bytes,
+    in_cache: [u8; LINE],
+    writer: Writer,
+}
+
+impl DataLine {
+    /// The first of `bytes` in which `shadow` is not what the program expects.
+    fn differs(shadow: &[u8; LINE], bytes: Bytes, line: Place, memory: &Memory) -> Option<Place> {
+        let expected = memory.bytes(line, LINE);
+        each(bytes).find(|&byte| shadow[byte] != expected[byte]).map(|byte| Place(line.0 + byte as u32))
+    }
+
+    fn writer(&self) -> String {
+        match self.writer {
+            Writer::Dma(channel) => format!("DMA channel {channel:?}"),
+            Writer::Uncached => "an uncached store".into(),
+        }
+    }
+}
+
+/// Something for each line that a cache holds.
+struct Mirror<T>(Box<[[Option<(Place, T)>; 2]]>);
+
+impl<T: Clone> Mirror<T> {
+    fn new(sets: usize) -> Self {
+        Self(vec![[None, None]; sets].into())
+    }
+
+    #[inline]
+    fn set(&mut self, place: Place) -> &mut [Option<(Place, T)>; 2] {
+        &mut self.0[(place.0 / LINE_BYTES) as usize & (self.0.len() - 1)]
+    }
+
+    #[inline]
+    fn get(&mut self, place: Place) -> Option<&mut T> {
+        self.set(place).iter_mut().flatten().find(|way| way.0 == place.line_start()).map(|way| &mut way.1)
+    }
+
+    fn insert(&mut self, line: Place, value: T) {
+        let set = self.set(line);
+        set[usize::from(set[0].is_some())] = Some((line, value));
+    }
+
+    fn remove(&mut self, line: Place) {
+        self.set(line).iter_mut().for_each(|way| _ = way.take_if(|way| way.0 == line));
+    }
+}
+
+pub(super) struct Caches {
+    data: Mirror<DataLine>,
+    instruction: Mirror<[u32; LINE / 4]>,
+}
+
+impl Default for Caches {
+    fn default() -> Self {
+        Self { data: Mirror::new(DATA_SETS), instruction: Mirror::new(INSTRUCTION_SETS) }
+    }
+}
+
+impl Caches {
+    /// The first byte in a stretch whose new value has not reached memory, of those that `counts`.
+    pub fn first_dirty(
+        &mut self,
+        start: Place,
+        length: u32,
+        memory: &Memory,
+        counts: impl Fn(Place) -> bool,
+    ) -> Option<Place> {
+        lines(start, length).find_map(|(place, bytes)| {
+            let line = self.data.get(place)?;
+            DataLine::differs(&line.in_memory, line.dirty & bytes, place, memory).filter(|&byte| counts(byte))
+        })
+    }
+
+    #[inline]
+    pub fn fetch(
+        &mut self,
+        &Instruction { word, pc, .. }: &Instruction,
+        stores: &Stores,
+        findings: &mut Findings,
+    ) {
+        let Some(place) = Place::of_pointer(pc) else { return };
+        let held = self.instruction.get(place).map(|words| words[place.0 as usize % LINE / 4]);
+        if let Some(held) = held.filter(|&held| held != word.into_bits()) {
+            findings.add(Hazard::StaleCode, &Site::Ee { pc: pc & !(LINE_BYTES - 1) }, || {
+                let detail = format!(
+                    "at {pc:#010x} a console runs {held:#010x}, not the new {:#010x}",
+                    word.into_bits()
+                );
+                Story(detail, stores.site(place).map(|site| ("written at", site)))
+            });
+        }
+    }
+
+    #[inline]
+    pub fn access(&mut self, access: &Access, memory: &Memory, stores: &Stores, findings: &mut Findings) {
+        let Target::Ram(place, mode) = access.target else { return };
+        let Some(line) = self.data.get(place) else { return };
+        let (bytes, start, site) =
+            (bytes_from(place, access.bytes), place.line_start(), Site::Ee { pc: access.pc });
+        let old = |byte: usize| access.old.to_le_bytes()[byte % 16];
+        match (mode == CacheMode::Cached, access.is_store) {
+            (true, true) => {
+                each(bytes & !line.dirty).for_each(|byte| line.in_memory[byte] = old(byte));
+                let qword = place.0 as usize % LINE / 16 * 16;
+                if line.bypassed == 0 {
+                    line.in_cache[qword..][..16].copy_from_slice(&memory.read::<u128>(place).to_le_bytes());
+                } else {
+                    each(bytes).for_each(|byte| line.in_cache[byte] = memory.bytes(start, LINE)[byte]);
+                }
+                (line.dirty, line.bypassed) = (line.dirty | bytes, line.bypassed & !bytes);
+            }
+            (false, true) => {
+                (line.dirty, line.bypassed, line.writer) =
+                    (line.dirty & !bytes, line.bypassed | bytes, Writer::Uncached)
+            }
+            (true, false) if line.bypassed & bytes == 0 => {}
+            (true, false) => {
+                if let Some(byte) = DataLine::differs(&line.in_cache, line.bypassed & bytes, start, memory) {
+                    findings.add(Hazard::StaleCache, &site, || {
+                        format!(
+                            "this load gets {byte} from the cache, as it was before {} wrote it",
+                            line.writer()
+                        )
+                    });
+                }
+            }
+            (false, false) => {
+                if let Some(byte) = DataLine::differs(&line.in_memory, line.dirty & bytes, start, memory) {
+                    findings.add(Hazard::StaleCache, &site, || {
+                        let detail =
+                            format!("this uncached load reads {byte}, whose new value is still in the cache");
+                        Story(detail, stores.site(byte).map(|site| ("stored at", site)))
+                    });
+                }
+            }
+        }
+    }
+
+    pub fn follow(
+        &mut self,
+        happening: &Happening,
+        memory: &Memory,
+        stores: &Stores,
+        findings: &mut Findings,
+    ) {
+        let contents = |line| <[u8; LINE]>::try_from(memory.bytes(line, LINE)).unwrap_or([0; LINE]);
+        match *happening {
+            Happening::Filled(CacheId::Data, line) => {
+                let (in_cache, writer) = (contents(line), Writer::Uncached);
+                self.data
+                    .insert(line, DataLine { dirty: 0, in_memory: in_cache, bypassed: 0, in_cache, writer });
+            }
+            Happening::Filled(CacheId::Instruction, line) => {
+                let mut bytes = contents(line);
+                if let Some(data) = self.data.get(line) {
+                    each(data.dirty).for_each(|byte| bytes[byte] = data.in_memory[byte]);
+                }
+                self.instruction.insert(line, bytemuck::cast(bytes));
+            }
+            Happening::Dropped(CacheId::Data, line) => self.data.remove(line),
+            Happening::Dropped(CacheId::Instruction, line) => self.instruction.remove(line),
+            Happening::WroteBack(place) => {
+                let Some(line) = self.data.get(place) else { return };
+                let lost = DataLine::differs(&line.in_cache, line.bypassed, place, memory);
+                let store = each(line.dirty).find_map(|byte| stores.site(Place(place.0 + byte as u32)));
+                if let Some((byte, site)) = lost.zip(store) {
+                    findings.add(Hazard::StaleCache, &site, || {
+                        format!(
+                            "this store dirtied a line whose write-back undoes what {} put at {byte}",
+                            line.writer()
+                        )
+                    });
+                }
+                (line.dirty, line.bypassed, line.in_cache) = (0, 0, contents(place));
+            }
+            Happening::DmaWrote { channel, place, bytes, .. } => {
+                for (place, bytes) in lines(place, bytes) {
+                    if let Some(line) = self.data.get(place) {
+                        (line.bypassed, line.writer) = (line.bypassed | bytes, Writer::Dma(channel));
+                        each(bytes).for_each(|byte| line.in_memory[byte] = contents(place)[byte]);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}

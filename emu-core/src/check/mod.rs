@@ -1,0 +1,128 @@
+//! Finds what works here and fails on a console.
+//!
+//! Memory here is always coherent, and unwritten state is zero. So each check keeps a shadow of what a console would
+//! hold, and objects only when a difference is used.
+
+mod caches;
+mod code;
+mod dma;
+mod findings;
+mod gs;
+mod hazard;
+mod vu;
+
+use ps2_hw::dma::Channel;
+
+use self::caches::Caches;
+use self::dma::Transfers;
+pub use self::findings::{Finding, Site};
+use self::findings::{Findings, Story};
+use self::gs::Drawing;
+pub use self::hazard::Hazard;
+use self::vu::Shadow;
+use crate::Machine;
+use crate::bus::Bus;
+use crate::ee::{Access, Ee, Instruction, Target};
+use crate::gif::Path;
+use crate::observe::{Happening, Observer};
+use crate::vu::VuId;
+
+struct Checks {
+    findings: Findings,
+    caches: Caches,
+    transfers: Transfers,
+    vus: [Shadow; 2],
+    drawing: Drawing,
+    /// The EE's latest instruction.
+    pc: u32,
+}
+
+impl Machine {
+    /// Looks for [`Hazard`]s from now on, which must be before the first [`run`](Self::run). No result changes.
+    pub fn start_checks(&mut self) {
+        self.observe(Checks {
+            findings: Findings::default(),
+            caches: Caches::default(),
+            transfers: Transfers::default(),
+            vus: [VuId::Vu0, VuId::Vu1].map(Shadow::new),
+            drawing: Drawing::default(),
+            pc: 0,
+        });
+    }
+
+    /// What the checks have found so far, in order.
+    pub fn findings(&self) -> Vec<Finding> {
+        let checks = self.bus.observers.get::<Checks>().into_iter();
+        let of = |checks: &Checks| {
+            let suspects = checks.vus.iter().flat_map(Shadow::early_reads);
+            checks.findings.list.iter().cloned().chain(suspects).collect::<Vec<_>>()
+        };
+        checks.flat_map(of).collect()
+    }
+}
+
+impl Observer for Checks {
+    fn instruction(&mut self, _: &mut Ee, bus: &mut Bus, instruction: &Instruction) {
+        self.pc = instruction.pc;
+        self.caches.fetch(instruction, &self.transfers.stores, &mut self.findings);
+        code::check_loop(instruction, &bus.memory, &mut self.findings);
+        if instruction.word.coprocessor() == Some(2) {
+            self.vus[0].macro_instruction(instruction, &bus.vu0);
+        }
+    }
+
+    fn access(&mut self, bus: &Bus, access: &Access) {
+        match access.target {
+            Target::Device(address) if access.is_store => {
+                self.transfers.write_register(address, access, &mut self.findings);
+                self.vus.iter_mut().for_each(|vu| vu.write_mapped(address, access.bytes));
+            }
+            Target::Device(_) => {}
+            Target::Ram(place, _) | Target::Scratchpad(place) => {
+                if access.is_store && access.old != bus.memory.read(place) {
+                    self.transfers.stores.note(place, access);
+                }
+                self.caches.access(access, &bus.memory, &self.transfers.stores, &mut self.findings);
+            }
+        }
+    }
+
+    fn pair(&mut self, bus: &mut Bus, unit: VuId) {
+        let [vu0, vu1] = &mut self.vus;
+        match unit {
+            VuId::Vu0 => vu0.pair(&mut bus.vu0, Some(vu1), &mut self.findings),
+            VuId::Vu1 => vu1.pair(&mut bus.vu1, None, &mut self.findings),
+        }
+    }
+
+    fn happening(&mut self, bus: &Bus, happening: &Happening) {
+        let Self { findings, caches, transfers, vus, drawing, .. } = self;
+        match *happening {
+            Happening::Vblank(_) => findings.frame += 1,
+            Happening::Faulted { pc, fault } => code::check_fault(pc, fault, findings),
+            Happening::Filled(..)
+            | Happening::WroteBack(_)
+            | Happening::Dropped(..)
+            | Happening::DmaWrote { .. } => {
+                caches.follow(happening, &bus.memory, &transfers.stores, findings);
+            }
+            Happening::DmaStarted { .. }
+            | Happening::DmaTag { .. }
+            | Happening::DmaRead { .. }
+            | Happening::DmaEnded { .. } => transfers.follow(happening, self.pc, bus, caches, findings),
+            Happening::VifCode { unit, code, source, ref time, ref wrote } => {
+                let sender = transfers.starter(if unit == VuId::Vu0 { Channel::Vif0 } else { Channel::Vif1 });
+                transfers.check_code(unit, code, source, bus, findings);
+                vus[unit as usize].unpack(wrote, time, source, sender, findings);
+            }
+            Happening::Kicked { address, at } => vus[1].kick(address, at, &bus.vu1, findings),
+            Happening::KickRead { ref qwords, ref time, ends } => {
+                vus[1].kick_read(qwords, time, ends, findings)
+            }
+            Happening::GifTurn(Path::One) => drawing.sender = vus[1].kicker(),
+            Happening::GifTurn(Path::Two { .. }) => drawing.sender = Some(transfers.starter(Channel::Vif1)),
+            Happening::GifTurn(Path::Three) => drawing.sender = Some(transfers.starter(Channel::Gif)),
+            _ => drawing.follow(happening, findings),
+        }
+    }
+}
