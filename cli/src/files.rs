@@ -32,9 +32,16 @@ pub fn decode(bytes: &[u8]) -> String {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => from_utf8(rest),
     };
     text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Stray bytes are spelt as `\xe9`, so that unlike ones stay unlike.
+pub fn from_utf8(bytes: &[u8]) -> String {
+    bytes
+        .utf8_chunks()
+        .fold(String::new(), |text, chunk| text + chunk.valid() + &chunk.invalid().escape_ascii().to_string())
 }
 
 pub fn folder_of(path: &Path) -> &Path {

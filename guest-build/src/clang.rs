@@ -66,6 +66,12 @@ impl Clang {
         self.options.extend(["-isystem".into(), directory.into()]);
     }
 
+    /// Leaves `directory` out of `__FILE__`, so that a program's size, and so its timing, does not depend on
+    /// where it was built from.
+    pub fn shorten_paths(&mut self, directory: &Path) {
+        self.options.push(format!("-fmacro-prefix-map={}=", directory.join("").display()).into());
+    }
+
     /// Defines a macro, given as `NAME` or `NAME=VALUE`.
     pub fn define(&mut self, definition: &str) {
         self.options.push(format!("-D{definition}").into());

@@ -63,6 +63,9 @@ pub fn build(args: &Args) -> Result<Built> {
     }
 
     let mut clang = Clang::new(work.path());
+    for input in &args.inputs {
+        clang.shorten_paths(if input.is_dir() { input } else { crate::files::folder_of(input) });
+    }
     args.include_dirs.iter().for_each(|folder| clang.include(folder));
     args.defines.iter().for_each(|definition| clang.define(definition));
     clang.include_system(&kit.join("guest-gl/include"));

@@ -16,7 +16,7 @@ impl Lines {
             }
             self.0.extend(piece);
             if piece.ends_with(b"\n") {
-                each_line(&String::from_utf8_lossy(&self.0));
+                each_line(&crate::files::from_utf8(&self.0));
                 self.0.clear();
             }
         }

@@ -51,9 +51,11 @@ impl Failure {
         Self { message: printable(message.as_ref().trim_end()), evidence: Evidence::None }
     }
 
+    /// A line that ends in a space is marked with `$`.
     pub fn with_diff(self, diff: &str) -> Self {
         let shorten = |line: &str| match line.char_indices().nth(DIFF_COLUMNS) {
             Some((end, _)) => format!("{}...", &line[..end]),
+            None if line.len() > 1 && line.ends_with(char::is_whitespace) => format!("{line}$"),
             None => line.into(),
         };
         let mut lines: Vec<_> = diff.lines().take(DIFF_LINES).map(shorten).collect();

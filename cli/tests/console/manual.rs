@@ -76,3 +76,14 @@ fn a_new_c_project_guards_its_picture() {
 fn a_new_rust_project_guards_its_picture() {
     walk_through_a_project("rust");
 }
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs clang"]
+fn a_c_project_is_the_same_program_from_any_folder() {
+    let workshop = Workshop::new();
+    workshop.write("game/src/main.c", "#include <stdio.h>\nint main(void) { puts(__FILE__); }");
+    workshop.write("game/tests/a.toml", "program = '..'");
+    workshop.write("game/tests/a.expected", "src/main.c");
+    run_in_shell(&workshop, "xgkick test; cd game; xgkick test; cd tests; xgkick test");
+}

@@ -182,3 +182,11 @@ args = ["<script>]]>\"\u001b\uffff"]"#,
     );
     assert_eq!(page.matches("data:image/png").count(), 3);
 }
+
+#[test]
+fn differences_that_cannot_be_seen_are_spelt_out() {
+    let workshop = Workshop::new();
+    workshop.write("a.toml", "program = 'hello'\nargs = ['\u{fffd}']");
+    workshop.write("a.expected", b"Hello from the Emotion Engine! \nAnd hello to \xe9.\n");
+    workshop.xgkick("test").ends(1).says(&["-Hello from the Emotion Engine! $", "-And hello to \\xe9."]);
+}

@@ -1,0 +1,75 @@
+//! Running a guest, and holding the two engines to one result.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use emu_core::vu::VuId;
+use emu_core::{
+    Engine, Entry, FileError, FileReply, FileRequest, GuestPath, Host, Machine, Options, Program, Stats, Stop,
+};
+
+/// Keeps a digest of the console's text. Every path is a small file, or a folder of one.
+#[derive(Default)]
+struct Outside(DefaultHasher);
+
+impl Host for Outside {
+    fn console(&mut self, text: &[u8]) {
+        self.0.write(text);
+    }
+
+    fn file(&mut self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
+        const SIZE: u64 = 5000;
+        assert!(
+            path.names
+                .iter()
+                .all(|name| !["", ".", ".."].contains(&name.as_str()) && !name.contains(['/', '\\']))
+        );
+        let entry = Entry { name: "file".into(), is_folder: path.names.is_empty(), size: SIZE };
+        Ok(match request {
+            FileRequest::Stat => FileReply::Entry(entry),
+            FileRequest::List => FileReply::Entries(vec![entry]),
+            FileRequest::Read { offset, length } => {
+                FileReply::Data(vec![1; length.min(SIZE.saturating_sub(offset) as usize)])
+            }
+            _ => FileReply::Done,
+        })
+    }
+}
+
+/// All that can be seen of a run from outside.
+#[derive(Debug, PartialEq)]
+pub struct Outcome {
+    pub stop: Stop,
+    stats: Stats,
+    text: u64,
+    vu_memories: [u64; 2],
+    picture: Option<u64>,
+}
+
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Runs to the first vertical blank at most.
+pub fn run(program: &Program, engine: Engine) -> Outcome {
+    let mut options = Options::default();
+    (options.engine, options.simd) = (engine, engine == Engine::Jit);
+    let (mut machine, mut outside) = (Machine::new(program, &options), Outside::default());
+    let mut stop = Stop::Printed;
+    while stop == Stop::Printed {
+        stop = machine.run(&mut outside);
+    }
+    _ = (machine.activity(), machine.standstill());
+    Outcome {
+        stop,
+        stats: machine.stats(),
+        text: outside.0.finish(),
+        vu_memories: [VuId::Vu0, VuId::Vu1].map(|unit| digest(machine.vu(unit).data())),
+        picture: (machine.stats().gs_primitives > 0).then(|| digest(machine.screenshot().rgb)),
+    }
+}
+
+pub fn run_on_both_engines(program: &Program) {
+    assert_eq!(run(program, Engine::Interpreter), run(program, Engine::Jit));
+}

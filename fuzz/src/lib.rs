@@ -1,0 +1,6 @@
+//! What the fuzz targets share.
+
+pub mod console;
+pub mod guest;
+pub mod screen;
+pub mod source;
