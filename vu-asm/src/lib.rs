@@ -1,7 +1,24 @@
 //! Assembler, scheduler and disassembler for the PlayStation 2's vector units.
 //!
 //! It reads dvp-as source, where each line is a pair of instructions, and VCL source, which it allocates
-//! registers for and schedules. A file named `.vcl` or `.vclpp` is VCL. In a build script:
+//! registers for and schedules. A file named `.vcl` or `.vclpp` is VCL.
+//!
+//! ```
+//! let source = "
+//!     lq  position, 0(vi00)
+//!     add position, position, position
+//!     sq  position, 1(vi00)
+//! ";
+//! let assembly = vu_asm::assemble("double.vcl", source, &vu_asm::Options::default())?;
+//! let text = vu_asm::disassemble(assembly.bytes(), assembly.labels());
+//! assert!(text.contains("add.xyzw"));
+//!
+//! let error = vu_asm::assemble("typo.vcl", "sq positon, 0(vi00)", &vu_asm::Options::default());
+//! assert!(error.is_err_and(|error| error.to_string().contains("typo.vcl:1")));
+//! # Ok::<(), vu_asm::Error>(())
+//! ```
+//!
+//! In a build script:
 //!
 //! ```no_run
 //! let mut options = vu_asm::Options::default();

@@ -20,11 +20,13 @@ type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
 
 fn stamps(program: &Path, script: Option<&Path>) -> Stamps {
     let mut paths: Vec<_> = script.into_iter().map(PathBuf::from).collect();
-    if program.is_dir() || build::is_buildable(program) {
-        let folder = if program.is_dir() { program } else { files::folder_of(program) };
-        let is_source =
-            |path: &PathBuf| path.extension().is_some_and(|kind| SOURCES.iter().any(|&it| kind == it));
-        paths.extend(files::under(folder).unwrap_or_default().into_iter().filter(is_source));
+    let is_source = |path: &PathBuf| path.extension().is_some_and(|kind| SOURCES.iter().any(|&it| kind == it));
+    if program.is_dir() {
+        paths.extend(files::under(program).unwrap_or_default().into_iter().filter(is_source));
+    } else if build::is_buildable(program) {
+        // A lone source may lie in a home folder, which is too large to search.
+        let neighbours = fs::read_dir(files::folder_of(program)).into_iter().flatten().flatten();
+        paths.extend(neighbours.map(|entry| entry.path()).filter(is_source));
     } else {
         paths.push(program.into());
     }
