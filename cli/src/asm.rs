@@ -9,6 +9,9 @@ use vu_asm::{Diagnostic, Error, Options, Severity, Unit};
 
 /// Assemble VU microcode, scheduling it if it is VCL
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xgkick asm transform.vcl -o transform.o
+  xgkick asm transform.vcl --format c -o transform.h --listing")]
 pub struct Args {
     /// dvp-as source, or VCL source (.vcl, .vclpp)
     source: PathBuf,

@@ -7,6 +7,8 @@ use anyhow::Context;
 
 /// Disassemble VU microcode into source that assembles to the same bytes
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xgkick disasm transform.o > transform.vsm")]
 pub struct Args {
     /// Raw microcode, or an ELF file with a .vutext section
     file: PathBuf,

@@ -72,7 +72,7 @@ pub fn execute(Args { folder, lang }: Args) -> anyhow::Result<ExitCode> {
         files::write(&path, &bytes)?;
     }
     files::print(&format!(
-        "Made {}. In that folder, try `xgkick run` and `xgkick test`.\n",
+        "Made a project in `{}`. There, try `xgkick run` and `xgkick test`.\n",
         folder.display()
     ))?;
     Ok(ExitCode::SUCCESS)

@@ -1,7 +1,6 @@
 //! The manual's commands, run as they stand; and the projects that `xgkick new` makes.
 
 use std::path::Path;
-use std::process::Command;
 
 use crate::workshop::Workshop;
 
@@ -15,7 +14,7 @@ fn block(page: &str, language: &str) -> String {
 
 #[cfg(unix)]
 fn run_in_shell(workshop: &Workshop, script: &str) {
-    let mut shell = Command::new("sh");
+    let mut shell = std::process::Command::new("sh");
     shell.arg("-ec").arg(format!("xgkick() {{ \"$XGKICK\" \"$@\"; }}\n{script}"));
     shell.env("XGKICK", env!("CARGO_BIN_EXE_xgkick")).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     let output = shell.env_remove("DISPLAY").current_dir(workshop.path("")).output().unwrap();
