@@ -29,7 +29,7 @@ fn main() -> Result<()> {
         constants("include/GL/constants.h", |name| if is_passed(name) { "i32" } else { "GLenum" })?;
     fs::write(out.join("constants.rs"), constants)?;
 
-    // In the order of `Path::index`.
+    // In the order of `Program::index`.
     let mut maps = String::new();
     let mut programs = microprogram("vu/general.vcl", &[], &mut maps)?;
     for shading in ["0", "1", "2"] {
@@ -37,6 +37,10 @@ fn main() -> Result<()> {
             programs +=
                 &microprogram("vu/fast.vcl", &[("SHADING", shading), ("CULLING", culling)], &mut maps)?;
         }
+    }
+    for stage in "gate convert morph skin instances patch normalize clamp texcoords bounds second".split(' ')
+    {
+        programs += &microprogram(&format!("vu/stages/{stage}.vcl"), &[], &mut maps)?;
     }
     fs::write(out.join("maps.json"), maps)?;
     Ok(fs::write(out.join("microprograms.rs"), format!("[{programs}]"))?)

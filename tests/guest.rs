@@ -33,7 +33,11 @@ fn succeed(folder: &TempDir, arguments: &[&str]) -> String {
 /// Returns the console's text.
 fn build_and_run(folder: &TempDir, source: &Path, options: &[&str]) -> String {
     succeed(folder, &["build", source.to_str().unwrap(), "-o", "program.elf"]);
-    succeed(folder, &[&["run", "program.elf", "--headless", "--timeout", "30"], options].concat())
+    run(folder, options)
+}
+
+fn run(folder: &TempDir, options: &[&str]) -> String {
+    succeed(folder, &[&["run", "program.elf", "--headless", "--check", "--timeout", "60"], options].concat())
 }
 
 fn folder_with(files: &[(&str, &str)]) -> TempDir {
@@ -98,9 +102,57 @@ fn c_programs_print_what_is_expected() {
     for (source, expected) in cases("tests/c", "expected") {
         let pad = source.with_extension("pad");
         let options = if pad.exists() { vec!["--input", pad.to_str().unwrap()] } else { vec![] };
-        let text = build_and_run(&tempdir().unwrap(), &source, &options);
+        let (folder, text) = (tempdir().unwrap(), fs::read_to_string(&source).unwrap());
+        let microcode =
+            text.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix(".vu.h\""));
+        let sources: Vec<_> =
+            microcode.map(|name| root(&format!("tests/c/{name}.vcl"))).chain([source.clone()]).collect();
+        let sources: Vec<_> = sources.iter().map(|path| path.to_str().unwrap()).collect();
+        succeed(&folder, &[&["build", "-o", "program.elf"], &sources[..]].concat());
+        let text = run(&folder, &options);
         assert_eq!(text, fs::read_to_string(expected).unwrap(), "{}", source.display());
     }
+}
+
+/// The reds of what `stripes.c` shows.
+fn stripes(signal: &str, bits: u32, filter: f32, offsets: Option<&str>) -> Vec<Vec<u8>> {
+    let (folder, source) = (tempdir().unwrap(), root("tests/gl/screen/stripes.c"));
+    let mut macros =
+        vec![format!("-DSIGNAL=GLUT_{signal}_PS2"), format!("-DBITS={bits}"), format!("-DFILTER={filter}")];
+    macros.extend(offsets.map(|offsets| format!("-DOFFSETS={offsets}")));
+    let macros: Vec<_> = macros.iter().map(String::as_str).collect();
+    succeed(&folder, &[&["build", source.to_str().unwrap(), "-o", "program.elf"], &macros[..]].concat());
+    run(&folder, &["--screenshot", "shown.png"]);
+    picture(&folder.path().join("shown.png"))
+        .iter()
+        .map(|row| row.iter().map(|[red, ..]| *red).collect())
+        .collect()
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn each_video_mode_shows_all_its_rows() {
+    for (signal, height) in [("NTSC", 448), ("PAL", 512), ("480P", 480)] {
+        let expected: Vec<_> = (0..height).map(|y| vec![if y % 4 == 0 { 255 } else { 64 }; 640]).collect();
+        assert!(stripes(signal, 32, 0.0, None) == expected, "{signal}");
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_flicker_filter_mixes_in_the_row_below() {
+    let column: Vec<_> = stripes("NTSC", 32, 0.25, None)[100..104].iter().map(|row| row[320]).collect();
+    // 3/4 of 255 and 1/4 of 64, and the other way round.
+    assert_eq!(column, [207, 64, 64, 112]);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn sixteen_bit_buffers_are_dithered_by_the_matrix() {
+    // Five bits keep 64 if the offset is not negative, and else drop to 56.
+    let shown = stripes("NTSC", 16, 0.0, Some("0,0,0,0, -1,0,3,-4"));
+    assert_eq!([&shown[1][..4], &shown[2][..4]], [[56, 64, 64, 56], [64; 4]]);
+    assert_eq!(stripes("PAL", 16, 0.0, None)[1][..4], [64, 56, 64, 56]);
 }
 
 /// A call of each function that `header` declares, with zeros for numbers and room for pointers.
@@ -143,7 +195,8 @@ fn documented() -> BTreeMap<String, String> {
 #[ignore = "needs clang"]
 fn the_manual_lists_every_function_and_all_of_them_link() {
     assert_eq!(calls("gl.h").len(), 336, "OpenGL 1.1 has so many");
-    let declared: BTreeMap<_, _> = ["gl.h", "glu.h", "glut.h"].into_iter().flat_map(calls).collect();
+    let declared: BTreeMap<_, _> =
+        ["gl.h", "glext.h", "glu.h", "glut.h"].into_iter().flat_map(calls).collect();
     let documented = documented();
     assert_eq!(declared.keys().filter(|name| !documented.contains_key(*name)).collect::<Vec<_>>(), [""; 0]);
     assert_eq!(documented.keys().filter(|name| !declared.contains_key(*name)).collect::<Vec<_>>(), [""; 0]);
@@ -179,7 +232,7 @@ fn only_functions_listed_as_unsupported_say_so_and_only_once() {
     let (messages, refused): (Vec<_>, Vec<_>) =
         text.lines().partition(|line| line.ends_with("not supported on the PlayStation 2"));
     assert_eq!(refused, unsupported.iter().map(|(_, call)| call.as_str()).collect::<Vec<_>>().repeat(2));
-    assert_eq!(messages.len(), 4, "accumulation, colour indices, feedback and stipple: {messages:?}");
+    assert_eq!(messages.len(), 3, "colour indices, feedback and stipple: {messages:?}");
 }
 
 #[test]

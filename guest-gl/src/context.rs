@@ -1,15 +1,18 @@
 //! The one context, and the three ways in which a call reaches it.
 
 use alloc::alloc::AllocError;
+use alloc::boxed::Box;
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use crate::api::{Client, Lists, Maps, Selection, Stacks};
-use crate::geometry::{Class, Indexed, Mesh, Step, Strips};
+use crate::api::{Client, Framebuffers, Lists, Maps, Selection, Stacks};
+use crate::buffer::Buffers;
+use crate::geometry::{BATCH, Class, CubeMapper, Indexed, Mesh, Packer, Step, Strips, Vertex};
 use crate::local::Local;
+use crate::memory::Named;
 use crate::picture::PixelMaps;
-use crate::render::{Dirty, Renderer, Scene};
-use crate::state::{Matrices, State};
+use crate::render::{Count, Dirty, Renderer, Scene, Window};
+use crate::state::{Extras, Matrices, State};
 use crate::texture::Textures;
 use crate::types::*;
 
@@ -23,6 +26,11 @@ pub enum Error {
     StackOverflow = GL_STACK_OVERFLOW,
     StackUnderflow = GL_STACK_UNDERFLOW,
     OutOfMemory = GL_OUT_OF_MEMORY,
+    InvalidFramebufferOperation = GL_INVALID_FRAMEBUFFER_OPERATION_EXT,
+    // What only a drawing finds that it cannot do. The program sees `GL_INVALID_OPERATION`.
+    UnsupportedStencil,
+    UnsupportedSecondTexture,
+    UnsupportedWithoutArrays,
 }
 
 pub type Result<T = ()> = core::result::Result<T, Error>;
@@ -74,9 +82,23 @@ impl Errors {
     #[inline]
     pub fn note<T: Default>(&mut self, result: Result<T>) -> T {
         result.unwrap_or_else(|error| {
-            self.first.get_or_insert(error);
+            self.keep(error);
             T::default()
         })
+    }
+
+    #[cold]
+    fn keep(&mut self, error: Error) {
+        match error {
+            Error::UnsupportedStencil => self.unsupported("this stencil function with these operations"),
+            Error::UnsupportedSecondTexture => {
+                self.unsupported("a paletted second texture, or modulating by a coloured one")
+            }
+            Error::UnsupportedWithoutArrays => {
+                self.unsupported("skinning or a second texture without vertex arrays")
+            }
+            _ => _ = self.first.get_or_insert(error),
+        }
     }
 
     /// Sets `GL_INVALID_OPERATION`, and names `feature` on the console the first time.
@@ -94,9 +116,15 @@ pub struct Context {
     pub matrices: Matrices,
     pub strips: Strips,
     pub indexed: Indexed,
+    pub packer: Box<Packer>,
+    pub cube: Box<CubeMapper>,
     pub client: Client,
+    pub buffers: Buffers,
+    /// A name that is reserved has not been set yet.
+    pub fences: Named<Option<Count>>,
     pub stacks: Stacks,
     pub textures: Textures,
+    pub framebuffers: Framebuffers,
     pub lists: Lists,
     pub maps: Maps,
     pub pixel_maps: PixelMaps,
@@ -110,20 +138,25 @@ static CONTEXT: Local<Option<Context>> = Local::new(None);
 impl Context {
     #[cold]
     #[inline(never)]
-    fn create(place: &mut Option<Self>, double_buffered: bool) -> &mut Self {
+    fn create(place: &mut Option<Self>, window: Window) -> &mut Self {
         place.insert(Self {
-            state: State::new(double_buffered),
+            state: State::new(window.is_double_buffered, window.area()),
             matrices: Matrices::new(),
-            strips: Strips::new(),
+            strips: Strips::new(BATCH),
             indexed: Indexed::new(),
+            packer: Box::new(Packer::new()),
+            cube: Box::new(CubeMapper::new()),
             client: Client::new(),
+            buffers: Buffers::default(),
+            fences: Named::default(),
             stacks: Stacks::default(),
             textures: Textures::new(),
+            framebuffers: Framebuffers::default(),
             lists: Lists::default(),
             maps: Maps::new(),
             pixel_maps: PixelMaps::default(),
             selection: Selection::default(),
-            renderer: Renderer::new(double_buffered),
+            renderer: Renderer::new(window),
             errors: Errors::default(),
         })
     }
@@ -132,15 +165,15 @@ impl Context {
     fn in_place(place: &mut Option<Self>) -> &mut Self {
         match place {
             Some(context) => context,
-            none => Self::create(none, true),
+            none => Self::create(none, Window::DEFAULT),
         }
     }
 
     /// Takes over the GS, unless an earlier call has.
-    pub fn open(double_buffered: bool) {
+    pub fn open(window: Window) {
         CONTEXT.with(|place| {
             if place.is_none() {
-                Self::create(place, double_buffered);
+                Self::create(place, window);
             }
         });
     }
@@ -190,7 +223,7 @@ impl Context {
     #[inline(never)]
     fn any_vertex(&mut self) {
         if self.strips.is_full() {
-            self.draw_batch();
+            self.pass_batch_on();
         }
         if self.strips.is_hand_lit { self.hand_lit_vertex() } else { self.strips.vertex(&self.state.current) }
     }
@@ -210,20 +243,30 @@ impl Context {
     #[inline(never)]
     pub fn draw_batch(&mut self) {
         if !self.strips.batch().is_empty() {
-            let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
-            let (class, batch) = (self.strips.class(), self.strips.batch());
-            if self.selection.is_on() {
-                self.selection.test(&scene, class, batch);
-            } else {
-                let result = self.renderer.draw_batch(&scene, class, batch, &[]);
-                self.errors.note(result);
-            }
-            self.strips.next_batch();
+            self.pass_batch_on();
+        }
+        if self.state.uses(Extras::CUBE_MAP) {
+            let scene =
+                Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
+            let result = self.cube.flush(&scene, &mut self.renderer);
+            self.errors.note(result);
         }
     }
 
+    #[inline(never)]
+    fn pass_batch_on(&mut self) {
+        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
+        let (class, batch) = (self.strips.class(), self.strips.batch());
+        let result = match self.needs_ee() {
+            true => take_on_ee(&mut self.selection, &mut self.cube, &mut self.renderer, &scene, class, batch),
+            false => self.renderer.draw_batch(&scene, class, batch, &[]),
+        };
+        self.errors.note(result);
+        self.strips.next_batch();
+    }
+
     pub fn draw_indexed(&mut self) -> Result {
-        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
+        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
         match self.indexed.take() {
             ([], _) => Ok(()),
             (vertices, triangles) => self.renderer.draw_batch(&scene, Class::Triangles, vertices, triangles),
@@ -235,12 +278,25 @@ impl Context {
         if let Some(color) = mesh.color {
             self.state.current.vertex.color = color;
         }
-        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures };
-        if self.selection.is_on() {
-            mesh.for_each_batch(|batch| self.selection.test(&scene, mesh.class, batch));
-            return Ok(());
+        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
+        if self.needs_ee() {
+            return mesh.for_each_batch(self.state.current.vertex, |batch| {
+                take_on_ee(
+                    &mut self.selection,
+                    &mut self.cube,
+                    &mut self.renderer,
+                    &scene,
+                    mesh.form.class,
+                    batch,
+                )
+            });
         }
         self.renderer.draw_mesh(&scene, mesh)
+    }
+
+    /// Whether every vertex must pass through the EE.
+    pub fn needs_ee(&self) -> bool {
+        self.selection.is_on() || self.state.uses(Extras::CUBE_MAP)
     }
 
     /// Makes ready for a call that may not come between `glBegin` and `glEnd`.
@@ -257,6 +313,22 @@ impl Context {
     }
 }
 
+#[cold]
+fn take_on_ee(
+    selection: &mut Selection,
+    cube: &mut CubeMapper,
+    renderer: &mut Renderer,
+    scene: &Scene,
+    class: Class,
+    batch: &[Vertex],
+) -> Result {
+    if selection.is_on() {
+        selection.test(scene, class, batch);
+        return Ok(());
+    }
+    cube.add(scene, renderer, class, batch)
+}
+
 /// Lends the context. A program that has opened no window gets a double-buffered one.
 #[inline]
 pub fn with<R>(action: impl FnOnce(&mut Context) -> R) -> R {
@@ -270,6 +342,14 @@ pub fn query<R: Default>(action: impl FnOnce(&mut Context) -> Result<R>) -> R {
         let result = gl.settle().and_then(|()| action(gl));
         gl.errors.note(result)
     })
+}
+
+/// Runs a call that neither ends the batch nor is recorded as itself.
+pub fn at_once(action: impl FnOnce(&mut Context) -> Result) {
+    with(|gl| {
+        let result = action(gl);
+        gl.errors.note(result);
+    });
 }
 
 /// Records a call in the open display list, or runs it, or both.

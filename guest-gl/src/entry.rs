@@ -1,6 +1,10 @@
 //! One definition for both faces of a function: slices for Rust, pointers for C.
 
+use alloc::vec::Vec;
+use core::ffi::c_void;
 use core::ptr;
+
+use bytemuck::Pod;
 
 use crate::context::{Error, Result};
 
@@ -72,6 +76,9 @@ impl<T> Output<T> for &mut [T] {
     }
 }
 
+/// The EE would ignore the low bits of an address that should be aligned to this, and touch other memory.
+const ALIGNED: usize = 16;
+
 /// A pointer from C. Only a C caller can make one, and OpenGL makes it vouch for the length.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -86,6 +93,7 @@ impl<T: Copy> Input<T> for Pointer<T> {
         if count == 0 {
             return Ok(&[]);
         }
+        Error::InvalidValue.unless(align_of::<T>() < ALIGNED || self.0.is_aligned())?;
         // SAFETY: the C caller vouches for as many values as the call needs.
         unsafe { ptr::slice_from_raw_parts(self.0, count).as_ref() }.ok_or(Error::InvalidValue)
     }
@@ -100,6 +108,7 @@ impl<T> Output<T> for PointerMut<T> {
         if count == 0 {
             return Ok(&mut []);
         }
+        Error::InvalidValue.unless(align_of::<T>() < ALIGNED || self.0.is_aligned())?;
         // SAFETY: the C caller vouches for as much room as the call needs.
         unsafe { ptr::slice_from_raw_parts_mut(self.0, count).as_mut() }.ok_or(Error::InvalidValue)
     }
@@ -117,4 +126,90 @@ impl<T: Copy> Input<T> for Single<T> {
     fn is_absent(&self) -> bool {
         false
     }
+}
+
+/// Where an array or a list of indices is: a slice, or a [`BufferOffset`].
+pub trait Data {
+    #[doc(hidden)]
+    fn lend(self) -> Lent;
+}
+
+/// A place in the buffer object that is bound, in bytes. C passes it as a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferOffset(pub usize);
+
+/// Memory that the program has promised to keep. C gives no length.
+#[derive(Clone, Copy)]
+pub struct Lent {
+    pub(crate) start: *const u8,
+    pub(crate) bytes: usize,
+}
+
+impl Lent {
+    pub(crate) const NOTHING: Self = Self { start: ptr::null(), bytes: 0 };
+
+    pub(crate) fn from_c(start: *const c_void) -> Self {
+        Self { start: start.cast(), bytes: if start.is_null() { 0 } else { usize::MAX } }
+    }
+
+    pub(crate) fn after(self, bytes: usize) -> Self {
+        Self { start: self.start.wrapping_add(bytes), bytes: self.bytes.saturating_sub(bytes) }
+    }
+}
+
+impl Input<u8> for Lent {
+    fn first(&self, count: usize) -> Result<&[u8]> {
+        Error::InvalidValue.unless(count <= self.bytes.min(isize::MAX as usize))?;
+        // SAFETY: the program promised so many.
+        Ok(if count == 0 { &[] } else { unsafe { core::slice::from_raw_parts(self.start, count) } })
+    }
+
+    fn is_absent(&self) -> bool {
+        self.bytes == 0
+    }
+}
+
+impl Data for BufferOffset {
+    fn lend(self) -> Lent {
+        Lent { start: ptr::without_provenance(self.0), bytes: 0 }
+    }
+}
+
+impl<T: Pod> Data for &[T] {
+    fn lend(self) -> Lent {
+        Lent { start: self.as_ptr().cast(), bytes: size_of_val(self) }
+    }
+}
+
+impl<T: Pod, const N: usize> Data for &[T; N] {
+    fn lend(self) -> Lent {
+        self.as_slice().lend()
+    }
+}
+
+impl<T: Pod> Data for &Vec<T> {
+    fn lend(self) -> Lent {
+        self.as_slice().lend()
+    }
+}
+
+/// Defines functions whose last argument is [`Data`], which reaches the body as [`Lent`].
+/// With `unsafe`, they keep it, and their doc comment says for how long.
+macro_rules! data_entry_points {
+    ($($(#[$meta:meta])* [$($safety:tt)?] $name:ident($($parameter:ident: $kind:ty),*; $data:ident
+        $(; $after:ident: $after_kind:ty)?) => $body:expr;)*) => {$(
+        $(#[$meta])*
+        pub $($safety)? fn $name($($parameter: $kind,)* $data: impl $crate::Data $(, $after: $after_kind)?) {
+            let $data = $data.lend();
+            $body
+        }
+
+        const _: () = {
+            #[unsafe(export_name = stringify!($name))]
+            extern "C" fn from_c($($parameter: $kind,)* $data: *const core::ffi::c_void $(, $after: $after_kind)?) {
+                let $data = $crate::entry::Lent::from_c($data);
+                $body
+            }
+        };
+    )*};
 }

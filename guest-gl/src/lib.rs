@@ -21,6 +21,7 @@ extern crate alloc;
 mod entry;
 
 mod api;
+mod buffer;
 mod context;
 mod geometry;
 mod glu;
@@ -34,8 +35,11 @@ mod render;
 mod state;
 mod texture;
 mod types;
+mod vu0;
 
 pub use api::*;
+pub use entry::{BufferOffset, Data};
 pub use glu::*;
 pub use glut::*;
 pub use types::*;
+pub use vu0::{GLUskinVertexPS2, GLUvectorPS2};

@@ -2,14 +2,69 @@
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
+use core::ops::Deref;
 
 use guest_rt::dma::Qword;
 
-use crate::context::{Error, Result};
-use crate::types::GLuint;
+use crate::context::{Error, Result, size};
+use crate::entry::Output;
+use crate::types::{GLsizei, GLuint};
 
 /// Data that DMA reads in place. A transfer in flight holds a share, so nothing changes or frees it early.
-pub type Shared = Rc<Vec<Qword>>;
+pub type Shared = Rc<Qwords>;
+
+pub enum Qwords {
+    Owned(Vec<Qword>),
+    /// The program's, which it has promised to keep for as long as they are in use.
+    Lent(*const [Qword]),
+}
+
+impl Qwords {
+    pub fn share(self) -> Result<Shared> {
+        Ok(Rc::try_new(self)?)
+    }
+
+    pub fn zeros(count: usize) -> Result<Shared> {
+        Self::Owned(filled(Qword::ZERO, count)?).share()
+    }
+
+    /// The quadwords that hold `bytes` from `start`, which must be aligned.
+    pub fn lent(start: *const u8, bytes: usize) -> Result<Shared> {
+        let start = start.cast::<Qword>();
+        Error::InvalidValue.unless(!start.is_null() && start.is_aligned())?;
+        Self::Lent(core::ptr::slice_from_raw_parts(start, bytes.div_ceil(size_of::<Qword>()))).share()
+    }
+
+    /// The bytes of `shared` to write to. If a transfer or the program still needs the old ones, it keeps them.
+    pub fn bytes_mut(shared: &mut Shared) -> Result<&mut [u8]> {
+        if !matches!(Rc::get_mut(shared), Some(Self::Owned(_))) {
+            *shared = Self::Owned(collect(shared.iter().copied())?).share()?;
+        }
+        match Rc::get_mut(shared) {
+            Some(Self::Owned(qwords)) => Ok(bytemuck::cast_slice_mut(qwords)),
+            _ => Err(Error::OutOfMemory),
+        }
+    }
+
+    pub fn as_ptr(&self) -> *const Qword {
+        match self {
+            Self::Owned(qwords) => qwords.as_ptr(),
+            Self::Lent(qwords) => qwords.cast(),
+        }
+    }
+}
+
+impl Deref for Qwords {
+    type Target = [Qword];
+
+    fn deref(&self) -> &[Qword] {
+        match self {
+            Self::Owned(qwords) => qwords,
+            // SAFETY: the program promised them.
+            Self::Lent(qwords) => unsafe { &**qwords },
+        }
+    }
+}
 
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
@@ -32,6 +87,20 @@ pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
 pub fn push<T>(vector: &mut Vec<T>, value: T) -> Result {
     vector.try_reserve(1)?;
     vector.push(value);
+    Ok(())
+}
+
+/// Quicker than `extend_from_slice`, whose `memcpy` moves a word at a time.
+pub fn append(vector: &mut Vec<Qword>, qwords: &[Qword]) -> Result {
+    vector.try_reserve(qwords.len())?;
+    // SAFETY: the room has just been reserved, and is filled before it counts.
+    unsafe {
+        qwords
+            .iter()
+            .zip(vector.spare_capacity_mut())
+            .for_each(|(qword, place)| qword.copy_to(place.as_mut_ptr()));
+        vector.set_len(vector.len() + qwords.len());
+    }
     Ok(())
 }
 
@@ -86,6 +155,19 @@ impl<T> Named<T> {
         self.0.extend((first..first + count as u32).map(|name| (name, make())));
         self.0[index..].rotate_right(count);
         Ok(first)
+    }
+
+    /// The same for a call such as `glGenTextures`.
+    pub fn generate(
+        &mut self,
+        count: GLsizei,
+        mut output: impl Output<GLuint>,
+        make: impl FnMut() -> T,
+    ) -> Result {
+        let names = output.first(size(count)?)?;
+        let first = self.reserve(names.len(), make)?;
+        names.iter_mut().zip(first..).for_each(|(place, name)| *place = name);
+        Ok(())
     }
 
     fn gap(&self, count: u32) -> Option<(usize, GLuint)> {

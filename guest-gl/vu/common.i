@@ -5,6 +5,7 @@
 ; Sign flags in MAC.
 #define X_NEGATIVE 0x80
 #define Z_NEGATIVE 0x20
+#define XYZ_NEGATIVE 0xe0
 
 .macro load_matrix matrix, address
     lq          \matrix[0], \address+0(vi00)
@@ -39,6 +40,26 @@
 .macro kick_nothing
     iaddiu      nothing, vi00, EMPTY_TAG
     xgkick      nothing
+.endm
+
+.macro read_link result, link
+.if (\link) % 4 == 0
+    ilw.x       \result, LINKS+(\link)/4(vi00)
+.endif
+.if (\link) % 4 == 1
+    ilw.y       \result, LINKS+(\link)/4(vi00)
+.endif
+.if (\link) % 4 == 2
+    ilw.z       \result, LINKS+(\link)/4(vi00)
+.endif
+.if (\link) % 4 == 3
+    ilw.w       \result, LINKS+(\link)/4(vi00)
+.endif
+.endm
+
+.macro follow link
+    read_link   next, \link
+    jr          next
 .endm
 
 ; Writes the GIF tag of a packet of `count` vertices.

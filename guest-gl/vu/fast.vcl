@@ -84,10 +84,13 @@
 #if CULLING
     start_culling
 #endif
+    read_link   next, AFTER_FAST
+    ibne        next, vi00, draw
     kick_nothing
 
 next_batch:
     --cont
+draw:
     xtop        batch
     ilw.x       count, 0(batch)
     iaddiu      vertex, batch, 1
@@ -118,7 +121,8 @@ each_vertex:
 #endif
 
     xgkick      packet
-    b           next_batch
+    ibeq        next, vi00, next_batch
+    jr          next
 
     --exit
     --endexit

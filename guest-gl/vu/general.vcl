@@ -18,10 +18,17 @@
     sq          screen[3], TO_SCREEN+3(vi00)
     maxw        ones, vf00, vf00[w]
     ilw.x       stages, SETTINGS(vi00)
+    read_link   next, TO_GATE
+    ibne        next, vi00, draw
     kick_nothing
 
 next_batch:
+    read_link   next, TO_GATE
+    ibeq        next, vi00, alone
+    jr          next
+alone:
     --cont
+draw:
     xtop        batch
     ilw.y       missing, 0(batch)
     ilw.z       size, 0(batch)
@@ -140,6 +147,28 @@ classified:
     load_matrix screen, TO_SCREEN
     lq          color_scale, COLOR_SCALE(vi00)
     lq          color_bias, COLOR_BIAS(vi00)
+    unless      stages, STAGE_SPRITES, not_sprites
+
+; A sprite cannot be cut, so one that has a corner outside is dropped.
+    loi         DROPPED
+    addi.w      dropped, vf00, i
+    iaddiu      vertex, first, 0
+    iaddiu      work, vi00, WORK
+    --barrier
+each_sprite:
+    ilw.x       code, CODES(work)
+    ilw.x       outside, VERTEX_SIZE+CODES(work)
+    ior         code, code, outside
+    ibeq        code, vi00, sprite_kept
+    sq.w        dropped, VERTEX_SIZE+POSITION(vertex)
+sprite_kept:
+    iaddiu      vertex, vertex, 2*VERTEX_SIZE
+    iaddiu      work, work, 2*VERTEX_SIZE
+    isub        left, vertex, end
+    ibltz       left, each_sprite
+    b           flattened
+
+not_sprites:
     ibne        outside, vi00, one_by_one
     when        stages, STAGE_ONE_BY_ONE, one_by_one
 

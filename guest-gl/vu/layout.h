@@ -32,6 +32,34 @@
 #define BUFFERS        340
 #define BUFFER_SIZE    338
 #define EMPTY_TAG      1016
+#define LINKS          1017 // three quadwords of integers: see below
+#define FORM           1020 // integers: which attributes are integers, and which extra ones; z and w are the view's sides
+#define SCALES         1021 // of integer normals and extra ones; an instance's share of its colour, and the template's
+#define TEX_OFFSET     1022 // scales of s and t, then offsets
+#define SECOND_TAG     1023 // for the second texture unit
+
+// A batch may pass through stages, each a program of its own, before and after it is drawn. Each ends by jumping
+// to the address in one of these fields of LINKS. With TO_GATE zero, a drawing program runs alone.
+#define TO_GATE         0   // waits for the next batch
+#define AFTER_USER      1
+#define AFTER_GATE      2
+#define AFTER_CONVERT   3
+#define AFTER_SHAPE     4
+#define AFTER_TIDY      5
+#define AFTER_TEXCOORDS 6
+#define WHEN_INSIDE     7   // the guard band
+#define WHEN_CROSSING   8
+#define AFTER_FAST      9
+#define SHAPE_SETTING   10  // not a link: the size of an instance, or the attributes of a patch
+#define TEXCOORD_SOURCE 11  // nor this: the place in a vertex that the texcoords stage reads
+
+// In a batch of half the size, each vertex has a twin for extra attributes, and half of WORK stays as it is.
+#define HALF_BATCH     24
+#define EXTRA          96
+#define PARAMETERS     244  // matrices for skinning, shares for morphing, or a patch's coefficients
+#define MATRIX_INDICES 0    // in the twin
+#define WEIGHTS        2
+#define USER_DATA      140  // in place of the eighth light
 
 // Each half of the double buffer: a header of integers, the vertices, and the GIF packet made of them.
 // The header holds the count, the missing attributes, the vertices' size, and that size rounded up to a pair.
@@ -71,6 +99,7 @@
 #define STAGE_FLAT       0x080
 #define STAGE_ONE_BY_ONE 0x100  // primitives need their own set-up even when none is clipped
 #define STAGE_LOD        0x200
+#define STAGE_SPRITES    0x400
 
 // The modes of a face.
 #define FACE_CULLED    0x01

@@ -9,6 +9,7 @@
 
 #define FRUSTUM_BITS 0x3f
 #define FOG_BITS     0xff0
+#define DROPPED      6143.0     // with the 1 in vf00, the position's w for NO_DRAW
 
 .macro unless flags, bit, target
     iaddiu      test, vi00, \bit
@@ -91,4 +92,18 @@
     mulx.x      \value, \value, huge[x]
     maxx.x      \value, \value, vf00[x]
     miniw.x     \value, \value, vf00[w]
+.endm
+
+; Starts a program that is one stage.
+.macro begin_stage name
+    .syntax new
+    .name \name
+    .init_vf_all
+    .init_vi_all
+    --enter
+    --endenter
+    xtop        batch
+    ilw.z       size, 0(batch)
+    iaddiu      first, batch, 1
+    iadd        end, first, size
 .endm

@@ -1,6 +1,11 @@
-/* A window of 4 by 3 cells. The including file defines draw(). */
+/* A window of 4 by 3 cells. The including file defines draw(), and BUFFERS if it needs more. */
+#define GL_GLEXT_PROTOTYPES
 #include <GL/glut.h>
 #include <math.h>
+
+#ifndef BUFFERS
+#define BUFFERS GLUT_DOUBLE
+#endif
 
 static void draw(void);
 
@@ -27,7 +32,7 @@ static void display(void)
 int main(int argc, char **argv)
 {
     glutInit(&argc, argv);
-    glutInitDisplayMode(GLUT_DOUBLE | GLUT_RGB | GLUT_DEPTH);
+    glutInitDisplayMode(BUFFERS | GLUT_RGB | GLUT_DEPTH);
     glutInitWindowSize(640, 448);
     glutCreateWindow(argv[0]);
     glDisable(GL_DITHER);

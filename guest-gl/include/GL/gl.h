@@ -5,7 +5,13 @@
 #include <sys/cdefs.h>
 
 #define GL_VERSION_1_1 1
+#define GL_ARB_texture_cube_map 1
 #define GL_EXT_bgra 1
+#define GL_EXT_paletted_texture 1
+#define GL_EXT_stencil_wrap 1
+#define GL_NV_fence 1
+#define GL_OES_matrix_palette 1
+#define GL_PS2_extensions 1
 #define GL_SGIS_texture_edge_clamp 1
 #define GL_FALSE 0
 #define GL_TRUE 1
@@ -415,3 +421,5 @@ void glRectd(GLdouble x1, GLdouble y1, GLdouble x2, GLdouble y2);
 void glRectdv(const GLdouble *v1, const GLdouble *v2);
 
 __END_DECLS
+
+#include <GL/glext.h>

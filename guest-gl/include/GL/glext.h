@@ -1,2 +1,100 @@
-/* gl.h has every extension that the library offers. */
+/* What the library has beyond OpenGL 1.1. gl.h includes this; docs/gl-extensions.md explains it. */
+#pragma once
+
 #include <GL/gl.h>
+#include <stddef.h>
+
+typedef ptrdiff_t GLintptr;
+typedef ptrdiff_t GLsizeiptr;
+
+__BEGIN_DECLS
+
+/* Buffer objects */
+void glGenBuffers(GLsizei n, GLuint *buffers);
+void glDeleteBuffers(GLsizei n, const GLuint *buffers);
+GLboolean glIsBuffer(GLuint buffer);
+void glBindBuffer(GLenum target, GLuint buffer);
+void glBufferData(GLenum target, GLsizeiptr size, const GLvoid *data, GLenum usage);
+void glBufferReferencePS2(GLenum target, GLsizeiptr size, const GLvoid *data, GLenum usage);
+void glBufferSubData(GLenum target, GLintptr offset, GLsizeiptr size, const GLvoid *data);
+void glGetBufferSubData(GLenum target, GLintptr offset, GLsizeiptr size, GLvoid *data);
+GLvoid *glMapBuffer(GLenum target, GLenum access);
+GLvoid *glMapBufferRange(GLenum target, GLintptr offset, GLsizeiptr length, GLbitfield access);
+void glFlushMappedBufferRange(GLenum target, GLintptr offset, GLsizeiptr length);
+GLboolean glUnmapBuffer(GLenum target);
+void glGetBufferParameteriv(GLenum target, GLenum pname, GLint *params);
+
+/* Fences */
+void glGenFencesNV(GLsizei n, GLuint *fences);
+void glDeleteFencesNV(GLsizei n, const GLuint *fences);
+GLboolean glIsFenceNV(GLuint fence);
+void glSetFenceNV(GLuint fence, GLenum condition);
+GLboolean glTestFenceNV(GLuint fence);
+void glFinishFenceNV(GLuint fence);
+void glGetFenceivNV(GLuint fence, GLenum pname, GLint *params);
+
+/* Drawing arrays */
+void glPrimitiveRestartIndex(GLuint index);
+void glBoundingSpherePS2(GLfloat x, GLfloat y, GLfloat z, GLfloat radius);
+GLenum glSphereVisibilityPS2(GLfloat x, GLfloat y, GLfloat z, GLfloat radius);
+void glDrawArraysInstanced(GLenum mode, GLint first, GLsizei count, GLsizei instances);
+void glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const GLvoid *indices, GLsizei instances);
+void glInstancePositionPointerPS2(GLint size, GLsizei stride, const GLvoid *pointer);
+void glInstanceColorPointerPS2(GLsizei stride, const GLvoid *pointer);
+
+/* Vertex blending */
+void glCurrentPaletteMatrixOES(GLuint index);
+void glLoadPaletteFromModelViewMatrixOES(void);
+void glMatrixIndexPointerOES(GLint size, GLenum type, GLsizei stride, const GLvoid *pointer);
+void glWeightPointerOES(GLint size, GLenum type, GLsizei stride, const GLvoid *pointer);
+void glMorphPS2(GLfloat share);
+void glMorphVertexPointerPS2(GLint size, GLenum type, GLsizei stride, const GLvoid *pointer);
+void glMorphNormalPointerPS2(GLenum type, GLsizei stride, const GLvoid *pointer);
+void glMorphColorPointerPS2(GLint size, GLenum type, GLsizei stride, const GLvoid *pointer);
+
+/* Textures */
+void glActiveTextureARB(GLenum texture);
+void glClientActiveTextureARB(GLenum texture);
+void glTexScalePS2(GLfloat s, GLfloat t);
+void glTexOffsetPS2(GLfloat s, GLfloat t);
+void glColorTableEXT(GLenum target, GLenum internalformat, GLsizei width, GLenum format, GLenum type,
+                     const GLvoid *table);
+void glColorSubTableEXT(GLenum target, GLsizei start, GLsizei count, GLenum format, GLenum type,
+                        const GLvoid *data);
+void glGetColorTableEXT(GLenum target, GLenum format, GLenum type, GLvoid *data);
+void glGetColorTableParameterivEXT(GLenum target, GLenum pname, GLint *params);
+void glGetColorTableParameterfvEXT(GLenum target, GLenum pname, GLfloat *params);
+void glTexImageReferencePS2(GLenum target, GLint level, GLenum format, GLsizei width, GLsizei height,
+                            const GLvoid *texels);
+void glColorTableReferencePS2(GLenum target, GLsizei entries, const GLvoid *colors);
+void glTexImageVramPS2(GLenum target, GLenum format, GLsizei width, GLsizei height, GLuint block);
+
+/* Drawing into textures */
+void glGenFramebuffersEXT(GLsizei n, GLuint *framebuffers);
+void glDeleteFramebuffersEXT(GLsizei n, const GLuint *framebuffers);
+void glBindFramebufferEXT(GLenum target, GLuint framebuffer);
+GLenum glCheckFramebufferStatusEXT(GLenum target);
+void glFramebufferTexture2DEXT(GLenum target, GLenum attachment, GLenum textarget, GLuint texture, GLint level);
+void glFramebufferRenderbufferEXT(GLenum target, GLenum attachment, GLenum kind, GLuint renderbuffer);
+void glGenRenderbuffersEXT(GLsizei n, GLuint *renderbuffers);
+void glDeleteRenderbuffersEXT(GLsizei n, const GLuint *renderbuffers);
+void glBindRenderbufferEXT(GLenum target, GLuint renderbuffer);
+void glRenderbufferStorageEXT(GLenum target, GLenum internalformat, GLsizei width, GLsizei height);
+
+/* Pixels */
+void glBlendEquationPS2(GLenum a, GLenum b, GLenum c, GLenum d, GLfloat fixed);
+void glAlphaFailPS2(GLenum writes);
+void glDestinationAlphaFuncPS2(GLboolean opaque);
+void glFrameMaskPS2(GLuint kept);
+void glDitherMatrixPS2(const GLbyte *offsets);
+void glFlickerFilterPS2(GLfloat share);
+
+/* The back door */
+void glGsRegisterPS2(GLuint address, unsigned long long value);
+void glGifPacketsPS2(GLsizei size, const GLvoid *packets);
+GLuint glReserveVramPS2(GLsizei pages);
+void glReleaseVramPS2(GLuint page);
+void glMicroprogramPS2(GLsizei size, const GLvoid *code);
+void glMicroprogramDataPS2(GLsizei size, const GLvoid *data);
+
+__END_DECLS

@@ -1,4 +1,4 @@
-/* The OpenGL Utility library, without NURBS or tessellation. */
+/* The OpenGL Utility library, without NURBS curves, trimming or tessellation. */
 #pragma once
 
 #include <GL/gl.h>
@@ -8,6 +8,9 @@
 #define GLU_TRUE 1
 
 typedef struct GLUquadric GLUquadric, GLUquadricObj;
+typedef struct GLUnurbs GLUnurbs, GLUnurbsObj;
+typedef struct __attribute__((aligned(16))) { GLfloat x, y, z, w; } GLUvectorPS2;
+typedef struct { GLUvectorPS2 position, normal; GLfloat weights[4]; GLuint bones[4]; } GLUskinVertexPS2;
 
 __BEGIN_DECLS
 
@@ -29,6 +32,7 @@ GLint gluBuild2DMipmaps(GLenum target, GLint internalformat, GLsizei width, GLsi
                         GLenum type, const GLvoid *data);
 GLint gluScaleImage(GLenum format, GLsizei width, GLsizei height, GLenum type, const GLvoid *data,
                     GLsizei new_width, GLsizei new_height, GLenum new_type, GLvoid *new_data);
+GLint gluMipmapGammaPS2(GLfloat gamma);
 
 /* Strings */
 const GLubyte *gluErrorString(GLenum error);
@@ -48,5 +52,25 @@ void gluCylinder(GLUquadric *quadric, GLdouble base, GLdouble top, GLdouble heig
 void gluDisk(GLUquadric *quadric, GLdouble inner, GLdouble outer, GLint slices, GLint loops);
 void gluPartialDisk(GLUquadric *quadric, GLdouble inner, GLdouble outer, GLint slices, GLint loops,
                     GLdouble start, GLdouble sweep);
+
+/* NURBS surfaces */
+GLUnurbs *gluNewNurbsRenderer(void);
+void gluDeleteNurbsRenderer(GLUnurbs *nurbs);
+void gluNurbsCallback(GLUnurbs *nurbs, GLenum which, void (*callback)(GLenum));
+void gluNurbsProperty(GLUnurbs *nurbs, GLenum property, GLfloat value);
+void gluGetNurbsProperty(GLUnurbs *nurbs, GLenum property, GLfloat *value);
+void gluBeginSurface(GLUnurbs *nurbs);
+void gluNurbsSurface(GLUnurbs *nurbs, GLint s_count, const GLfloat *s_knots, GLint t_count, const GLfloat *t_knots,
+                     GLint s_stride, GLint t_stride, const GLfloat *control, GLint s_order, GLint t_order,
+                     GLenum type);
+void gluEndSurface(GLUnurbs *nurbs);
+
+/* Quick arithmetic */
+GLint gluTransformVectorsPS2(const GLfloat *matrix, GLsizei count, GLUvectorPS2 *vectors);
+GLint gluNormalizeVectorsPS2(GLsizei count, GLUvectorPS2 *vectors);
+GLint gluSkinVerticesPS2(GLsizei matrices, const GLfloat *palette, GLsizei count, const GLUskinVertexPS2 *vertices,
+                         GLUvectorPS2 *results);
+GLfloat gluSinPS2(GLfloat radians);
+GLfloat gluCosPS2(GLfloat radians);
 
 __END_DECLS

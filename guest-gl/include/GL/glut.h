@@ -17,6 +17,8 @@
 #define GLUT_BITMAP_HELVETICA_12 ((void *)7)
 #define GLUT_BITMAP_HELVETICA_18 ((void *)8)
 
+typedef struct { GLbitfield buttons; GLfloat left[2], right[2]; } GLUTpadPS2;
+
 __BEGIN_DECLS
 
 /* The program's callbacks: closures in Rust, function pointers in C */
@@ -110,5 +112,10 @@ void glutShowWindow(void);
 void glutHideWindow(void);
 void glutIconifyWindow(void);
 void glutSetCursor(int cursor);
+
+/* The television and the pads */
+void glutInitVideoPS2(GLenum signal, int color_bits);
+void glutUsePadPS2(GLboolean uses);
+GLboolean glutReadPadPS2(int port, GLUTpadPS2 *state);
 
 __END_DECLS

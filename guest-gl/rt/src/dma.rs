@@ -99,6 +99,19 @@ pub fn receive(channel: Channel, data: &mut [Qword]) {
     crate::kernel::flush_data_cache();
 }
 
+/// Starts moving `qwords` between `memory` and the scratchpad, from `offset` bytes into it, once `channel` is idle.
+///
+/// # Safety
+/// `channel` must be one of the scratchpad's two, and both places must be left to it until it is idle again.
+pub unsafe fn start_scratchpad(channel: Channel, memory: *const Qword, offset: u32, qwords: u16) {
+    wait(channel);
+    // SAFETY: the caller vouches for both places.
+    unsafe {
+        mmio::write(channel.address(ChannelRegister::Sadr), offset);
+        start(channel, ChannelRegister::Madr, address(memory), qwords.into(), Chcr::new());
+    }
+}
+
 fn transfer(channel: Channel, data: *const Qword, qwords: usize, from_memory: bool) {
     /// QWC has 16 bits, and slices are of eight.
     const MOST: usize = 0xfff8;

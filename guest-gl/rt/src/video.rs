@@ -15,32 +15,85 @@ pub const HEIGHT: u32 = 448;
 static BLANKS: Shared<Option<u32>> = Shared::new(None);
 static BLANK: Condition = Condition::new();
 
+/// What is shown, and how much of the next row the second read circuit mixes in.
+static SHOWN: Shared<(DispFb, u8)> = Shared::new((DispFb::new(), 0));
+
+/// A video signal. Each is [`WIDTH`] pixels wide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Interlaced, at 59.94 fields a second.
+    #[default]
+    Ntsc,
+    /// Interlaced, at 50.
+    Pal,
+    /// 480p, which needs a component cable.
+    Progressive,
+}
+
+impl Mode {
+    /// Rows in the picture.
+    pub const fn height(self) -> u32 {
+        match self {
+            Self::Ntsc => HEIGHT,
+            Self::Pal => 512,
+            Self::Progressive => 480,
+        }
+    }
+}
+
 /// Resets the GS and shows `buffer`, of [`WIDTH`] by [`HEIGHT`] pixels, in interlaced NTSC.
 pub fn start(buffer: DispFb) {
-    const INTERLACED: usize = 1;
+    start_in(Mode::Ntsc, buffer);
+}
+
+/// The same in any mode.
+pub fn start_in(mode: Mode, buffer: DispFb) {
+    const CRT_480P: u16 = 0x50;
     /// Each field reads every other line.
     const FIELD_MODE: usize = 0;
-    const CLOCKS_PER_PIXEL: u32 = 4;
-    /// Where the visible picture begins, in video clocks and lines.
-    const CORNER: (u32, u32) = (652, 50);
+    // The corner is where the visible picture begins, in video clocks and lines.
+    let (crt, clocks_per_pixel, corner) = match mode {
+        Mode::Ntsc => (VideoMode::CRT_NTSC, 4, (652, 50)),
+        Mode::Pal => (VideoMode::CRT_PAL, 4, (680, 72)),
+        Mode::Progressive => (CRT_480P, 2, (312, 35)),
+    };
 
     write_gs(Privileged::Csr, Csr::new().with_reset(true));
     let masked = Imr::new().with_masked(Events::all()).into_bits();
     // SAFETY: both calls take numbers.
     unsafe {
         syscall(Syscall::GsPutImr, [masked as usize]);
-        syscall(Syscall::SetGsCrt, [INTERLACED, VideoMode::CRT_NTSC.into(), FIELD_MODE]);
+        syscall(Syscall::SetGsCrt, [(mode != Mode::Progressive).into(), crt.into(), FIELD_MODE]);
     }
-    let display = Display::new().with_dx(CORNER.0).with_dy(CORNER.1).with_magh(CLOCKS_PER_PIXEL - 1);
-    write_gs(Privileged::Display1, display.with_dw(WIDTH * CLOCKS_PER_PIXEL - 1).with_dh(HEIGHT - 1));
+    let display = Display::new().with_dx(corner.0).with_dy(corner.1).with_magh(clocks_per_pixel - 1);
+    let display = display.with_dw(WIDTH * clocks_per_pixel - 1);
+    write_gs(Privileged::Display1, display.with_dh(mode.height() - 1));
+    write_gs(Privileged::Display2, display.with_dh(mode.height() - 2));
     write_gs(Privileged::BgColor, BgColor::new());
     show(buffer);
-    write_gs(Privileged::PMode, PMode::new().with_en1(true).with_crtmd(1).with_mmod(true).with_alp(u8::MAX));
+    filter_flicker(0);
 }
 
 /// Shows another buffer. Outside the vertical blank, the picture tears.
 pub fn show(buffer: DispFb) {
-    write_gs(Privileged::DispFb1, buffer);
+    SHOWN.with(|(shown, share)| {
+        *shown = buffer;
+        write_gs(Privileged::DispFb1, buffer);
+        if *share != 0 {
+            write_gs(Privileged::DispFb2, buffer.with_dby(buffer.dby() + 1));
+        }
+    });
+}
+
+/// Mixes `share` 255ths of the row below into each row, so that thin lines show in both fields.
+pub fn filter_flicker(share: u8) {
+    show(SHOWN.with(|shown| {
+        shown.1 = share;
+        shown.0
+    }));
+    let merge = PMode::new().with_en1(true).with_en2(share != 0).with_crtmd(1).with_mmod(true);
+    write_gs(Privileged::PMode, merge.with_alp(u8::MAX - share));
 }
 
 /// How many vertical blanks have begun since the first call of this or [`wait_vblank`].

@@ -6,18 +6,16 @@ use super::arrays::Client;
 use crate::context::{Context, Error, Result, command, query};
 use crate::memory;
 use crate::render::Dirty;
-use crate::state::{Capabilities, State};
-use crate::texture::{Parameters, Target};
+use crate::state::{Capabilities, Extras, State};
+use crate::texture::{Parameters, Textures};
 use crate::types::*;
 
 pub(crate) const MAX_DEPTH: usize = 16;
 
-const TARGETS: [Target; 2] = [Target::OneD, Target::TwoD];
-
 /// Each entry has the whole state, and the groups to take back from it.
 #[derive(Default)]
 pub(crate) struct Stacks {
-    pub server: Vec<(GLbitfield, State, [Parameters; 2])>,
+    pub server: Vec<(GLbitfield, State, [Parameters; Textures::BINDINGS])>,
     pub client: Vec<(GLbitfield, Client)>,
 }
 
@@ -28,7 +26,7 @@ fn push_onto<T>(stack: &mut Vec<T>, entry: T) -> Result {
 
 fn push(gl: &mut Context, groups: GLbitfield) -> Result {
     gl.state.settle_materials();
-    let parameters = TARGETS.map(|target| gl.textures.bound(&gl.state, target).parameters);
+    let parameters = core::array::from_fn(|binding| gl.textures.at(&gl.state, binding).parameters);
     push_onto(&mut gl.stacks.server, (groups, gl.state, parameters))
 }
 
@@ -53,7 +51,7 @@ fn pop(gl: &mut Context) -> Result {
         GL_ACCUM_BUFFER_BIT => accum_clear;
         GL_STENCIL_BUFFER_BIT => stencil;
         GL_VIEWPORT_BIT => viewport;
-        GL_TRANSFORM_BIT => transform;
+        GL_TRANSFORM_BIT => transform, bounds, morph;
         GL_COLOR_BUFFER_BIT => color;
         GL_HINT_BIT => hints;
         GL_EVAL_BIT => grid;
@@ -63,11 +61,13 @@ fn pop(gl: &mut Context) -> Result {
     }
     let switches = Capabilities::saved_by(groups);
     state.enabled = (state.enabled - switches) | (saved.enabled & switches);
+    let extras = Extras::saved_by(groups);
+    state.extras = (state.extras - extras) | (saved.extras & extras);
     if groups & GL_TEXTURE_BIT != 0 {
-        for (target, parameters) in TARGETS.into_iter().zip(parameters) {
-            let name = &mut gl.state.texturing.bound[target as usize];
+        for (binding, parameters) in parameters.into_iter().enumerate() {
+            let name = &mut gl.state.texturing.bound[binding];
             if *name == 0 || gl.textures.named.get(*name).is_some() {
-                gl.textures.bound_mut(&gl.state, target).parameters = parameters;
+                gl.textures.at_mut(&gl.state, binding).parameters = parameters;
             } else {
                 *name = 0;
             }
@@ -82,7 +82,7 @@ fn pop_client(gl: &mut Context) -> Result {
         (gl.client.pack, gl.client.unpack) = (saved.pack, saved.unpack);
     }
     if groups & GL_CLIENT_VERTEX_ARRAY_BIT != 0 {
-        gl.client.arrays = saved.arrays;
+        gl.client = Client { pack: gl.client.pack, unpack: gl.client.unpack, ..saved };
     }
     Ok(())
 }

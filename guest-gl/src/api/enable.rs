@@ -1,9 +1,9 @@
 //! Switches and hints.
 
-use super::unsupported::{POLYGON_STIPPLE, STENCIL};
+use super::unsupported::POLYGON_STIPPLE;
 use crate::context::{Context, Result, command, index_from, one_of, query};
 use crate::render::Dirty;
-use crate::state::Capabilities;
+use crate::state::{Capabilities, Extras};
 use crate::types::*;
 
 /// What switching each capability makes stale.
@@ -15,18 +15,29 @@ const EFFECTS: [(Capabilities, Dirty); 5] = [
     (Capabilities::all(), Dirty::SETTINGS.union(Dirty::FRAGMENT)),
 ];
 
-const IMPOSSIBLE: [(Capabilities, &str); 7] = [
+const IMPOSSIBLE: [(Capabilities, &str); 6] = [
     (Capabilities::POINT_SMOOTH, "point smoothing"),
     (Capabilities::LINE_SMOOTH, "line smoothing"),
     (Capabilities::POLYGON_SMOOTH, "polygon smoothing"),
     (Capabilities::LINE_STIPPLE, "line stipple"),
     (Capabilities::POLYGON_STIPPLE, POLYGON_STIPPLE),
-    (Capabilities::STENCIL_TEST, STENCIL),
     (Capabilities::COLOR_LOGIC_OP, "logical drawing"),
 ];
 
 fn switch(gl: &mut Context, name: GLenum, on: bool) -> Result {
+    if let Some(extra) = Extras::named(name, gl.state.texturing.unit) {
+        if extra == Extras::CUBE_MAP && gl.refuse_on_second_unit() {
+            return Ok(());
+        }
+        gl.change(Dirty::TEXTURE | Dirty::FRAGMENT | Dirty::SETTINGS).extras.set(extra, on);
+        return Ok(());
+    }
     let capability = Capabilities::named(name)?;
+    if capability.intersects(Capabilities::TEXTURE_1D | Capabilities::TEXTURE_GEN)
+        && gl.refuse_on_second_unit()
+    {
+        return Ok(());
+    }
     if gl.state.has(capability) == on {
         return Ok(());
     }
@@ -43,6 +54,9 @@ fn switch(gl: &mut Context, name: GLenum, on: bool) -> Result {
 }
 
 pub(crate) fn is_enabled(gl: &mut Context, name: GLenum) -> Result<bool> {
+    if let Some(extra) = Extras::named(name, gl.state.texturing.unit) {
+        return Ok(gl.state.uses(extra));
+    }
     let capability = Capabilities::named(name).map(|capability| gl.state.has(capability));
     capability.or_else(|_| Ok(gl.client.array(name)?.enabled))
 }

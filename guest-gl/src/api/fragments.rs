@@ -29,7 +29,8 @@ fn depth_function(gl: &mut Context, function: GLenum) -> Result {
 fn blend_function(gl: &mut Context, source: GLenum, destination: GLenum) -> Result {
     within(GL_ZERO..=GL_ONE, source).or(within(GL_SRC_ALPHA..=GL_SRC_ALPHA_SATURATE, source))?;
     within(GL_ZERO..=GL_ONE, destination).or(within(GL_SRC_COLOR..=GL_ONE_MINUS_DST_ALPHA, destination))?;
-    gl.change(Dirty::FRAGMENT).color.blend_factors = (source, destination);
+    let color = &mut gl.change(Dirty::FRAGMENT).color;
+    (color.blend_factors, color.equation) = ((source, destination), None);
     match blend_equation((source, destination)) {
         Some(_) => Ok(()),
         None => gl.refuse("blending that is not of the form (A - B) * alpha + D"),
@@ -62,22 +63,22 @@ fn clear(gl: &mut Context, mask: GLbitfield) -> Result {
     const BUFFERS: GLbitfield =
         GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT | GL_ACCUM_BUFFER_BIT;
     Error::InvalidValue.unless(mask & !BUFFERS == 0)?;
-    if !gl.selection.is_on() {
-        gl.renderer.clear(&gl.state, mask & GL_COLOR_BUFFER_BIT != 0, mask & GL_DEPTH_BUFFER_BIT != 0);
-    }
-    Ok(())
+    if gl.selection.is_on() { Ok(()) } else { gl.renderer.clear(&gl.state, mask) }
 }
 
 fn stencil_function(function: GLenum, reference: GLint, mask: GLuint) {
-    set(Dirty::empty(), comparison(function).map(|function| (function, reference, mask)), |state| {
-        &mut state.stencil.test
-    });
+    set(
+        Dirty::FRAGMENT | Dirty::TEXTURE,
+        comparison(function).map(|function| (function, reference, mask)),
+        |state| &mut state.stencil.test,
+    );
 }
 
 fn stencil_operations(operations: [GLenum; 3]) {
-    let known = [GL_KEEP, GL_ZERO, GL_REPLACE, GL_INCR, GL_DECR, GL_INVERT];
+    let known =
+        [GL_KEEP, GL_ZERO, GL_REPLACE, GL_INCR, GL_DECR, GL_INVERT, GL_INCR_WRAP_EXT, GL_DECR_WRAP_EXT];
     let sound = Error::InvalidEnum.unless(operations.iter().all(|operation| known.contains(operation)));
-    set(Dirty::empty(), sound.map(|()| operations), |state| &mut state.stencil.operations);
+    set(Dirty::FRAGMENT, sound.map(|()| operations), |state| &mut state.stencil.operations);
 }
 
 fn clear_accum(color: Vector) {
@@ -113,11 +114,12 @@ entry_points! {
         => set(Dirty::empty(), Ok([r, g, b, a].map(saturate)), |state| &mut state.color.clear);
     glClearDepth(depth: GLclampd)
         => set(Dirty::empty(), Ok(saturate(depth as f32)), |state| &mut state.depth.clear);
+    glAccum(op: GLenum, value: GLfloat) => command(move |gl| gl.renderer.accumulate(&gl.state, op, value));
     glClearAccum(r: GLfloat, g: GLfloat, b: GLfloat, a: GLfloat) => clear_accum([r, g, b, a]);
 
     glStencilFunc(func: GLenum, reference: GLint, mask: GLuint) => stencil_function(func, reference, mask);
     glStencilOp(fail: GLenum, zfail: GLenum, zpass: GLenum) => stencil_operations([fail, zfail, zpass]);
-    glStencilMask(mask: GLuint) => set(Dirty::empty(), Ok(mask), |state| &mut state.stencil.write_mask);
+    glStencilMask(mask: GLuint) => set(Dirty::FRAGMENT, Ok(mask), |state| &mut state.stencil.write_mask);
     glClearStencil(s: GLint) => set(Dirty::empty(), Ok(s), |state| &mut state.stencil.clear);
 
     /// Starts the DMA of all that has been queued.

@@ -11,7 +11,9 @@ use crate::entry::Output;
 use crate::math::{Vector, ZERO};
 use crate::number::{Answer, Number};
 use crate::picture::PixelMaps;
-use crate::state::{MAX_CLIP_PLANES, MAX_LIGHTS, Matrices, Rectangle, State};
+use crate::state::{
+    MAX_CLIP_PLANES, MAX_LIGHTS, Matrices, PALETTE_MATRICES, Rectangle, State, TEXTURE_UNITS, Texturing,
+};
 use crate::texture;
 use crate::types::*;
 
@@ -22,9 +24,12 @@ fn constant(name: GLenum) -> Option<Answer<'static>> {
         GL_POINT_SIZE_RANGE | GL_LINE_WIDTH_RANGE => {
             return Some(Answer::Floats(&[1.0, rasterization::MAX_WIDTH]));
         }
+        GL_MAX_TEXTURE_UNITS_ARB => TEXTURE_UNITS,
+        GL_MAX_PALETTE_MATRICES_OES => PALETTE_MATRICES,
+        GL_MAX_VERTEX_UNITS_OES => 4,
         GL_MAX_LIGHTS => MAX_LIGHTS,
         GL_MAX_CLIP_PLANES => MAX_CLIP_PLANES,
-        GL_MAX_TEXTURE_SIZE => texture::MAX_SIZE,
+        GL_MAX_TEXTURE_SIZE | GL_MAX_CUBE_MAP_TEXTURE_SIZE_ARB => texture::MAX_SIZE,
         GL_MAX_PIXEL_MAP_TABLE => PixelMaps::MAX_SIZE,
         GL_MAX_EVAL_ORDER => evaluators::MAX_ORDER,
         GL_MAX_LIST_NESTING => lists::MAX_NESTING as usize,
@@ -33,17 +38,14 @@ fn constant(name: GLenum) -> Option<Answer<'static>> {
         GL_MAX_MODELVIEW_STACK_DEPTH | GL_MAX_PROJECTION_STACK_DEPTH | GL_MAX_TEXTURE_STACK_DEPTH => {
             Matrices::MAX_DEPTH
         }
-        GL_RED_BITS | GL_GREEN_BITS | GL_BLUE_BITS => 8,
-        GL_ALPHA_BITS => 7,
         GL_DEPTH_BITS => 24,
         GL_SUBPIXEL_BITS => 4,
         GL_RGBA_MODE | GL_POINT_SIZE_GRANULARITY | GL_LINE_WIDTH_GRANULARITY => 1,
         GL_CURRENT_INDEX | GL_CURRENT_RASTER_INDEX => 1,
         GL_INDEX_WRITEMASK => usize::MAX,
         GL_FEEDBACK_BUFFER_TYPE => GL_2D as usize,
-        GL_INDEX_MODE | GL_INDEX_BITS | GL_INDEX_CLEAR_VALUE | GL_STENCIL_BITS | GL_STEREO
-        | GL_AUX_BUFFERS => 0,
-        GL_ACCUM_RED_BITS..=GL_ACCUM_ALPHA_BITS | GL_FEEDBACK_BUFFER_SIZE => 0,
+        GL_INDEX_MODE | GL_INDEX_BITS | GL_INDEX_CLEAR_VALUE | GL_STEREO | GL_AUX_BUFFERS => 0,
+        GL_ACCUM_ALPHA_BITS | GL_FEEDBACK_BUFFER_SIZE => 0,
         _ => return None,
     };
     Some(Answer::Integer(count as i32))
@@ -67,7 +69,9 @@ fn word(state: &State, name: GLenum) -> Option<GLenum> {
         GL_CULL_FACE_MODE => polygon.cull_face,
         GL_FRONT_FACE => polygon.front_face,
         GL_TEXTURE_BINDING_1D => state.texturing.bound[0],
-        GL_TEXTURE_BINDING_2D => state.texturing.bound[1],
+        GL_TEXTURE_BINDING_2D => state.texturing.bound[[1, Texturing::SECOND][state.texturing.unit]],
+        GL_TEXTURE_BINDING_CUBE_MAP_ARB => state.texturing.bound[2],
+        GL_ACTIVE_TEXTURE_ARB => GL_TEXTURE0_ARB + state.texturing.unit as GLenum,
         GL_DEPTH_FUNC => depth.function,
         GL_DEPTH_WRITEMASK => depth.writes.into(),
         GL_ALPHA_TEST_FUNC => color.alpha_test.0,
@@ -149,7 +153,8 @@ fn values<'a>(
 /// Whole numbers that are kept outside the attribute groups.
 fn count(gl: &mut Context, name: GLenum) -> Option<usize> {
     let (&mut store, name) = store_named(gl, name);
-    let [vertex, normal, color, index, texcoord, edge] = &gl.client.arrays;
+    let [vertex, normal, color, index, _, edge, ..] = &gl.client.arrays;
+    let texcoord = &gl.client.arrays[gl.client.texcoord_role() as usize];
     Some(match name {
         GL_UNPACK_SWAP_BYTES => store.swaps_bytes.into(),
         GL_UNPACK_LSB_FIRST => store.lsb_first.into(),
@@ -157,6 +162,13 @@ fn count(gl: &mut Context, name: GLenum) -> Option<usize> {
         GL_UNPACK_SKIP_ROWS => store.skip_rows,
         GL_UNPACK_SKIP_PIXELS => store.skip_pixels,
         GL_UNPACK_ALIGNMENT => store.alignment,
+        GL_FRAMEBUFFER_BINDING_EXT => gl.framebuffers.bound as usize,
+        GL_RENDERBUFFER_BINDING_EXT => gl.framebuffers.bound_renderbuffer as usize,
+        GL_ARRAY_BUFFER_BINDING => gl.client.array_buffer as usize,
+        GL_ELEMENT_ARRAY_BUFFER_BINDING => gl.client.element_buffer as usize,
+        GL_CLIENT_ACTIVE_TEXTURE_ARB => GL_TEXTURE0_ARB as usize + gl.client.texture_unit,
+        GL_PRIMITIVE_RESTART_INDEX => gl.client.restart_index as usize,
+        GL_CURRENT_PALETTE_MATRIX_OES => gl.matrices.palette_index,
         GL_VERTEX_ARRAY_SIZE => vertex.size,
         GL_COLOR_ARRAY_SIZE => color.size,
         GL_TEXTURE_COORD_ARRAY_SIZE => texcoord.size,
@@ -193,6 +205,7 @@ fn answer<'a>(gl: &'a mut Context, name: GLenum, room: &'a mut Vector) -> Result
     let scalar = (word(&gl.state, name).map(Answer::name))
         .or_else(|| count(gl, name).map(|count| Answer::Integer(count as i32)))
         .or_else(|| constant(name))
+        .or_else(|| gl.renderer.describe(&gl.state, name).map(Answer::name))
         .or_else(|| is_enabled(gl, name).ok().map(|on| Answer::Integer(on.into())))
         .or_else(|| scale_or_bias(gl, name).ok().map(|value| Answer::Float(*value)));
     scalar.or_else(|| values(&gl.state, &gl.matrices, name, room)).ok_or(Error::InvalidEnum)
@@ -218,7 +231,10 @@ pub fn glGetString(name: GLenum) -> Option<&'static CStr> {
         GL_VENDOR => Ok(Some(c"xgkick")),
         GL_RENDERER => Ok(Some(c"PlayStation 2 VU1 and Graphics Synthesizer")),
         GL_VERSION => Ok(Some(c"1.1 xgkick")),
-        GL_EXTENSIONS => Ok(Some(c"GL_EXT_bgra GL_SGIS_texture_edge_clamp")),
+        GL_EXTENSIONS => Ok(Some(
+            c"GL_ARB_texture_cube_map GL_EXT_bgra GL_EXT_paletted_texture GL_EXT_stencil_wrap GL_NV_fence \
+            GL_OES_matrix_palette GL_SGIS_texture_edge_clamp GL_PS2_extensions",
+        )),
         _ => Err(Error::InvalidEnum),
     })
 }

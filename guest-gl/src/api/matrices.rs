@@ -6,7 +6,7 @@ use crate::context::{Context, Error, Result, command, index_from, query, set, si
 use crate::math::{Matrix, Vector, add, saturate, scaled};
 use crate::number::Number;
 use crate::render::{Dirty, GUARD_BAND};
-use crate::state::{MAX_CLIP_PLANES, Matrices, MatrixMode, Rectangle, Stack};
+use crate::state::{MAX_CLIP_PLANES, MatrixMode, PALETTE_MATRICES, Rectangle, Stack};
 use crate::types::*;
 
 pub(crate) const MAX_VIEWPORT: i32 = 2 * GUARD_BAND as i32;
@@ -14,11 +14,16 @@ pub(crate) const MAX_VIEWPORT: i32 = 2 * GUARD_BAND as i32;
 impl Context {
     /// The current stack, for a change to its top.
     fn stack_to_change(&mut self) -> &mut Stack {
-        self.renderer.dirty |= match self.state.transform.mode {
+        let stale = match self.state.transform.mode {
             MatrixMode::Modelview => Dirty::MODELVIEW,
             MatrixMode::Projection => Dirty::PROJECTION,
-            MatrixMode::Texture => Dirty::TEXGEN | Dirty::SETTINGS,
+            MatrixMode::Texture => {
+                self.refuse_on_second_unit();
+                Dirty::TEXGEN | Dirty::SETTINGS
+            }
+            MatrixMode::Palette => Dirty::empty(),
         };
+        self.renderer.dirty |= stale;
         self.matrices.stack(self.state.transform.mode)
     }
 }
@@ -90,13 +95,13 @@ fn frustum(planes: [f64; 6]) {
 }
 
 fn matrix_mode(name: GLenum) -> Result<MatrixMode> {
-    let modes = [MatrixMode::Modelview, MatrixMode::Projection, MatrixMode::Texture];
+    let modes = [MatrixMode::Modelview, MatrixMode::Projection, MatrixMode::Texture, MatrixMode::Palette];
     modes.into_iter().find(|&mode| mode as GLenum == name).ok_or(Error::InvalidEnum)
 }
 
 fn push(gl: &mut Context) -> Result {
     let stack = gl.matrices.stack(gl.state.transform.mode);
-    Error::StackOverflow.unless(stack.below.len() + 1 < Matrices::MAX_DEPTH)?;
+    Error::StackOverflow.unless(stack.below.len() < stack.below.capacity())?;
     stack.below.push(stack.top);
     Ok(())
 }
@@ -139,7 +144,21 @@ fn get_clip_plane(name: GLenum, equation: &mut [f64; 4]) {
     });
 }
 
+fn choose_palette_matrix(gl: &mut Context, index: usize) -> Result {
+    Error::InvalidValue.unless(index < PALETTE_MATRICES)?;
+    (gl.matrices.palette_index, gl.matrices.palette_used) = (index, gl.matrices.palette_used.max(index + 1));
+    Ok(())
+}
+
+fn load_palette_matrix(gl: &mut Context) -> Result {
+    gl.matrices.stack(MatrixMode::Palette).top = gl.matrices.modelview.top;
+    Ok(())
+}
+
 entry_points! {
+    glCurrentPaletteMatrixOES(index: GLuint) => command(move |gl| choose_palette_matrix(gl, index as usize));
+    glLoadPaletteFromModelViewMatrixOES() => command(load_palette_matrix);
+
     glMatrixMode(mode: GLenum) => set(Dirty::empty(), matrix_mode(mode), |state| &mut state.transform.mode);
     glPushMatrix() => command(push);
     glPopMatrix() => command(pop);

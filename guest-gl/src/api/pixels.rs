@@ -76,7 +76,7 @@ impl Context {
         values: &mut [T],
         convert: impl Fn(u32) -> T,
     ) -> Result {
-        let Some(inside) = area.intersection(Rectangle::WINDOW) else { return Ok(()) };
+        let Some(inside) = area.intersection(self.renderer.surface().area()) else { return Ok(()) };
         self.renderer.read(source, inside, |y, words| {
             let start = (y - area.y) as usize * area.width as usize + (inside.x - area.x) as usize;
             values[start..].iter_mut().zip(words).for_each(|(value, &word)| *value = convert(word));

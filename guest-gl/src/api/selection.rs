@@ -64,7 +64,7 @@ impl Selection {
         let frustum = frustum_planes(projection);
         let to_eye =
             |&Vertex { position: [x, y, z], w, .. }: &Vertex| &scene.matrices.modelview.top * [x, y, z, w];
-        let count = class as usize + 1;
+        let count = class.corners();
         for primitive in batch.windows(count).filter(|primitive| primitive[count - 1].draws()) {
             let corners: Vec<Vector> = primitive.iter().map(to_eye).collect();
             if is_culled(scene, &corners, primitive[count - 1].control_bits() & REVERSED != 0) {

@@ -2,39 +2,49 @@
 
 use super::matrices::rectangle_of;
 use super::pixels::unpack;
-use crate::context::{Context, Error, Result, command_with, query, size};
+use crate::context::{Context, Error, Result, command_with, query, size, with};
 use crate::entry::{Input, Output};
 use crate::number::{Answer, Number};
 use crate::picture::{Layout, Picture, gl_alpha};
 use crate::render::Dirty;
 use crate::texture::Target::{self, OneD, TwoD};
-use crate::texture::{BaseFormat, MAX_LEVELS, MAX_SIZE, Shape, Texture};
+use crate::texture::{BaseFormat, Level, MAX_LEVELS, MAX_SIZE, Pictures, Shape};
 use crate::types::*;
 
 /// One level of the texture that is bound to a target.
 #[derive(Clone, Copy)]
 pub(crate) struct Place {
     target: Target,
-    level: usize,
+    face: usize,
+    pub level: usize,
 }
 
 impl Place {
     /// For a call that is meant for `expected` only.
     pub fn new(expected: Target, target: GLenum, level: GLint) -> Result<Self> {
-        Error::InvalidEnum.unless(Target::named(target)? == expected)?;
-        Ok(Self { target: expected, level: level_index(level)? })
+        let place = Self::any(target, level)?;
+        Error::InvalidEnum.unless((place.target == OneD) == (expected == OneD)).map(|()| place)
+    }
+
+    fn any(target: GLenum, level: GLint) -> Result<Self> {
+        let (target, face) = Target::of_picture(target)?;
+        Ok(Self { target, face, level: level_index(level)? })
+    }
+
+    fn find(self, gl: &Context) -> Option<&(Shape, Level)> {
+        gl.textures.bound(&gl.state, self.target).face(self.face)?.level(self.level)
     }
 
     /// The border across and up. A 1D texture has none above or below.
     fn borders(self, shape: &Shape) -> [i32; 2] {
-        [shape.border as i32, if self.target == TwoD { shape.border as i32 } else { 0 }]
+        [shape.border as i32, if self.target != OneD { shape.border as i32 } else { 0 }]
     }
 
     /// The shape for sides that include the border, whether or not it is too large.
     fn any_shape(self, internal_format: GLint, sides: [GLsizei; 2], border: GLint) -> Result<Shape> {
         let internal_format = internal_format as GLenum;
         let base = BaseFormat::of(internal_format).ok_or(Error::InvalidValue)?;
-        Error::InvalidValue.unless(matches!(border, 0 | 1))?;
+        Error::InvalidValue.unless(border == 0 || (border == 1 && !base.is_indexed()))?;
         let mut shape = Shape { size: [0; 2], border: border as usize, internal_format, base };
         for (axis, border) in self.borders(&shape).into_iter().enumerate() {
             shape.size[axis] = size(sides[axis].saturating_sub(2 * border))?;
@@ -58,13 +68,14 @@ fn level_index(level: GLint) -> Result<usize> {
 }
 
 impl Context {
-    fn texture_to_change(&mut self, place: Place) -> &mut Texture {
+    pub(crate) fn pictures_to_change(&mut self, place: Place) -> Result<&mut Pictures> {
         self.renderer.dirty |= Dirty::TEXTURE;
-        self.textures.bound_mut(&self.state, place.target)
+        self.textures.bound_mut(&self.state, place.target).face_mut(place.face)
     }
 
     fn define_level(&mut self, place: Place, shape: Shape, picture: Option<&Picture>) -> Result {
-        self.texture_to_change(place).define(place.level, shape)?;
+        self.pictures_to_change(place)?
+            .define(place.level, shape, || Level::for_format(shape.size, shape.base))?;
         picture.map_or(Ok(()), |picture| {
             self.write_level(place, place.borders(&shape).map(|border| -border), picture)
         })
@@ -74,18 +85,15 @@ impl Context {
         if picture.colors.is_empty() {
             return Ok(());
         }
-        let (shape, _) = self
-            .textures
-            .bound(&self.state, place.target)
-            .level(place.level)
-            .ok_or(Error::InvalidOperation)?;
+        let (shape, _) = place.find(self).ok_or(Error::InvalidOperation)?;
         for (axis, border) in place.borders(shape).into_iter().enumerate() {
             let end = offset[axis].saturating_add([picture.width, picture.height][axis] as i32);
             Error::InvalidValue.unless(offset[axis] >= -border && end <= shape.size[axis] as i32 + border)?;
         }
-        self.transferred(picture, |gl, picture| {
-            gl.texture_to_change(place).write(place.level, offset, picture)
-        })
+        let write = |gl: &mut Self, picture: &Picture| {
+            gl.pictures_to_change(place)?.write(place.level, offset, picture)
+        };
+        if shape.base.is_indexed() { write(self, picture) } else { self.transferred(picture, write) }
     }
 }
 
@@ -100,7 +108,7 @@ fn image(
 ) {
     if Target::of_proxy(target) == Some(expected) {
         return query(|gl| {
-            let place = Place { target: expected, level: level_index(level)? };
+            let place = Place { target: expected, face: 0, level: level_index(level)? };
             let shape = place.any_shape(internal_format, sides, border)?;
             gl.textures.proxies[expected as usize][place.level] = place.holds(&shape).then_some(shape);
             Ok(())
@@ -108,12 +116,44 @@ fn image(
     }
     define(Place::new(expected, target, level).and_then(|place| {
         let shape = place.shape(internal_format, sides, border)?;
-        Ok((place, shape, (!data.is_absent()).then(|| unpack(sides, format, kind, data)).transpose()?))
+        Ok((
+            place,
+            shape,
+            (!data.is_absent())
+                .then(|| texels(shape.base.is_indexed(), sides, format, kind, data))
+                .transpose()?,
+        ))
     }));
 }
 
-fn sub_image(place: Result<Place>, offset: [GLint; 2], picture: Result<Picture>) {
-    let arguments = place.and_then(|place| Ok((place, picture?)));
+/// Reads colours; or, for a paletted texture, indices, each of which fills a colour.
+fn texels(
+    are_indices: bool,
+    sides: [GLsizei; 2],
+    format: GLenum,
+    kind: GLenum,
+    data: impl Input<u8>,
+) -> Result<Picture> {
+    if !are_indices {
+        return unpack(sides, format, kind, data);
+    }
+    let layout = Layout::new(with(|gl| gl.client.unpack), sides[0], sides[1], format, kind)?;
+    Error::InvalidOperation.unless(format == GL_COLOR_INDEX)?;
+    layout.unpack(data, &|index| [index as u8; 4])
+}
+
+fn sub_image(
+    place: Result<Place>,
+    offset: [GLint; 2],
+    sides: [GLsizei; 2],
+    format: GLenum,
+    kind: GLenum,
+    data: impl Input<u8>,
+) {
+    let arguments = place.and_then(|place| {
+        let are_indices = with(|gl| place.find(gl).is_some_and(|(shape, _)| shape.base.is_indexed()));
+        Ok((place, texels(are_indices, sides, format, kind, data)?))
+    });
     command_with(arguments, move |gl, (place, picture)| gl.write_level(*place, offset, picture));
 }
 
@@ -125,6 +165,7 @@ fn copy_image(
 ) {
     command_with(place, move |gl, &place| {
         let shape = place.shape(internal_format as GLint, [width, height], border)?;
+        Error::InvalidOperation.unless(!shape.base.is_indexed())?;
         let picture = gl.read_picture(rectangle_of(x, y, width, height)?)?;
         gl.define_level(place, shape, Some(&picture))
     });
@@ -132,6 +173,7 @@ fn copy_image(
 
 fn copy_sub_image(place: Result<Place>, offset: [GLint; 2], [x, y, width, height]: [GLint; 4]) {
     command_with(place, move |gl, &place| {
+        Error::InvalidOperation.unless(place.find(gl).is_none_or(|(shape, _)| !shape.base.is_indexed()))?;
         let picture = gl.read_picture(rectangle_of(x, y, width, height)?)?;
         gl.write_level(place, offset, &picture)
     });
@@ -145,16 +187,22 @@ fn get_image(
     kind: GLenum,
     output: impl Output<u8>,
 ) -> Result {
-    let texture = gl.textures.bound(&gl.state, Target::named(target)?);
-    let Some((shape, level)) = texture.level(level_index(level)?) else { return Ok(()) };
+    let place = Place::any(target, level)?;
+    let texture = gl.textures.bound(&gl.state, place.target);
+    let Some((shape, level)) = place.find(gl) else { return Ok(()) };
+    Error::InvalidOperation.unless(texture.face(place.face).is_some_and(|face| face.in_vram.is_none()))?;
     let mut picture = level.picture(shape.base)?;
+    if shape.base.is_indexed() {
+        let colors = super::palettes::colors(texture.table.as_deref().ok_or(Error::InvalidOperation)?)?;
+        picture.colors.iter_mut().for_each(|color| *color = colors[usize::from(color[0]) % colors.len()]);
+    }
     for color in &mut picture.colors {
         let ([r, g, b, _], a) = (*color, gl_alpha(color[3]));
         *color = match shape.base {
             BaseFormat::Alpha => [0, 0, 0, a],
             BaseFormat::Intensity => [r, 0, 0, u8::MAX],
             BaseFormat::Luminance | BaseFormat::LuminanceAlpha => [r, 0, 0, a],
-            BaseFormat::Rgb | BaseFormat::Rgba => [r, g, b, a],
+            _ => [r, g, b, a],
         };
     }
     let layout =
@@ -171,11 +219,11 @@ fn get_level<T: Number>(
     output: impl Output<T>,
 ) -> Result {
     use BaseFormat::*;
-    let (proxy, level) = (Target::of_proxy(target), level_index(level)?);
-    let place = Place { target: proxy.map_or_else(|| Target::named(target), Ok)?, level };
+    let proxy = Target::of_proxy(target);
+    let place = Place::any(proxy.map_or(target, |proxy| GL_TEXTURE_1D + proxy as GLenum), level)?;
     let shape = match proxy {
-        Some(target) => gl.textures.proxies[target as usize][level],
-        None => gl.textures.bound(&gl.state, place.target).level(level).map(|(shape, _)| *shape),
+        Some(target) => gl.textures.proxies[target as usize][place.level],
+        None => place.find(gl).map(|(shape, _)| *shape),
     };
     let side = |axis: usize| shape.map(|shape| shape.size[axis] as i32 + 2 * place.borders(&shape)[axis]);
     let bits = |bases: &[BaseFormat]| shape.filter(|shape| bases.contains(&shape.base)).map(|_| 8);
@@ -189,6 +237,7 @@ fn get_level<T: Number>(
         GL_TEXTURE_RED_SIZE..=GL_TEXTURE_BLUE_SIZE => bits(&[Rgb, Rgba]),
         GL_TEXTURE_ALPHA_SIZE => bits(&[Alpha, LuminanceAlpha, Rgba]),
         GL_TEXTURE_LUMINANCE_SIZE => bits(&[Luminance, LuminanceAlpha]),
+        GL_TEXTURE_INDEX_SIZE_EXT => bits(&[Index8]).or(bits(&[Index4]).map(|_| 4)),
         GL_TEXTURE_INTENSITY_SIZE => bits(&[Intensity]),
         _ => return Err(Error::InvalidEnum),
     };
@@ -206,10 +255,10 @@ entry_points! {
         => image((TwoD, target, level), (internalformat, [width, height], border), (format, kind, pixels));
     glTexSubImage1D(target: GLenum, level: GLint, x: GLint, width: GLsizei,
                     format: GLenum, kind: GLenum, pixels: [void])
-        => sub_image(Place::new(OneD, target, level), [x, 0], unpack([width, 1], format, kind, pixels));
+        => sub_image(Place::new(OneD, target, level), [x, 0], [width, 1], format, kind, pixels);
     glTexSubImage2D(target: GLenum, level: GLint, x: GLint, y: GLint, width: GLsizei, height: GLsizei,
                     format: GLenum, kind: GLenum, pixels: [void])
-        => sub_image(Place::new(TwoD, target, level), [x, y], unpack([width, height], format, kind, pixels));
+        => sub_image(Place::new(TwoD, target, level), [x, y], [width, height], format, kind, pixels);
 
     glCopyTexImage1D(target: GLenum, level: GLint, internalformat: GLenum, x: GLint, y: GLint,
                      width: GLsizei, border: GLint)

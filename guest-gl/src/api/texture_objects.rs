@@ -6,15 +6,8 @@ use crate::math::saturate;
 use crate::memory;
 use crate::number::{Answer, Number, color, floats};
 use crate::render::Dirty;
-use crate::texture::{Target, Texture};
+use crate::texture::{MAX_SIZE, Pictures, Target, Texture};
 use crate::types::*;
-
-fn generate(gl: &mut Context, count: GLsizei, mut output: impl Output<GLuint>) -> Result {
-    let names = output.first(size(count)?)?;
-    let first = gl.textures.named.reserve(names.len(), || Texture::new(None))?;
-    names.iter_mut().zip(first..).for_each(|(place, name)| *place = name);
-    Ok(())
-}
 
 fn delete(gl: &mut Context, count: GLsizei, names: impl Input<GLuint>) -> Result {
     for &name in names.first(size(count)?)? {
@@ -27,13 +20,17 @@ fn delete(gl: &mut Context, count: GLsizei, names: impl Input<GLuint>) -> Result
 
 fn bind(gl: &mut Context, target: GLenum, name: GLuint) -> Result {
     let target = Target::named(target)?;
+    if target != Target::TwoD && gl.refuse_on_second_unit() {
+        return Ok(());
+    }
     match gl.textures.named.get_mut(name) {
         Some(texture) => Error::InvalidOperation.unless(*texture.target.get_or_insert(target) == target)?,
         None if name != 0 => gl.textures.named.insert(name, Texture::new(Some(target)))?,
         None => {}
     }
-    if gl.state.texturing.bound[target as usize] != name {
-        gl.change(Dirty::TEXTURE).texturing.bound[target as usize] = name;
+    let binding = target.binding(&gl.state);
+    if gl.state.texturing.bound[binding] != name {
+        gl.change(Dirty::TEXTURE).texturing.bound[binding] = name;
     }
     Ok(())
 }
@@ -79,7 +76,11 @@ fn are_resident(
 }
 
 fn set_parameter<T: Number>(target: GLenum, name: GLenum, values: impl Input<T>) {
-    let values = if name == GL_TEXTURE_BORDER_COLOR { color(values) } else { floats(values, 1) };
+    let values = match name {
+        GL_TEXTURE_BORDER_COLOR => color(values),
+        GL_TEXTURE_REGION_PS2 => floats(values, 4),
+        _ => floats(values, 1),
+    };
     command_with(values, move |gl, &values| {
         gl.renderer.dirty |= Dirty::TEXTURE;
         let parameters = &mut gl.textures.bound_mut(&gl.state, Target::named(target)?).parameters;
@@ -92,10 +93,27 @@ fn set_parameter<T: Number>(target: GLenum, name: GLenum, values: impl Input<T>)
                 parameters.min_filter = choice;
             }
             (GL_TEXTURE_MAG_FILTER, GL_NEAREST | GL_LINEAR) => parameters.mag_filter = choice,
-            (GL_TEXTURE_WRAP_S | GL_TEXTURE_WRAP_T, GL_REPEAT | GL_CLAMP | GL_CLAMP_TO_EDGE) => {
+            (
+                GL_TEXTURE_WRAP_S | GL_TEXTURE_WRAP_T,
+                GL_REPEAT | GL_CLAMP | GL_CLAMP_TO_EDGE | GL_REGION_CLAMP_PS2 | GL_REGION_REPEAT_PS2,
+            ) => {
                 parameters.wrap[(name - GL_TEXTURE_WRAP_S) as usize] = choice;
             }
             (GL_TEXTURE_BORDER_COLOR, _) => parameters.border_color = values.map(saturate),
+            (GL_TEXTURE_MAX_LEVEL, _) => parameters.max_level = size(values[0] as GLsizei)?,
+            (GL_TEXTURE_LOD_BIAS, _) => parameters.lod_bias = values[0],
+            (GL_TEXTURE_LOD_MODE_PS2, GL_LOD_BY_FOOTPRINT_PS2..=GL_LOD_FIXED_PS2) => {
+                parameters.lod_mode = choice
+            }
+            (GL_TEXTURE_LOD_SHIFT_PS2, 0..4) => parameters.lod_shift = choice,
+            (GL_TEXTURE_LOD_SHIFT_PS2, _) => return Err(Error::InvalidValue),
+            (GL_TEXTURE_REGION_PS2, _) => {
+                let [x, y, width, height] = values;
+                let fits =
+                    |start: f32, size: f32| start >= 0.0 && size >= 1.0 && start + size <= MAX_SIZE as f32;
+                Error::InvalidValue.unless(fits(x, width) && fits(y, height))?;
+                parameters.region = values.map(|value| value as u16);
+            }
             (GL_TEXTURE_PRIORITY, _) => parameters.priority = saturate(values[0]),
             _ => return Err(Error::InvalidEnum),
         }
@@ -114,6 +132,14 @@ fn get_parameter<T: Number>(target: GLenum, name: GLenum, output: impl Output<T>
             GL_TEXTURE_WRAP_T => Answer::name(parameters.wrap[1]),
             GL_TEXTURE_BORDER_COLOR => Answer::Fractions(&parameters.border_color),
             GL_TEXTURE_PRIORITY => Answer::Float(parameters.priority),
+            GL_TEXTURE_MAX_LEVEL => Answer::Integer(parameters.max_level as i32),
+            GL_TEXTURE_LOD_BIAS => Answer::Float(parameters.lod_bias),
+            GL_TEXTURE_LOD_MODE_PS2 => Answer::name(parameters.lod_mode),
+            GL_TEXTURE_LOD_SHIFT_PS2 => Answer::name(parameters.lod_shift),
+            GL_TEXTURE_REGION_PS2 => Answer::Integers(parameters.region.map(i32::from), 4),
+            GL_TEXTURE_BLOCK_PS2 => {
+                Answer::Integer(texture.face(0).and_then(Pictures::place).map_or(-1, |block| block as i32))
+            }
             GL_TEXTURE_RESIDENT => Answer::Integer(texture.is_resident().into()),
             _ => return Err(Error::InvalidEnum),
         };
@@ -122,7 +148,7 @@ fn get_parameter<T: Number>(target: GLenum, name: GLenum, output: impl Output<T>
 }
 
 entry_points! {
-    glGenTextures(n: GLsizei, textures: [mut GLuint]) => query(|gl| generate(gl, n, textures));
+    glGenTextures(n: GLsizei, textures: [mut GLuint]) => query(|gl| gl.textures.named.generate(n, textures, || Texture::new(None)));
     glDeleteTextures(n: GLsizei, textures: [GLuint]) => query(|gl| delete(gl, n, textures));
     glBindTexture(target: GLenum, texture: GLuint) => command(move |gl| bind(gl, target, texture));
     glIsTexture(texture: GLuint) -> GLboolean => query(|gl| Ok(existing(gl, texture).is_some())).into();

@@ -1,11 +1,23 @@
 //! The texture environment, and the generation of texture coordinates.
 
-use crate::context::{Error, command_with, index_from, one_of, query};
+use crate::context::{Context, Error, command_with, index_from, one_of, query, set};
 use crate::entry::{Input, Output, Single};
 use crate::math::saturate;
 use crate::number::{Answer, Number, color, floats};
 use crate::render::Dirty;
+use crate::state::TEXTURE_UNITS;
 use crate::types::*;
+
+impl Context {
+    /// Says whether the call is about the second unit, which has only 2D textures and the coordinates it is given.
+    pub(crate) fn refuse_on_second_unit(&mut self) -> bool {
+        let is_second = self.state.texturing.unit == 1;
+        if is_second {
+            self.errors.unsupported("more than a 2D texture and its coordinates on the second unit");
+        }
+        is_second
+    }
+}
 
 fn set_environment<T: Number>(target: GLenum, name: GLenum, values: impl Input<T>) {
     command_with(
@@ -14,8 +26,11 @@ fn set_environment<T: Number>(target: GLenum, name: GLenum, values: impl Input<T
             let texturing = &mut gl.change(Dirty::TEXTURE).texturing;
             match (target, name) {
                 (GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE) => {
-                    texturing.mode =
-                        one_of(values[0] as GLenum, &[GL_MODULATE, GL_REPLACE, GL_DECAL, GL_BLEND])?;
+                    let modes: [&[_]; _] = [
+                        &[GL_MODULATE, GL_REPLACE, GL_DECAL, GL_BLEND, GL_HIGHLIGHT_PS2],
+                        &[GL_MODULATE, GL_REPLACE, GL_DECAL, GL_ADD],
+                    ];
+                    texturing.modes[texturing.unit] = one_of(values[0] as GLenum, modes[texturing.unit])?;
                 }
                 (GL_TEXTURE_ENV, GL_TEXTURE_ENV_COLOR) => texturing.color = values.map(saturate),
                 _ => return Err(Error::InvalidEnum),
@@ -27,7 +42,9 @@ fn set_environment<T: Number>(target: GLenum, name: GLenum, values: impl Input<T
 
 fn get_environment<T: Number>(target: GLenum, name: GLenum, output: impl Output<T>) {
     query(|gl| match (target, name) {
-        (GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE) => Answer::name(gl.state.texturing.mode).store(output),
+        (GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE) => {
+            Answer::name(gl.state.texturing.modes[gl.state.texturing.unit]).store(output)
+        }
         (GL_TEXTURE_ENV, GL_TEXTURE_ENV_COLOR) => Answer::Fractions(&gl.state.texturing.color).store(output),
         _ => Err(Error::InvalidEnum),
     });
@@ -35,10 +52,14 @@ fn get_environment<T: Number>(target: GLenum, name: GLenum, output: impl Output<
 
 fn set_generation<T: Number>(coordinate: GLenum, name: GLenum, values: impl Input<T>) {
     command_with(floats(values, if name == GL_TEXTURE_GEN_MODE { 1 } else { 4 }), move |gl, &values| {
+        if gl.refuse_on_second_unit() {
+            return Ok(());
+        }
         gl.renderer.dirty |= Dirty::TEXGEN | Dirty::SETTINGS;
         let generation = &mut gl.state.texturing.generation[index_from(GL_S, 4, coordinate)?];
         match (name, values[0] as GLenum, coordinate) {
             (GL_TEXTURE_GEN_MODE, mode @ (GL_OBJECT_LINEAR | GL_EYE_LINEAR), _)
+            | (GL_TEXTURE_GEN_MODE, mode @ (GL_NORMAL_MAP_ARB | GL_REFLECTION_MAP_ARB), GL_S..=GL_R)
             | (GL_TEXTURE_GEN_MODE, mode @ GL_SPHERE_MAP, GL_S | GL_T) => generation.mode = mode,
             (GL_OBJECT_PLANE, ..) => generation.object_plane = values,
             (GL_EYE_PLANE, ..) => {
@@ -63,6 +84,9 @@ fn get_generation<T: Number>(coordinate: GLenum, name: GLenum, output: impl Outp
 }
 
 entry_points! {
+    glActiveTextureARB(texture: GLenum)
+        => set(Dirty::empty(), index_from(GL_TEXTURE0_ARB, TEXTURE_UNITS, texture), |state| &mut state.texturing.unit);
+
     glTexEnvf(target: GLenum, pname: GLenum, param: GLfloat) => set_environment(target, pname, Single(param));
     glTexEnvi(target: GLenum, pname: GLenum, param: GLint) => set_environment(target, pname, Single(param));
     glTexEnvfv(target: GLenum, pname: GLenum, params: [GLfloat]) => set_environment(target, pname, params);

@@ -4,7 +4,7 @@ use crate::context::{command_anywhere, with};
 use crate::types::*;
 
 const COLOR_INDEX: &str = "colour-index mode";
-pub(crate) const STENCIL: &str = "the stencil buffer";
+pub(crate) const STENCIL: &str = "moving pixels to or from the stencil buffer";
 pub(crate) const FEEDBACK: &str = "feedback mode";
 pub(crate) const POLYGON_STIPPLE: &str = "polygon stipple";
 
@@ -18,7 +18,6 @@ fn refuse_now(feature: &'static str) {
 }
 
 entry_points! {
-    glAccum(_op: GLenum, _value: GLfloat) => refuse("the accumulation buffer");
     glPolygonStipple(_mask: [GLubyte]) => refuse(POLYGON_STIPPLE);
     glGetPolygonStipple(_mask: [mut GLubyte]) => refuse_now(POLYGON_STIPPLE);
     glFeedbackBuffer(_size: GLsizei, _kind: GLenum, _buffer: [mut GLfloat]) => refuse_now(FEEDBACK);

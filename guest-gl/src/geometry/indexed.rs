@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
 
-use super::{BATCH, Vertex};
+use super::{BATCH, Corner, Vertex};
 use crate::render::layout::{EDGE_AB, EDGE_BC, EDGE_CA, NO_DRAW, VERTEX_SIZE};
 
 /// Vertices and triangles share a batch's quadwords.

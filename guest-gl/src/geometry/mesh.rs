@@ -1,33 +1,25 @@
 //! A display list's geometry, ready for DMA.
 
-use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
-use super::{BATCH, Class, Vertex, header};
+use super::{BATCH, Class, Form, Vertex, header};
 use crate::context::Result;
 use crate::math::{Vector, add, max, min, scaled, sub};
-use crate::memory::{self, Shared};
+use crate::memory::{self, Qwords, Shared};
 use crate::render::layout::*;
 use crate::render::{codes, unpack_to_batch};
 
 pub struct Mesh {
     /// VIFcodes and vertices. Each batch ends in MSCNT, so the same data suits every microprogram.
     pub data: Shared,
-    pub class: Class,
-    /// The attributes that come from the current values: `HAS_NO_NORMAL` and its kin.
-    pub missing: u16,
+    pub form: Form,
     /// The colour of every vertex, if they all have the same. It is then left out of the data.
     pub color: Option<Vector>,
     pub centre: Vector,
     pub half_size: Vector,
-    pub has_unit_normals: bool,
-    pub has_colors_in_range: bool,
-    /// Whether flat shading needs colours moved between vertices.
-    pub borrows_colors: bool,
 }
 
 /// The places in a vertex of the attributes that are not `missing`.
@@ -56,31 +48,37 @@ impl Mesh {
         let is_unit =
             |vertex: &Vertex| (vertex.normal.iter().map(|v| v * v).sum::<f32>() - 1.0).abs() < 0.004;
         Ok(Self {
-            data: Rc::try_new(pack(batches, missing)?)?,
-            class,
-            missing,
+            data: Qwords::Owned(pack(batches, missing)?).share()?,
+            form: Form {
+                has_unit_normals: vertices().all(is_unit),
+                has_colors_in_range: vertices()
+                    .flat_map(|vertex| vertex.color)
+                    .all(|v| (0.0..=1.0).contains(&v)),
+                borrows_colors: vertices().any(|vertex| vertex.control_bits() & TAKE_PREVIOUS != 0),
+                ..Form::plain(class, missing)
+            },
             color: one_color.then_some(first.color),
             centre: scaled(add(low, high), 0.5),
             half_size: scaled(sub(high, low), 0.5),
-            has_unit_normals: vertices().all(is_unit),
-            has_colors_in_range: vertices().flat_map(|vertex| vertex.color).all(|v| (0.0..=1.0).contains(&v)),
-            borrows_colors: vertices().any(|vertex| vertex.control_bits() & TAKE_PREVIOUS != 0),
         })
     }
 
-    /// Reads the positions and control bits back, for work on the EE.
-    pub fn for_each_batch(&self, mut action: impl FnMut(&[Vertex])) {
-        let mut batch = [Vertex::zeroed(); BATCH];
+    /// Reads the vertices back, for work on the EE. What they lack comes from `current`.
+    pub fn for_each_batch(&self, current: Vertex, mut action: impl FnMut(&[Vertex]) -> Result) -> Result {
+        let mut batch = [current; BATCH];
         let mut rest = &self.data[..];
-        while let [_, Qword([count, ..]), _, positions @ ..] = rest {
+        while let [_, Qword([count, ..]), attributes @ ..] = rest {
             let count = *count as usize;
-            for (vertex, &position) in batch.iter_mut().zip(&positions[..count]) {
-                bytemuck::cast_mut::<_, [Qword; 4]>(vertex)[usize::from(POSITION)] = position;
-                vertex.w = 1.0;
+            for (place, values) in present(self.form.missing).zip(attributes.chunks(1 + count)) {
+                for (vertex, &value) in batch.iter_mut().zip(&values[1..]) {
+                    bytemuck::cast_mut::<_, [Qword; 4]>(vertex)[usize::from(place)] = value;
+                    vertex.w = 1.0;
+                }
             }
-            action(&batch[..count]);
-            rest = &rest[packed_size(count, self.missing)..];
+            action(&batch[..count])?;
+            rest = &rest[packed_size(count, self.form.missing)..];
         }
+        Ok(())
     }
 }
 

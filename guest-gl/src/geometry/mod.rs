@@ -1,17 +1,27 @@
 //! Vertices, and the batches in which they travel to VU1.
 
+mod array;
+mod cube;
+mod feed;
+mod form;
 mod indexed;
 mod mesh;
+mod packer;
 mod recorder;
 mod strips;
 
 use bytemuck::{Pod, Zeroable};
 use guest_rt::dma::Qword;
 
+pub use array::{Array, Role};
+pub use cube::CubeMapper;
+pub use feed::Feed;
+pub use form::{Form, Shape};
 pub use indexed::Indexed;
 pub use mesh::Mesh;
+pub use packer::{Packer, Part};
 pub use recorder::{Piece, Recorder};
-pub use strips::{Class, Strips};
+pub use strips::{Class, Mode, Strips};
 
 use crate::math::{ONES, Vector};
 use crate::render::layout::{BATCH_VERTICES, IS_INDEXED, NO_DRAW, REVERSED, VERTEX_SIZE};
@@ -70,6 +80,34 @@ impl Vertex {
     pub fn qwords(&self) -> &[Qword; VERTEX_SIZE as usize] {
         bytemuck::cast_ref(self)
     }
+}
+
+/// What [`Strips`] arranges: whole vertices, or their indices.
+pub trait Corner: Copy + Zeroable {
+    fn set_control(&mut self, control: f32);
+
+    #[inline(always)]
+    fn copy_from(&mut self, other: &Self) {
+        *self = *other;
+    }
+
+    /// A batch's `capacity`, for the hot path, which gains if it is a constant.
+    #[inline(always)]
+    fn room(capacity: usize) -> usize {
+        capacity
+    }
+}
+
+impl Corner for Vertex {
+    #[inline(always)]
+    fn set_control(&mut self, control: f32) {
+        self.control = control;
+    }
+
+    #[inline(always)]
+    fn room(_: usize) -> usize {
+        BATCH
+    }
 
     #[inline(always)]
     fn copy_from(&mut self, other: &Self) {
@@ -87,8 +125,8 @@ pub fn header(vertices: usize, form: u16) -> Qword {
 
 /// The attributes that the next vertex will take.
 #[derive(Clone, Copy)]
-pub struct Current {
-    pub vertex: Vertex,
+pub struct Current<V = Vertex> {
+    pub vertex: V,
     pub edge_flag: bool,
 }
 

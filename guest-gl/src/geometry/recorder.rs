@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::mem::take;
 
 use super::strips::Mode;
-use super::{Attribute, Current, Mesh, Step, Strips, Vertex};
+use super::{Attribute, BATCH, Current, Mesh, Step, Strips, Vertex};
 use crate::context::Result;
 use crate::memory;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
@@ -50,7 +50,7 @@ impl Recorder {
             current: Current::new(),
             missing: ALL_MISSING,
             edge_flag_set: false,
-            strips: Strips::new(),
+            strips: Strips::new(BATCH),
             batches: Vec::new(),
             batches_missing: 0,
             pieces: Vec::new(),

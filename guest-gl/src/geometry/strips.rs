@@ -1,12 +1,10 @@
 //! Turns all ten kinds of primitive into strips, whose vertices say whether and how they draw.
 //! So any number of primitives share a batch, and VU1 needs one loop for them all.
 
-use bytemuck::Zeroable;
-
-use super::{BATCH, Current, Vertex};
+use super::{BATCH, Corner, Current, Vertex};
 use crate::context::{Error, Result};
 use crate::render::layout::{EDGE_AB, EDGE_BC, EDGE_CA, NO_DRAW, REVERSED, TAKE_PREVIOUS};
-use crate::types::GLenum;
+use crate::types::{GL_SPRITES_PS2, GLenum};
 
 const ALL_EDGES: u16 = EDGE_AB | EDGE_BC | EDGE_CA;
 
@@ -15,6 +13,17 @@ pub enum Class {
     Points,
     Lines,
     Triangles,
+    Sprites,
+}
+
+impl Class {
+    pub fn corners(self) -> usize {
+        match self {
+            Self::Points => 1,
+            Self::Lines | Self::Sprites => 2,
+            Self::Triangles => 3,
+        }
+    }
 }
 
 /// In the order of their GL names.
@@ -30,6 +39,7 @@ pub enum Mode {
     Quads,
     QuadStrip,
     Polygon,
+    Sprites,
 }
 
 impl Mode {
@@ -47,13 +57,17 @@ impl Mode {
             QuadStrip,
             Polygon,
         ];
-        all.get(name as usize).copied().ok_or(Error::InvalidEnum)
+        all.get(name as usize)
+            .copied()
+            .or((name == GL_SPRITES_PS2).then_some(Sprites))
+            .ok_or(Error::InvalidEnum)
     }
 
     pub fn class(self) -> Class {
         match self {
             Self::Points => Class::Points,
             Self::Lines | Self::LineLoop | Self::LineStrip => Class::Lines,
+            Self::Sprites => Class::Sprites,
             _ => Class::Triangles,
         }
     }
@@ -67,11 +81,31 @@ impl Mode {
         }
     }
 
+    /// The control bits of its vertices, which repeat, if those go out just as they come.
+    pub fn pattern(self) -> Option<&'static [f32]> {
+        const NONE: f32 = Vertex::encode(NO_DRAW);
+        const LINE: f32 = Vertex::encode(EDGE_BC);
+        const TRIANGLE: f32 = Vertex::encode(ALL_EDGES);
+        Some(match self {
+            Self::Points => const { &[Vertex::encode(EDGE_AB)] },
+            Self::Lines | Self::Sprites => &[NONE, LINE],
+            Self::LineStrip => &[LINE],
+            Self::Triangles => &[NONE, NONE, TRIANGLE],
+            Self::TriangleStrip => const { &[TRIANGLE, Vertex::encode(ALL_EDGES | REVERSED)] },
+            _ => return None,
+        })
+    }
+
+    /// Whether flat shading needs colours moved between its vertices.
+    pub fn borrows_colors(self) -> bool {
+        matches!(self, Self::Quads | Self::QuadStrip | Self::Polygon)
+    }
+
     /// After how many vertices a primitive is done with all of them, if ever.
     fn period(self) -> Option<usize> {
         match self {
             Self::Points => Some(1),
-            Self::Lines => Some(2),
+            Self::Lines | Self::Sprites => Some(2),
             Self::Triangles => Some(3),
             Self::Quads => Some(4),
             _ => None,
@@ -79,23 +113,24 @@ impl Mode {
     }
 }
 
-struct Batch {
-    vertices: [Vertex; BATCH],
+struct Batch<V> {
+    vertices: [V; BATCH],
     length: usize,
 }
 
-impl Batch {
+impl<V: Corner> Batch<V> {
     #[inline(always)]
-    fn push(&mut self, vertex: &Vertex, control: u16) {
+    fn push(&mut self, vertex: &V, control: u16) {
         let place = &mut self.vertices[self.length];
         place.copy_from(vertex);
-        place.control = Vertex::encode(control);
+        place.set_control(Vertex::encode(control));
         self.length += 1;
     }
 }
 
-pub struct Strips {
-    batch: Batch,
+pub struct Strips<V = Vertex> {
+    batch: Batch<V>,
+    capacity: usize,
     /// The batch is full above this length.
     limit: usize,
     class: Class,
@@ -104,29 +139,31 @@ pub struct Strips {
     count: usize,
     /// The edge flags of the latest vertices; the newest is bit 0.
     edges: u32,
-    first: Current,
+    first: Current<V>,
     /// Vertices that go out later than they came; the newer is last.
-    held: [Vertex; 2],
+    held: [V; 2],
     /// Whether the open primitive's colours are lit already.
     pub is_hand_lit: bool,
 }
 
-impl Strips {
-    pub fn new() -> Self {
+impl<V: Corner> Strips<V> {
+    /// `capacity` is even, and at most [`BATCH`].
+    pub fn new(capacity: usize) -> Self {
         Self {
-            batch: Batch { vertices: [Vertex::zeroed(); BATCH], length: 0 },
-            limit: BATCH,
+            batch: Batch { vertices: [V::zeroed(); BATCH], length: 0 },
+            capacity,
+            limit: capacity,
             class: Class::Triangles,
             open: None,
             count: 0,
             edges: 0,
-            first: Current::new(),
-            held: [Vertex::zeroed(); 2],
+            first: Current { vertex: V::zeroed(), edge_flag: true },
+            held: [V::zeroed(); 2],
             is_hand_lit: false,
         }
     }
 
-    pub fn batch(&self) -> &[Vertex] {
+    pub fn batch(&self) -> &[V] {
         &self.batch.vertices[..self.batch.length]
     }
 
@@ -156,7 +193,7 @@ impl Strips {
     }
 
     /// Every vertex that has come and may yet be drawn.
-    pub fn waiting(&mut self) -> impl Iterator<Item = &mut Vertex> {
+    pub fn waiting(&mut self) -> impl Iterator<Item = &mut V> {
         self.batch.vertices[..self.batch.length]
             .iter_mut()
             .chain(&mut self.held)
@@ -165,7 +202,8 @@ impl Strips {
 
     /// Starts another batch, with what an open primitive still needs of this one.
     pub fn next_batch(&mut self) {
-        let kept = if self.has_loose_ends() { self.batch.length.min(2) } else { 0 };
+        let needed = if self.class == Class::Sprites { 1 } else { 2 };
+        let kept = if self.has_loose_ends() { self.batch.length.min(needed) } else { 0 };
         let start = core::mem::take(&mut self.batch.length) - kept;
         for index in start..start + kept {
             let vertex = self.batch.vertices[index];
@@ -184,26 +222,29 @@ impl Strips {
     }
 
     pub fn begin(&mut self, mode: Mode) {
-        (self.open, self.class, self.count, self.limit) = (Some(mode), mode.class(), 0, BATCH - mode.burst());
+        (self.open, self.class, self.count, self.limit) =
+            (Some(mode), mode.class(), 0, self.capacity - mode.burst());
     }
 
     /// The commonest vertex of all, at the least cost. Says whether this was one.
     #[inline(always)]
-    pub fn extend_strip(&mut self, current: &Current) -> bool {
+    pub fn extend_strip(&mut self, current: &Current<V>) -> bool {
         const CONTROLS: [f32; 2] = [Vertex::encode(ALL_EDGES), Vertex::encode(ALL_EDGES | REVERSED)];
         let (count, length) = (self.count, self.batch.length);
-        let suits =
-            self.open == Some(Mode::TriangleStrip) && count >= 2 && length < BATCH && !self.is_hand_lit;
+        let suits = self.open == Some(Mode::TriangleStrip)
+            && count >= 2
+            && length < V::room(self.capacity)
+            && !self.is_hand_lit;
         if suits {
             (self.count, self.batch.length) = (count + 1, length + 1);
             self.batch.vertices[length].copy_from(&current.vertex);
-            self.batch.vertices[length].control = CONTROLS[count % 2];
+            self.batch.vertices[length].set_control(CONTROLS[count % 2]);
         }
         suits
     }
 
     #[inline]
-    pub fn vertex(&mut self, current: &Current) {
+    pub fn vertex(&mut self, current: &Current<V>) {
         let Some(mode) = self.open else { return };
         let (index, vertex) = (self.count, &current.vertex);
         self.count += 1;
@@ -214,12 +255,12 @@ impl Strips {
             Mode::Triangles if index % 3 < 2 => NO_DRAW,
             Mode::Triangles => self.edge(2, EDGE_AB) | self.edge(1, EDGE_BC) | self.edge(0, EDGE_CA),
             Mode::Points => EDGE_AB,
-            Mode::Lines if index % 2 == 0 => NO_DRAW,
+            Mode::Lines | Mode::Sprites if index % 2 == 0 => NO_DRAW,
             Mode::LineStrip | Mode::LineLoop if index == 0 => {
                 self.first = *current;
                 NO_DRAW
             }
-            Mode::Lines | Mode::LineStrip | Mode::LineLoop => EDGE_BC,
+            Mode::Lines | Mode::Sprites | Mode::LineStrip | Mode::LineLoop => EDGE_BC,
             Mode::Quads if index % 4 < 2 => NO_DRAW,
             Mode::Quads | Mode::QuadStrip => return self.quad_vertex(mode, index, vertex),
             Mode::TriangleFan | Mode::Polygon => return self.fan_vertex(mode, index, current),
@@ -229,6 +270,8 @@ impl Strips {
 
     pub fn end(&mut self) -> Result {
         match self.open.take().ok_or(Error::InvalidOperation)? {
+            // The GS pairs a sprite's corners by counting them.
+            Mode::Sprites => self.batch.length -= self.count % 2,
             Mode::LineLoop if self.count >= 2 => self.batch.push(&self.first.vertex, EDGE_BC),
             Mode::Polygon if self.count >= 3 => self.polygon_triangle(self.count - 1, true),
             _ => {}
@@ -242,7 +285,7 @@ impl Strips {
     }
 
     /// Each pair goes out swapped, so that the vertex that gives a flat quad its colour is in both triangles.
-    fn quad_vertex(&mut self, mode: Mode, index: usize, vertex: &Vertex) {
+    fn quad_vertex(&mut self, mode: Mode, index: usize, vertex: &V) {
         if index.is_multiple_of(2) {
             return self.held[1].copy_from(vertex);
         }
@@ -259,7 +302,7 @@ impl Strips {
     }
 
     /// A fan goes out as strips of two triangles, each with a copy of the centre.
-    fn fan_vertex(&mut self, mode: Mode, index: usize, current: &Current) {
+    fn fan_vertex(&mut self, mode: Mode, index: usize, current: &Current<V>) {
         match (mode, index) {
             (_, 0) => self.first = *current,
             (Mode::Polygon, 3..) => self.polygon_triangle(index - 1, false),

@@ -1,24 +1,48 @@
 //! Scaling pictures.
 
+use super::status;
 use crate::api::{Place, define, unpack};
 use crate::context::{Error, Result, with};
 use crate::entry::{Input, Output};
+use crate::local::Local;
 use crate::picture::{Channel, Layout, Picture};
 use crate::texture::{MAX_SIZE, Target};
 use crate::types::*;
 
-fn status(result: Result) -> GLint {
-    let code = match result {
-        Ok(()) => 0,
-        Err(Error::InvalidEnum) => GLU_INVALID_ENUM,
-        Err(Error::OutOfMemory) => GLU_OUT_OF_MEMORY,
-        Err(_) => GLU_INVALID_VALUE,
-    };
-    code as GLint
-}
+/// What each byte is in light, if mipmaps are averaged in that.
+static LIGHT: Local<Option<[u32; 256]>> = Local::new(None);
 
 fn not_empty(picture: Picture) -> Result<Picture> {
     Error::InvalidValue.unless(!picture.colors.is_empty()).map(|()| picture)
+}
+
+fn set_gamma(gamma: f32) -> Result {
+    const WHITE: f32 = (1 << 28) as f32;
+    Error::InvalidValue.unless((1.0..=3.0).contains(&gamma))?;
+    let light = |byte| (libm::powf(byte as f32 / 255.0, gamma) * WHITE) as u32;
+    LIGHT.replace((gamma != 1.0).then(|| core::array::from_fn(light)));
+    Ok(())
+}
+
+/// For sides that are powers of two. Alpha is no light, and is averaged as it is.
+fn halved_in(light: &[u32; 256], picture: &Picture) -> Result<Picture> {
+    let mut half = Picture::new((picture.width / 2).max(1), (picture.height / 2).max(1))?;
+    for (y, row) in half.rows_mut().enumerate() {
+        for (x, color) in row.iter_mut().enumerate() {
+            let at = |x: usize, y: usize| {
+                picture.colors[y.min(picture.height - 1) * picture.width + x.min(picture.width - 1)]
+            };
+            let four =
+                [at(2 * x, 2 * y), at(2 * x + 1, 2 * y), at(2 * x, 2 * y + 1), at(2 * x + 1, 2 * y + 1)];
+            for channel in 0..3 {
+                let mean = four.iter().map(|color| light[usize::from(color[channel])]).sum::<u32>() / 4;
+                let above = light.partition_point(|&value| value < mean).clamp(1, light.len() - 1);
+                color[channel] = above as u8 - u8::from(2 * mean < light[above - 1] + light[above]);
+            }
+            color[3] = ((four.iter().map(|color| u32::from(color[3])).sum::<u32>() + 2) / 4) as u8;
+        }
+    }
+    Ok(half)
 }
 
 fn build(expected: Target, target: GLenum, internal_format: GLint, picture: Result<Picture>) -> Result {
@@ -31,7 +55,10 @@ fn build(expected: Target, target: GLenum, internal_format: GLint, picture: Resu
     for level in 0..=width.max(height).ilog2() {
         let place = Place::new(expected, target, level as GLint)?;
         let shape = place.shape(internal_format, [picture.width as GLsizei, picture.height as GLsizei], 0)?;
-        let next = picture.halved()?;
+        Error::InvalidEnum.unless(!shape.base.is_indexed())?;
+        let next = LIGHT.with(|light| {
+            light.as_ref().map_or_else(|| picture.halved(), |light| halved_in(light, &picture))
+        })?;
         define(Ok((place, shape, Some(core::mem::replace(&mut picture, next)))));
     }
     Ok(())
@@ -54,6 +81,8 @@ fn scale(
 }
 
 entry_points! {
+    /// Makes the mipmaps that are built from now on average light, which is each colour to this power. At first it is 1.
+    gluMipmapGammaPS2(gamma: GLfloat) -> GLint => status(set_gamma(gamma));
     gluBuild1DMipmaps(target: GLenum, internalformat: GLint, width: GLsizei,
                       format: GLenum, kind: GLenum, data: [void]) -> GLint
         => status(build(Target::OneD, target, internalformat, unpack([width, 1], format, kind, data)));

@@ -1,18 +1,34 @@
-//! The OpenGL Utility library: cameras, mipmaps and quadrics.
+//! The OpenGL Utility library: cameras, mipmaps, quadrics and NURBS.
 
 mod camera;
 mod mipmaps;
+mod nurbs;
 mod quadrics;
+mod spline;
 pub(crate) mod surface;
+mod vectors;
 
 use core::ffi::{CStr, c_char};
 use core::ptr;
 
 pub use camera::*;
 pub use mipmaps::*;
+pub use nurbs::*;
 pub use quadrics::*;
+pub use vectors::*;
 
+use crate::context::{Error, Result};
 use crate::types::*;
+
+fn status(result: Result) -> GLint {
+    let code = match result {
+        Ok(()) => 0,
+        Err(Error::InvalidEnum) => GLU_INVALID_ENUM,
+        Err(Error::OutOfMemory) => GLU_OUT_OF_MEMORY,
+        Err(_) => GLU_INVALID_VALUE,
+    };
+    code as GLint
+}
 
 pub fn gluErrorString(error: GLenum) -> Option<&'static CStr> {
     Some(match error {
@@ -23,6 +39,11 @@ pub fn gluErrorString(error: GLenum) -> Option<&'static CStr> {
         GL_STACK_OVERFLOW => c"stack overflow",
         GL_STACK_UNDERFLOW => c"stack underflow",
         GL_OUT_OF_MEMORY | GLU_OUT_OF_MEMORY => c"out of memory",
+        GL_INVALID_FRAMEBUFFER_OPERATION_EXT => c"invalid framebuffer operation",
+        GLU_NURBS_ERROR1 => c"spline order is not from 1 to 4",
+        GLU_NURBS_ERROR2 => c"too few knots",
+        GLU_NURBS_ERROR3 => c"the range of the knots is empty",
+        GLU_NURBS_ERROR4 => c"knots decrease",
         _ => return None,
     })
 }

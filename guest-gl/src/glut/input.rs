@@ -61,6 +61,8 @@ static SEEN: Local<Seen> = Local::new(Seen {
 });
 static REPEATS: Local<bool> = Local::new(true);
 
+static USES_PAD: Local<bool> = Local::new(true);
+
 static JOYSTICK: Callback<(u32, i32, i32, i32)> = Callback::new();
 /// The cycles between its calls, and when the next is due.
 static JOYSTICK_TIMES: Local<Option<(u64, u64)>> = Local::new(None);
@@ -107,14 +109,14 @@ fn is_wanted() -> bool {
 /// Calls the callbacks for what the pad has done, at most once a field.
 pub(super) fn poll() {
     let (before, field) = (SEEN.get(), vblanks());
-    if field == before.field || !is_wanted() {
+    if field == before.field || !USES_PAD.get() || !is_wanted() {
         return;
     }
     let pad = pad::read(0).unwrap_or_default();
     let held = if pad.pressed == before.pressed { before.held + 1 } else { 0 };
     let moved =
         |axis: usize, stick, limit: u32| (before.pointer[axis] + tilt(stick, 8)).clamp(0, limit as i32 - 1);
-    let pointer @ [x, y] = [moved(0, pad.right.x, WIDTH), moved(1, pad.right.y, HEIGHT)];
+    let pointer @ [x, y] = [moved(0, pad.right.x, WIDTH), moved(1, pad.right.y, super::window::height())];
     SEEN.replace(Seen { field, pressed: pad.pressed, held, pointer });
     if menu::is_open() {
         return menu::steer(pad.pressed - before.pressed);
@@ -143,7 +145,31 @@ pub(super) fn poll() {
     }
 }
 
+/// What a player is doing with a pad. The sticks go from -1 to 1, right and up, and are 0 at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct GLUTpadPS2 {
+    /// `GLUT_PAD_CROSS_PS2` and its kin.
+    pub buttons: GLbitfield,
+    pub left: [GLfloat; 2],
+    pub right: [GLfloat; 2],
+}
+
+fn read_pad(port: i32, state: &mut GLUTpadPS2) -> bool {
+    const STEPS: i32 = 1024;
+    let read = pad::read(port as usize);
+    let pad = read.unwrap_or_default();
+    let [left, right] = [pad.left, pad.right]
+        .map(|stick| [tilt(stick.x, STEPS), -tilt(stick.y, STEPS)].map(|tilt| tilt as f32 / STEPS as f32));
+    *state = GLUTpadPS2 { buttons: pad.pressed.bits().into(), left, right };
+    read.is_some()
+}
+
 entry_points! {
+    /// Whether GLUT reads the first pad for its callbacks and menus, as it does at first.
+    glutUsePadPS2(uses: GLboolean) => _ = USES_PAD.replace(uses != GL_FALSE);
+    /// Says whether a pad in `port`, 0 or 1, is ready. If not, `state` is at rest.
+    glutReadPadPS2(port: i32, state: (&mut GLUTpadPS2)) -> GLboolean => read_pad(port, state).into();
     glutForceJoystickFunc() => report_joystick(&pad::read(0).unwrap_or_default());
     glutIgnoreKeyRepeat(ignore: i32) => _ = REPEATS.replace(ignore == 0);
     glutWarpPointer(x: i32, y: i32) => SEEN.with(|seen| seen.pointer = [x, y]);

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use guest_rt::time::{CYCLES_PER_SECOND, cycles};
-use guest_rt::video::{HEIGHT, WIDTH, wait_vblank};
+use guest_rt::video::{WIDTH, wait_vblank};
 
 use super::callbacks::{DISPLAY, ENTRY, IDLE, RESHAPE, VISIBILITY};
 use super::{input, menu};
@@ -48,7 +48,7 @@ fn run_timers() {
 
 fn main_loop() -> ! {
     let double_buffered = with(|gl| gl.renderer.is_double_buffered());
-    RESHAPE.call((WIDTH as i32, HEIGHT as i32));
+    RESHAPE.call((WIDTH as i32, super::window::height() as i32));
     VISIBILITY.call((GLUT_VISIBLE,));
     ENTRY.call((GLUT_ENTERED,));
     loop {

@@ -123,6 +123,15 @@ impl Layout {
                         .zip(row.as_chunks().0)
                         .for_each(|(color, &[r, g, b])| *color = [r, g, b, u8::MAX]);
                 }
+                (DataType::UnsignedByte, [Channel::Index]) => {
+                    colors.iter_mut().zip(row).for_each(|(color, &index)| *color = look_up(index.into()));
+                }
+                (DataType::UnsignedByte, [Channel::Luminance]) => {
+                    colors
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(color, &grey)| *color = [grey, grey, grey, u8::MAX]);
+                }
                 _ => {
                     let pixels = row.chunks(row.len() / self.width);
                     colors

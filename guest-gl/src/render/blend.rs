@@ -5,6 +5,11 @@ use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor};
 use super::gs::UNIT;
 use crate::types::*;
 
+/// `(a - b) * c + d`, where the fixed factor is 1.
+pub const fn of(a: BlendColor, b: BlendColor, c: BlendAlpha, d: BlendColor) -> Alpha {
+    Alpha::new().with_a(a).with_b(b).with_c(c).with_d(d).with_fix(UNIT)
+}
+
 /// A factor as `constant + slope * alpha`, and whose alpha that is.
 fn linear(factor: GLenum) -> Option<(i8, i8, Option<BlendAlpha>)> {
     Some(match factor {
@@ -21,7 +26,6 @@ fn linear(factor: GLenum) -> Option<(i8, i8, Option<BlendAlpha>)> {
 /// The equation for a pair of factors, if there is one.
 pub fn equation((source, destination): (GLenum, GLenum)) -> Option<Alpha> {
     use BlendColor::{Dest, Source, Zero};
-    let of = |a, b, c, d| Alpha::new().with_a(a).with_b(b).with_c(c).with_d(d).with_fix(UNIT);
     if (source, destination) == (GL_ONE, GL_ONE) {
         return Some(of(Source, Zero, BlendAlpha::Fix, Dest));
     }

@@ -1,107 +1,158 @@
-//! The colour and depth buffers: clearing, swapping and reading them.
+//! Choosing, clearing and swapping the buffers.
 
-use alloc::vec::Vec;
-
-use guest_rt::dma::{self, Qword};
-use guest_rt::mmio;
-use guest_rt::video::{HEIGHT, WIDTH};
-use ps2_hw::dma::Channel;
 use ps2_hw::gs::*;
-use ps2_hw::vif::{Stat, VIF1_BASE, register};
 
-use super::fragment::scissored;
-use super::gs::UNIT;
+use super::depth::DepthSense;
+use super::gs::SUBPIXELS;
 use super::sprites::rgbaq;
-use super::{Dirty, Renderer};
-use crate::context::Result;
-use crate::math::saturate;
-use crate::memory;
-use crate::state::{Rectangle, State};
+use super::stencil::{self, Mask};
+use super::surface::{NARROW, Offscreen, Surface, Window};
+use super::{Dirty, Renderer, blend};
+use crate::context::{Error, Result};
+use crate::state::{Capabilities, Extras, Rectangle, State};
+use crate::texture::Image;
 use crate::types::*;
 
-const PAGES: u32 = Psm::Ct32.pages(WIDTH, HEIGHT);
-const BUFFER_WIDTH: u32 = WIDTH / WIDTH_UNIT;
-/// The depth buffer comes first, then each colour buffer.
-const DEPTH_PAGE: u32 = 0;
-
-pub const MOST_DEPTH: u32 = (1 << 24) - 1;
-/// Left unused at both ends of the range, so that rounding cannot wrap a depth round.
-const DEPTH_MARGIN: u32 = 64;
-/// The unit of polygon offset: more than VU1's rounding can differ by.
-pub const DEPTH_STEP: f32 = 16.0;
-
-/// The GS can only test for greater depths, so the buffer runs whichever way the depth function needs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum DepthSense {
-    NearIsGreater,
-    FarIsGreater,
-}
-
-impl DepthSense {
-    pub fn suiting(function: GLenum) -> Option<Self> {
-        match function {
-            GL_LESS | GL_LEQUAL => Some(Self::NearIsGreater),
-            GL_GREATER | GL_GEQUAL => Some(Self::FarIsGreater),
-            _ => None,
-        }
-    }
-
-    /// The slope and the intercept that take OpenGL's depths to the buffer's.
-    pub fn line(self) -> (f32, f32) {
-        const SPAN: f32 = (MOST_DEPTH - 2 * DEPTH_MARGIN) as f32;
-        match self {
-            Self::NearIsGreater => (-SPAN, (MOST_DEPTH - DEPTH_MARGIN) as f32),
-            Self::FarIsGreater => (SPAN, DEPTH_MARGIN as f32),
-        }
-    }
-
-    pub fn encode(self, depth: f32) -> u32 {
-        let (slope, nearest) = self.line();
-        (slope * depth + nearest) as u32
-    }
-}
-
-/// Which buffer to read.
-#[derive(Clone, Copy)]
-pub enum Source {
-    /// As `glReadBuffer` names it.
-    Color(GLenum),
-    Depth,
-}
+/// For FBMSK.
+pub const ALPHA_BITS: u32 = u32::from_le_bytes([0, 0, 0, u8::MAX]);
 
 pub struct Framebuffer {
+    pub window: Window,
     /// First pages. They are the same if there is one buffer.
     front: u32,
     back: u32,
+    offscreen: Option<Offscreen>,
+    pub surface: Surface,
+    /// That of the surface's depth buffer.
     pub sense: DepthSense,
+    /// That of the window's, while it is not the surface.
+    window_sense: DepthSense,
+    /// The stencil test whose result a colour buffer's alpha holds.
+    pub mask: Option<Mask>,
+}
+
+fn first_page(image: &Image) -> u32 {
+    image.place.get().unwrap_or(0) / BLOCKS_PER_PAGE
+}
+
+fn surface_of(window: Window) -> Surface {
+    Surface { size: window.size(), psm: window.psm, depth_page: Some(window.layout()[0]), is_texture: false }
 }
 
 impl Framebuffer {
-    pub fn new(double_buffered: bool) -> Self {
-        let front = DEPTH_PAGE + PAGES;
-        Self { front, back: front + u32::from(double_buffered) * PAGES, sense: DepthSense::NearIsGreater }
+    pub fn new(window: Window) -> Self {
+        let ([_, front, back, ..], sense) = (window.layout(), DepthSense::NearIsGreater);
+        let back = if window.is_double_buffered { back } else { front };
+        Self {
+            window,
+            front,
+            back,
+            offscreen: None,
+            surface: surface_of(window),
+            sense,
+            window_sense: sense,
+            mask: None,
+        }
     }
 
     pub fn first_free_block(&self) -> u32 {
-        (self.front.max(self.back) + PAGES) * BLOCKS_PER_PAGE
+        self.window.layout()[5] * BLOCKS_PER_PAGE
     }
 
     pub fn displayed(&self) -> DispFb {
-        DispFb::new().with_fbp(self.front).with_fbw(BUFFER_WIDTH).with_psm(Psm::Ct32)
+        DispFb::new()
+            .with_fbp(self.front)
+            .with_fbw(surface_of(self.window).buffer_width())
+            .with_psm(self.window.psm)
     }
 
-    fn page(&self, buffer: GLenum) -> u32 {
-        if matches!(buffer, GL_BACK | GL_BACK_LEFT) { self.back } else { self.front }
+    pub fn page(&self, buffer: GLenum) -> u32 {
+        match &self.offscreen {
+            Some(offscreen) => offscreen.color.as_deref().map_or(0, first_page),
+            None if matches!(buffer, GL_BACK | GL_BACK_LEFT) => self.back,
+            None => self.front,
+        }
     }
-}
 
-fn frame(page: u32, psm: Psm) -> Frame {
-    Frame::new().with_fbp(page).with_fbw(BUFFER_WIDTH).with_psm(psm)
+    #[inline]
+    pub fn has_stencil(&self) -> bool {
+        self.window.has_stencil && !self.surface.is_texture
+    }
+
+    pub fn stencil_page(&self) -> Option<u32> {
+        self.has_stencil().then(|| self.window.layout()[3])
+    }
+
+    pub fn accum_page(&self) -> Option<u32> {
+        (self.window.has_accum && !self.surface.is_texture).then(|| self.window.layout()[4])
+    }
+
+    pub fn check_complete(&self) -> Result {
+        Error::InvalidFramebufferOperation.unless(self.surface.size[0] != 0)
+    }
 }
 
 impl Renderer {
+    pub fn window(&self) -> Window {
+        self.framebuffer.window
+    }
+
+    pub fn surface(&self) -> Surface {
+        self.framebuffer.surface
+    }
+
     pub fn is_double_buffered(&self) -> bool {
-        self.framebuffer.front != self.framebuffer.back
+        self.framebuffer.window.is_double_buffered
+    }
+
+    /// What `glGet` says of the buffers.
+    pub fn describe(&self, state: &State, name: GLenum) -> Option<u32> {
+        let framebuffer = &self.framebuffer;
+        let is_narrow = framebuffer.surface.psm == NARROW;
+        Some(match name {
+            GL_RED_BITS | GL_GREEN_BITS | GL_BLUE_BITS => {
+                if is_narrow {
+                    5
+                } else {
+                    8
+                }
+            }
+            GL_ALPHA_BITS => {
+                if is_narrow {
+                    1
+                } else {
+                    7
+                }
+            }
+            GL_STENCIL_BITS => framebuffer.stencil_page().map_or(0, |_| stencil::BITS),
+            GL_ACCUM_RED_BITS..=GL_ACCUM_BLUE_BITS => framebuffer.accum_page().map_or(0, |_| 8),
+            GL_DRAW_PAGE_PS2 => framebuffer.page(state.color.draw_buffer),
+            GL_DISPLAY_PAGE_PS2 => framebuffer.front,
+            GL_DEPTH_PAGE_PS2 => framebuffer.surface.depth_page.unwrap_or(u32::MAX),
+            GL_TEXTURE_BASE_BLOCK_PS2 => framebuffer.first_free_block(),
+            GL_TEXTURE_ROOM_PS2 => self.vram.capacity(),
+            _ => return None,
+        })
+    }
+
+    /// Draws into `offscreen` from now on, or into the window.
+    pub fn choose_surface(&mut self, offscreen: Option<Offscreen>) {
+        let framebuffer = &mut self.framebuffer;
+        match &framebuffer.offscreen {
+            Some(old) => old.depth.iter().for_each(|depth| depth.sense.set(framebuffer.sense)),
+            None => framebuffer.window_sense = framebuffer.sense,
+        }
+        let depth = offscreen.as_ref().and_then(|offscreen| offscreen.depth.as_ref());
+        framebuffer.sense = depth.map_or(framebuffer.window_sense, |depth| depth.sense.get());
+        framebuffer.surface =
+            offscreen.as_ref().map_or(surface_of(framebuffer.window), |offscreen| Surface {
+                size: offscreen.color.as_ref().map_or([0; 2], |image| image.size().map(u32::from)),
+                psm: Psm::Ct32,
+                depth_page: depth.map(|depth| first_page(&depth.pages)),
+                is_texture: true,
+            });
+        framebuffer.offscreen = offscreen;
+        self.dirty |= Dirty::FRAGMENT | Dirty::TEXTURE | Dirty::PROJECTION | Dirty::SETTINGS;
     }
 
     pub fn swap_buffers(&mut self) {
@@ -113,58 +164,105 @@ impl Renderer {
         self.dirty |= Dirty::FRAGMENT;
     }
 
-    pub(super) fn set_buffers(
-        &mut self,
-        state: &State,
-        channels: [bool; 4],
-        writes_depth: bool,
-        area: Rectangle,
-    ) {
-        let buffer = state.color.draw_buffer;
-        let mask =
-            u32::from_le_bytes(channels.map(|writes| if writes && buffer != GL_NONE { 0 } else { u8::MAX }));
-        self.set_target(frame(self.framebuffer.page(buffer), Psm::Ct32).with_fbmsk(mask), writes_depth, area);
+    /// The area that the scissor test lets through.
+    pub(super) fn scissored(&self, state: &State) -> Option<Rectangle> {
+        let whole = self.framebuffer.surface.area();
+        whole.intersection(if state.has(Capabilities::SCISSOR_TEST) { state.scissor } else { whole })
+    }
+
+    /// Aims at the colour buffer. `kept` has bits to leave as they are, besides those that the program masks.
+    pub(super) fn set_buffers(&mut self, state: &State, kept: u32, writes_depth: bool, area: Rectangle) {
+        let (buffer, surface) = (state.color.draw_buffer, self.framebuffer.surface);
+        let masked = state.color.writes.map(|writes| if writes && buffer != GL_NONE { 0 } else { u8::MAX });
+        let kept = kept | u32::from_le_bytes(masked) | state.color.kept_bits;
+        if kept & ALPHA_BITS != ALPHA_BITS {
+            self.framebuffer.mask = None;
+        }
+        self.set_target(
+            surface.frame(self.framebuffer.page(buffer), surface.psm).with_fbmsk(kept),
+            writes_depth,
+            area,
+        );
+        let dithers = surface.psm == NARROW && state.has(Capabilities::DITHER);
+        self.gs.set(Reg::Dthe, Switch::new().with_on(dithers));
+        if dithers {
+            self.gs.set(Reg::Dimx, state.color.dither);
+        }
+    }
+
+    /// The same for any buffer of the surface's size, with nothing done to colours on their way in.
+    pub(super) fn set_plain_target(&mut self, frame: Frame, area: Rectangle) {
+        self.set_target(frame, false, area);
+        self.gs.set(Reg::Dthe, Switch::new());
+        self.set_quirks(Extras::empty());
     }
 
     fn set_target(&mut self, frame: Frame, writes_depth: bool, area: Rectangle) {
-        let (top, bottom) = (HEIGHT as i32 - area.top(), HEIGHT as i32 - 1 - area.y);
+        let surface = self.framebuffer.surface;
+        let ([left, top], area) = (surface.corner().map(|side| side * SUBPIXELS), surface.in_rows(area));
         let columns = Scissor::new().with_x0(area.x as u16).with_x1(area.right() as u16 - 1);
+        let depth = Zbuf::new().with_zbp(surface.depth_page.unwrap_or(0)).with_psm(ZPsm::Z24);
+        self.gs.reclaim();
         self.gs.set(Reg::Frame1, frame);
-        self.gs
-            .set(Reg::Zbuf1, Zbuf::new().with_zbp(DEPTH_PAGE).with_psm(ZPsm::Z24).with_zmsk(!writes_depth));
-        self.gs.set(Reg::Scissor1, columns.with_y0(top as u16).with_y1(bottom as u16));
+        self.gs.set(Reg::Zbuf1, depth.with_zmsk(!writes_depth || surface.depth_page.is_none()));
+        self.gs.set(Reg::XyOffset1, XyOffset::new().with_ofx(left).with_ofy(top));
+        self.gs.set(Reg::Scissor1, columns.with_y0(area.y as u16).with_y1(area.top() as u16 - 1));
     }
 
     /// Clears every buffer, whatever the last program left there.
     pub(super) fn wipe(&mut self) {
-        for page in [self.framebuffer.front, self.framebuffer.back] {
-            self.set_target(frame(page, Psm::Ct32), true, Rectangle::WINDOW);
-            self.cover(Prim::new(), Rgbaq::new(), self.framebuffer.sense.encode(1.0));
+        let Framebuffer { front, back, surface, sense, .. } = self.framebuffer;
+        let others = [(self.framebuffer.stencil_page(), NARROW), (self.framebuffer.accum_page(), Psm::Ct32)];
+        for (page, psm) in [(Some(front), surface.psm), (Some(back), surface.psm)].into_iter().chain(others) {
+            let Some(page) = page else { continue };
+            self.set_plain_target(surface.frame(page, psm), surface.area());
+            self.set_target(surface.frame(page, psm), true, surface.area());
+            self.cover(Prim::new(), Rgbaq::new(), sense.encode(1.0));
         }
         self.flush();
     }
 
-    pub fn clear(&mut self, state: &State, color: bool, depth: bool) {
-        let Some(area) = scissored(state) else { return };
-        let depth = depth && state.depth.writes;
+    pub fn clear(&mut self, state: &State, buffers: GLbitfield) -> Result {
+        self.framebuffer.check_complete()?;
+        let Some(area) = self.scissored(state) else { return Ok(()) };
+        let (color, depth) =
+            (buffers & GL_COLOR_BUFFER_BIT != 0, buffers & GL_DEPTH_BUFFER_BIT != 0 && state.depth.writes);
         // With no depth left to keep, the sense can change for nothing.
         if depth
-            && area == Rectangle::WINDOW
+            && area == self.framebuffer.surface.area()
             && let Some(sense) = DepthSense::suiting(state.depth.function)
         {
             self.set_sense(sense);
         }
-        self.set_buffers(state, state.color.writes.map(|writes| writes && color), depth, area);
-        self.cover(Prim::new(), rgbaq(state.color.clear), self.framebuffer.sense.encode(state.depth.clear));
+        if color || depth {
+            self.set_buffers(state, if color { 0 } else { u32::MAX }, depth, area);
+            self.set_quirks(Extras::empty());
+            self.cover(
+                Prim::new(),
+                rgbaq(state.color.clear),
+                self.framebuffer.sense.encode(state.depth.clear),
+            );
+        }
+        if buffers & GL_STENCIL_BUFFER_BIT != 0 {
+            self.clear_stencil(state, area);
+        }
+        if buffers & GL_ACCUM_BUFFER_BIT != 0 {
+            self.clear_accum(state, area);
+        }
+        Ok(())
     }
 
     /// Makes the depth buffer run in `sense`, by subtracting it from white as if it were a picture.
     pub(super) fn turn_depth(&mut self, sense: DepthSense) {
-        if self.set_sense(sense) {
-            let difference =
-                Alpha::new().with_a(BlendColor::Source).with_b(BlendColor::Dest).with_d(BlendColor::Zero);
-            self.gs.set(Reg::Alpha1, difference.with_c(BlendAlpha::Fix).with_fix(UNIT));
-            self.set_target(frame(DEPTH_PAGE, Psm::Z24), false, Rectangle::WINDOW);
+        let surface = self.framebuffer.surface;
+        if let Some(page) = surface.depth_page
+            && self.set_sense(sense)
+        {
+            self.gs.set(
+                Reg::Alpha1,
+                blend::of(BlendColor::Source, BlendColor::Dest, BlendAlpha::Fix, BlendColor::Zero),
+            );
+            self.set_plain_target(surface.frame(page, Psm::Z24), surface.area());
             self.cover(Prim::new().with_abe(true), rgbaq([1.0; 4]), 0);
         }
     }
@@ -176,63 +274,4 @@ impl Renderer {
         }
         changes
     }
-
-    /// OpenGL's depth for a word of the depth buffer.
-    pub fn decode_depth(&self, word: u32) -> f32 {
-        let (slope, nearest) = self.framebuffer.sense.line();
-        saturate(((word & MOST_DEPTH) as f32 - nearest) / slope)
-    }
-
-    /// Waits for all drawing, and calls `visit` with each row of `area` and its y. `area` is inside the window.
-    pub fn read(&mut self, source: Source, area: Rectangle, mut visit: impl FnMut(i32, &[u32])) -> Result {
-        /// Each row is then a whole number of DMA slices.
-        const ALIGNMENT: usize = 32;
-        const CACHE_LINE: usize = 64;
-        let left = area.x as usize / ALIGNMENT * ALIGNMENT;
-        let width = (area.right() as usize - left).next_multiple_of(ALIGNMENT);
-        let qwords = width * area.height as usize / 4;
-        // It takes whole cache lines, so that no neighbour's write-back can cover what arrives.
-        let mut room: Vec<Qword> = memory::filled(Qword::ZERO, qwords + CACHE_LINE / size_of::<Qword>())?;
-        let start = room.as_ptr().align_offset(CACHE_LINE);
-        let data = &mut room[start..][..qwords];
-        let (page, psm) = match source {
-            Source::Color(buffer) => (self.framebuffer.page(buffer), Psm::Ct32),
-            Source::Depth => (DEPTH_PAGE, Psm::Z32),
-        };
-
-        let finish = Csr::new().with_events(Events::FINISH);
-        mmio::write_gs(Privileged::Csr, finish);
-        let from = BitBltBuf::new().with_sbp(page * BLOCKS_PER_PAGE).with_sbw(BUFFER_WIDTH).with_spsm(psm);
-        self.gs.trigger(Reg::BitBltBuf, from.into());
-        self.gs.trigger(
-            Reg::TrxPos,
-            TrxPos::new().with_ssax(left as u32).with_ssay(HEIGHT - area.top() as u32).into(),
-        );
-        self.gs
-            .trigger(Reg::TrxReg, TrxReg::new().with_rrw(width as u32).with_rrh(area.height as u32).into());
-        self.gs.trigger(Reg::Finish, 0);
-        self.gs.trigger(Reg::TrxDir, TrxDir::new().with_xdir(Direction::LocalToHost).into());
-        self.gs.commit(&mut self.stream);
-        self.finish();
-        while !Csr::from_bits(mmio::read_gs(Privileged::Csr)).events().contains(Events::FINISH) {}
-
-        reverse_bus(true);
-        dma::receive(Channel::Vif1, data);
-        reverse_bus(false);
-        for (row, y) in bytemuck::cast_slice::<_, u32>(data).chunks(width).zip((area.y..area.top()).rev()) {
-            visit(y, &row[area.x as usize - left..][..area.width as usize]);
-        }
-        Ok(())
-    }
-}
-
-/// Turns VIF1's FIFO and the GS's bus towards memory, or back.
-fn reverse_bus(reversed: bool) {
-    const STAT: u32 = VIF1_BASE + register::STAT;
-    // SAFETY: no transfer is running, and the FIFO turns only once it is empty.
-    unsafe {
-        while reversed && Stat::from_bits(mmio::read(STAT)).fqc() != 0 {}
-        mmio::write(STAT, Stat::new().with_fdr(reversed));
-    }
-    mmio::write_gs(Privileged::BusDir, reversed);
 }

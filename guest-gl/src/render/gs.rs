@@ -1,24 +1,24 @@
 //! The GS's registers, written through PATH2 when they change.
 
 use guest_rt::dma::Qword;
-use guest_rt::video::{HEIGHT, WIDTH};
 use ps2_hw::gif::{AddressData, GifTag};
-use ps2_hw::gs::{PrModeCont, Reg, Switch, TexA, XyOffset};
+use ps2_hw::gs::{PrModeCont, Reg, TexA};
 use ps2_hw::vif::{Command, VifCode};
 
 use super::stream::{Stream, codes};
 
 /// The middle of the GS's coordinates, where the middle of the window is put.
 pub const CENTRE: f32 = 2048.0;
-/// The window's top left corner in those coordinates.
-pub const CORNER: [u16; 2] = [CENTRE as u16 - WIDTH as u16 / 2, CENTRE as u16 - HEIGHT as u16 / 2];
 /// Steps of a coordinate in a pixel.
 pub const SUBPIXELS: u16 = 16;
 /// 1.0, for alpha and for a colour that multiplies a texture.
 pub const UNIT: u8 = 0x80;
 
+/// A 16-bit texel is opaque or clear.
+pub const TEXEL_ALPHA: TexA = TexA::new().with_ta1(UNIT);
+
 const REGISTERS: usize = Reg::Label as usize + 1;
-const MOST_PENDING: usize = 24;
+const MOST_PENDING: usize = 48;
 
 /// One register write of an A+D packet.
 pub fn write(register: Reg, value: impl Into<u64>) -> Qword {
@@ -35,23 +35,30 @@ pub struct Gs {
     values: [Option<u64>; REGISTERS],
     pending: [Qword; MOST_PENDING],
     count: usize,
+    is_lent: bool,
 }
 
 impl Gs {
-    pub fn new(stream: &mut Stream) -> Self {
-        let mut gs = Self { values: [None; REGISTERS], pending: [Qword::ZERO; MOST_PENDING], count: 0 };
-        gs.set(Reg::PrModeCont, PrModeCont::new().with_ac(true));
-        gs.set(
-            Reg::XyOffset1,
-            XyOffset::new().with_ofx(CORNER[0] * SUBPIXELS).with_ofy(CORNER[1] * SUBPIXELS),
-        );
-        gs.set(Reg::ColClamp, Switch::new().with_on(true));
-        gs.set(Reg::TexA, TexA::new().with_ta1(UNIT));
-        for off in [Reg::Dthe, Reg::Pabe, Reg::Fba1, Reg::ScanMsk] {
-            gs.set(off, Switch::new());
+    pub fn new() -> Self {
+        Self { values: [None; REGISTERS], pending: [Qword::ZERO; MOST_PENDING], count: 0, is_lent: true }
+    }
+
+    /// For packets that may write any register.
+    pub fn lend(&mut self) {
+        (self.values, self.is_lent) = ([None; REGISTERS], true);
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.is_lent
+    }
+
+    /// Sets the registers that no state of OpenGL's changes, if they may hold anything else.
+    #[inline]
+    pub fn reclaim(&mut self) {
+        if core::mem::take(&mut self.is_lent) {
+            self.set(Reg::PrModeCont, PrModeCont::new().with_ac(true));
+            self.set(Reg::TexA, TEXEL_ALPHA);
         }
-        gs.commit(stream);
-        gs
     }
 
     /// Writes a register, unless it holds `value` already.
@@ -61,6 +68,16 @@ impl Gs {
         if self.values[register as usize] != Some(value) {
             self.trigger(register, value);
         }
+    }
+
+    /// What was last written.
+    pub fn get(&self, register: Reg) -> u64 {
+        self.values[register as usize].unwrap_or(0)
+    }
+
+    /// Makes the next write to `register` count, whatever its value.
+    pub fn forget(&mut self, register: Reg) {
+        self.values[register as usize] = None;
     }
 
     /// Writes a register for the sake of what that does.

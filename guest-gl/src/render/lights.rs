@@ -6,7 +6,7 @@ use guest_rt::math::{sin_cos_degrees, sqrt};
 use super::layout::*;
 use super::vu1::floats;
 use super::{Renderer, Scene};
-use crate::geometry::Mesh;
+use crate::geometry::Form;
 use crate::math::{Matrix, ONES, Vector, ZERO, add, dot3, product, saturate, scaled, unit, with_w};
 use crate::state::{Capabilities, Light, MAX_LIGHTS, Material, State, Tracked};
 use crate::texture::Pass;
@@ -103,12 +103,12 @@ fn even_scale(modelview: &Matrix) -> Option<f32> {
     flaws.iter().all(|flaw| flaw.abs() < 0.004 * square).then(|| sqrt(square))
 }
 
-/// Whether the lighting is up to three matte, directional lights, on normals that need no work of their own.
-pub fn fast_path_suits(scene: &Scene, mesh: &Mesh) -> bool {
+/// Whether the lighting is up to three matte, directional lights, on normals that need not be turned.
+pub fn fast_path_suits(scene: &Scene, form: &Form) -> bool {
     let state = scene.state;
-    let tinted = state.has(Capabilities::COLOR_MATERIAL) && mesh.missing & HAS_NO_COLOR == 0;
-    let keeps_length = || mesh.has_unit_normals && even_scale(&scene.matrices.modelview.top).is_some();
-    if mesh.missing & HAS_NO_NORMAL != 0 || tinted || (state.has(Capabilities::NORMALIZE) && !keeps_length())
+    let tinted = state.has(Capabilities::COLOR_MATERIAL) && form.missing & HAS_NO_COLOR == 0;
+    let keeps_length = || even_scale(&scene.matrices.modelview.top).is_some();
+    if form.missing & HAS_NO_NORMAL != 0 || tinted || (state.has(Capabilities::NORMALIZE) && !keeps_length())
     {
         return false;
     }

@@ -2,8 +2,11 @@
 //!
 //! Nothing is sent when the state changes. It is marked [`Dirty`], and the next drawing sends what it needs.
 
+mod accum;
+mod back_door;
 mod blend;
 mod curve;
+mod depth;
 mod fragment;
 mod framebuffer;
 mod gs;
@@ -11,8 +14,13 @@ mod lights;
 mod pipeline;
 mod projection;
 mod queue;
+mod reading;
+mod route;
+mod second_unit;
 mod sprites;
+mod stencil;
 mod stream;
+mod surface;
 mod texgen;
 mod vram;
 mod vu1;
@@ -23,29 +31,38 @@ pub mod layout {
     include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 }
 
+use alloc::rc::Rc;
+
 use bitflags::bitflags;
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
 pub use blend::equation as blend_equation;
 pub use curve::fog_factor;
-pub use framebuffer::Source;
-pub use projection::{GUARD_BAND, frustum_planes};
+pub use depth::DepthSense;
+pub use projection::{GUARD_BAND, Visibility, frustum_planes};
+pub use queue::Count;
+pub use reading::Source;
 pub use stream::codes;
-pub use vu1::unpack_to_batch;
+pub use surface::{DepthBuffer, NARROW, Offscreen, Window};
+pub use texgen::mode as texgen_mode;
+pub use vu1::{floats, unpack_to_batch};
 
 use self::curve::Curves;
 use self::framebuffer::Framebuffer;
 use self::gs::Gs;
-use self::pipeline::Path;
-use self::projection::{Projection, Visibility};
+use self::projection::Projection;
+use self::route::Program;
+use self::stencil::{Mask, Update};
 use self::stream::Stream;
 use self::vram::Vram;
 use self::vu1::Vu1;
-use crate::context::Result;
-use crate::geometry::{self, Class, Mesh, Vertex};
-use crate::state::{Matrices, State};
-use crate::texture::{Pass, Textures};
+use crate::buffer::Buffer;
+use crate::context::{Error, Result};
+use crate::geometry::{self, Class, Form, Mesh, Part, Vertex};
+use crate::memory::Shared;
+use crate::state::{Capabilities, Extras, Matrices, State};
+use crate::texture::{Image, Pass, Textures};
 
 bitflags! {
     /// What has changed since it was last sent.
@@ -81,10 +98,33 @@ impl Dirty {
 }
 
 /// All that drawing depends on.
+#[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub state: &'a State,
     pub matrices: &'a Matrices,
     pub textures: &'a Textures,
+    /// Of a cube map.
+    pub face: usize,
+}
+
+/// Gives a drawing's VIF stream to its argument, part by part. It is called once for each pass.
+pub type Parts<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Part) -> Result) -> Result;
+
+/// For a drawing that has no matrix indices or second texture coordinates, and so went without.
+#[inline]
+fn only_for_arrays(state: &State) -> Result {
+    Error::UnsupportedWithoutArrays.unless(!state.uses(Extras::MATRIX_PALETTE | Extras::SECOND_TEXTURE))
+}
+
+/// One of the times that the same geometry is drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Coat {
+    First,
+    /// For a texture environment that the GS does not have.
+    Second,
+    Stencil(Update),
+    /// The program's own packets have set the GS up for none.
+    Foreign,
 }
 
 pub struct Renderer {
@@ -96,30 +136,44 @@ pub struct Renderer {
     framebuffer: Framebuffer,
     projection: Projection,
     curves: Curves,
+    coat: Coat,
+    stencil_test: Option<Mask>,
     /// The texturing that the GS is set up for.
     pass: Pass,
     class: Class,
     /// The general pipeline's stages that are on.
     stages: u16,
+    offsets_texcoords: bool,
+    /// Whether the GS's other context is set up with the second unit's texture.
+    has_second_unit: bool,
+    /// Whether VU1 is set up to draw with that context alone.
+    is_on_second_unit: bool,
+    second_tag: Qword,
 }
 
 impl Renderer {
-    pub fn new(double_buffered: bool) -> Self {
-        let framebuffer = Framebuffer::new(double_buffered);
-        guest_rt::video::start(framebuffer.displayed());
+    pub fn new(window: Window) -> Self {
+        let framebuffer = Framebuffer::new(window);
+        guest_rt::video::start_in(window.mode, framebuffer.displayed());
         let mut stream = Stream::new();
         let mut renderer = Self {
             dirty: Dirty::all(),
-            gs: Gs::new(&mut stream),
+            gs: Gs::new(),
             vu1: Vu1::new(&mut stream),
             vram: Vram::new(framebuffer.first_free_block(), &mut stream),
             stream,
             framebuffer,
             projection: Projection::default(),
             curves: Curves::default(),
+            coat: Coat::First,
+            stencil_test: None,
             pass: Pass::UNTEXTURED,
             class: Class::Triangles,
             stages: 0,
+            offsets_texcoords: false,
+            has_second_unit: false,
+            is_on_second_unit: false,
+            second_tag: Qword::ZERO,
         };
         renderer.wipe();
         renderer
@@ -137,7 +191,12 @@ impl Renderer {
         let unpack = codes([VifCode::stcycl(1, 1), unpack_to_batch(0, 1 + vertices.len() + triangles.len())]);
         let header = geometry::header(batch.len(), if triangles.is_empty() { 0 } else { layout::IS_INDEXED });
         self.each_pass(scene, class, |renderer| {
-            renderer.prepare_vu1(scene, Path::General);
+            if renderer.offsets_texcoords || renderer.vu1.has_user_program() {
+                renderer.prepare_stages_for_any(scene, class)?;
+            } else {
+                renderer.prepare_constants(scene, true, false);
+                renderer.vu1.start_alone(&mut renderer.stream, Program::General)?;
+            }
             renderer.stream.send(&[
                 &[unpack, header],
                 vertices,
@@ -145,29 +204,105 @@ impl Renderer {
                 &[codes([VifCode::of(Command::Mscnt, 0)])],
             ]);
             Ok(())
-        })
+        })?;
+        only_for_arrays(scene.state)
+    }
+
+    #[cold]
+    fn prepare_stages_for_any(&mut self, scene: &Scene, class: Class) -> Result {
+        let form = Form::plain(class, 0);
+        self.prepare_vu1(scene, &form, &self.route(scene, &form, None))
     }
 
     pub fn draw_mesh(&mut self, scene: &Scene, mesh: &Mesh) -> Result {
         self.prepare_projection(scene);
-        let visibility = self.projection.sees(&scene.matrices.modelview.top, mesh);
-        // A wide point or line reaches past its box.
-        if visibility == Visibility::Hidden && mesh.class == Class::Triangles {
-            return Ok(());
-        }
-        self.each_pass(scene, mesh.class, |renderer| {
-            let path = if visibility == Visibility::Unclipped {
-                renderer.path_for(scene, mesh)
-            } else {
-                Path::General
-            };
-            renderer.prepare_current(scene, mesh.missing);
-            renderer.prepare_vu1(scene, path);
-            renderer.stream.refer(&mesh.data)
+        let visibility = match self.projection.sees(&scene.matrices.modelview.top, mesh) {
+            // The program's own stage may move the vertices anywhere, and a wide point or line reaches past its box.
+            _ if self.vu1.has_user_program() => Visibility::Clipped,
+            Visibility::Hidden if mesh.form.class == Class::Triangles => return Ok(()),
+            Visibility::Hidden => Visibility::Clipped,
+            visibility => visibility,
+        };
+        self.draw_shared(scene, &mesh.form, visibility, &mesh.data).and(only_for_arrays(scene.state))
+    }
+
+    /// Draws batches that are ready for DMA.
+    pub fn draw_shared(
+        &mut self,
+        scene: &Scene,
+        form: &Form,
+        visibility: Visibility,
+        batches: &Shared,
+    ) -> Result {
+        self.draw_form(scene, form, visibility, &mut |stream| stream.refer(batches))
+    }
+
+    /// Draws batches that are made as they go. The caller then [holds](Self::hold) the buffers that they refer to.
+    pub fn draw_parts(&mut self, scene: &Scene, form: &Form, visibility: Visibility, parts: Parts) -> Result {
+        self.draw_form(scene, form, visibility, &mut |stream| {
+            parts(&mut |part| {
+                match part {
+                    Part::Inline(qwords) => stream.send(&[qwords]),
+                    Part::Reference(qwords) => stream.refer_part(qwords),
+                }
+                Ok(())
+            })
         })
     }
 
-    /// Sets the GS up and calls `draw`: twice, for the texture environments that the GS does not have.
+    fn draw_form(
+        &mut self,
+        scene: &Scene,
+        form: &Form,
+        visibility: Visibility,
+        send: &mut dyn FnMut(&mut Stream) -> Result,
+    ) -> Result {
+        let mut has_drawn_second = None;
+        self.each_pass(scene, form.class, |renderer| {
+            let mut route = renderer.route(scene, form, Some(visibility));
+            if form.has_second_texcoords && renderer.has_second_unit {
+                let is_whole = renderer.pass.is_textured && !renderer.pass.has_second;
+                route.adds_second_texture = is_whole && route.inside != Some(Program::General);
+                has_drawn_second = Some(route.adds_second_texture);
+            }
+            renderer.prepare_current(scene, form.missing);
+            renderer.prepare_vu1(scene, form, &route)?;
+            send(&mut renderer.stream)
+        })?;
+        match has_drawn_second {
+            Some(true) if visibility == Visibility::Unclipped => Ok(()),
+            Some(has_drawn_inside) => self.draw_second_unit(scene, form, visibility, has_drawn_inside, send),
+            None => Ok(()),
+        }
+    }
+
+    /// Keeps a buffer's store for the drawing just queued.
+    pub fn hold(&mut self, buffer: &mut Buffer) -> Result {
+        if buffer.last_drawing != self.stream.open_drawing() {
+            buffer.store.iter().try_for_each(|store| self.stream.keep(store))?;
+            buffer.last_drawing = self.stream.open_drawing();
+        }
+        Ok(())
+    }
+
+    /// For the next drawing's shape.
+    pub fn set_parameters(&mut self, parameters: &[Qword]) {
+        self.vu1.set_parameters(&mut self.stream, parameters);
+    }
+
+    pub fn fence(&mut self) -> Count {
+        self.stream.fence()
+    }
+
+    pub fn has_drawn(&self, count: Count) -> bool {
+        queue::has_drawn(count)
+    }
+
+    pub fn wait_until_drawn(&mut self, count: Count) {
+        self.stream.wait_until_drawn(count);
+    }
+
+    /// Sets the GS up and calls `draw`, for each coat.
     #[inline]
     fn each_pass(
         &mut self,
@@ -179,18 +314,38 @@ impl Renderer {
             self.class = class;
             self.dirty |= Dirty::SETTINGS | Dirty::TEXTURE;
         }
-        let mut second = false;
-        loop {
-            if self.prepare_gs(scene, second)? {
+        let mut coats = [None; 3].into_iter().flatten();
+        let mut is_colored = true;
+        if scene.state.has(Capabilities::STENCIL_TEST)
+            && let Some(plan) = self.prepare_stencil_test(scene.state)?
+        {
+            let state = scene.state;
+            let writes = state.color.writes != [false; 4]
+                || (state.depth.writes && state.has(Capabilities::DEPTH_TEST));
+            // A mask that is used up as it goes must be used up in the colour buffer too.
+            is_colored = plan.passes && (writes || plan.mask.is_some());
+            coats = plan.updates.into_iter().flatten();
+        }
+        let mut coat = coats.next().map(Coat::Stencil).or(is_colored.then_some(Coat::First));
+        while let Some(this) = coat {
+            if self.prepare_gs(scene, this)? {
                 self.prepare_projection(scene);
                 self.prepare_settings(scene);
                 draw(self)?;
             }
-            if second || !self.pass.has_second {
-                return Ok(());
-            }
-            second = true;
+            coat = match this {
+                Coat::First => self.pass.has_second.then_some(Coat::Second),
+                Coat::Second | Coat::Foreign => None,
+                Coat::Stencil(_) => coats.next().map(Coat::Stencil).or(is_colored.then_some(Coat::First)),
+            };
         }
+        Ok(())
+    }
+
+    /// Gives `image` pages of its own, for as long as it lives.
+    pub fn pin(&mut self, image: &Rc<Image>, pages: u32) -> Result {
+        self.dirty |= Dirty::TEXTURE;
+        self.vram.pin(image, pages, &mut self.stream)
     }
 
     /// Starts sending what has been queued.

@@ -4,41 +4,17 @@ use guest_rt::dma::Qword;
 use ps2_hw::gif::{Descriptor, GifTag};
 use ps2_hw::gs::{Prim, PrimKind};
 
-use super::framebuffer::{DEPTH_STEP, MOST_DEPTH};
+use super::depth::{DEPTH_STEP, MOST_DEPTH};
 use super::gs::CENTRE;
 use super::layout::*;
+use super::route::{Program, Route};
 use super::vu1::{floats, integers};
 use super::{Dirty, GUARD_BAND, Renderer, Scene, curve, lights, texgen};
-use crate::geometry::{Class, Mesh};
+use crate::context::Result;
+use crate::geometry::{Class, Form, Shape};
 use crate::math::{Matrix, round};
-use crate::state::{Capabilities, State};
+use crate::state::{Capabilities, Extras, State, Texturing};
 use crate::types::*;
-
-/// As `vu/fast.vcl` numbers them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shading {
-    OneColor,
-    VertexColors,
-    ThreeLights,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Path {
-    General,
-    Fast { shading: Shading, culling: bool },
-}
-
-impl Path {
-    pub const COUNT: usize = 7;
-
-    /// In the order in which the build script assembles them.
-    pub fn index(self) -> usize {
-        match self {
-            Self::General => 0,
-            Self::Fast { shading, culling } => 1 + 2 * shading as usize + usize::from(culling),
-        }
-    }
-}
 
 /// Whole pixels, as for lines and points that are not smoothed.
 fn pixels(size: f32) -> f32 {
@@ -51,6 +27,7 @@ fn face_mode(state: &State, class: Class, side: usize) -> u16 {
     let (mode, offset) = match (class, state.polygon.modes[side]) {
         (Class::Points, _) => return FACE_POINTS,
         (Class::Lines, _) => return lines,
+        (Class::Sprites, _) => return 0,
         (_, GL_POINT) => (FACE_POINTS, Capabilities::POLYGON_OFFSET_POINT),
         (_, GL_LINE) => (lines, Capabilities::POLYGON_OFFSET_LINE),
         _ => (0, Capabilities::POLYGON_OFFSET_FILL),
@@ -63,32 +40,15 @@ fn face_mode(state: &State, class: Class, side: usize) -> u16 {
 }
 
 impl Renderer {
-    /// The quickest path that draws `mesh` rightly, given that it needs no clipping.
-    pub(super) fn path_for(&self, scene: &Scene, mesh: &Mesh) -> Path {
-        let lacks = |attribute| mesh.missing & attribute != 0;
-        let simple = self.stages & !(STAGE_NORMALS | STAGE_NORMALIZE | STAGE_LIGHTING | STAGE_FLAT) == 0;
-        if !simple || (self.pass.is_textured && lacks(HAS_NO_TEXCOORD)) {
-            return Path::General;
-        }
-        let shading = match (self.stages & STAGE_LIGHTING != 0, lacks(HAS_NO_COLOR)) {
-            (false, true) => Shading::OneColor,
-            (false, false) if mesh.has_colors_in_range => Shading::VertexColors,
-            (true, _) if lights::fast_path_suits(scene, mesh) => Shading::ThreeLights,
-            _ => return Path::General,
-        };
-        if shading != Shading::OneColor && self.stages & STAGE_FLAT != 0 && mesh.borrows_colors {
-            return Path::General;
-        }
-        Path::Fast {
-            shading,
-            culling: mesh.class == Class::Triangles && scene.state.has(Capabilities::CULL_FACE),
-        }
-    }
-
     /// Sends the current attributes, if a mesh is `missing` one that it uses and that one has changed.
     pub(super) fn prepare_current(&mut self, scene: &Scene, missing: u16) {
         let mut vertex = scene.state.current.vertex;
         vertex.w = 1.0;
+        if self.offsets_texcoords {
+            let ([s, t, q, _], [across, up, right, above]) =
+                (&mut vertex.texcoord, scene.state.texturing.scale_and_offset);
+            (*s, *t) = (*s * across + *q * right, *t * up + *q * above);
+        }
         let [_, current @ ..] = *vertex.qwords();
         let bits = [HAS_NO_NORMAL, HAS_NO_COLOR, HAS_NO_TEXCOORD];
         if (0..3).any(|i| missing & bits[i] != 0 && current[i] != self.vu1.current[i]) {
@@ -109,8 +69,9 @@ impl Renderer {
 
     fn send_settings(&mut self, scene: &Scene) {
         let state = scene.state;
-        // The GS's y runs down, so there, what OpenGL calls anticlockwise has a negative area.
-        let negative_side = usize::from(state.polygon.front_face == GL_CW);
+        // Where the GS's y runs down, what OpenGL calls anticlockwise has a negative area.
+        let negative_side =
+            usize::from((state.polygon.front_face == GL_CW) != self.framebuffer.surface.is_texture);
         let [positive, negative] =
             [1 - negative_side, negative_side].map(|side| face_mode(state, self.class, side));
         self.stages = self.choose_stages(scene, (positive | negative) & !FACE_CULLED);
@@ -124,8 +85,17 @@ impl Renderer {
             Class::Points => (PrimKind::Point, [0, 0]),
             Class::Lines => (PrimKind::LineStrip, [1, 1]),
             Class::Triangles => (PrimKind::TriangleStrip, [2, 1]),
+            Class::Sprites => (PrimKind::Sprite, [1, 1]),
         };
-        let prim = self.prim(state).with_iip(state.lighting.shade_model == GL_SMOOTH);
+        let second_prim = Prim::new().with_tme(true).with_abe(true).with_ctxt(true);
+        let prim = match self.is_on_second_unit {
+            true => second_prim,
+            false => self.prim(state).with_iip(state.lighting.shade_model == GL_SMOOTH),
+        };
+        self.second_tag = tag(second_prim.with_kind(strip));
+        self.offsets_texcoords = self.pass.is_textured
+            && !state.uses(Extras::CUBE_MAP)
+            && state.texturing.scale_and_offset != Texturing::NO_OFFSET;
         let kinds = [
             strip,
             PrimKind::TriangleFan,
@@ -160,16 +130,22 @@ impl Renderer {
 
     /// `faces` has the modes of the faces that are drawn.
     fn choose_stages(&self, scene: &Scene, faces: u16) -> u16 {
-        let (state, textured) = (scene.state, self.pass.is_textured);
-        let lit = state.has(Capabilities::LIGHTING);
+        let (state, is_colored) = (scene.state, !self.pass.is_stencil);
+        // The EE makes a cube map's coordinates.
+        let textured = self.pass.is_textured && !state.uses(Extras::CUBE_MAP);
+        let lit = is_colored && state.has(Capabilities::LIGHTING);
         let sphere_mapped = textured && texgen::uses_sphere_map(state);
         let generated =
             state.has(Capabilities::TEXTURE_GEN) || scene.matrices.texture.top != Matrix::IDENTITY;
         let plain_faces = match self.class {
             Class::Points => pixels(state.point_size) == 1.0,
             Class::Lines => faces & FACE_WIDE == 0,
-            Class::Triangles => faces == 0,
+            Class::Triangles | Class::Sprites => faces == 0,
         };
+        let sprites = if self.class == Class::Sprites { STAGE_SPRITES } else { 0 };
+        if self.is_on_second_unit {
+            return sprites | if plain_faces { 0 } else { STAGE_ONE_BY_ONE };
+        }
         let needs_lod = self.pass.needs_lod && self.class == Class::Triangles;
         let stages = [
             (STAGE_NORMALS, lit || sphere_mapped),
@@ -178,41 +154,70 @@ impl Renderer {
             (STAGE_TWO_SIDES, faces & FACE_BACK != 0),
             (STAGE_TEXGEN, textured && generated),
             (STAGE_SPHERE_MAP, sphere_mapped),
-            (STAGE_FOG, state.has(Capabilities::FOG)),
+            (STAGE_FOG, is_colored && state.has(Capabilities::FOG)),
             (STAGE_FLAT, state.lighting.shade_model == GL_FLAT),
             (STAGE_ONE_BY_ONE, !plain_faces || needs_lod),
             (STAGE_LOD, needs_lod),
         ];
-        stages.iter().filter(|(_, on)| *on).fold(0, |all, (stage, _)| all | stage)
+        stages.iter().filter(|(_, on)| *on).fold(sprites, |all, (stage, _)| all | stage)
     }
 
-    /// Sends what `path` reads and has changed, and starts its program.
-    pub(super) fn prepare_vu1(&mut self, scene: &Scene, path: Path) {
+    /// Sends what `route` reads and has changed, and starts its first program.
+    #[inline]
+    pub(super) fn prepare_vu1(&mut self, scene: &Scene, form: &Form, route: &Route) -> Result {
+        self.prepare_constants(scene, route.may_be_general(), route.inside.is_some_and(Program::is_lit_fast));
+        match route.alone() {
+            Some(program) => self.vu1.start_alone(&mut self.stream, program),
+            None => self.start_stages(scene, form, route),
+        }
+    }
+
+    pub(super) fn prepare_constants(&mut self, scene: &Scene, for_general: bool, for_fast_lights: bool) {
         let modelview = &scene.matrices.modelview.top;
         if self.dirty.take(Dirty::POSITIONS) {
             self.vu1.set(&mut self.stream, MODELVIEW, &modelview.0.map(floats));
         }
-        match path {
-            Path::General => {
-                if self.must_send(STAGE_NORMALS, Dirty::NORMALS) {
-                    self.vu1.set(&mut self.stream, NORMAL_MATRIX, &modelview.for_normals().map(floats));
-                }
-                if self.must_send(STAGE_LIGHTING, Dirty::LIGHTS) {
-                    self.send_lights(scene.state);
-                }
-                if self.must_send(STAGE_TEXGEN, Dirty::TEXGEN) {
-                    self.vu1.set(&mut self.stream, TEXGEN, &texgen::constants(scene));
-                }
-                if self.must_send(STAGE_FOG, Dirty::FOG) {
-                    self.vu1.set(&mut self.stream, FOG_CURVE, &curve::fog(&scene.state.fog));
-                }
+        if for_general {
+            if self.must_send(STAGE_NORMALS, Dirty::NORMALS) {
+                self.vu1.set(&mut self.stream, NORMAL_MATRIX, &modelview.for_normals().map(floats));
             }
-            Path::Fast { shading: Shading::ThreeLights, .. } if self.dirty.take(Dirty::FAST_LIGHTS) => {
-                self.vu1.set(&mut self.stream, FAST_LIGHTS, &lights::fast_constants(scene, &self.pass));
+            if self.must_send(STAGE_LIGHTING, Dirty::LIGHTS) {
+                self.send_lights(scene.state);
             }
-            Path::Fast { .. } => {}
+            if self.must_send(STAGE_TEXGEN, Dirty::TEXGEN) {
+                self.vu1.set(&mut self.stream, TEXGEN, &texgen::constants(scene));
+            }
+            if self.must_send(STAGE_FOG, Dirty::FOG) {
+                self.vu1.set(&mut self.stream, FOG_CURVE, &curve::fog(&scene.state.fog));
+            }
         }
-        self.vu1.start(&mut self.stream, path);
+        if for_fast_lights && self.dirty.take(Dirty::FAST_LIGHTS) {
+            self.vu1.set(&mut self.stream, FAST_LIGHTS, &lights::fast_constants(scene, &self.pass));
+        }
+    }
+
+    #[inline(never)]
+    fn start_stages(&mut self, scene: &Scene, form: &Form, route: &Route) -> Result {
+        let (setting, shares) = match form.shape {
+            Some(Shape::Instances { vertices, are_colored }) => {
+                (vertices * VERTEX_SIZE, if are_colored { [1.0 / 255.0, 0.0] } else { [0.0, 1.0] })
+            }
+            Some(Shape::Patch { attributes }) => (attributes, [0.0; 2]),
+            _ => (0, [0.0; 2]),
+        };
+        let (source, offset) = match self.is_on_second_unit {
+            true => (EXTRA + TEXCOORD, Texturing::NO_OFFSET),
+            false => (TEXCOORD, scene.state.texturing.scale_and_offset),
+        };
+        let [across, up] = self.projection.view_sides.map(f32::to_bits);
+        const { assert!(SCALES == FORM + 1 && TEX_OFFSET == FORM + 2 && SECOND_TAG == FORM + 3) };
+        let constants = [
+            Qword([form.integers[0].into(), form.integers[1].into(), across, up]),
+            floats([form.normal_scales[0], form.normal_scales[1], shares[0], shares[1]]),
+            floats(offset),
+            self.second_tag,
+        ];
+        self.vu1.start_stages(&mut self.stream, route, [setting, source], constants)
     }
 
     #[inline]

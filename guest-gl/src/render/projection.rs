@@ -1,14 +1,13 @@
 //! From eye space to the GS's coordinates, and what can be seen.
 
-use guest_rt::video::{HEIGHT, WIDTH};
+use guest_rt::math::sqrt;
 
-use super::framebuffer::DepthSense;
-use super::gs::{CENTRE, CORNER, SUBPIXELS};
+use super::gs::CENTRE;
 use super::layout::*;
 use super::vu1::floats;
 use super::{Dirty, Renderer, Scene};
 use crate::geometry::Mesh;
-use crate::math::{Matrix, Vector, ZERO, add, dot, dot3, scaled, sub};
+use crate::math::{Matrix, Vector, ZERO, add, dot, dot3, scaled, sub, with_w};
 use crate::state::MAX_CLIP_PLANES;
 
 /// How many pixels from the window's middle a vertex may be and need no clipping: the scissor does the rest.
@@ -33,21 +32,14 @@ pub struct Projection {
     count: usize,
     /// The viewport's sides.
     sides: [Vector; 4],
+    /// How far it reaches across and up in the guard band's cube.
+    pub view_sides: [f32; 2],
 }
 
 /// The planes of the cube that `matrix` leads to, near and far first: the others mean nothing behind the eye.
 pub fn frustum_planes(matrix: &Matrix) -> [Vector; FRUSTUM_PLANES] {
     let [x, y, z, w] = [0, 1, 2, 3].map(|index| matrix.row(index));
     [add(w, z), sub(w, z), add(w, x), sub(w, x), add(w, y), sub(w, y)]
-}
-
-/// From the window's coordinates to the GS's. The GS samples at whole coordinates, and its y runs down.
-pub fn window_to_gs(sense: DepthSense) -> Matrix {
-    // FTOI4 truncates.
-    let shift = 0.5 / f32::from(SUBPIXELS) - 0.5;
-    let (left, bottom) = (f32::from(CORNER[0]), f32::from(CORNER[1] + HEIGHT as u16));
-    let (slope, nearest) = sense.line();
-    Matrix::scale_and_shift([1.0, -1.0, slope], [left + shift, bottom + shift, nearest])
 }
 
 impl Projection {
@@ -60,7 +52,21 @@ impl Projection {
         if reach[3] != 0.0 {
             return Visibility::Clipped;
         }
-        let measure = |plane: &Vector| (dot(*plane, centre), dot3(magnitude(*plane), reach));
+        self.classify(|plane| (dot(*plane, centre), dot3(magnitude(*plane), reach)))
+    }
+
+    /// `sphere` is a centre and a radius in object space.
+    pub fn sees_sphere(&self, modelview: &Matrix, sphere: Vector) -> Visibility {
+        let (centre, [a, b, c, _]) = (modelview * with_w(sphere, 1.0), modelview.0);
+        self.classify(|&plane| {
+            let slope = [dot(a, plane), dot(b, plane), dot(c, plane), 0.0];
+            (dot(plane, centre), sphere[3] * sqrt(dot3(slope, slope)))
+        })
+    }
+
+    /// `measure` gives how far a volume's centre is inside a plane, and how far the volume reaches towards it.
+    #[inline]
+    fn classify(&self, measure: impl Fn(&Vector) -> (f32, f32) + Copy) -> Visibility {
         let mut visibility = Visibility::Unclipped;
         for (distance, radius) in self.clipping[..self.count].iter().map(measure) {
             if distance < -radius {
@@ -75,6 +81,11 @@ impl Projection {
 }
 
 impl Renderer {
+    pub fn sees_sphere(&mut self, scene: &Scene, sphere: Vector) -> Visibility {
+        self.prepare_projection(scene);
+        self.projection.sees_sphere(&scene.matrices.modelview.top, sphere)
+    }
+
     #[inline]
     pub(super) fn prepare_projection(&mut self, scene: &Scene) {
         if self.dirty.take(Dirty::PROJECTION) {
@@ -85,17 +96,20 @@ impl Renderer {
     fn send_projection(&mut self, scene: &Scene) {
         let projection = &scene.matrices.projection.top;
         let to_window = scene.state.viewport.matrix();
-        let to_screen = &(&window_to_gs(self.framebuffer.sense) * &to_window) * projection;
+        let surface = self.framebuffer.surface;
+        let to_screen = &(&surface.to_gs(self.framebuffer.sense) * &to_window) * projection;
 
         let ([x, y, ..], [width, height]) = (to_window.0[3], [to_window.0[0][0], to_window.0[1][1]]);
-        let scale = [width / GUARD_BAND, -height / GUARD_BAND, DEPTH_SLACK];
-        let shift = [(x - WIDTH as f32 / 2.0) / GUARD_BAND, (HEIGHT as f32 / 2.0 - y) / GUARD_BAND, 0.0];
+        let scale = [width / GUARD_BAND, surface.direction() * height / GUARD_BAND, DEPTH_SLACK];
+        let middle = surface.size.map(|side| (side / 2) as f32);
+        let shift = [(x - middle[0]) / GUARD_BAND, surface.direction() * (y - middle[1]) / GUARD_BAND, 0.0];
         let to_guard = &Matrix::scale_and_shift(scale, shift) * projection;
         const { assert!(EYE_TO_GUARD == EYE_TO_SCREEN + 4 && GUARD_BAND < CENTRE) };
         let matrices = [to_screen.0.map(floats), to_guard.0.map(floats)];
         self.vu1.set(&mut self.stream, EYE_TO_SCREEN, matrices.as_flattened());
 
-        let Projection { clipping, count, sides } = &mut self.projection;
+        let Projection { clipping, count, sides, view_sides } = &mut self.projection;
+        *view_sides = [0, 1].map(|axis| scale[axis].abs() + shift[axis].abs());
         sides.copy_from_slice(&frustum_planes(projection)[2..]);
         *count = 0;
         for plane in frustum_planes(&to_guard).iter().chain(scene.state.clip_planes()) {

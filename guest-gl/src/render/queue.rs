@@ -115,8 +115,12 @@ fn add(job: Job, lane: fn(&mut Queue) -> &mut Lane) {
     });
 }
 
+pub fn drawn() -> Count {
+    QUEUE.with(|queue| queue.drawings.done)
+}
+
 pub fn has_drawn(count: Count) -> bool {
-    QUEUE.with(|queue| queue.drawings.done >= count)
+    drawn() >= count
 }
 
 pub fn wait_until_drawn(count: Count) {

@@ -3,20 +3,18 @@
 use alloc::rc::Rc;
 
 use guest_rt::dma::Qword;
-use guest_rt::video::{HEIGHT, WIDTH};
 use ps2_hw::gif::{Descriptor, GifTag};
 use ps2_hw::gs::*;
 
-use super::fragment::scissored;
-use super::gs::{self, CORNER, SUBPIXELS, UNIT};
-use super::projection::window_to_gs;
-use super::{Dirty, Renderer, fog_factor};
+use super::gs::{self, SUBPIXELS, UNIT};
+use super::surface::Surface;
+use super::{Coat, Dirty, Renderer, fog_factor};
 use crate::context::Result;
 use crate::math::{Vector, floor, max, min, round};
 use crate::number::Number;
 use crate::picture::{Bitmap, Picture};
 use crate::state::{Capabilities, Rectangle, State};
-use crate::texture::Image;
+use crate::texture::{Image, MAX_SIZE};
 
 /// The side of the pieces in which a picture goes to the GS.
 const TILE: usize = 128;
@@ -27,13 +25,22 @@ pub fn rgbaq([r, g, b, a]: Vector) -> Rgbaq {
     Rgbaq::new().with_r(r).with_g(g).with_b(b).with_a(round(a * f32::from(UNIT)) as u8).with_q(1f32.to_bits())
 }
 
-/// A sprite's two corners, for a REGLIST. `area` is inside the window, and `rest` has the depth and the fog.
-fn corners(area: Rectangle, rest: Xyzf) -> Qword {
+/// A sprite's two corners, for a REGLIST. `area` is inside the surface, and `rest` has the depth and the fog.
+fn corners(surface: &Surface, area: Rectangle, rest: Xyzf) -> [u64; 2] {
+    let ([left, top], area) = (surface.corner(), surface.in_rows(area));
     let corner = |x: i32, y: i32| {
-        let (x, y) = (CORNER[0] + x as u16, CORNER[1] + HEIGHT as u16 - y as u16);
-        rest.with_x(x * SUBPIXELS).with_y(y * SUBPIXELS).into_bits()
+        rest.with_x((left + x as u16) * SUBPIXELS).with_y((top + y as u16) * SUBPIXELS).into_bits()
     };
-    bytemuck::cast([corner(area.x, area.top()), corner(area.right(), area.y)])
+    [corner(area.x, area.y), corner(area.right(), area.top())]
+}
+
+/// Narrow columns stay in one page of each buffer.
+const COLUMN: i32 = 32;
+const MOST_COLUMNS: usize = MAX_SIZE / COLUMN as usize;
+
+fn columns(surface: &Surface) -> impl Iterator<Item = Rectangle> {
+    let whole = surface.area();
+    (0..whole.width).step_by(COLUMN as usize).map(move |x| Rectangle { x, width: COLUMN, ..whole })
 }
 
 /// The ends of a zoomed run of pixels, cut to `0..limit`: each as a window coordinate and a place in the run.
@@ -49,17 +56,49 @@ impl Renderer {
         gs::direct(&mut self.stream, tag, sprites);
     }
 
-    /// Draws over all that the scissor allows, untested. Narrow columns stay in one page of each buffer.
+    /// Draws over all that the scissor allows, untested.
     pub(super) fn cover(&mut self, prim: Prim, color: Rgbaq, depth: u32) {
-        const COLUMN: i32 = 32;
+        let (surface, mut sprites) = (self.framebuffer.surface, [Qword::ZERO; MOST_COLUMNS]);
         self.gs.set(Reg::Test1, Test::new().with_zte(true).with_ztst(DepthTest::Always));
         self.start_sprites(prim, color);
-        let column =
-            |index: usize| Rectangle { x: index as i32 * COLUMN, width: COLUMN, ..Rectangle::WINDOW };
-        let columns: [Qword; WIDTH as usize / COLUMN as usize] =
-            core::array::from_fn(|index| corners(column(index), Xyzf::new().with_z(depth)));
-        self.sprites(&columns);
+        let corners = columns(&surface).map(|column| corners(&surface, column, Xyzf::new().with_z(depth)));
+        let count = sprites
+            .iter_mut()
+            .zip(corners)
+            .map(|(sprite, corners)| *sprite = bytemuck::cast(corners))
+            .count();
+        self.sprites(&sprites[..count]);
         self.dirty |= Dirty::FRAGMENT;
+    }
+
+    /// The same with each pixel's colour taken from another buffer of the surface's size. `test` has the alpha test.
+    pub(super) fn copy(&mut self, from: Frame, prim: Prim, test: Test) {
+        const LOG_SIZE: u32 = MAX_SIZE.ilog2();
+        let (surface, mut sprites) = (self.framebuffer.surface, [[Qword::ZERO; 2]; MOST_COLUMNS]);
+        let tex0 =
+            Tex0::new().with_tbp0(from.fbp() * BLOCKS_PER_PAGE).with_tbw(from.fbw()).with_psm(from.psm());
+        self.gs.trigger(Reg::TexFlush, 0);
+        self.gs.set(
+            Reg::Tex0_1,
+            tex0.with_tw(LOG_SIZE).with_th(LOG_SIZE).with_tcc(true).with_tfx(TexFunction::Decal),
+        );
+        self.gs.set(Reg::Tex1_1, Tex1::new().with_lcm(true));
+        self.gs.set(Reg::Clamp1, Clamp::new().with_wms(Wrap::Clamp).with_wmt(Wrap::Clamp));
+        self.gs.set(Reg::Test1, test.with_zte(true).with_ztst(DepthTest::Always));
+        self.start_sprites(prim.with_tme(true).with_fst(true), Rgbaq::new());
+        let middle = |x: i32, y: i32| {
+            let [u, v] = [x, y].map(|texel| texel as u16 * SUBPIXELS + SUBPIXELS / 2);
+            Uv::new().with_u(u).with_v(v).into_bits()
+        };
+        let textured = columns(&surface).map(|column| {
+            let [start, end] = corners(&surface, column, Xyzf::new());
+            [middle(column.x, 0), start, middle(column.right(), column.height), end]
+        });
+        let count =
+            sprites.iter_mut().zip(textured).map(|(sprite, words)| *sprite = bytemuck::cast(words)).count();
+        let tag = GifTag::reglist(2 * count as u32, &[Descriptor::Uv, Descriptor::Xyzf2]);
+        gs::direct(&mut self.stream, tag, sprites[..count].as_flattened());
+        self.dirty |= Dirty::FRAGMENT | Dirty::TEXTURE;
     }
 
     fn start_sprites(&mut self, prim: Prim, color: Rgbaq) {
@@ -70,7 +109,8 @@ impl Renderer {
 
     /// Sets the GS up for fragments at the raster position, unless none can be drawn.
     fn prepare_raster(&mut self, state: &State) -> Option<(Prim, Xyzf)> {
-        let drawable = self.set_fragment_operations(state, scissored(state), false);
+        let passes = self.prepare_stencil_test(state).is_ok_and(|plan| plan.is_none_or(|plan| plan.passes));
+        let drawable = passes && self.set_fragment_operations(state, self.scissored(state), Coat::First);
         self.dirty |= Dirty::FRAGMENT;
         let fogged = state.has(Capabilities::FOG);
         let fog = if fogged { u8::from_fraction(fog_factor(&state.fog, state.raster.distance)) } else { 0 };
@@ -90,11 +130,14 @@ impl Renderer {
             y: run.y.saturating_add(bottom),
             ..*run
         };
-        let mut sprites = [Qword::ZERO; 32];
+        let (surface, mut sprites) = (self.framebuffer.surface, [Qword::ZERO; 32]);
         for runs in bitmap.runs.chunks(sprites.len()) {
-            let visible = runs.iter().filter_map(|run| place(run).intersection(Rectangle::WINDOW));
-            let count =
-                sprites.iter_mut().zip(visible).map(|(sprite, area)| *sprite = corners(area, rest)).count();
+            let visible = runs.iter().filter_map(|run| place(run).intersection(surface.area()));
+            let count = sprites
+                .iter_mut()
+                .zip(visible)
+                .map(|(sprite, area)| *sprite = bytemuck::cast(corners(&surface, area, rest)))
+                .count();
             self.sprites(&sprites[..count]);
         }
     }
@@ -103,12 +146,13 @@ impl Renderer {
         let Some((prim, rest)) = self.prepare_raster(state) else { return Ok(()) };
         self.dirty |= Dirty::TEXTURE;
         let ([x, y, ..], [zoom_x, zoom_y]) = (state.raster.position, state.pixel.zoom);
+        let [width, height] = self.framebuffer.surface.size;
         for row in (0..picture.height).step_by(TILE) {
             for column in (0..picture.width).step_by(TILE) {
                 let size = [TILE.min(picture.width - column), TILE.min(picture.height - row)];
-                let across = zoomed(x + zoom_x * column as f32, zoom_x, size[0], WIDTH);
+                let across = zoomed(x + zoom_x * column as f32, zoom_x, size[0], width);
                 if let (Some(across), Some(up)) =
-                    (across, zoomed(y + zoom_y * row as f32, zoom_y, size[1], HEIGHT))
+                    (across, zoomed(y + zoom_y * row as f32, zoom_y, size[1], height))
                 {
                     self.bind_tile(&Rc::try_new(Image::tile(picture, [column, row], size)?)?)?;
                     self.start_sprites(prim.with_tme(true).with_fst(true), Rgbaq::new());
@@ -123,7 +167,8 @@ impl Renderer {
 
     fn bind_tile(&mut self, tile: &Rc<Image>) -> Result {
         let tex0 = Tex0::new().with_tcc(true).with_tfx(TexFunction::Decal);
-        self.vram.bind(tile, tex0, 0.0, &mut self.gs, &mut self.stream)?;
+        self.vram.release(&self.stream);
+        self.vram.bind_texture((tile, None), tex0, 0.0, &mut self.gs, &mut self.stream)?;
         let [width, height] = tile.size();
         let clamp = Clamp::new().with_wms(Wrap::RegionClamp).with_wmt(Wrap::RegionClamp);
         self.gs.set(Reg::Clamp1, clamp.with_maxu(width - 1).with_maxv(height - 1));
@@ -132,7 +177,7 @@ impl Renderer {
     }
 
     fn textured_corner(&mut self, (x, u): (f32, f32), (y, v): (f32, f32), rest: Xyzf) {
-        let [x, y, ..] = &window_to_gs(self.framebuffer.sense) * [x, y, 0.0, 1.0];
+        let [x, y, ..] = &self.framebuffer.surface.to_gs(self.framebuffer.sense) * [x, y, 0.0, 1.0];
         let [x, y, u, v] = [x, y, u, v].map(|value| (value * f32::from(SUBPIXELS)) as u16);
         self.gs.trigger(Reg::Uv, Uv::new().with_u(u).with_v(v).into());
         self.gs.trigger(Reg::Xyzf2, rest.with_x(x).with_y(y).into());

@@ -65,6 +65,8 @@ pub struct Stream {
     uploads: Count,
     /// Whether the open chain refers to memory that was written through the cache.
     must_write_back: bool,
+    /// The last drawing that may make a transfer of its own, which an upload would break into.
+    pub last_transfer: Count,
 }
 
 impl Stream {
@@ -81,7 +83,15 @@ impl Stream {
         let buffers = [Buffer::new(), Buffer::new()];
         flush_data_cache();
         queue::start();
-        Self { buffers, used: 0, chain: 0, drawings: Count(0), uploads: Count(0), must_write_back: false }
+        Self {
+            buffers,
+            used: 0,
+            chain: 0,
+            drawings: Count(0),
+            uploads: Count(0),
+            must_write_back: false,
+            last_transfer: Count(0),
+        }
     }
 
     /// What the count of drawings will be once the open chain has ended.
@@ -98,10 +108,12 @@ impl Stream {
         parts.iter().for_each(|part| self.write(part));
     }
 
-    /// Queues data for VIF1 that stays where it is for good.
-    pub fn refer_static(&mut self, data: &'static [Qword]) {
+    /// Queues part of some data that the caller will [`keep`](Self::keep) once it has queued all the parts.
+    #[inline]
+    pub fn refer_part(&mut self, data: *const [Qword]) {
         self.reserve(1);
-        self.tag(TagId::Ref, data.len(), dma::address(data.as_ptr()));
+        self.must_write_back = true;
+        self.tag(TagId::Ref, data.len(), dma::address(data.cast()));
     }
 
     /// Queues `data` for VIF1 without copying it.
@@ -130,11 +142,24 @@ impl Stream {
             }
         }
         let chain = self.end_chain(&EMPTY_PACKETS);
-        queue::upload(Job { chain, after: after.min(self.drawings), flip: None });
+        queue::upload(Job { chain, after: after.max(self.last_transfer).min(self.drawings), flip: None });
         self.uploads.0 += 1;
         // The buffer is free when its last drawing is done, so one must follow every upload.
         self.tag(TagId::Cnt, 0, 0);
         Ok(())
+    }
+
+    /// Starts the DMA, and says what the count of drawings will be when it has ended.
+    pub fn fence(&mut self) -> Count {
+        self.submit(None);
+        self.drawings
+    }
+
+    pub fn wait_until_drawn(&mut self, count: Count) {
+        if count > self.drawings {
+            self.submit(None);
+        }
+        queue::wait_until_drawn(count.min(self.drawings));
     }
 
     /// Starts the DMA, and moves to the other buffer unless that would mean waiting for it.
@@ -193,7 +218,8 @@ impl Stream {
         self.write(&[Qword::of(tag.into_bits())]);
     }
 
-    fn keep(&mut self, data: &Shared) -> Result {
+    /// Holds `data` until the open chain has been sent.
+    pub fn keep(&mut self, data: &Shared) -> Result {
         self.must_write_back = true;
         memory::push(&mut self.buffers[0].kept, data.clone())
     }

@@ -9,7 +9,7 @@ use crate::state::{Capabilities, State};
 use crate::types::*;
 
 /// How coordinate `index` is generated, if it is.
-fn mode(state: &State, index: usize) -> Option<GLenum> {
+pub fn mode(state: &State, index: usize) -> Option<GLenum> {
     state.has(Capabilities::TEXTURE_GEN.nth(index)).then_some(state.texturing.generation[index].mode)
 }
 
@@ -24,7 +24,8 @@ pub fn constants(scene: &Scene) -> [Qword; 10] {
     for (index, [s, t, _, q]) in columns.into_iter().enumerate() {
         let (column, generation) = ([s, t, q, 0.0], &scene.state.texturing.generation[index]);
         let plane: Vector = match mode(scene.state, index) {
-            None => {
+            // Only a cube map takes a normal or a reflection.
+            None | Some(GL_NORMAL_MAP_ARB | GL_REFLECTION_MAP_ARB) => {
                 // A vertex keeps q before r.
                 from_given[[0, 1, 3, 2][index]] = column;
                 continue;

@@ -1,16 +1,19 @@
 //! VU1's memories: which microprograms are resident, and which one is waiting for batches.
 
+use alloc::vec::Vec;
+
 use guest_rt::dma::Qword;
 use ps2_hw::gif::GifTag;
 use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 
 use super::layout::*;
-use super::pipeline::Path;
+use super::route::{Program, Route};
 use super::stream::{Stream, codes};
+use crate::context::{Error, Result};
 use crate::math::Vector;
 
-/// In the order of [`Path::index`].
-static PROGRAMS: [&[Qword]; Path::COUNT] = include!(concat!(env!("OUT_DIR"), "/microprograms.rs"));
+/// By [`Program`].
+static PROGRAMS: [&[Qword]; Program::User as usize] = include!(concat!(env!("OUT_DIR"), "/microprograms.rs"));
 
 // For the debugger. The section is not loaded.
 core::arch::global_asm!(
@@ -23,11 +26,14 @@ core::arch::global_asm!(
 const QWORDS: u16 = 1024;
 /// The most quadwords in one MPG.
 const MPG_QWORDS: usize = 128;
+/// 2 KB, which leaves room for the stages that are likely to run with it.
+const MOST_USER_QWORDS: usize = 128;
 const PAIRS_PER_QWORD: u16 = 2;
 
 const _: () = {
     assert!(OUTPUT == 1 + BATCH_VERTICES * VERTEX_SIZE && BUFFER_SIZE == OUTPUT + 1 + 3 * BATCH_VERTICES);
     assert!(WORK + BATCH_VERTICES * VERTEX_SIZE <= BUFFERS && BUFFERS + 2 * BUFFER_SIZE <= EMPTY_TAG);
+    assert!(EXTRA == HALF_BATCH * VERTEX_SIZE && PARAMETERS == WORK + EXTRA && FORM == LINKS + 3);
 };
 
 fn unpack(address: u16, qwords: usize) -> Unpack {
@@ -50,63 +56,175 @@ pub fn integers(values: [u16; 4]) -> Qword {
     Qword(values.map(u32::from))
 }
 
+/// `LINKS`, and the four quadwords after them.
+type Staging = ([u16; 12], [Qword; 4]);
+
 pub struct Vu1 {
     /// Where each resident program starts, in quadwords.
-    addresses: [Option<u16>; Path::COUNT],
+    addresses: [Option<u16>; Program::COUNT],
     used: u16,
-    /// The program that has read the present constants.
-    started: Option<Path>,
+    /// The program that has read the present constants, or the gate, which reads none.
+    started: Option<Program>,
+    /// What the stages have been told, if they are linked.
+    staging: Option<Staging>,
+    user_program: Vec<Qword>,
     /// What `CURRENT` holds.
     pub current: [Qword; 3],
 }
 
 impl Vu1 {
     pub fn new(stream: &mut Stream) -> Self {
-        stream.send(&[&[codes([
-            VifCode::of(Command::Base, BUFFERS),
-            VifCode::of(Command::Offset, BUFFER_SIZE),
-        ])]]);
-        let mut vu1 =
-            Self { addresses: [None; Path::COUNT], used: 0, started: None, current: [Qword::ZERO; 3] };
+        let buffers = codes([VifCode::of(Command::Base, BUFFERS), VifCode::of(Command::Offset, BUFFER_SIZE)]);
+        // What fills the fields that an array lacks.
+        let [row, column] = [Command::Strow, Command::Stcol].map(|command| codes([VifCode::of(command, 0)]));
+        stream.send(&[&[buffers, row, floats([0.0, 0.0, 1.0, 1.0]), column, Qword::ZERO]]);
+        let mut vu1 = Self {
+            addresses: [None; Program::COUNT],
+            used: 0,
+            started: None,
+            staging: None,
+            user_program: Vec::new(),
+            current: [Qword::ZERO; 3],
+        };
         // The fast paths pass on texture coordinates that nobody sent, for the GS to ignore.
         let zeros = [Qword::ZERO; 64];
         (0..QWORDS).step_by(zeros.len()).for_each(|address| vu1.set(stream, address, &zeros));
         vu1.set(stream, EMPTY_TAG, &[Qword::of(GifTag::address_data(0).with_eop(true))]);
+        // It stays, so no link is ever zero but the one to it.
+        vu1.load(stream, Program::General);
         vu1
     }
 
     /// Writes constants, once the batches so far are done with the old ones.
     pub fn set(&mut self, stream: &mut Stream, address: u16, data: &[Qword]) {
-        let start =
-            [VifCode::of(Command::Flushe, 0), VifCode::stcycl(1, 1), unpack(address, data.len()).code()];
-        stream.send(&[&[codes(start)], data]);
-        self.started = None;
+        self.set_after(Command::Flushe, stream, address, data);
     }
 
-    /// Has `path`'s program read the constants, and wait for MSCNT.
+    /// Writes to `PARAMETERS`, where a packet may still be on its way to the GS.
+    pub fn set_parameters(&mut self, stream: &mut Stream, data: &[Qword]) {
+        self.set_after(Command::Flush, stream, PARAMETERS, data);
+    }
+
     #[inline]
-    pub fn start(&mut self, stream: &mut Stream, path: Path) {
-        if self.started != Some(path) {
-            let address = self.addresses[path.index()].unwrap_or_else(|| self.load(stream, path));
-            stream.send(&[&[codes([VifCode::of(Command::Mscal, address * PAIRS_PER_QWORD)])]]);
-            self.started = Some(path);
-        }
+    fn set_after(&mut self, wait: Command, stream: &mut Stream, address: u16, data: &[Qword]) {
+        let start = [VifCode::of(wait, 0), VifCode::stcycl(1, 1), unpack(address, data.len()).code()];
+        stream.send(&[&[codes(start)], data]);
+        self.started.take_if(|program| *program != Program::Gate);
     }
 
-    /// Branches are relative, so a program runs wherever there is room. When there is none, all must go.
+    #[inline]
+    pub fn has_user_program(&self) -> bool {
+        !self.user_program.is_empty()
+    }
+
+    pub fn set_user_program(&mut self, code: Vec<Qword>) -> Result {
+        Error::InvalidValue.unless(code.len() <= MOST_USER_QWORDS)?;
+        (self.user_program, self.addresses[Program::User as usize]) = (code, None);
+        Ok(())
+    }
+
+    /// Has `program` read the constants, and wait for MSCNT.
+    #[inline]
+    pub fn start_alone(&mut self, stream: &mut Stream, program: Program) -> Result {
+        if self.started != Some(program) {
+            if self.staging.take().is_some() {
+                self.set(stream, LINKS, &[Qword::ZERO; 3]);
+            }
+            if self.addresses[program as usize].is_none() {
+                self.make_resident(stream, &[Some(program)])?;
+            }
+            stream.send(&[&[codes([VifCode::of(Command::Mscal, self.address(program))])]]);
+            self.started = Some(program);
+        }
+        Ok(())
+    }
+
+    /// Links the programs of `route`, and has the gate wait for MSCNT.
+    pub fn start_stages(
+        &mut self,
+        stream: &mut Stream,
+        route: &Route,
+        settings: [u16; 2],
+        constants: [Qword; 4],
+    ) -> Result {
+        let [a, b, c, d, e] = route.stages.map(|(stage, _)| stage);
+        let (bounds, second) = (
+            route.tests_bounds.then_some(Program::Bounds),
+            route.adds_second_texture.then_some(Program::Second),
+        );
+        self.make_resident(stream, &[Some(Program::Gate), route.inside, bounds, second, a, b, c, d, e])?;
+
+        let (mut links, gate) = ([0; 12], self.address(Program::Gate));
+        let mut link = |link: u16, to: Option<Program>| {
+            links[usize::from(link)] = to.map_or(gate, |to| self.address(to))
+        };
+        let mut open = AFTER_GATE;
+        for (stage, after) in route.stages.into_iter().filter(|(stage, _)| stage.is_some()) {
+            link(core::mem::replace(&mut open, after), stage);
+        }
+        link(open, bounds.or(route.inside));
+        link(WHEN_INSIDE, route.inside);
+        link(WHEN_CROSSING, Some(Program::General));
+        link(AFTER_FAST, second);
+        link(TO_GATE, None);
+        [links[usize::from(SHAPE_SETTING)], links[usize::from(TEXCOORD_SOURCE)]] = settings;
+
+        if self.staging != Some((links, constants)) {
+            let mut all = [Qword::ZERO; 7];
+            all.iter_mut().zip(links.as_chunks().0).for_each(|(place, &four)| *place = integers(four));
+            all[usize::from(FORM - LINKS)..].copy_from_slice(&constants);
+            // A packet for the second texture may be in WORK, which the next route may use at once.
+            self.set_after(Command::Flush, stream, LINKS, &all);
+            self.staging = Some((links, constants));
+        }
+        if self.started.replace(Program::Gate) != Some(Program::Gate) {
+            // MSCAL swaps the halves of the double buffer, so the last packet must have left its half.
+            stream.send(&[&[codes([VifCode::of(Command::Flush, 0), VifCode::of(Command::Mscal, gate)])]]);
+        }
+        Ok(())
+    }
+
+    /// Of a resident program, in pairs.
+    #[inline]
+    fn address(&self, program: Program) -> u16 {
+        self.addresses[program as usize].unwrap_or(0) * PAIRS_PER_QWORD
+    }
+
+    fn code(&self, program: Program) -> &[Qword] {
+        PROGRAMS.get(program as usize).copied().unwrap_or(&self.user_program)
+    }
+
+    /// Branches are relative, so a program runs wherever there is room. When there is none, all but the first go.
+    fn make_resident(&mut self, stream: &mut Stream, programs: &[Option<Program>]) -> Result {
+        let needed = |vu1: &Self| {
+            let absent =
+                programs.iter().flatten().filter(|&&program| vu1.addresses[program as usize].is_none());
+            absent.map(|&program| vu1.code(program).len() as u16).sum::<u16>()
+        };
+        if needed(self) == 0 {
+            return Ok(());
+        }
+        if self.used + needed(self) > QWORDS {
+            self.addresses[1..].fill(None);
+            (self.used, self.started) = (self.code(Program::General).len() as u16, None);
+            Error::OutOfMemory.unless(self.used + needed(self) <= QWORDS)?;
+        }
+        for &program in programs.iter().flatten() {
+            if self.addresses[program as usize].is_none() {
+                self.load(stream, program);
+            }
+        }
+        Ok(())
+    }
+
     #[cold]
-    fn load(&mut self, stream: &mut Stream, path: Path) -> u16 {
-        let program = PROGRAMS[path.index()];
-        if self.used + program.len() as u16 > QWORDS {
-            (self.addresses, self.used) = ([None; Path::COUNT], 0);
-        }
-        let address = *self.addresses[path.index()].insert(self.used);
-        for piece in program.chunks(MPG_QWORDS) {
+    fn load(&mut self, stream: &mut Stream, program: Program) {
+        let mut end = *self.addresses[program as usize].insert(self.used);
+        for piece in self.code(program).chunks(MPG_QWORDS) {
             let qwords = piece.len() as u16;
-            stream.send(&[&[codes([VifCode::mpg(self.used * PAIRS_PER_QWORD, qwords * PAIRS_PER_QWORD)])]]);
-            stream.refer_static(piece);
-            self.used += qwords;
+            stream.send(&[&[codes([VifCode::mpg(end * PAIRS_PER_QWORD, qwords * PAIRS_PER_QWORD)])], piece]);
+            end += qwords;
         }
-        address
+        self.used = end;
     }
 }

@@ -1,14 +1,16 @@
 //! OpenGL's state, in the groups that `glPushAttrib` saves.
 
 mod capability;
+mod extras;
 mod lighting;
 mod matrices;
 
-use guest_rt::video::{HEIGHT, WIDTH};
+use ps2_hw::gs::{Alpha, AlphaFail, Dimx};
 
 pub use capability::Capabilities;
+pub use extras::Extras;
 pub use lighting::{Light, Lighting, MAX_LIGHTS, Material, Tracked};
-pub use matrices::{Matrices, MatrixMode, Stack};
+pub use matrices::{Matrices, MatrixMode, PALETTE_MATRICES, Stack};
 
 use crate::geometry::Current;
 use crate::math::{Matrix, ONES, ORIGIN, Vector, ZERO};
@@ -16,10 +18,12 @@ use crate::picture::Transfer;
 use crate::types::*;
 
 pub const MAX_CLIP_PLANES: usize = 6;
+pub const TEXTURE_UNITS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct State {
     pub enabled: Capabilities,
+    pub extras: Extras,
     pub current: Current,
     pub raster: Raster,
     pub viewport: Viewport,
@@ -40,6 +44,9 @@ pub struct State {
     /// In the order of their names, from `GL_PERSPECTIVE_CORRECTION_HINT`.
     pub hints: [GLenum; 5],
     pub list_base: GLuint,
+    /// The centre and radius of a sphere that holds the arrays.
+    pub bounds: Option<Vector>,
+    pub morph: f32,
 }
 
 /// In window coordinates, where y runs upwards.
@@ -52,7 +59,9 @@ pub struct Rectangle {
 }
 
 impl Rectangle {
-    pub const WINDOW: Self = Self { x: 0, y: 0, width: WIDTH as i32, height: HEIGHT as i32 };
+    pub const fn of_size([width, height]: [u32; 2]) -> Self {
+        Self { x: 0, y: 0, width: width as i32, height: height as i32 }
+    }
 
     pub fn intersection(self, other: Self) -> Option<Self> {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
@@ -137,11 +146,22 @@ pub struct TexGen {
 
 #[derive(Clone, Copy)]
 pub struct Texturing {
-    /// For 1D and 2D.
-    pub bound: [GLuint; 2],
-    pub mode: GLenum,
+    /// The first unit's by target, then the second unit's.
+    pub bound: [GLuint; 4],
+    /// The one that calls are about.
+    pub unit: usize,
+    /// By unit.
+    pub modes: [GLenum; TEXTURE_UNITS],
     pub color: Vector,
     pub generation: [TexGen; 4],
+    /// For s and t, before the texture matrix.
+    pub scale_and_offset: Vector,
+}
+
+impl Texturing {
+    pub const NO_OFFSET: Vector = [1.0, 1.0, 0.0, 0.0];
+    /// The place in `bound` of the second unit's texture, which is 2D.
+    pub const SECOND: usize = 3;
 }
 
 #[derive(Clone, Copy)]
@@ -156,6 +176,14 @@ pub struct ColorBuffer {
     pub alpha_test: (GLenum, f32),
     /// The source's and the destination's.
     pub blend_factors: (GLenum, GLenum),
+    /// In place of those, since `glBlendEquationPS2`.
+    pub equation: Option<Alpha>,
+    pub alpha_fail: AlphaFail,
+    /// The top bit that the destination's alpha must have, if it is tested.
+    pub destination_alpha: bool,
+    /// FBMSK.
+    pub kept_bits: u32,
+    pub dither: Dimx,
     pub logic_op: GLenum,
     pub writes: [bool; 4],
     pub clear: Vector,
@@ -169,7 +197,6 @@ pub struct PixelMode {
     pub read_buffer: GLenum,
 }
 
-/// Kept only for queries: there is no stencil buffer.
 #[derive(Clone, Copy)]
 pub struct Stencil {
     /// The function, the reference and the mask.
@@ -189,7 +216,7 @@ pub struct Grid {
 }
 
 impl State {
-    pub fn new(double_buffered: bool) -> Self {
+    pub fn new(double_buffered: bool, window: Rectangle) -> Self {
         let buffer = if double_buffered { GL_BACK } else { GL_FRONT };
         let [s, t, ..] = Matrix::IDENTITY.0;
         let generation = [s, t, ZERO, ZERO].map(|plane| TexGen {
@@ -199,9 +226,10 @@ impl State {
         });
         Self {
             enabled: Capabilities::DITHER,
+            extras: Extras::empty(),
             current: Current::new(),
             raster: Raster { valid: true, position: ORIGIN, distance: 0.0, color: ONES, texcoord: ORIGIN },
-            viewport: Viewport { area: Rectangle::WINDOW, depth_range: [0.0, 1.0] },
+            viewport: Viewport { area: window, depth_range: [0.0, 1.0] },
             transform: Transform { mode: MatrixMode::Modelview, clip_planes: [ZERO; MAX_CLIP_PLANES] },
             lighting: Lighting::new(),
             fog: Fog { mode: GL_EXP, density: 1.0, start: 0.0, end: 1.0, index: 0.0, color: ZERO },
@@ -213,12 +241,25 @@ impl State {
                 modes: [GL_FILL; 2],
                 offset: [0.0; 2],
             },
-            texturing: Texturing { bound: [0; 2], mode: GL_MODULATE, color: ZERO, generation },
-            scissor: Rectangle::WINDOW,
+            texturing: Texturing {
+                bound: [0; 4],
+                unit: 0,
+                modes: [GL_MODULATE; TEXTURE_UNITS],
+                color: ZERO,
+                generation,
+                scale_and_offset: Texturing::NO_OFFSET,
+            },
+            scissor: window,
             depth: Depth { function: GL_LESS, writes: true, clear: 1.0 },
             color: ColorBuffer {
                 alpha_test: (GL_ALWAYS, 0.0),
                 blend_factors: (GL_ONE, GL_ZERO),
+                equation: None,
+                alpha_fail: AlphaFail::Keep,
+                destination_alpha: false,
+                kept_bits: 0,
+                // Bayer's pattern, from 0 to 7 less 4.
+                dither: Dimx::new([[-4, 0, -3, 1], [2, -2, 3, -1], [-3, 1, -4, 0], [3, -1, 2, -2]]),
                 logic_op: GL_COPY,
                 writes: [true; 4],
                 clear: ZERO,
@@ -235,12 +276,19 @@ impl State {
             },
             hints: [GL_DONT_CARE; 5],
             list_base: 0,
+            bounds: None,
+            morph: 0.0,
         }
     }
 
     #[inline]
     pub fn has(&self, capability: Capabilities) -> bool {
         self.enabled.intersects(capability)
+    }
+
+    #[inline]
+    pub fn uses(&self, extra: Extras) -> bool {
+        self.extras.intersects(extra)
     }
 
     pub fn lights(&self) -> impl Iterator<Item = &Light> {

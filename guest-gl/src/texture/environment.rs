@@ -7,7 +7,7 @@ use ps2_hw::gs::{Tex0, TexFunction};
 
 use super::BaseFormat;
 use crate::math::Vector;
-use crate::picture::{Rgba, gl_alpha};
+use crate::picture::{Rgba, gl_alpha, gs_alpha};
 use crate::state::Texturing;
 use crate::types::*;
 
@@ -26,18 +26,22 @@ pub enum Variant {
     Transparency,
     /// The colour times alpha.
     Premultiplied,
+    /// The same colours, with no palette: the GS holds only one, which the first unit may need.
+    Direct,
+    /// The brightness as alpha, by which the GS can multiply what it has drawn.
+    Shade,
 }
 
 impl Variant {
     /// Both colours have the GS's alpha.
     pub fn of(self, [r, g, b, a]: Rgba) -> Rgba {
         let [r, g, b] = [r, g, b].map(|value| match self {
-            Self::Plain => value,
+            Self::Plain | Self::Direct | Self::Shade => value,
             Self::Inverse => !value,
             Self::Transparency => !gl_alpha(a),
             Self::Premultiplied => (u16::from(value) * u16::from(a) / UNIT as u16) as u8,
         });
-        [r, g, b, a]
+        [r, g, b, if self == Self::Shade { gs_alpha(r) } else { a }]
     }
 }
 
@@ -47,6 +51,8 @@ pub struct Pass {
     pub is_textured: bool,
     pub is_second: bool,
     pub has_second: bool,
+    /// Whether it draws into the stencil buffer.
+    pub is_stencil: bool,
     /// Whether the result depends on how many texels there are to a pixel.
     pub needs_lod: bool,
     pub size: [u16; 2],
@@ -60,11 +66,22 @@ impl Pass {
         is_textured: false,
         is_second: false,
         has_second: false,
+        is_stencil: false,
         needs_lod: false,
         size: [0; 2],
         color_scale: [255.0, 255.0, 255.0, UNIT],
         color_bias: [ROUNDING; 4],
     };
+
+    /// One that gives every vertex this red, and nothing else.
+    pub fn stencil(red: u8) -> Self {
+        Self {
+            is_stencil: true,
+            color_scale: [0.0; 4],
+            color_bias: [f32::from(red) + ROUNDING, 0.0, 0.0, 0.0],
+            ..Self::UNTEXTURED
+        }
+    }
 
     /// Gives every vertex `value` in `channel`.
     fn fix(&mut self, channel: usize, value: f32) {
@@ -75,10 +92,14 @@ impl Pass {
 pub fn pass(environment: &Texturing, base: BaseFormat, second: bool) -> (Pass, Variant, Tex0) {
     use TexFunction::{Decal, Modulate};
     let mut pass = Pass { is_textured: true, is_second: second, color_scale: [UNIT; 4], ..Pass::UNTEXTURED };
-    let (variant, function, uses_alpha) = match (environment.mode, base) {
+    let (variant, function, uses_alpha) = match (environment.modes[0], base) {
         (GL_REPLACE, BaseFormat::Alpha) => {
             pass.fix(3, 1.0);
             (Variant::Plain, Modulate, true)
+        }
+        (GL_HIGHLIGHT_PS2, _) => {
+            pass.color_scale[3] = u8::MAX.into();
+            (Variant::Plain, TexFunction::Highlight2, true)
         }
         (GL_MODULATE, _) | (_, BaseFormat::Alpha) => (Variant::Plain, Modulate, base.has_alpha()),
         (GL_DECAL, _) if base.has_alpha() => {

@@ -1,7 +1,7 @@
 //! OpenGL's texture formats as the GS's.
 
 use guest_rt::dma::Qword;
-use ps2_hw::gs::Psm;
+use ps2_hw::gs::{Psm, place_in_clut};
 
 use crate::picture::{Rgba, gs_alpha};
 use crate::types::*;
@@ -14,6 +14,9 @@ pub enum BaseFormat {
     Intensity,
     Rgb,
     Rgba,
+    /// Indices into the texture's own palette, which has a format of its own.
+    Index4,
+    Index8,
 }
 
 /// What makes colours of a texture with one channel.
@@ -33,6 +36,8 @@ impl BaseFormat {
             GL_INTENSITY..=GL_INTENSITY16 => Self::Intensity,
             3 | GL_RGB | GL_R3_G3_B2 | GL_RGB4..=GL_RGB16 => Self::Rgb,
             4 | GL_RGBA | GL_RGBA2..=GL_RGBA16 => Self::Rgba,
+            GL_COLOR_INDEX4_EXT => Self::Index4,
+            GL_COLOR_INDEX8_EXT => Self::Index8,
             _ => return None,
         })
     }
@@ -51,7 +56,22 @@ impl BaseFormat {
     }
 
     pub fn psm(self) -> Psm {
-        if self.palette().is_some() { Psm::T8 } else { Psm::Ct32 }
+        match self {
+            Self::Index4 => Psm::T4,
+            Self::Index8 | Self::Alpha | Self::Luminance | Self::Intensity => Psm::T8,
+            _ => Psm::Ct32,
+        }
+    }
+
+    pub fn is_indexed(self) -> bool {
+        matches!(self, Self::Index4 | Self::Index8)
+    }
+
+    /// `color` as a texel of 32 bits.
+    pub fn widened(self, color: Rgba) -> Rgba {
+        let mut texel = [0; 4];
+        self.encode(&[color], &mut texel);
+        self.palette().map_or(texel, |palette| palette.color(texel[0]))
     }
 
     /// Writes as many of `colors` as `texels` has room for.
@@ -61,7 +81,9 @@ impl BaseFormat {
         }
         match self {
             Self::Alpha => each(colors, texels, |[.., a]| a),
-            Self::Luminance | Self::Intensity => each(colors, texels, |[r, ..]| r),
+            Self::Luminance | Self::Intensity | Self::Index4 | Self::Index8 => {
+                each(colors, texels, |[r, ..]| r)
+            }
             Self::LuminanceAlpha => {
                 each(colors, texels.as_chunks_mut().0, |[r, .., a]| [r, r, r, gs_alpha(a)])
             }
@@ -83,12 +105,9 @@ impl Palette {
         }
     }
 
-    /// In the order of a CLUT, where the middle two of every four runs of eight change places.
+    /// In the order of a CLUT.
     pub fn colors(self) -> [Qword; 64] {
-        let colors: [Rgba; 256] = core::array::from_fn(|place| {
-            let run = [0, 2, 1, 3][place / 8 % 4];
-            self.color((place / 32 * 32 + run * 8 + place % 8) as u8)
-        });
+        let colors: [Rgba; 256] = core::array::from_fn(|place| self.color(place_in_clut(place as u8)));
         bytemuck::cast(colors)
     }
 }

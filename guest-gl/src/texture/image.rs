@@ -1,136 +1,28 @@
-//! Texels as they are uploaded, and the room that they take in the GS.
+//! The levels that are resident in the GS together.
 
-use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use guest_rt::dma::Qword;
-use ps2_hw::gs::{BLOCKS_PER_PAGE, Psm, WIDTH_UNIT};
+use ps2_hw::gs::{Psm, Tex0};
 
 use super::environment::Variant;
-use super::{BaseFormat, Palette};
-use crate::context::Result;
-use crate::memory::{self, Shared};
-use crate::picture::{Picture, Rgba, gs_alpha};
+use super::{BaseFormat, Level, Palette};
+use crate::context::{Error, Result};
+use crate::memory;
+use crate::picture::{Picture, gs_alpha};
 
-#[derive(Clone)]
-pub struct Level {
-    size: [u16; 2],
-    pub psm: Psm,
-    /// Row by row, each a whole number of quadwords.
-    pub texels: Shared,
-    blocks: u32,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Residence {
+    /// Uploaded when it is needed, and evicted when others are.
+    Cached,
+    /// It has pages of its own, which may be drawn into.
+    Pinned,
+    /// It is wherever the program says.
+    Foreign,
 }
 
-impl Level {
-    pub fn new(size: [usize; 2], psm: Psm) -> Result<Self> {
-        let qwords = Self::row_qwords(size[0], psm) * size[1];
-        let texels = Rc::try_new(memory::filled(Qword::ZERO, qwords)?)?;
-        Ok(Self {
-            size: size.map(|side| side as u16),
-            psm,
-            texels,
-            blocks: footprint(size.map(|side| side as u32), psm),
-        })
-    }
-
-    fn row_qwords(width: usize, psm: Psm) -> usize {
-        (width * psm.bits() as usize).div_ceil(8 * size_of::<Qword>())
-    }
-
-    fn pitch(&self) -> usize {
-        Self::row_qwords(self.size[0].into(), self.psm) * size_of::<Qword>()
-    }
-
-    /// With the padding of the rows, which stays inside a block.
-    pub fn padded_size(&self) -> [u16; 2] {
-        [(self.pitch() * 8 / self.psm.bits() as usize) as u16, self.size[1]]
-    }
-
-    /// TBW: whole pages.
-    pub fn buffer_width(&self) -> u32 {
-        u32::from(self.size[0]).next_multiple_of(self.psm.page_size().0) / WIDTH_UNIT
-    }
-
-    pub fn blocks(&self) -> u32 {
-        self.blocks
-    }
-
-    /// The bytes to write to. If a transfer still needs the old ones, it keeps them.
-    fn bytes_mut(&mut self) -> Result<&mut [u8]> {
-        if Rc::strong_count(&self.texels) > 1 {
-            self.texels = Rc::try_new(memory::collect(self.texels.iter().copied())?)?;
-        }
-        Ok(bytemuck::cast_slice_mut(Rc::make_mut(&mut self.texels).as_mut_slice()))
-    }
-
-    /// Writes the part of `picture` that falls inside when its corner is at `[x, y]`.
-    pub fn write(&mut self, base: BaseFormat, [x, y]: [i32; 2], picture: &Picture) -> Result {
-        let (pitch, texel) = (self.pitch(), self.psm.bits() as usize / 8);
-        let [skipped_x, skipped_y, x, y] = [-x, -y, x, y].map(|value| value.max(0) as usize);
-        let end = usize::from(self.size[0]) * texel;
-        for (row, colors) in self.bytes_mut()?.chunks_mut(pitch).skip(y).zip(picture.rows().skip(skipped_y)) {
-            base.encode(
-                colors.get(skipped_x..).unwrap_or(&[]),
-                row.get_mut(x * texel..end).unwrap_or(&mut []),
-            );
-        }
-        Ok(())
-    }
-
-    /// Its colours, with the GS's alpha.
-    pub fn picture(&self, base: BaseFormat) -> Result<Picture> {
-        let mut picture = Picture::new(self.size[0].into(), self.size[1].into())?;
-        for (colors, row) in
-            picture.rows_mut().zip(bytemuck::cast_slice::<_, u8>(&self.texels).chunks(self.pitch()))
-        {
-            match base.palette() {
-                Some(palette) => {
-                    colors.iter_mut().zip(row).for_each(|(color, &index)| *color = palette.color(index))
-                }
-                None => colors.copy_from_slice(&row.as_chunks().0[..colors.len()]),
-            }
-        }
-        Ok(picture)
-    }
-
-    /// From colours that have the GS's alpha.
-    fn from_picture(picture: &Picture, psm: Psm) -> Result<Self> {
-        let mut level = Self::new([picture.width, picture.height], psm)?;
-        let pitch = level.pitch();
-        for (row, colors) in level.bytes_mut()?.chunks_mut(pitch).zip(picture.rows()) {
-            match psm {
-                Psm::Ct16 => row
-                    .as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(colors)
-                    .for_each(|(texel, &color)| *texel = narrow(color)),
-                _ => row.as_chunks_mut().0[..colors.len()].copy_from_slice(colors),
-            }
-        }
-        Ok(level)
-    }
-}
-
-/// The blocks up to that of the last texel, which may be early in a page: the next image can start there.
-fn footprint([width, height]: [u32; 2], psm: Psm) -> u32 {
-    let (page, block) = (psm.page_size(), psm.block_size());
-    let (column, row) = ((width - 1) % page.0 / block.0, (height - 1) % page.1 / block.1);
-    // A block's number in its page interleaves the bits of its column and its row.
-    let (even, odd) = if psm == Psm::Ct16 { (row, column) } else { (column, row) };
-    let spread = |value: u32| (0..3).map(|bit| (value >> bit & 1) << (2 * bit)).sum::<u32>();
-    (psm.pages(width, height) - 1) * BLOCKS_PER_PAGE + spread(even) + 2 * spread(odd) + 1
-}
-
-/// Five bits a colour, and one of alpha.
-fn narrow([r, g, b, a]: Rgba) -> [u8; 2] {
-    let [r, g, b] = [r, g, b].map(|value| u16::from(value.saturating_add(4) / 8));
-    (r | g << 5 | b << 10 | u16::from(a != 0) << 15).to_le_bytes()
-}
-
-/// The levels that are resident together.
 pub struct Image {
+    pub residence: Residence,
     pub levels: Vec<Level>,
     pub palette: Option<Palette>,
     /// Its first block, while it is resident.
@@ -141,6 +33,10 @@ impl Image {
     /// The GS's limit.
     pub const MOST_LEVELS: usize = 7;
 
+    pub fn of(levels: Vec<Level>, residence: Residence) -> Self {
+        Self { residence, levels, palette: None, place: Cell::new(None) }
+    }
+
     /// Shares the texels of `levels` if it can. To fit in `capacity` blocks, it goes to 16 bits if its alpha
     /// allows, and then to half the size.
     pub fn new<'a>(
@@ -150,14 +46,14 @@ impl Image {
         capacity: u32,
     ) -> Result<Self> {
         let as_given = levels.clone().take(Self::MOST_LEVELS);
-        let mut image =
-            Self { levels: memory::with_capacity(Self::MOST_LEVELS)?, palette: None, place: Cell::new(None) };
+        let mut image = Self::of(memory::with_capacity(Self::MOST_LEVELS)?, Residence::Cached);
         if variant == Variant::Plain && as_given.clone().map(Level::blocks).sum::<u32>() <= capacity {
             image.levels.extend(as_given.cloned());
             image.palette = base.palette();
             return Ok(image);
         }
 
+        Error::OutOfMemory.unless(!base.is_indexed() && capacity > 0)?;
         let mut pictures = memory::with_capacity(levels.clone().count())?;
         for level in levels {
             let mut picture = level.picture(base)?;
@@ -172,7 +68,7 @@ impl Image {
                 for picture in pictures.iter().take(Self::MOST_LEVELS) {
                     image.levels.push(Level::from_picture(picture, psm)?);
                 }
-                if image.levels.iter().map(Level::blocks).sum::<u32>() <= capacity {
+                if image.blocks() <= capacity {
                     return Ok(image);
                 }
             }
@@ -187,11 +83,26 @@ impl Image {
     pub fn tile(picture: &Picture, [x, y]: [usize; 2], size: [usize; 2]) -> Result<Self> {
         let mut level = Level::new(size, Psm::Ct32)?;
         level.write(BaseFormat::Rgba, [-(x as i32), -(y as i32)], picture)?;
-        Ok(Self { levels: memory::filled(level, 1)?, palette: None, place: Cell::new(None) })
+        Ok(Self::of(memory::filled(level, 1)?, Residence::Cached))
     }
 
     pub fn size(&self) -> [u16; 2] {
         self.levels[0].size
+    }
+
+    pub fn blocks(&self) -> u32 {
+        self.levels.iter().map(Level::blocks).sum()
+    }
+
+    /// `tex0` with the place and the shape of the first level, if the image starts at `start`.
+    pub fn describe(&self, start: u32, tex0: Tex0) -> Tex0 {
+        let [log_width, log_height] = self.size().map(|side| side.next_power_of_two().ilog2());
+        let level = &self.levels[0];
+        tex0.with_tbp0(start)
+            .with_tbw(level.buffer_width())
+            .with_psm(level.psm)
+            .with_tw(log_width)
+            .with_th(log_height)
     }
 
     /// Each level's first block, if the image starts at `start`.

@@ -3,33 +3,38 @@
 mod environment;
 mod format;
 mod image;
+mod level;
+mod parameters;
+mod pictures;
 
+use alloc::boxed::Box;
 use alloc::rc::Rc;
-use alloc::vec::Vec;
-use core::cell::RefCell;
 
-use ps2_hw::gs::{Clamp, MinFilter, Tex0, Tex1, Wrap};
+use ps2_hw::gs::{Clamp, Psm, Tex0, Tex1, TexFunction};
 
 pub use environment::Pass;
 pub use format::{BaseFormat, Palette};
-pub use image::{Image, Level};
+pub use image::{Image, Residence};
+pub use level::{Level, widen};
+pub use parameters::Parameters;
+pub use pictures::Pictures;
 
 use self::environment::Variant;
 use crate::context::{Error, Result};
-use crate::math::{Vector, ZERO};
-use crate::memory::{self, Named};
-use crate::picture::Picture;
-use crate::state::{Capabilities, State, Texturing};
+use crate::memory::Named;
+use crate::state::{Capabilities, Extras, State, Texturing};
 use crate::types::*;
 
 /// The GS's limit.
 pub const MAX_SIZE: usize = 1024;
 pub const MAX_LEVELS: usize = MAX_SIZE.ilog2() as usize + 1;
+pub const CUBE_FACES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
     OneD,
     TwoD,
+    Cube,
 }
 
 impl Target {
@@ -37,23 +42,31 @@ impl Target {
         match name {
             GL_TEXTURE_1D => Ok(Self::OneD),
             GL_TEXTURE_2D => Ok(Self::TwoD),
+            GL_TEXTURE_CUBE_MAP_ARB => Ok(Self::Cube),
             _ => Err(Error::InvalidEnum),
+        }
+    }
+
+    /// The target and the face that a call about pictures names.
+    pub fn of_picture(name: GLenum) -> Result<(Self, usize)> {
+        match name.wrapping_sub(GL_TEXTURE_CUBE_MAP_POSITIVE_X_ARB) as usize {
+            face @ 0..CUBE_FACES => Ok((Self::Cube, face)),
+            _ => Self::named(name)
+                .ok()
+                .filter(|&target| target != Self::Cube)
+                .zip(Some(0))
+                .ok_or(Error::InvalidEnum),
         }
     }
 
     pub fn of_proxy(name: GLenum) -> Option<Self> {
         [Self::OneD, Self::TwoD].get(name.wrapping_sub(GL_PROXY_TEXTURE_1D) as usize).copied()
     }
-}
 
-#[derive(Clone, Copy)]
-pub struct Parameters {
-    pub min_filter: GLenum,
-    pub mag_filter: GLenum,
-    /// For s and t.
-    pub wrap: [GLenum; 2],
-    pub border_color: Vector,
-    pub priority: f32,
+    /// Its place in [`Texturing::bound`], for the unit that calls are about.
+    pub fn binding(self, state: &State) -> usize {
+        if self == Self::TwoD && state.texturing.unit == 1 { Texturing::SECOND } else { self as usize }
+    }
 }
 
 /// A level as the program specified it.
@@ -66,21 +79,29 @@ pub struct Shape {
     pub base: BaseFormat,
 }
 
-/// An image, after what it was made as and from how many levels.
-type Made = (Variant, usize, Rc<Image>);
+/// A texture's own palette.
+#[derive(Default)]
+pub struct ColorTable {
+    /// One level, in the order of a CLUT.
+    pub colors: Pictures,
+    pub entries: usize,
+    pub internal_format: GLenum,
+}
 
 pub struct Texture {
     /// Settled by its first binding.
     pub target: Option<Target>,
     pub parameters: Parameters,
-    levels: Vec<Option<(Shape, Level)>>,
-    /// What the GS is given, made when first drawn with: one for each pass.
-    images: RefCell<[Option<Made>; 2]>,
+    pictures: Pictures,
+    /// A cube map's other faces.
+    faces: Option<Box<[Pictures; CUBE_FACES - 1]>>,
+    pub table: Option<Box<ColorTable>>,
 }
 
 /// How the GS is to read a texture in one pass.
 pub struct Sampling {
     pub image: Rc<Image>,
+    pub clut: Option<Rc<Image>>,
     pub pass: Pass,
     pub tex0: Tex0,
     pub tex1: Tex1,
@@ -89,126 +110,140 @@ pub struct Sampling {
 
 impl Texture {
     pub fn new(target: Option<Target>) -> Self {
-        let parameters = Parameters {
-            min_filter: GL_NEAREST_MIPMAP_LINEAR,
-            mag_filter: GL_LINEAR,
-            wrap: [GL_REPEAT; 2],
-            border_color: ZERO,
-            priority: 1.0,
-        };
-        Self { target, parameters, levels: Vec::new(), images: RefCell::default() }
+        Self {
+            target,
+            parameters: Parameters::DEFAULT,
+            pictures: Pictures::default(),
+            faces: None,
+            table: None,
+        }
     }
 
-    pub fn level(&self, index: usize) -> Option<&(Shape, Level)> {
-        self.levels.get(index)?.as_ref()
+    pub fn face(&self, face: usize) -> Option<&Pictures> {
+        if face == 0 { Some(&self.pictures) } else { self.faces.as_ref()?.get(face - 1) }
+    }
+
+    pub fn face_mut(&mut self, face: usize) -> Result<&mut Pictures> {
+        if face == 0 {
+            return Ok(&mut self.pictures);
+        }
+        let faces = self.faces.take().map_or_else(|| Box::try_new(Default::default()), Ok)?;
+        Ok(&mut self.faces.insert(faces)[face - 1])
     }
 
     pub fn is_resident(&self) -> bool {
-        self.images.borrow()[0].as_ref().is_some_and(|(.., image)| image.place.get().is_some())
+        self.pictures.place().is_some()
     }
 
-    /// Replaces a level with a black one.
-    pub fn define(&mut self, index: usize, shape: Shape) -> Result {
-        self.images.take();
-        while self.levels.len() <= index {
-            memory::push(&mut self.levels, None)?;
-        }
-        self.levels[index] = None;
-        if !shape.size.contains(&0) {
-            self.levels[index] = Some((shape, Level::new(shape.size, shape.base.psm())?));
-        }
-        Ok(())
+    pub fn is_complete(&self, face: usize) -> bool {
+        let Some(pictures) = self.face(face) else { return false };
+        let has_colors = |(shape, _): &(Shape, Level)| {
+            let clut = self.table.as_ref().and_then(|table| table.colors.level(0));
+            // A CLUT of one block is too small for eight bits.
+            let suits = |(_, clut): &(Shape, Level)| shape.base.psm() == Psm::T4 || clut.blocks() > 1;
+            !shape.base.is_indexed() || clut.is_some_and(suits)
+        };
+        pictures.level(0).is_some_and(has_colors) && pictures.levels_in_use(&self.parameters).is_some()
     }
 
-    /// Writes `picture` into a level, with its corner at `offset`. What falls on the border is dropped.
-    pub fn write(&mut self, index: usize, offset: [i32; 2], picture: &Picture) -> Result {
-        self.images.take();
-        match self.levels.get_mut(index) {
-            Some(Some((shape, level))) => level.write(shape.base, offset, picture),
-            _ => Ok(()),
-        }
-    }
-
-    /// How many levels the filter reads, if all of them are there and agree.
-    fn levels_in_use(&self) -> Option<usize> {
-        let (first, _) = self.level(0)?;
-        if matches!(self.parameters.min_filter, GL_NEAREST | GL_LINEAR) {
-            return Some(1);
-        }
-        let count = first.size[0].max(first.size[1]).ilog2() as usize + 1;
-        let expected = |index: usize| Shape { size: first.size.map(|side| (side >> index).max(1)), ..*first };
-        (1..count)
-            .all(|index| self.level(index).is_some_and(|(shape, _)| *shape == expected(index)))
-            .then_some(count)
-    }
-
-    /// For a complete texture. The image takes at most `capacity` blocks.
-    pub fn sampling(&self, environment: &Texturing, second: bool, capacity: u32) -> Result<Sampling> {
-        let (count, (shape, _)) = self.levels_in_use().zip(self.level(0)).ok_or(Error::InvalidOperation)?;
-        let (mut pass, variant, tex0) = environment::pass(environment, shape.base, second);
-        let image = match &mut self.images.borrow_mut()[usize::from(second)] {
-            Some((made_as, made_of, image)) if (*made_as, *made_of) == (variant, count) => image.clone(),
-            stale => {
-                *stale = None;
-                let levels = self.levels[..count].iter().flatten().map(|(_, level)| level);
-                let image = Rc::try_new(Image::new(levels, shape.base, variant, capacity)?)?;
-                stale.insert((variant, count, image)).2.clone()
-            }
+    /// For a complete face. The image takes at most `capacity` blocks.
+    pub fn sampling(
+        &self,
+        face: usize,
+        environment: &Texturing,
+        second: bool,
+        capacity: u32,
+    ) -> Result<Sampling> {
+        let pictures = self.face(face).ok_or(Error::InvalidOperation)?;
+        let (count, (shape, _)) =
+            pictures.levels_in_use(&self.parameters).zip(pictures.level(0)).ok_or(Error::InvalidOperation)?;
+        let table = self.table.as_deref().filter(|_| shape.base.is_indexed());
+        let base = table.and_then(|table| BaseFormat::of(table.internal_format)).unwrap_or(shape.base);
+        let (mut pass, variant, tex0) = environment::pass(environment, base, second);
+        Error::InvalidOperation
+            .unless(variant == Variant::Plain || table.is_some() || pictures.in_vram.is_none())?;
+        let clut = table.map(|table| table.colors.image(second.into(), variant, 1, u32::MAX)).transpose()?;
+        let image = match clut {
+            Some(_) => pictures.image(0, Variant::Plain, count, capacity)?,
+            None => pictures.image(second.into(), variant, count, capacity)?,
         };
 
-        let Parameters { min_filter, mag_filter, wrap, .. } = self.parameters;
-        (pass.size, pass.needs_lod) = (image.size(), min_filter != mag_filter);
-        let tex1 = Tex1::new().with_mxl(image.levels.len() as u32 - 1).with_mmag(mag_filter == GL_LINEAR);
-        let [s, t] = wrap.map(|mode| if mode == GL_REPEAT { Wrap::Repeat } else { Wrap::Clamp });
-        Ok(Sampling {
-            image,
-            pass,
-            tex0,
-            tex1: tex1.with_mmin(minification(min_filter)),
-            clamp: Clamp::new().with_wms(s).with_wmt(t),
-        })
+        let (tex1, mut clamp) = (self.parameters.tex1(image.levels.len()), self.parameters.clamp());
+        if self.target == Some(Target::Cube) {
+            clamp = Parameters { wrap: [GL_CLAMP; 2], ..self.parameters }.clamp();
+        }
+        (pass.size, pass.needs_lod) = (image.size(), self.parameters.needs_footprint());
+        Ok(Sampling { image, clut, pass, tex0, tex1, clamp })
     }
-}
 
-fn minification(filter: GLenum) -> MinFilter {
-    match filter {
-        GL_NEAREST => MinFilter::Nearest,
-        GL_LINEAR => MinFilter::Linear,
-        GL_NEAREST_MIPMAP_NEAREST => MinFilter::NearestMipmapNearest,
-        GL_NEAREST_MIPMAP_LINEAR => MinFilter::NearestMipmapLinear,
-        GL_LINEAR_MIPMAP_NEAREST => MinFilter::LinearMipmapNearest,
-        _ => MinFilter::LinearMipmapLinear,
+    /// The same on the second unit, which reads the first level alone.
+    pub fn second_sampling(&self, mode: GLenum, capacity: u32) -> Result<Sampling> {
+        let (shape, _) = self.pictures.level(0).ok_or(Error::InvalidOperation)?;
+        let variant = match (mode, shape.base) {
+            (GL_MODULATE, BaseFormat::Luminance | BaseFormat::Intensity) => Variant::Shade,
+            (GL_MODULATE, _) | (_, BaseFormat::Index4 | BaseFormat::Index8) => {
+                return Err(Error::UnsupportedSecondTexture);
+            }
+            (_, base) if base.palette().is_some() => Variant::Direct,
+            _ => Variant::Plain,
+        };
+        let image = self.pictures.image(2, variant, 1, capacity)?;
+        let tex0 = Tex0::new().with_tfx(TexFunction::Decal).with_tcc(true);
+        let tex1 = Tex1::new().with_lcm(true).with_mmag(self.parameters.mag_filter == GL_LINEAR);
+        Ok(Sampling { image, clut: None, pass: Pass::UNTEXTURED, tex0, tex1, clamp: self.parameters.clamp() })
     }
 }
 
 pub struct Textures {
     pub named: Named<Texture>,
     /// Those of name zero, by target.
-    defaults: [Texture; 2],
+    defaults: [Texture; 3],
     /// By target and level.
     pub proxies: [[Option<Shape>; MAX_LEVELS]; 2],
 }
 
 impl Textures {
+    const TARGETS: [Target; 4] = [Target::OneD, Target::TwoD, Target::Cube, Target::TwoD];
+    pub const BINDINGS: usize = Self::TARGETS.len();
+
     pub fn new() -> Self {
-        let defaults = [Target::OneD, Target::TwoD].map(|target| Texture::new(Some(target)));
+        let defaults = core::array::from_fn(|index| Texture::new(Some(Self::TARGETS[index])));
         Self { named: Named::default(), defaults, proxies: [[None; MAX_LEVELS]; 2] }
     }
 
+    pub fn at(&self, state: &State, binding: usize) -> &Texture {
+        self.named
+            .get(state.texturing.bound[binding])
+            .unwrap_or(&self.defaults[Self::TARGETS[binding] as usize])
+    }
+
+    pub fn at_mut(&mut self, state: &State, binding: usize) -> &mut Texture {
+        self.named
+            .get_mut(state.texturing.bound[binding])
+            .unwrap_or(&mut self.defaults[Self::TARGETS[binding] as usize])
+    }
+
     pub fn bound(&self, state: &State, target: Target) -> &Texture {
-        self.named.get(state.texturing.bound[target as usize]).unwrap_or(&self.defaults[target as usize])
+        self.at(state, target.binding(state))
     }
 
     pub fn bound_mut(&mut self, state: &State, target: Target) -> &mut Texture {
-        self.named
-            .get_mut(state.texturing.bound[target as usize])
-            .unwrap_or(&mut self.defaults[target as usize])
+        self.at_mut(state, target.binding(state))
     }
 
-    /// The texture to draw with, if texturing is on and the texture is complete.
-    pub fn active(&self, state: &State) -> Option<&Texture> {
-        let targets = [(Capabilities::TEXTURE_2D, Target::TwoD), (Capabilities::TEXTURE_1D, Target::OneD)];
-        let (_, target) = targets.into_iter().find(|&(capability, _)| state.has(capability))?;
-        Some(self.bound(state, target)).filter(|texture| texture.levels_in_use().is_some())
+    /// The first unit's texture, if texturing is on and `face` of it is complete.
+    pub fn active(&self, state: &State, face: usize) -> Option<&Texture> {
+        let targets = [
+            (state.uses(Extras::CUBE_MAP), Target::Cube),
+            (state.has(Capabilities::TEXTURE_2D), Target::TwoD),
+            (state.has(Capabilities::TEXTURE_1D), Target::OneD),
+        ];
+        let (_, target) = targets.into_iter().find(|&(is_on, _)| is_on)?;
+        Some(self.at(state, target as usize)).filter(|texture| texture.is_complete(face))
+    }
+
+    pub fn on_second_unit(&self, state: &State) -> Option<&Texture> {
+        let texture = state.uses(Extras::SECOND_TEXTURE).then(|| self.at(state, Texturing::SECOND));
+        texture.filter(|texture| texture.is_complete(0))
     }
 }

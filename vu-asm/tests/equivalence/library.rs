@@ -45,6 +45,8 @@ fn batch(layout: &HashMap<String, u32>, seed: u64, dice: [u32; 32]) -> Vec<u128>
                 layout["USER_PLANES"] + roll(2),
             ],
         ),
+        (layout["LINKS"], [0; 4]),
+        (layout["LINKS"] + layout["AFTER_FAST"] / 4, [0; 4]),
         (layout["FACES"], [faces[0], faces[1], 2 * size, size]),
         (layout["BUFFERS"], [count, roll(8), count * size, count.next_multiple_of(2) * size]),
     ] {

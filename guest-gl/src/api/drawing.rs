@@ -1,0 +1,209 @@
+//! Drawing from vertex arrays, and the way by which the EE reads them as if each element were some calls.
+
+use crate::context::{Context, Error, Result, at_once, size};
+use crate::entry::{Input, Lent};
+use crate::geometry::{Attribute, Mode, Role, Step};
+use crate::math::{ORIGIN, Vector};
+use crate::number::DataType::{self, *};
+use crate::state::Extras;
+use crate::types::*;
+
+/// Which elements of the arrays to draw.
+#[derive(Clone, Copy)]
+pub(super) enum Indices<'a> {
+    Run { first: usize, count: usize },
+    Listed { bytes: &'a [u8], width: usize, restart: Option<usize> },
+}
+
+impl Indices<'_> {
+    pub fn count(self) -> usize {
+        match self {
+            Self::Run { count, .. } => count,
+            Self::Listed { bytes, width, .. } => bytes.len() >> (width / 2),
+        }
+    }
+
+    /// `None` starts a new primitive.
+    #[inline(always)]
+    pub fn get(self, place: usize) -> Option<usize> {
+        match self {
+            Self::Run { first, .. } => Some(first + place),
+            Self::Listed { bytes, width, restart } => {
+                let index = match width {
+                    2 => u16::from_le_bytes(bytes.as_chunks().0[place]).into(),
+                    1 => bytes[place].into(),
+                    _ => usize::from_le_bytes(bytes.as_chunks().0[place]),
+                };
+                (Some(index) != restart).then_some(index)
+            }
+        }
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Option<usize>> {
+        (0..self.count()).map(move |place| self.get(place))
+    }
+
+    pub fn greatest(self) -> Option<usize> {
+        match self {
+            Self::Run { first, count } => count.checked_sub(1).map(|last| first + last),
+            Self::Listed { .. } => self.iter().flatten().max(),
+        }
+    }
+}
+
+impl Context {
+    /// Finds where the first `count` arrays are now, if they are in buffers.
+    fn resolve_arrays(&mut self, count: usize) -> Result {
+        for array in self.client.arrays[..count].iter_mut().filter(|array| array.enabled && array.buffer != 0)
+        {
+            array.data = self.buffers.resolve(array.buffer, Lent { start: array.pointer, bytes: 0 })?;
+        }
+        Ok(())
+    }
+
+    fn check_index(&self, index: usize) -> Result {
+        Error::InvalidValue
+            .unless(self.client.arrays[..Role::STANDARD].iter().all(|array| array.reaches(index)))
+    }
+
+    #[inline(always)]
+    fn fetch(&self, role: Role, index: usize) -> Option<Vector> {
+        Some(self.client.enabled(role)?.element(index, role.takes_fractions()))
+    }
+
+    /// For an index that has been checked.
+    #[inline(never)]
+    fn array_element(&mut self, index: usize) {
+        if let Some(position) = self.take_attributes(index) {
+            self.step_or_record(Step::Vertex(position));
+        }
+    }
+
+    /// Makes an element's attributes current, and returns its position.
+    #[inline(always)]
+    fn take_attributes(&mut self, index: usize) -> Option<Vector> {
+        if let Some([flag, ..]) = self.fetch(Role::EdgeFlag, index) {
+            self.step_or_record(Step::Set(Attribute::EdgeFlag(flag != 0.0)));
+        }
+        if let Some(texcoord) = self.fetch(Role::TexCoord, index) {
+            self.step_or_record(Step::Set(Attribute::TexCoord(texcoord)));
+        }
+        if let Some(color) = self.fetch(Role::Color, index) {
+            self.step_or_record(Step::Set(Attribute::Color(color)));
+        }
+        if let Some([x, y, z, _]) = self.fetch(Role::Normal, index) {
+            self.step_or_record(Step::Set(Attribute::Normal([x, y, z])));
+        }
+        self.fetch(Role::Vertex, index)
+    }
+
+    /// Whether VU1 can take the vertices with no help from the EE.
+    pub(super) fn can_leave_to_vu1(&self) -> bool {
+        let edges_are_plain = self.client.enabled(Role::EdgeFlag).is_none() && self.state.current.edge_flag;
+        self.client.enabled(Role::Vertex).is_some()
+            && edges_are_plain
+            && !self.lists.is_recording()
+            && !self.needs_ee()
+    }
+
+    #[inline(never)]
+    fn share_vertex(&mut self, index: usize) -> u32 {
+        let position = self.take_attributes(index).unwrap_or(ORIGIN);
+        self.indexed.add_vertex(index, &self.state.current.at(position).vertex)
+    }
+
+    /// Leaves VU1 to look the indices up.
+    fn draw_shared(&mut self, is_strip: bool, indices: Indices) -> Result {
+        let (mut older, mut count) = ([0; 2], 0_usize);
+        for index in indices.iter() {
+            let Some(index) = index else {
+                count = 0;
+                continue;
+            };
+            let [a, b] = core::mem::replace(&mut older, [0, index]);
+            (older[0], count) = (b, count + 1);
+            if count < 3 {
+                continue;
+            }
+            let corners = if count.is_multiple_of(2) { [b, a, index] } else { [a, b, index] };
+            count = if is_strip { count } else { 0 };
+            if self.indexed.is_full() {
+                self.draw_indexed()?;
+            }
+            let places =
+                corners.map(|index| self.indexed.find(index).unwrap_or_else(|| self.share_vertex(index)));
+            self.indexed.add_triangle(places);
+        }
+        self.draw_indexed()
+    }
+
+    /// Draws one instance.
+    pub(super) fn draw_from_arrays(&mut self, name: GLenum, indices: Indices) -> Result {
+        if self.wants_packing() && self.can_pack() {
+            return self.draw_packed(Mode::named(name)?, indices);
+        }
+        if self.needs_packing() && self.lists.executes() && !self.selection.is_on() {
+            return self
+                .refuse("blending vertices or textures with edge flags, cube maps or four coordinates");
+        }
+        if self.lists.executes() {
+            self.strips.check_begin(name)?;
+        }
+        indices.greatest().map_or(Ok(()), |last| self.check_index(last))?;
+        let is_listed = matches!(indices, Indices::Listed { .. });
+        if is_listed && matches!(name, GL_TRIANGLES | GL_TRIANGLE_STRIP) && self.can_leave_to_vu1() {
+            self.settle()?;
+            return self.draw_shared(name == GL_TRIANGLE_STRIP, indices);
+        }
+        self.step_or_record(Step::Begin(name));
+        for index in indices.iter() {
+            match index {
+                Some(index) => self.array_element(index),
+                None => [Step::End, Step::Begin(name)].into_iter().for_each(|step| self.step_or_record(step)),
+            }
+        }
+        self.step_or_record(Step::End);
+        Ok(())
+    }
+
+    fn draw_some(&mut self, mode: GLenum, indices: Indices, instances: Option<GLsizei>) -> Result {
+        self.resolve_arrays(Role::ALL.len())?;
+        match instances {
+            Some(count) => self.draw_instances(mode, indices, size(count)?),
+            None => self.draw_from_arrays(mode, indices),
+        }
+    }
+}
+
+fn one_element(gl: &mut Context, index: GLint) -> Result {
+    gl.resolve_arrays(Role::STANDARD)?;
+    gl.check_index(size(index)?).map(|()| gl.array_element(index as usize))
+}
+
+fn draw_arrays(mode: GLenum, first: GLint, count: GLsizei, instances: Option<GLsizei>) {
+    at_once(|gl| gl.draw_some(mode, Indices::Run { first: size(first)?, count: size(count)? }, instances));
+}
+
+fn draw_elements(mode: GLenum, count: GLsizei, kind: GLenum, data: Lent, instances: Option<GLsizei>) {
+    at_once(|gl| {
+        let width = DataType::among(kind, &[UnsignedByte, UnsignedShort, UnsignedInt])?.bytes();
+        let data = gl.buffers.resolve(gl.client.element_buffer, data)?;
+        let bytes = data.first(size(count)?.saturating_mul(width))?;
+        let restart = gl.state.uses(Extras::PRIMITIVE_RESTART).then_some(gl.client.restart_index as usize);
+        gl.draw_some(mode, Indices::Listed { bytes, width, restart }, instances)
+    });
+}
+
+entry_points! {
+    glArrayElement(i: GLint) => at_once(|gl| one_element(gl, i));
+    glDrawArrays(mode: GLenum, first: GLint, count: GLsizei) => draw_arrays(mode, first, count, None);
+    glDrawArraysInstanced(mode: GLenum, first: GLint, count: GLsizei, instances: GLsizei)
+        => draw_arrays(mode, first, count, Some(instances));
+}
+
+data_entry_points! {
+    [] glDrawElements(mode: GLenum, count: GLsizei, kind: GLenum; indices)
+        => draw_elements(mode, count, kind, indices, None);
+    [] glDrawElementsInstanced(mode: GLenum, count: GLsizei, kind: GLenum; indices; instances: GLsizei)
+        => draw_elements(mode, count, kind, indices, Some(instances));
+}

@@ -1,0 +1,344 @@
+//! The way by which vertex arrays reach VU1 as they are, for buffer objects and for what only VU1 can do.
+
+use alloc::vec::Vec;
+
+use guest_rt::dma::Qword;
+
+use super::Client;
+use super::drawing::Indices;
+use crate::context::{Context, Error, Result, command, query, set};
+use crate::geometry::{Feed, Form, Mode, Packer, Part, Role, Shape};
+use crate::math::{Matrix, Vector};
+use crate::memory;
+use crate::number::DataType;
+use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
+use crate::render::{Dirty, Scene, Visibility, floats};
+use crate::state::{Extras, PALETTE_MATRICES, State};
+use crate::types::*;
+
+/// The standard four, three for morphing and the second texture's.
+const MOST_FEEDS: usize = 8;
+const MORPHS: [(Role, Role); 3] =
+    [(Role::Vertex, Role::MorphVertex), (Role::Normal, Role::MorphNormal), (Role::Color, Role::MorphColor)];
+
+struct Feeds<'a> {
+    all: [Feed<'a>; MOST_FEEDS],
+    count: usize,
+    form: Form,
+}
+
+impl<'a> Feeds<'a> {
+    /// Of the arrays that are enabled and have a use.
+    fn new(client: &'a Client, state: &State, mode: Mode, as_floats: bool) -> Result<Self> {
+        let form = Form::plain(mode.class(), HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD);
+        let first = Feed::new(Role::Vertex, &client.arrays[Role::Vertex as usize], as_floats);
+        let mut feeds = Self { all: [first; MOST_FEEDS], count: 1, form };
+        first.describe(&mut feeds.form);
+        let mut add = |role| {
+            client.enabled(role).inspect(|array| {
+                feeds.all[feeds.count] = Feed::new(role, array, as_floats);
+                feeds.all[feeds.count].describe(&mut feeds.form);
+                feeds.count += 1;
+            })
+        };
+        _ = [Role::Normal, Role::Color, Role::TexCoord].map(&mut add);
+        if state.uses(Extras::SECOND_TEXTURE) {
+            // Without the first unit's, the general program would fill in over the second's.
+            add(Role::SecondTexCoord).and(client.enabled(Role::TexCoord)).ok_or(Error::InvalidOperation)?;
+        }
+        let shares = morph_shares(client, 1.0);
+        let shape = match (state.uses(Extras::MATRIX_PALETTE), shares != [0.0; 4]) {
+            (true, true) => return Err(Error::InvalidOperation),
+            (true, false) => add(Role::Weight)
+                .and(add(Role::MatrixIndex))
+                .map(|_| Some(Shape::Skin))
+                .ok_or(Error::InvalidOperation)?,
+            (false, true) => {
+                MORPHS
+                    .iter()
+                    .zip(shares)
+                    .filter(|(_, share)| *share != 0.0)
+                    .for_each(|(&(_, to), _)| _ = add(to));
+                Some(Shape::Morph)
+            }
+            (false, false) => None,
+        };
+        let has_byte_colors = client.arrays[Role::Color as usize].kind == DataType::UnsignedByte;
+        feeds.form.has_colors_in_range = has_byte_colors && shares[2] == 0.0;
+        (feeds.form.shape, feeds.form.borrows_colors) = (shape, mode.borrows_colors());
+        Ok(feeds)
+    }
+
+    fn list(&self) -> &[Feed<'a>] {
+        &self.all[..self.count]
+    }
+
+    fn check(&self, indices: Indices) -> Result {
+        let reaches = |last| self.list().iter().all(|feed| feed.array.reaches(last));
+        Error::InvalidValue.unless(indices.greatest().is_none_or(reaches))
+    }
+}
+
+/// `share` for each of the position, the normal and the colour that has a target.
+fn morph_shares(client: &Client, share: f32) -> Vector {
+    let [x, y, z] = MORPHS
+        .map(|(from, to)| if client.enabled(to).and(client.enabled(from)).is_some() { share } else { 0.0 });
+    [x, y, z, 0.0]
+}
+
+impl Context {
+    /// Whether what is on can only be done this way.
+    pub(super) fn needs_packing(&self) -> bool {
+        self.state.uses(Extras::MATRIX_PALETTE | Extras::SECOND_TEXTURE)
+            || morph_shares(&self.client, 1.0) != [0.0; 4]
+    }
+
+    pub(super) fn wants_packing(&self) -> bool {
+        self.client.arrays[Role::Vertex as usize].buffer != 0
+            || self.state.bounds.is_some()
+            || self.needs_packing()
+    }
+
+    pub(super) fn can_pack(&self) -> bool {
+        let is_within = |role, size| self.client.enabled(role).is_none_or(|array| array.size <= size);
+        self.can_leave_to_vu1() && is_within(Role::Vertex, 3) && is_within(Role::TexCoord, 2)
+    }
+
+    /// What the bounding sphere, if there is one, says of the next drawing.
+    pub(crate) fn visibility(&mut self, bounds: Option<Vector>) -> Visibility {
+        let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
+        bounds.map_or(Visibility::Clipped, |sphere| self.renderer.sees_sphere(&scene, sphere))
+    }
+
+    pub(super) fn draw_packed(&mut self, mode: Mode, indices: Indices) -> Result {
+        self.settle()?;
+        let visibility = self.visibility(self.state.bounds);
+        if visibility == Visibility::Hidden {
+            return Ok(());
+        }
+        if !self.state.uses(Extras::MATRIX_PALETTE) {
+            return self.draw_feeds(mode, indices, visibility);
+        }
+        // The palette's matrices lead all the way to eye space.
+        self.with_modelview(Matrix::IDENTITY, |gl| gl.draw_feeds(mode, indices, visibility))
+    }
+
+    fn with_modelview(&mut self, matrix: Matrix, action: impl FnOnce(&mut Self) -> Result) -> Result {
+        let kept = core::mem::replace(&mut self.matrices.modelview.top, matrix);
+        self.renderer.dirty |= Dirty::MODELVIEW;
+        let result = action(self).and(self.settle());
+        self.matrices.modelview.top = kept;
+        self.renderer.dirty |= Dirty::MODELVIEW;
+        result
+    }
+
+    fn send_parameters(&mut self, shape: Option<Shape>) {
+        match shape {
+            Some(Shape::Morph) => {
+                self.renderer.set_parameters(&[floats(morph_shares(&self.client, self.state.morph))])
+            }
+            Some(Shape::Skin) => {
+                let mut columns = [[Qword::ZERO; 3]; PALETTE_MATRICES];
+                let palette = &self.matrices.palette[..self.matrices.palette_used];
+                for (three, Matrix(matrix)) in columns.iter_mut().zip(palette.iter().map(|stack| &stack.top))
+                {
+                    *three =
+                        [0, 1, 2].map(|index| floats(crate::math::with_w(matrix[index], matrix[3][index])));
+                }
+                self.renderer.set_parameters(columns[..palette.len()].as_flattened());
+            }
+            _ => {}
+        }
+    }
+
+    fn draw_feeds(&mut self, mode: Mode, indices: Indices, visibility: Visibility) -> Result {
+        let shape = match self.needs_packing() {
+            true => Feeds::new(&self.client, &self.state, mode, false)?.form.shape,
+            false => None,
+        };
+        self.send_parameters(shape);
+        let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
+        let feeds = Feeds::new(client, state, mode, false)?;
+        let (list, kind) = (feeds.list(), (mode, feeds.form.missing));
+        let scene = Scene { state, matrices, textures, face: 0 };
+        let run = match indices {
+            Indices::Run { first, count } if Packer::takes_run(mode, first) => Some(first..first + count),
+            _ => None,
+        };
+        let is_referred = run.is_some() && list.iter().all(|feed| feed.period().is_some());
+        let element_buffer = matches!(indices, Indices::Listed { .. }).then_some(client.element_buffer);
+        let sources = list.iter().map(|feed| feed.array.buffer).chain(element_buffer);
+
+        if !is_referred
+            && sources.clone().all(|name| buffers.get(name).is_ok_and(|buffer| buffer.is_static()))
+        {
+            let key = Key::new(list, mode, indices);
+            let batches = match buffers.find_batches(key.words()) {
+                Some(batches) => batches,
+                None => {
+                    feeds.check(indices)?;
+                    let batches = gather(packer, list, kind, indices)?;
+                    buffers.keep_batches(key.words(), sources.collect(), batches)?
+                }
+            };
+            return renderer.draw_shared(&scene, &feeds.form, visibility, &batches);
+        }
+
+        feeds.check(indices)?;
+        renderer.draw_parts(&scene, &feeds.form, visibility, &mut |sink| match run.clone() {
+            Some(range) => packer.pack_run(list, kind, range, sink),
+            None => packer.pack_listed(list, kind, indices.iter(), sink),
+        })?;
+        let referred = list.iter().filter(|feed| run.is_some() && feed.period().is_some());
+        referred.into_iter().try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?))
+    }
+
+    pub(super) fn draw_instances(&mut self, name: GLenum, indices: Indices, count: usize) -> Result {
+        let mode = Mode::named(name)?;
+        Error::InvalidOperation.unless(!self.lists.is_recording())?;
+        self.settle()?;
+        let places = *self.client.enabled(Role::InstancePosition).ok_or(Error::InvalidOperation)?;
+        let colors = self.client.enabled(Role::InstanceColor).copied();
+        let Some(last) = count.checked_sub(1) else { return Ok(()) };
+        Error::InvalidValue
+            .unless(places.reaches(last) && colors.is_none_or(|colors| colors.reaches(last)))?;
+        let visibility = self.visibility(self.state.bounds);
+        let size =
+            Packer::template_size(mode, indices.iter()).filter(|_| self.can_pack() && !self.needs_packing());
+        match (visibility, size) {
+            (Visibility::Hidden, _) => Ok(()),
+            (_, Some(size)) => self.expand_instances(mode, indices, (size, count), visibility),
+            (_, None) => self.draw_each_instance(name, indices, count),
+        }
+    }
+
+    /// Leaves VU1 to copy a small template.
+    fn expand_instances(
+        &mut self,
+        mode: Mode,
+        indices: Indices,
+        (size, count): (usize, usize),
+        visibility: Visibility,
+    ) -> Result {
+        let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
+        let feeds = Feeds::new(client, state, mode, true)?;
+        feeds.check(indices)?;
+        let own = [Role::InstancePosition, Role::InstanceColor]
+            .map(|role| Feed::new(role, &client.arrays[role as usize], false));
+        let are_colored = own[1].array.enabled;
+        let own = &own[..1 + usize::from(are_colored)];
+        let mut form =
+            Form { shape: Some(Shape::Instances { vertices: size as u16, are_colored }), ..feeds.form };
+        if are_colored {
+            (form.missing, form.has_colors_in_range) = (form.missing & !HAS_NO_COLOR, true);
+        }
+        renderer.draw_parts(
+            &Scene { state, matrices, textures, face: 0 },
+            &form,
+            visibility,
+            &mut |sink| {
+                packer.pack_instances(
+                    (feeds.list(), own),
+                    (mode, form.missing),
+                    (indices.iter(), count),
+                    sink,
+                )
+            },
+        )?;
+        let referred = own.iter().filter(|feed| feed.period().is_some());
+        referred.into_iter().try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?))
+    }
+
+    /// Draws a larger one once for each instance, under a matrix of its own.
+    fn draw_each_instance(&mut self, name: GLenum, indices: Indices, count: usize) -> Result {
+        Error::InvalidOperation.unless(!self.state.uses(Extras::MATRIX_PALETTE))?;
+        let kept = (self.client.arrays, self.state.current, self.state.bounds.take());
+        let [.., places, colors] = kept.0;
+        self.client.arrays[Role::Color as usize].enabled &= !colors.enabled;
+        let result = (0..count).try_for_each(|instance| {
+            let [x, y, z, scale] = places.element(instance, false);
+            if colors.enabled {
+                self.state.current.vertex.color = colors.element(instance, true);
+            }
+            let matrix = &self.matrices.modelview.top * &Matrix::scale_and_shift([scale; 3], [x, y, z]);
+            self.with_modelview(matrix, |gl| gl.draw_from_arrays(name, indices))
+        });
+        (self.client.arrays, self.state.current, self.state.bounds) = kept;
+        result
+    }
+}
+
+/// All that a drawing's batches depend on, but for what is in its buffers.
+struct Key {
+    words: [u32; 5 + 3 * MOST_FEEDS],
+    count: usize,
+}
+
+impl Key {
+    fn new(feeds: &[Feed], mode: Mode, indices: Indices) -> Self {
+        let (start, width, restart) = match indices {
+            Indices::Run { first, .. } => (first, 0, None),
+            Indices::Listed { bytes, width, restart } => (bytes.as_ptr().addr(), width, restart),
+        };
+        let kinds = u32::from_le_bytes([mode as u8, width as u8, restart.is_some().into(), 0]);
+        let mut words = [0; _];
+        let (head, rest) = words.split_at_mut(5);
+        head.copy_from_slice(&[
+            kinds,
+            start as u32,
+            indices.count() as u32,
+            restart.unwrap_or(0) as u32,
+            feeds.len() as u32,
+        ]);
+        for (three, feed) in rest.as_chunks_mut().0.iter_mut().zip(feeds) {
+            *three = feed.identity();
+        }
+        Self { words, count: 5 + 3 * feeds.len() }
+    }
+
+    fn words(&self) -> &[u32] {
+        &self.words[..self.count]
+    }
+}
+
+fn gather(packer: &mut Packer, feeds: &[Feed], kind: (Mode, u16), indices: Indices) -> Result<Vec<Qword>> {
+    // Near enough for strips, so that the vector seldom grows.
+    let words = 2 + feeds.iter().map(Feed::words).sum::<usize>();
+    let mut batches = memory::with_capacity(16 + indices.count().saturating_mul(words) / 32 * 9)?;
+    packer.pack_listed(feeds, kind, indices.iter(), &mut |part| {
+        if let Part::Inline(qwords) = part {
+            memory::append(&mut batches, qwords)?;
+        }
+        Ok(())
+    })?;
+    Ok(batches)
+}
+
+fn sphere_visibility(gl: &mut Context, sphere: Vector) -> Result<GLenum> {
+    Error::InvalidValue.unless(sphere[3] >= 0.0)?;
+    Ok(match gl.visibility(Some(sphere)) {
+        Visibility::Hidden => GL_HIDDEN_PS2,
+        Visibility::Unclipped => GL_UNCLIPPED_PS2,
+        Visibility::Clipped => GL_CLIPPED_PS2,
+    })
+}
+
+fn set_texture_offset(place: usize, pair: [f32; 2]) {
+    command(move |gl| {
+        gl.change(Dirty::SETTINGS).texturing.scale_and_offset[place..][..2].copy_from_slice(&pair);
+        Ok(())
+    });
+}
+
+entry_points! {
+    /// Promises that arrays drawn from now on lie in this sphere. A negative radius withdraws the promise.
+    glBoundingSpherePS2(x: GLfloat, y: GLfloat, z: GLfloat, radius: GLfloat)
+        => set(Dirty::empty(), Ok((radius >= 0.0).then_some([x, y, z, radius])), |state| &mut state.bounds);
+    /// `GL_HIDDEN_PS2`, `GL_UNCLIPPED_PS2` or `GL_CLIPPED_PS2`.
+    glSphereVisibilityPS2(x: GLfloat, y: GLfloat, z: GLfloat, radius: GLfloat) -> GLenum
+        => query(|gl| sphere_visibility(gl, [x, y, z, radius]));
+    /// How far vertices go towards the morph arrays: 0 is not at all, and 1 all the way.
+    glMorphPS2(share: GLfloat) => set(Dirty::empty(), Ok(share), |state| &mut state.morph);
+    glTexScalePS2(s: GLfloat, t: GLfloat) => set_texture_offset(0, [s, t]);
+    glTexOffsetPS2(s: GLfloat, t: GLfloat) => set_texture_offset(2, [s, t]);
+}

@@ -1,0 +1,151 @@
+//! An array as VIF unpacks it. Floats, shorts and bytes travel as they are, and VU1 converts them.
+
+use guest_rt::dma::Qword;
+use ps2_hw::vif::{MaskSource, Unpack, UnpackFormat};
+
+use super::{Array, Form, Role};
+use crate::number::DataType::*;
+use crate::render::layout::*;
+
+const WORD: usize = size_of::<u32>();
+
+#[derive(Clone, Copy)]
+pub struct Feed<'a> {
+    pub array: &'a Array,
+    role: Role,
+    /// In a vertex, or in its twin.
+    place: u16,
+    /// Whether VIF and VU1 can take its values. If not, the EE makes floats of them.
+    is_native: bool,
+    /// What fills the fields that the array lacks. VIF's row is 0, 0, 1, 1, and its column 0.
+    pub mask: u32,
+    /// Whether a batch must leave room for its vertices' twins.
+    pub needs_twin: bool,
+}
+
+impl<'a> Feed<'a> {
+    /// With `as_floats`, the EE converts integers even if VU1 could.
+    pub fn new(role: Role, array: &'a Array, as_floats: bool) -> Self {
+        use MaskSource::{Column, Input, Keep, Row};
+        let (place, integers, fill): (_, &[_], _) = match role {
+            Role::Normal | Role::MorphNormal => (NORMAL, &[Byte, Short], [Column, Row]),
+            Role::Color | Role::MorphColor | Role::InstanceColor => {
+                (COLOR, if array.size == 4 { &[UnsignedByte] } else { &[] }, [Column, Row])
+            }
+            Role::TexCoord | Role::SecondTexCoord => (TEXCOORD, &[Short], [Row, Column]),
+            Role::Weight => (WEIGHTS, &[UnsignedByte], [Column, Column]),
+            Role::MatrixIndex => (MATRIX_INDICES, &[UnsignedByte], [Column, Column]),
+            Role::InstancePosition => (POSITION, &[], [Column, Row]),
+            _ => (POSITION, &[Short], [Column, Keep]),
+        };
+        let is_extra = (Role::SecondTexCoord as u8..=Role::MorphColor as u8).contains(&(role as u8));
+        let sources = [Input, Column, fill[0], fill[1]];
+        let mask = (array.size..4).map(|field| (sources[field] as u32) << (2 * field)).sum();
+        let is_native = array.kind == Float || (!as_floats && integers.contains(&array.kind));
+        Self {
+            array,
+            role,
+            place: place + if is_extra { EXTRA } else { 0 },
+            is_native,
+            mask,
+            needs_twin: is_extra,
+        }
+    }
+
+    pub fn with_twin(self) -> Self {
+        Self { needs_twin: true, ..self }
+    }
+
+    /// Notes in `form` what this brings, and what VU1 must do to it.
+    pub fn describe(&self, form: &mut Form) {
+        let half = usize::from(self.place >= EXTRA);
+        if self.is_native && self.array.kind != Float && self.role != Role::MatrixIndex {
+            form.integers[half] |= 1 << (self.place % EXTRA);
+        }
+        match self.role {
+            Role::Normal => form.missing &= !HAS_NO_NORMAL,
+            Role::Color => form.missing &= !HAS_NO_COLOR,
+            Role::TexCoord => form.missing &= !HAS_NO_TEXCOORD,
+            Role::SecondTexCoord => form.has_second_texcoords = true,
+            _ => {}
+        }
+        if self.place % EXTRA == NORMAL {
+            form.normal_scales[half] = if self.array.kind == Byte { 1.0 / 127.0 } else { 1.0 / 32767.0 };
+        }
+    }
+
+    /// What tells it from a feed that would gather something else from the same memory.
+    pub fn identity(&self) -> [u32; 3] {
+        let Array { data, step, size, kind, .. } = *self.array;
+        [
+            data.start.addr() as u32,
+            step as u32,
+            u32::from_le_bytes([self.role as u8, size as u8, kind as u8, 0]),
+        ]
+    }
+
+    /// Of one value, in bytes.
+    fn width(&self) -> usize {
+        if self.is_native { self.array.kind.bytes() } else { WORD }
+    }
+
+    /// The code that unpacks `count` elements of `bytes` each, from the vertex at `first` on.
+    pub fn unpack(&self, first: u16, count: usize, bytes: usize) -> Unpack {
+        use UnpackFormat::*;
+        const FORMATS: [[UnpackFormat; 4]; 3] =
+            [[S8, V2_8, V3_8, V4_8], [S16, V2_16, V3_16, V4_16], [S32, V2_32, V3_32, V4_32]];
+        let log_width = self.width() / 2;
+        let unpack =
+            Unpack::new().with_format(FORMATS[log_width][(bytes >> log_width) - 1]).with_masked(true);
+        let unpack = unpack.with_unsigned(self.array.kind == UnsignedByte).with_from_tops(true);
+        unpack.with_address(first + self.place).with_num(count as u8)
+    }
+
+    /// If DMA can take the array where it is: the fewest elements that are whole quadwords.
+    pub fn period(&self) -> Option<usize> {
+        /// Longer periods waste too much of each batch.
+        const LONGEST: usize = 8;
+        let (Array { step, size, buffer, data, .. }, width) = (*self.array, self.width());
+        let is_packed = step & (width - 1) == 0 && (size * width..=4 * width).contains(&step);
+        let period = (size_of::<Qword>() >> step.trailing_zeros().min(4)).max(1);
+        let stays = buffer != 0 && data.start.cast::<Qword>().is_aligned();
+        (self.is_native && is_packed && stays && period <= LONGEST).then_some(period)
+    }
+
+    /// The words that one element takes when it is gathered.
+    pub fn words(&self) -> usize {
+        (self.array.size * self.width()).div_ceil(WORD)
+    }
+
+    /// Fills `words` with the elements at `indices`, which the array reaches.
+    pub fn gather(&self, indices: &[u32], words: &mut [u32]) {
+        let (array, count) = (self.array, self.words());
+        if self.is_native && (array.data.start.addr() | array.step).is_multiple_of(WORD) {
+            return match count {
+                1 => self.gather_aligned::<1>(indices, words),
+                2 => self.gather_aligned::<2>(indices, words),
+                3 => self.gather_aligned::<3>(indices, words),
+                _ => self.gather_aligned::<4>(indices, words),
+            };
+        }
+        for (element, &index) in words.chunks_exact_mut(count).zip(indices) {
+            if self.is_native {
+                let (from, bytes) = (array.address(index as usize), array.size * self.width());
+                // SAFETY: the array reaches the element, and `words` has room for it.
+                unsafe { from.copy_to_nonoverlapping(element.as_mut_ptr().cast(), bytes) };
+            } else {
+                let floats = array.element(index as usize, self.role.takes_fractions());
+                element.iter_mut().zip(floats).for_each(|(word, value)| *word = value.to_bits());
+            }
+        }
+    }
+
+    fn gather_aligned<const WORDS: usize>(&self, indices: &[u32], words: &mut [u32]) {
+        let array = *self.array;
+        for (element, &index) in words.as_chunks_mut::<WORDS>().0.iter_mut().zip(indices) {
+            let from = array.address(index as usize).cast::<u32>();
+            // SAFETY: the array reaches the element. The rest of its last word is masked, and reading it is harmless.
+            *element = core::array::from_fn(|word| unsafe { from.wrapping_add(word).read_volatile() });
+        }
+    }
+}

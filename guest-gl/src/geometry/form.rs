@@ -1,0 +1,52 @@
+//! What the renderer must know of some batches to pick their way through VU1.
+
+use super::Class;
+
+/// How VU1 makes the vertices from what it is sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Morph,
+    Skin,
+    Instances {
+        vertices: u16,
+        are_colored: bool,
+    },
+    /// With a bit for each attribute that has coefficients, by its place in a vertex.
+    Patch {
+        attributes: u16,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub class: Class,
+    /// The attributes that come from the current values: `HAS_NO_NORMAL` and its kin.
+    pub missing: u16,
+    pub has_unit_normals: bool,
+    pub has_colors_in_range: bool,
+    /// Whether flat shading needs colours moved between vertices.
+    pub borrows_colors: bool,
+    pub has_second_texcoords: bool,
+    /// For the vertices and for their twins, a bit for each place that holds integers.
+    pub integers: [u16; 2],
+    /// What takes their normals, if those are integers, to fractions.
+    pub normal_scales: [f32; 2],
+    pub shape: Option<Shape>,
+}
+
+impl Form {
+    /// Floats, of which nothing is known.
+    pub const fn plain(class: Class, missing: u16) -> Self {
+        Self {
+            class,
+            missing,
+            has_unit_normals: false,
+            has_colors_in_range: false,
+            borrows_colors: false,
+            has_second_texcoords: false,
+            integers: [0; 2],
+            normal_scales: [0.0; 2],
+            shape: None,
+        }
+    }
+}

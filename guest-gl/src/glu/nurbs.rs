@@ -1,0 +1,170 @@
+//! NURBS surfaces, without trimming.
+
+use alloc::boxed::Box;
+
+use super::spline::{Knots, MAX_ORDER, Net, Sampling, Surface};
+use crate::context::{Error, command};
+use crate::entry::Input;
+use crate::math::ORIGIN;
+use crate::memory;
+use crate::render::Dirty;
+use crate::types::*;
+
+/// With GLU's code for what went wrong.
+type Outcome<T = ()> = Result<T, GLenum>;
+
+/// The settings by which surfaces are drawn, and the one that is being given.
+pub struct GLUnurbs {
+    /// By their places in a vertex.
+    nets: Option<[Option<Net>; 4]>,
+    method: GLenum,
+    display: GLenum,
+    tolerance: f32,
+    steps: [f32; 2],
+    on_error: Option<extern "C" fn(GLenum)>,
+}
+
+fn code(error: Error) -> GLenum {
+    super::status(Err(error)) as GLenum
+}
+
+fn knots(count: GLint, values: impl Input<f32>, order: GLint) -> Outcome<Knots> {
+    let require = |holds: bool, error| if holds { Ok(()) } else { Err(error) };
+    require((1..=MAX_ORDER as GLint).contains(&order), GLU_NURBS_ERROR1)?;
+    require(count >= 2 * order, GLU_NURBS_ERROR2)?;
+    let values = values
+        .first(count as usize)
+        .and_then(|values| memory::collect(values.iter().copied()))
+        .map_err(code)?;
+    let knots = Knots { values, order: order as usize };
+    require(knots.values.is_sorted(), GLU_NURBS_ERROR4)?;
+    require(knots.inside().first() < knots.inside().last(), GLU_NURBS_ERROR3).map(|()| knots)
+}
+
+impl GLUnurbs {
+    fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Outcome) {
+        if let (Err(error), Some(callback)) = (action(self), self.on_error) {
+            callback(error);
+        }
+    }
+
+    fn add(
+        &mut self,
+        knots: [Outcome<Knots>; 2],
+        strides: [GLint; 2],
+        control: impl Input<f32>,
+        kind: GLenum,
+    ) -> Outcome {
+        // A vertex keeps a texture's q before its r.
+        let (place, fields): (_, &[usize]) = match kind {
+            GL_MAP2_VERTEX_3 => (0, &[0, 1, 2]),
+            GL_MAP2_VERTEX_4 => (0, &[0, 1, 2, 3]),
+            GL_MAP2_NORMAL => (1, &[0, 1, 2]),
+            GL_MAP2_COLOR_4 => (2, &[0, 1, 2, 3]),
+            GL_MAP2_TEXTURE_COORD_1..=GL_MAP2_TEXTURE_COORD_4 => {
+                (3, &[0, 1, 3, 2][..=(kind - GL_MAP2_TEXTURE_COORD_1) as usize])
+            }
+            _ => return Err(GLU_INVALID_ENUM),
+        };
+        let [across, along] = knots;
+        let (knots, [Ok(u_stride), Ok(v_stride)]) = ([across?, along?], strides.map(usize::try_from)) else {
+            return Err(GLU_INVALID_VALUE);
+        };
+        let [rows, columns] = knots.each_ref().map(Knots::points);
+        let last = (rows - 1).saturating_mul(u_stride).saturating_add((columns - 1).saturating_mul(v_stride));
+        let length = Some(last.saturating_add(fields.len()))
+            .filter(|&length| length < 1 << 24)
+            .ok_or(GLU_INVALID_VALUE)?;
+        let control = control.first(length).map_err(code)?;
+        let points = memory::collect((0..rows.saturating_mul(columns)).map(|index| {
+            let mut point = if place == 3 { [0.0, 0.0, 1.0, 0.0] } else { ORIGIN };
+            let values = &control[index / columns * u_stride + index % columns * v_stride..];
+            fields.iter().zip(values).for_each(|(&field, &value)| point[field] = value);
+            point
+        }));
+        self.nets.as_mut().ok_or(GLU_INVALID_OPERATION)?[place] =
+            Some(Net { knots, points: points.map_err(code)? });
+        Ok(())
+    }
+
+    fn end(&mut self) -> Outcome {
+        let [Some(positions), attributes @ ..] = self.nets.take().ok_or(GLU_INVALID_OPERATION)? else {
+            return Err(GLU_INVALID_OPERATION);
+        };
+        let sampling = if self.method == GLU_DOMAIN_DISTANCE {
+            Sampling::Domain(self.steps)
+        } else {
+            Sampling::Pixels(self.tolerance)
+        };
+        let (surface, is_outline) = (Surface { positions, attributes, sampling }, self.display != GLU_FILL);
+        command(move |gl| {
+            if !is_outline {
+                return surface.draw(gl);
+            }
+            let modes = core::mem::replace(&mut gl.change(Dirty::SETTINGS).polygon.modes, [GL_LINE; 2]);
+            let result = surface.draw(gl);
+            gl.change(Dirty::SETTINGS).polygon.modes = modes;
+            result
+        });
+        Ok(())
+    }
+
+    fn set(&mut self, property: GLenum, value: f32) -> Outcome {
+        match (property, value as GLenum) {
+            (GLU_SAMPLING_METHOD, method @ (GLU_PATH_LENGTH | GLU_DOMAIN_DISTANCE)) => self.method = method,
+            (GLU_DISPLAY_MODE, mode @ (GLU_FILL | GLU_OUTLINE_POLYGON)) => self.display = mode,
+            (GLU_SAMPLING_TOLERANCE, _) if value > 0.0 => self.tolerance = value,
+            (GLU_U_STEP | GLU_V_STEP, _) if value > 0.0 => {
+                self.steps[(property - GLU_U_STEP) as usize] = value
+            }
+            // Patches that are out of view are always skipped.
+            (GLU_CULLING, _) => {}
+            (
+                GLU_SAMPLING_METHOD | GLU_DISPLAY_MODE | GLU_SAMPLING_TOLERANCE | GLU_U_STEP | GLU_V_STEP,
+                _,
+            ) => {
+                return Err(GLU_INVALID_VALUE);
+            }
+            _ => return Err(GLU_INVALID_ENUM),
+        }
+        Ok(())
+    }
+
+    fn get(&self, property: GLenum) -> Outcome<f32> {
+        Ok(match property {
+            GLU_SAMPLING_METHOD => self.method as f32,
+            GLU_DISPLAY_MODE => self.display as f32,
+            GLU_SAMPLING_TOLERANCE => self.tolerance,
+            GLU_U_STEP | GLU_V_STEP => self.steps[(property - GLU_U_STEP) as usize],
+            GLU_CULLING => 1.0,
+            _ => return Err(GLU_INVALID_ENUM),
+        })
+    }
+}
+
+entry_points! {
+    gluNewNurbsRenderer() -> Option<Box<GLUnurbs>> => Box::try_new(GLUnurbs {
+        nets: None,
+        method: GLU_PATH_LENGTH,
+        display: GLU_FILL,
+        tolerance: 50.0,
+        steps: [100.0; 2],
+        on_error: None,
+    }).ok();
+    gluDeleteNurbsRenderer(nurbs: (Option<Box<GLUnurbs>>)) => drop(nurbs);
+    gluNurbsCallback(nurbs: (&mut GLUnurbs), which: GLenum, callback: (Option<extern "C" fn(GLenum)>))
+        => nurbs.attempt(|nurbs| (which == GLU_ERROR).then(|| nurbs.on_error = callback).ok_or(GLU_INVALID_ENUM));
+    gluNurbsProperty(nurbs: (&mut GLUnurbs), property: GLenum, value: GLfloat)
+        => nurbs.attempt(|nurbs| nurbs.set(property, value));
+    gluGetNurbsProperty(nurbs: (&mut GLUnurbs), property: GLenum, value: (&mut GLfloat))
+        => nurbs.attempt(|nurbs| nurbs.get(property).map(|answer| *value = answer));
+    gluBeginSurface(nurbs: (&mut GLUnurbs))
+        => nurbs.attempt(|nurbs| nurbs.nets.replace(Default::default()).map_or(Ok(()), |_| Err(GLU_INVALID_OPERATION)));
+    gluNurbsSurface(nurbs: (&mut GLUnurbs), s_count: GLint, s_knots: [GLfloat], t_count: GLint, t_knots: [GLfloat],
+                    s_stride: GLint, t_stride: GLint, control: [GLfloat], s_order: GLint, t_order: GLint, kind: GLenum)
+        => nurbs.attempt(|nurbs| {
+            let both = [knots(s_count, s_knots, s_order), knots(t_count, t_knots, t_order)];
+            nurbs.add(both, [s_stride, t_stride], control, kind)
+        });
+    gluEndSurface(nurbs: (&mut GLUnurbs)) => nurbs.attempt(GLUnurbs::end);
+}

@@ -1,0 +1,81 @@
+//! The second texture unit. The GS has one, so its other context blends the texture over what the first drew.
+
+use ps2_hw::gs::*;
+
+use super::blend::of;
+use super::framebuffer::ALPHA_BITS;
+use super::stream::Stream;
+use super::vram::Binding;
+use super::{Coat, Dirty, Renderer, Scene, Visibility};
+use crate::context::Result;
+use crate::geometry::Form;
+use crate::types::*;
+
+/// What combines the texture, as the source, with what the first unit left.
+fn equation(mode: GLenum) -> Alpha {
+    use BlendColor::{Dest, Source, Zero};
+    match mode {
+        GL_MODULATE => of(Dest, Zero, BlendAlpha::Source, Zero),
+        GL_ADD => of(Source, Zero, BlendAlpha::Fix, Dest),
+        GL_DECAL => of(Source, Dest, BlendAlpha::Source, Dest),
+        _ => of(Source, Zero, BlendAlpha::Fix, Zero),
+    }
+}
+
+impl Renderer {
+    pub(super) fn set_second_texture(&mut self, scene: &Scene) -> Result {
+        let texture =
+            scene.textures.on_second_unit(scene.state).filter(|_| !matches!(self.coat, Coat::Stencil(_)));
+        self.has_second_unit = false;
+        let Some(texture) = texture else { return Ok(()) };
+        let mode = scene.state.texturing.modes[1];
+        let sampling = texture.second_sampling(mode, self.vram.capacity())?;
+        let priority = texture.parameters.priority;
+        let place =
+            self.vram.bind(Binding::Second, &sampling.image, priority, &mut self.gs, &mut self.stream)?;
+        self.gs.set(Reg::Tex0_2, sampling.image.describe(place, sampling.tex0));
+        self.gs.set(Reg::Tex1_2, sampling.tex1);
+        self.gs.set(Reg::Clamp2, sampling.clamp);
+        self.gs.set(Reg::Alpha2, equation(mode));
+        self.has_second_unit = true;
+        self.dirty |= Dirty::FRAGMENT;
+        Ok(())
+    }
+
+    /// Aims the other context where the first is aimed, to change the colours of the pixels that that has drawn.
+    pub(super) fn set_second_target(&mut self) {
+        let [frame, zbuf, test, scissor, offset] =
+            [Reg::Frame1, Reg::Zbuf1, Reg::Test1, Reg::Scissor1, Reg::XyOffset1]
+                .map(|register| self.gs.get(register));
+        let (frame, zbuf, test) = (Frame::from_bits(frame), Zbuf::from_bits(zbuf), Test::from_bits(test));
+        let depth =
+            if test.ztst() == DepthTest::Greater && !zbuf.zmsk() { DepthTest::GEqual } else { test.ztst() };
+        self.gs.set(Reg::Frame2, frame.with_fbmsk(frame.fbmsk() | ALPHA_BITS));
+        self.gs.set(Reg::Zbuf2, zbuf.with_zmsk(true));
+        self.gs.set(Reg::Test2, test.with_ate(false).with_ztst(depth));
+        self.gs.set(Reg::Scissor2, scissor);
+        self.gs.set(Reg::XyOffset2, offset);
+        self.gs.set(Reg::Fba2, Switch::new());
+    }
+
+    /// Sends batches again, for those that VU1 could not give both textures from one transform.
+    #[cold]
+    pub(super) fn draw_second_unit(
+        &mut self,
+        scene: &Scene,
+        form: &Form,
+        visibility: Visibility,
+        has_drawn_inside: bool,
+        send: &mut dyn FnMut(&mut Stream) -> Result,
+    ) -> Result {
+        self.is_on_second_unit = true;
+        self.dirty |= Dirty::SETTINGS;
+        self.prepare_settings(scene);
+        let mut route = self.route(scene, form, Some(visibility));
+        route.inside = route.inside.filter(|_| !has_drawn_inside);
+        let result = self.prepare_vu1(scene, form, &route).and_then(|()| send(&mut self.stream));
+        self.is_on_second_unit = false;
+        self.dirty |= Dirty::SETTINGS;
+        result
+    }
+}

@@ -1,0 +1,132 @@
+//! The window's buffers, and the one that is being drawn into.
+
+use alloc::rc::Rc;
+use core::cell::Cell;
+
+use guest_rt::video::{Mode, WIDTH};
+use ps2_hw::gs::*;
+
+use super::depth::DepthSense;
+use super::gs::{CENTRE, SUBPIXELS};
+use crate::math::Matrix;
+use crate::state::Rectangle;
+use crate::texture::Image;
+
+/// The 16-bit format that can be drawn with a 24-bit depth buffer.
+pub const NARROW: Psm = Psm::Ct16S;
+
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub mode: Mode,
+    pub psm: Psm,
+    pub is_double_buffered: bool,
+    pub has_stencil: bool,
+    pub has_accum: bool,
+}
+
+impl Window {
+    pub const DEFAULT: Self = Self {
+        mode: Mode::Ntsc,
+        psm: Psm::Ct32,
+        is_double_buffered: true,
+        has_stencil: false,
+        has_accum: false,
+    };
+
+    pub fn size(self) -> [u32; 2] {
+        [WIDTH, self.mode.height()]
+    }
+
+    pub fn area(self) -> Rectangle {
+        Rectangle::of_size(self.size())
+    }
+
+    /// The first pages of the depth, front, back, stencil and accumulation buffers, and the page after them.
+    pub fn layout(self) -> [u32; 6] {
+        let buffers = [
+            (true, Psm::Z24),
+            (true, self.psm),
+            (self.is_double_buffered, self.psm),
+            (self.has_stencil, NARROW),
+            (self.has_accum, Psm::Ct32),
+            (false, Psm::Ct32),
+        ];
+        let mut next = 0;
+        buffers.map(|(exists, psm)| {
+            let pages = u32::from(exists) * psm.pages(WIDTH, self.mode.height());
+            next += pages;
+            next - pages
+        })
+    }
+
+    /// The nearest that leaves some room for textures: with 16-bit colours, and then without an accumulation buffer.
+    pub fn fitted(self) -> Self {
+        const LEAST_FREE_PAGES: u32 = 16;
+        let narrow = Self { psm: NARROW, ..self };
+        let fits = |window: &Self| window.layout()[5] + LEAST_FREE_PAGES <= VRAM_PAGES;
+        [self, narrow].into_iter().find(fits).unwrap_or(Self { has_accum: false, ..narrow })
+    }
+}
+
+/// A framebuffer object's buffers.
+pub struct Offscreen {
+    /// Pinned. With none, the object is incomplete.
+    pub color: Option<Rc<Image>>,
+    pub depth: Option<Rc<DepthBuffer>>,
+}
+
+pub struct DepthBuffer {
+    /// Pinned, and of no levels.
+    pub pages: Rc<Image>,
+    pub size: [u16; 2],
+    pub sense: Cell<DepthSense>,
+}
+
+/// What is being drawn into, apart from which colour buffer.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    pub size: [u32; 2],
+    pub psm: Psm,
+    pub depth_page: Option<u32>,
+    /// A texture's first row is its bottom. The screen's is its top.
+    pub is_texture: bool,
+}
+
+impl Surface {
+    pub fn area(&self) -> Rectangle {
+        Rectangle::of_size(self.size)
+    }
+
+    pub fn buffer_width(&self) -> u32 {
+        self.size[0].div_ceil(WIDTH_UNIT)
+    }
+
+    pub fn frame(&self, page: u32, psm: Psm) -> Frame {
+        Frame::new().with_fbp(page).with_fbw(self.buffer_width()).with_psm(psm)
+    }
+
+    /// Its first pixel, in the GS's coordinates, whose middle is its middle.
+    pub fn corner(&self) -> [u16; 2] {
+        self.size.map(|side| CENTRE as u16 - side as u16 / 2)
+    }
+
+    /// `area` with its y counted in the GS's rows.
+    pub fn in_rows(&self, area: Rectangle) -> Rectangle {
+        if self.is_texture { area } else { Rectangle { y: self.size[1] as i32 - area.top(), ..area } }
+    }
+
+    /// Which way the GS's y runs: 1 for up, or -1.
+    pub fn direction(&self) -> f32 {
+        if self.is_texture { 1.0 } else { -1.0 }
+    }
+
+    /// From the window's coordinates to the GS's, which samples at whole ones.
+    pub fn to_gs(self, sense: DepthSense) -> Matrix {
+        // FTOI4 truncates.
+        let shift = 0.5 / f32::from(SUBPIXELS) - 0.5;
+        let [left, first_row] = self.corner().map(f32::from);
+        let bottom = first_row + if self.is_texture { 0.0 } else { self.size[1] as f32 };
+        let (slope, nearest) = sense.line();
+        Matrix::scale_and_shift([1.0, self.direction(), slope], [left + shift, bottom + shift, nearest])
+    }
+}

@@ -1,0 +1,193 @@
+//! One picture of a texture, as it is uploaded.
+
+use guest_rt::dma::Qword;
+use ps2_hw::gs::{BLOCKS_PER_PAGE, Psm, WIDTH_UNIT, place_as_ct32, size_as_ct32};
+
+use super::BaseFormat;
+use crate::context::{Error, Result};
+use crate::entry::{Input, Lent};
+use crate::memory::{Qwords, Shared};
+use crate::picture::{Picture, Rgba, gs_alpha};
+
+#[derive(Clone)]
+pub struct Level {
+    pub size: [u16; 2],
+    pub psm: Psm,
+    /// Row by row, each a whole number of quadwords; or, if `is_swizzled`, as a 32-bit picture.
+    pub texels: Shared,
+    blocks: u32,
+    is_swizzled: bool,
+}
+
+impl Level {
+    pub fn new(size: [usize; 2], psm: Psm) -> Result<Self> {
+        Ok(Self::of(size, psm, Qwords::zeros(Self::row_qwords(size[0], psm) * size[1])?))
+    }
+
+    fn of(size: [usize; 2], psm: Psm, texels: Shared) -> Self {
+        let blocks = footprint(size.map(|side| side as u32), psm);
+        Self { size: size.map(|side| side as u16), psm, texels, blocks, is_swizzled: false }
+    }
+
+    /// Indices go in the form that is quickest to upload.
+    pub fn for_format(size: [usize; 2], base: BaseFormat) -> Result<Self> {
+        let level = Self::new(size, base.psm())?;
+        Ok(Self { is_swizzled: base.is_indexed() && level.size_as_ct32().is_some(), ..level })
+    }
+
+    /// Of texels that stay in the program's memory.
+    pub fn lent(size: [usize; 2], psm: Psm, is_swizzled: bool, data: Lent) -> Result<Self> {
+        let bytes = Self::row_qwords(size[0], psm) * size[1] * size_of::<Qword>();
+        let level =
+            Self { is_swizzled, ..Self::of(size, psm, Qwords::lent(data.first(bytes)?.as_ptr(), bytes)?) };
+        Error::InvalidValue.unless(!is_swizzled || level.size_as_ct32().is_some()).map(|()| level)
+    }
+
+    /// Of texels that are only in the GS.
+    pub fn empty(size: [usize; 2], psm: Psm) -> Result<Self> {
+        Ok(Self::of(size, psm, Qwords::zeros(0)?))
+    }
+
+    fn size_as_ct32(&self) -> Option<[u32; 2]> {
+        size_as_ct32(self.psm, self.size.map(u32::from))
+    }
+
+    fn row_qwords(width: usize, psm: Psm) -> usize {
+        (width * psm.bits() as usize).div_ceil(8 * size_of::<Qword>())
+    }
+
+    fn pitch(&self) -> usize {
+        Self::row_qwords(self.size[0].into(), self.psm) * size_of::<Qword>()
+    }
+
+    /// The format, the size and the DBW of its transfer. The padding of the rows stays inside a block.
+    pub fn as_uploaded(&self) -> (Psm, [u16; 2], u32) {
+        match self.size_as_ct32().filter(|_| self.is_swizzled) {
+            Some(size) => (Psm::Ct32, size.map(|side| side as u16), self.buffer_width() / 2),
+            None => (
+                self.psm,
+                [(self.pitch() * 8 / self.psm.bits() as usize) as u16, self.size[1]],
+                self.buffer_width(),
+            ),
+        }
+    }
+
+    /// TBW: whole pages.
+    pub fn buffer_width(&self) -> u32 {
+        u32::from(self.size[0]).next_multiple_of(self.psm.page_size().0) / WIDTH_UNIT
+    }
+
+    pub fn blocks(&self) -> u32 {
+        self.blocks
+    }
+
+    pub fn bytes_mut(&mut self) -> Result<&mut [u8]> {
+        Qwords::bytes_mut(&mut self.texels)
+    }
+
+    /// What gives the byte that holds an index, and the index's shift and mask there.
+    fn index_finder(&self) -> impl Fn(usize, usize) -> (usize, u8, u8) + use<> {
+        let (psm, width, is_swizzled, row) =
+            (self.psm, self.size[0].into(), self.is_swizzled, self.pitch() * 8 / self.psm.bits() as usize);
+        move |x, y| {
+            let place = if is_swizzled {
+                place_as_ct32(psm, width, [x as u32, y as u32]) as usize
+            } else {
+                y * row + x
+            };
+            if psm == Psm::T4 { (place / 2, place as u8 % 2 * 4, 0xf) } else { (place, 0, u8::MAX) }
+        }
+    }
+
+    /// Writes the indices that are the reds of `picture`, which lies inside when its corner is at `[left, bottom]`.
+    fn write_indices(&mut self, [left, bottom]: [usize; 2], picture: &Picture) -> Result {
+        let (find, bytes) = (self.index_finder(), self.bytes_mut()?);
+        for (y, row) in (bottom..).zip(picture.rows()) {
+            for (x, &[index, ..]) in (left..).zip(row) {
+                let (place, shift, mask) = find(x, y);
+                bytes[place] = bytes[place] & !(mask << shift) | (index & mask) << shift;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the part of `picture` that falls inside when its corner is at `[x, y]`.
+    pub fn write(&mut self, base: BaseFormat, [x, y]: [i32; 2], picture: &Picture) -> Result {
+        if base.is_indexed() {
+            return self.write_indices([x as usize, y as usize], picture);
+        }
+        Error::InvalidOperation.unless(self.psm == base.psm())?;
+        let (pitch, texel) = (self.pitch(), self.psm.bits() as usize / 8);
+        let [skipped_x, skipped_y, x, y] = [-x, -y, x, y].map(|value| value.max(0) as usize);
+        let end = usize::from(self.size[0]) * texel;
+        for (row, colors) in self.bytes_mut()?.chunks_mut(pitch).skip(y).zip(picture.rows().skip(skipped_y)) {
+            base.encode(
+                colors.get(skipped_x..).unwrap_or(&[]),
+                row.get_mut(x * texel..end).unwrap_or(&mut []),
+            );
+        }
+        Ok(())
+    }
+
+    /// Its colours, with the GS's alpha; or its indices.
+    pub fn picture(&self, base: BaseFormat) -> Result<Picture> {
+        let mut picture = Picture::new(self.size[0].into(), self.size[1].into())?;
+        let (bytes, find) = (bytemuck::cast_slice::<_, u8>(&self.texels), self.index_finder());
+        for (y, (colors, row)) in picture.rows_mut().zip(bytes.chunks(self.pitch())).enumerate() {
+            match (base.palette(), self.psm) {
+                (Some(palette), _) => {
+                    colors.iter_mut().zip(row).for_each(|(color, &index)| *color = palette.color(index))
+                }
+                (_, Psm::Ct32) => colors.copy_from_slice(&row.as_chunks().0[..colors.len()]),
+                (_, Psm::Ct16) => {
+                    colors.iter_mut().zip(row.as_chunks().0).for_each(|(color, &texel)| *color = widen(texel))
+                }
+                _ => colors.iter_mut().enumerate().for_each(|(x, color)| {
+                    let (place, shift, mask) = find(x, y);
+                    *color = [bytes[place] >> shift & mask; 4];
+                }),
+            }
+        }
+        Ok(picture)
+    }
+
+    /// From colours that have the GS's alpha.
+    pub fn from_picture(picture: &Picture, psm: Psm) -> Result<Self> {
+        let mut level = Self::new([picture.width, picture.height], psm)?;
+        let pitch = level.pitch();
+        for (row, colors) in level.bytes_mut()?.chunks_mut(pitch).zip(picture.rows()) {
+            match psm {
+                Psm::Ct16 => row
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(colors)
+                    .for_each(|(texel, &color)| *texel = narrow(color)),
+                _ => row.as_chunks_mut().0[..colors.len()].copy_from_slice(colors),
+            }
+        }
+        Ok(level)
+    }
+}
+
+/// The blocks up to that of the last texel, which may be early in a page: the next image can start there.
+fn footprint([width, height]: [u32; 2], psm: Psm) -> u32 {
+    let (page, block) = (psm.page_size(), psm.block_size());
+    let (column, row) = ((width - 1) % page.0 / block.0, (height - 1) % page.1 / block.1);
+    // A block's number in its page interleaves the bits of its column and its row.
+    let (even, odd) = if matches!(psm, Psm::Ct16 | Psm::T4) { (row, column) } else { (column, row) };
+    let spread = |value: u32| (0..3).map(|bit| (value >> bit & 1) << (2 * bit)).sum::<u32>();
+    (psm.pages(width, height) - 1) * BLOCKS_PER_PAGE + spread(even) + 2 * spread(odd) + 1
+}
+
+/// Five bits a colour, and one of alpha.
+fn narrow([r, g, b, a]: Rgba) -> [u8; 2] {
+    let [r, g, b] = [r, g, b].map(|value| u16::from(value.saturating_add(4) / 8));
+    (r | g << 5 | b << 10 | u16::from(a != 0) << 15).to_le_bytes()
+}
+
+pub fn widen(texel: [u8; 2]) -> Rgba {
+    let bits = u16::from_le_bytes(texel);
+    let [r, g, b] = [0, 5, 10].map(|shift| (bits >> shift) as u8 % 32 * 8);
+    [r, g, b, if bits >> 15 != 0 { gs_alpha(u8::MAX) } else { 0 }]
+}

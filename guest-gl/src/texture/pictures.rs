@@ -1,0 +1,101 @@
+//! The levels of a texture or of one face of a cube map, and the images that are made of them.
+
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use super::environment::Variant;
+use super::{Image, Level, Parameters, Shape};
+use crate::context::{Error, Result};
+use crate::memory;
+use crate::picture::Picture;
+use crate::types::*;
+
+/// An image, after what it was made as and from how many levels.
+type Made = (Variant, usize, Rc<Image>);
+
+#[derive(Default)]
+pub struct Pictures {
+    levels: Vec<Option<(Shape, Level)>>,
+    /// What the GS is given, made when first drawn with: one for each pass, and one for the second unit.
+    images: RefCell<[Option<Made>; 3]>,
+    /// In place of those, an image whose texels are only in the GS.
+    pub in_vram: Option<Rc<Image>>,
+}
+
+impl Pictures {
+    pub fn level(&self, index: usize) -> Option<&(Shape, Level)> {
+        self.levels.get(index)?.as_ref()
+    }
+
+    /// The first block of the first level, while that is resident.
+    pub fn place(&self) -> Option<u32> {
+        let made = self.images.borrow();
+        self.in_vram
+            .iter()
+            .chain(made.iter().flatten().map(|(.., image)| image))
+            .find_map(|image| image.place.get())
+    }
+
+    /// Replaces a level with what `make` makes, once the old one's memory is free.
+    pub fn define(&mut self, index: usize, shape: Shape, make: impl FnOnce() -> Result<Level>) -> Result {
+        self.images.take();
+        self.in_vram.take_if(|_| index == 0);
+        while self.levels.len() <= index {
+            memory::push(&mut self.levels, None)?;
+        }
+        self.levels[index] = None;
+        if !shape.size.contains(&0) {
+            self.levels[index] = Some((shape, make()?));
+        }
+        Ok(())
+    }
+
+    /// A level to write to.
+    pub fn change(&mut self, index: usize) -> Result<&mut (Shape, Level)> {
+        Error::InvalidOperation.unless(self.in_vram.is_none())?;
+        self.images.take();
+        self.levels.get_mut(index).and_then(Option::as_mut).ok_or(Error::InvalidOperation)
+    }
+
+    /// Writes `picture` into a level, with its corner at `offset`. What falls on the border is dropped.
+    pub fn write(&mut self, index: usize, offset: [i32; 2], picture: &Picture) -> Result {
+        let (shape, level) = self.change(index)?;
+        level.write(shape.base, offset, picture)
+    }
+
+    /// How many levels the filter reads, if all of them are there and agree.
+    pub fn levels_in_use(&self, parameters: &Parameters) -> Option<usize> {
+        let (first, _) = self.level(0)?;
+        if matches!(parameters.min_filter, GL_NEAREST | GL_LINEAR) {
+            return Some(1);
+        }
+        let count = (first.size[0].max(first.size[1]).ilog2() as usize).min(parameters.max_level) + 1;
+        let expected = |index: usize| Shape { size: first.size.map(|side| (side >> index).max(1)), ..*first };
+        (1..count)
+            .all(|index| self.level(index).is_some_and(|(shape, _)| *shape == expected(index)))
+            .then_some(count)
+    }
+
+    /// The first `count` levels as `variant`, in at most `capacity` blocks. `slot` says which image to keep it as.
+    pub fn image(&self, slot: usize, variant: Variant, count: usize, capacity: u32) -> Result<Rc<Image>> {
+        if let Some(image) = &self.in_vram {
+            return Ok(image.clone());
+        }
+        let (shape, _) = self.level(0).ok_or(Error::InvalidOperation)?;
+        match &mut self.images.borrow_mut()[slot] {
+            Some((made_as, made_of, image))
+                if (*made_as, *made_of) == (variant, count)
+                    && (image.place.get().is_some() || image.blocks() <= capacity) =>
+            {
+                Ok(image.clone())
+            }
+            stale => {
+                *stale = None;
+                let levels = self.levels[..count].iter().flatten().map(|(_, level)| level);
+                let image = Rc::try_new(Image::new(levels, shape.base, variant, capacity)?)?;
+                Ok(stale.insert((variant, count, image)).2.clone())
+            }
+        }
+    }
+}

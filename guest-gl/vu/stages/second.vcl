@@ -1,0 +1,27 @@
+; Draws the packet that the fast path has just sent again, with the twins' texture coordinates and the GS's other
+; context. That context's texture function ignores colours.
+
+#include "../common.i"
+#include "../stage.i"
+
+    begin_stage second
+    ilw.x       count, 0(batch)
+    iaddiu      packet, vi00, WORK
+    write_tag   packet, SECOND_TAG, count
+    iaddiu      vertex, first, 0
+    iaddiu      drawn, batch, OUTPUT+1
+    iaddiu      output, vi00, WORK+1
+each:
+    --LoopCS 1,0
+    lq.z        stq, 0(drawn)
+    lq          xyzf, 2(drawn)
+    lq.xy       texcoord, EXTRA+TEXCOORD(vertex)
+    mulz.xy     stq, texcoord, stq[z]
+    sq.xyz      stq, 0(output)
+    sq          xyzf, 2(output)
+    iaddiu      drawn, drawn, 3
+    iaddiu      output, output, 3
+    iaddiu      vertex, vertex, VERTEX_SIZE
+    ibne        vertex, end, each
+    xgkick      packet
+    follow      TO_GATE

@@ -1,0 +1,192 @@
+/* Buffer objects, 16-bit positions, primitive restart, rings, fences and bounding spheres, against glVertex */
+#include "sheet.h"
+
+static GLenum mode = GL_TRIANGLE_STRIP, usage = GL_STATIC_DRAW;
+static int first = 0, count = COUNT;
+
+static void run_by_hand(void)
+{
+    set_style();
+    glBegin(mode);
+    for (int i = first; i < first + count; i++)
+        sheet_vertex(i);
+    glEnd();
+}
+
+static void run_from_buffers(void)
+{
+    set_style();
+    store_sheet(usage);
+    glDrawArrays(mode, first, count);
+}
+
+static void rows_by_hand(void)
+{
+    set_style();
+    for (int row = 0; row < ROWS; row++) {
+        glBegin(mode);
+        for (int i = 0; i < 2 * COLUMNS; i++)
+            sheet_vertex(row * 2 * COLUMNS + i);
+        glEnd();
+    }
+}
+
+static void draw_rows(const GLvoid *list)
+{
+    glPrimitiveRestartIndex(RESTART);
+    glEnable(GL_PRIMITIVE_RESTART);
+    glDrawElements(mode, COUNT + ROWS, GL_UNSIGNED_SHORT, list);
+}
+
+static void rows_from_memory(void)
+{
+    set_style();
+    glEnableClientState(GL_VERTEX_ARRAY), glVertexPointer(3, GL_FLOAT, 0, points);
+    glEnableClientState(GL_COLOR_ARRAY), glColorPointer(4, GL_UNSIGNED_BYTE, 0, colors);
+    draw_rows(indices);
+}
+
+/* Twenty bytes a vertex, drawn first as other data and then twice as itself. */
+static void packed_rows(void)
+{
+    static struct { GLshort point[4], texcoord[2]; GLbyte normal[4]; GLubyte color[4]; } vertices[COUNT], zeros[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        for (int k = 0; k < 3; k++)
+            vertices[i].point[k] = points[i][k] * UNIT, vertices[i].normal[k] = floorf(normals[i][k] * 127 + 0.5f);
+        vertices[i].texcoord[0] = texcoords[i][0] * UNIT, vertices[i].texcoord[1] = texcoords[i][1] * UNIT;
+        memcpy(vertices[i].color, colors[i], 4);
+    }
+    set_style();
+    glScalef(1.0f / UNIT, 1.0f / UNIT, 1.0f / UNIT);
+    glTexScalePS2(1.0f / UNIT, 1.0f / UNIT);
+    new_buffer(GL_ELEMENT_ARRAY_BUFFER, sizeof indices, indices, usage);
+    store(GL_VERTEX_ARRAY, sizeof vertices, zeros, usage), glVertexPointer(3, GL_SHORT, 20, OFFSET(0));
+    glEnableClientState(GL_TEXTURE_COORD_ARRAY), glTexCoordPointer(2, GL_SHORT, 20, OFFSET(8));
+    glEnableClientState(GL_NORMAL_ARRAY), glNormalPointer(GL_BYTE, 20, OFFSET(12));
+    glEnableClientState(GL_COLOR_ARRAY), glColorPointer(4, GL_UNSIGNED_BYTE, 20, OFFSET(16));
+    draw_rows(0);
+    glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof vertices, vertices);
+    draw_rows(0);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    draw_rows(0);
+}
+
+/* Positions of six bytes, which stay in the program's memory and are wiped once a fence has passed. */
+static void lent_shorts(void)
+{
+    static GLshort shorts[COUNT + 8][3] ALIGNED;
+    GLuint fence;
+    for (int i = 0; i < 3 * COUNT; i++)
+        shorts[i / 3][i % 3] = points[i / 3][i % 3] * UNIT;
+    set_style();
+    store_sheet(GL_STATIC_DRAW);
+    glScalef(1.0f / UNIT, 1.0f / UNIT, 1.0f / UNIT);
+    new_buffer(GL_ARRAY_BUFFER, 0, 0, GL_DYNAMIC_DRAW);
+    glBufferReferencePS2(GL_ARRAY_BUFFER, sizeof shorts, shorts, GL_DYNAMIC_DRAW);
+    glVertexPointer(3, GL_SHORT, 0, 0);
+    glDrawArrays(mode, first, count);
+    glGenFencesNV(1, &fence);
+    glSetFenceNV(fence, GL_ALL_COMPLETED_NV);
+    if (glTestFenceNV(fence))
+        puts("the fence passed at once");
+    glFinishFenceNV(fence);
+    if (!glTestFenceNV(fence))
+        puts("the fence did not pass");
+    memset(shorts, 0, sizeof shorts);
+}
+
+/* Each row goes through a ring with room for two. How it starts again is `wrapping`. */
+static GLbitfield wrapping;
+
+static void rows_through_a_ring(void)
+{
+    enum { ROW = 2 * COLUMNS * 16 };
+    set_style();
+    store(GL_VERTEX_ARRAY, 2 * ROW, 0, GL_STREAM_DRAW);
+    glEnableClientState(GL_COLOR_ARRAY);
+    for (int row = 0; row < ROWS; row++) {
+        int start = row % 2 * ROW;
+        GLbitfield access = GL_MAP_WRITE_BIT | (start ? GL_MAP_UNSYNCHRONIZED_BIT : wrapping);
+        GLubyte(*ring)[16] = glMapBufferRange(GL_ARRAY_BUFFER, start, ROW, access);
+        for (int i = 0; i < 2 * COLUMNS; i++)
+            memcpy(ring[i], points[row * 2 * COLUMNS + i], 12), memcpy(ring[i] + 12, colors[row * 2 * COLUMNS + i], 4);
+        glUnmapBuffer(GL_ARRAY_BUFFER);
+        glVertexPointer(3, GL_FLOAT, 16, OFFSET(start));
+        glColorPointer(4, GL_UNSIGNED_BYTE, 16, OFFSET(start + 12));
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, 2 * COLUMNS);
+    }
+}
+
+static void bounded(void)
+{
+    set_style();
+    store_sheet(usage);
+    glBoundingSpherePS2(0, 0, 0, 1.8f);
+    glDrawArrays(mode, first, count);
+    /* This one is taken at its word, so it leaves no mark. */
+    glDisableClientState(GL_COLOR_ARRAY), glDisable(GL_DEPTH_TEST);
+    glBoundingSpherePS2(100, 0, 0, 1);
+    glDrawArrays(mode, first, count);
+}
+
+static void listed(void)
+{
+    glNewList(1, GL_COMPILE);
+    run_from_buffers();
+    glEndList();
+    glCallList(1);
+}
+
+static void spheres(void)
+{
+    const GLfloat cases[][4] = {{0, 0, 0, 1}, {0, 0, 0, 2.1f}, {2.7f, 0, 0, 1}, {2.5f, 0, 0, 1}, {0, 0, 3.1f, 1}, {0, 0, -19, 1}};
+    for (int i = 0; i < 6; i++) {
+        GLenum seen = glSphereVisibilityPS2(cases[i][0], cases[i][1], cases[i][2], cases[i][3]);
+        printf("%s%s", seen == GL_HIDDEN_PS2 ? "hidden" : seen == GL_CLIPPED_PS2 ? "clipped" : "unclipped", i < 5 ? " " : "\n");
+    }
+}
+
+int main(void)
+{
+    GLubyte bytes[4];
+    char label[40];
+
+    open_window(GLUT_SINGLE);
+    make_sheet();
+    compare_styles("by reference", run_from_buffers, run_by_hand);
+    compare_styles("packed and indexed", packed_rows, rows_by_hand);
+    compare_styles("bounded", bounded, run_by_hand);
+    first = 5, count = COUNT - 12;
+    compare_styles("lent shorts", lent_shorts, run_by_hand);
+    for (mode = GL_POINTS; mode <= GL_POLYGON; mode++) {
+        style = FLAT, usage = mode % 2 ? GL_STATIC_DRAW : GL_STREAM_DRAW;
+        glPointSize(3);
+        sprintf(label, "mode %d", mode);
+        compare(label, run_from_buffers, run_by_hand);
+    }
+    mode = GL_TRIANGLE_STRIP, style = 0, usage = GL_DYNAMIC_DRAW;
+    compare("gathered each time", packed_rows, rows_by_hand);
+    compare("restart without buffers", rows_from_memory, rows_by_hand);
+    compare("in a display list", listed, run_by_hand);
+    compare("a ring that waits", rows_through_a_ring, rows_by_hand);
+    wrapping = GL_MAP_INVALIDATE_BUFFER_BIT;
+    compare("a ring that is orphaned", rows_through_a_ring, rows_by_hand);
+    mode = GL_QUAD_STRIP;
+    compare("restart of quad strips", packed_rows, rows_by_hand);
+    draw_side(0, spheres);
+
+    REFUSED(glBufferData(GL_ARRAY_BUFFER, 4, 0, GL_STATIC_DRAW));
+    store_sheet(GL_STATIC_DRAW);
+    REFUSED(glDrawArrays(GL_POINTS, 1, COUNT));
+    REFUSED(glDrawElements(GL_POINTS, COUNT, GL_UNSIGNED_SHORT, indices));
+    REFUSED(glBufferSubData(GL_ARRAY_BUFFER, sizeof texcoords - 3, 4, bytes));
+    REFUSED(glBufferReferencePS2(GL_ARRAY_BUFFER, 16, colors[1], GL_STATIC_DRAW));
+    REFUSED(glBufferData(GL_ARRAY_BUFFER, 1 << 30, 0, GL_STATIC_DRAW));
+    REFUSED(glUnmapBuffer(GL_ARRAY_BUFFER));
+    REFUSED(glFinishFenceNV(99));
+    glGetBufferSubData(GL_ARRAY_BUFFER, 24, 4, bytes);
+    printf("read back: %s\n", memcmp(bytes, texcoords[3], 4) ? "wrong" : "same");
+    glMapBuffer(GL_ARRAY_BUFFER, GL_READ_ONLY);
+    REFUSED(glDrawArrays(GL_POINTS, 0, 1));
+    return 0;
+}
