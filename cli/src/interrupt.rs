@@ -20,6 +20,13 @@ impl Interrupt {
         Ok(interrupt)
     }
 
+    /// For one who has something to put back before the process may end.
+    pub fn never_fatal(signals: &[i32]) -> std::io::Result<Self> {
+        let interrupt = Self::default();
+        signals.iter().try_for_each(|&signal| flag::register(signal, interrupt.0.clone()).map(drop))?;
+        Ok(interrupt)
+    }
+
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

@@ -2,11 +2,14 @@
 
 mod asm;
 mod build;
+mod capture;
 mod check;
 mod completions;
 mod debug;
 mod disasm;
 mod files;
+mod gdb;
+mod gs_text;
 mod html;
 mod interrupt;
 mod list;
@@ -49,6 +52,7 @@ enum Command {
     Build(build::Args),
     Debug(Box<debug::Args>),
     Profile(Box<profile::Args>),
+    Capture(Box<capture::Args>),
     Test(Box<test::Args>),
     Completions(completions::Args),
 }
@@ -59,6 +63,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::List => list::execute(),
         Command::Debug(args) => debug::execute(*args),
         Command::Profile(args) => profile::execute(*args),
+        Command::Capture(args) => capture::execute(*args),
         Command::Test(args) => test::execute(*args),
         Command::Asm(args) => asm::execute(args),
         Command::Disasm(args) => disasm::execute(args),

@@ -62,6 +62,17 @@ impl Names {
         self.symbols.nearest(address).map(|symbol| (demangle(&symbol.name), symbol.address))
     }
 
+    /// Every symbol, by its name in the source.
+    pub fn symbols(&self) -> impl Iterator<Item = (Cow<'_, str>, u32)> {
+        self.symbols.iter().map(|symbol| (demangle(&symbol.name), symbol.address))
+    }
+
+    /// Each stretch of code that has a line: its address, file and line.
+    pub fn line_table(&self) -> impl Iterator<Item = (u32, &str, u32)> {
+        let rows = self.lines.as_ref().and_then(|lines| lines.find_location_range(1, u32::MAX.into()).ok());
+        rows.into_iter().flatten().filter_map(|(address, _, at)| Some((address as u32, at.file?, at.line?)))
+    }
+
     /// The line that `address` came from, then each call that was inlined on the way to it.
     pub fn source_lines(&self, address: u32) -> Vec<SourceLine> {
         let frames =

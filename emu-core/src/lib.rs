@@ -21,13 +21,14 @@
 //! ```
 
 mod bus;
+pub mod capture;
 mod check;
 mod clock;
+pub mod debug;
 mod dmac;
 mod ee;
 mod float;
 mod gif;
-#[cfg_attr(not(test), expect(dead_code, reason = "only its tests take snapshots"))]
 mod gs;
 mod host;
 mod intc;

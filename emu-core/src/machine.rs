@@ -1,11 +1,12 @@
 //! The whole console.
 
 use std::fmt;
+use std::rc::Rc;
 
 use ps2_hw::ee::Gpr;
 
 use crate::Cycles;
-use crate::bus::Bus;
+use crate::bus::{Bus, SavedBus};
 use crate::ee::{CodeCache, Ee, Exception, Fault, Trap};
 use crate::gs::{Picture, RenderOptions};
 use crate::host::Host;
@@ -15,7 +16,7 @@ use crate::kernel::{Kernel, System};
 use crate::observe::{Happening, Observer};
 use crate::program::Program;
 use crate::scheduler::Event;
-use crate::vu::{Vu, VuId, VuObserver};
+use crate::vu::{Vu, VuId};
 
 /// How long a stalled instruction waits before it tries again.
 const RETRY: Cycles = Cycles(32);
@@ -102,47 +103,95 @@ pub struct Stats {
 pub struct Machine {
     pub(crate) ee: Ee,
     pub(crate) bus: Bus,
-    kernel: Kernel,
-    iop: Iop,
+    pub(crate) kernel: Kernel,
+    pub(crate) iop: Iop,
     code: CodeCache,
-    end: Option<Stop>,
+    pub(crate) phase: Phase,
+    /// What was last saved or restored, for the next snapshot to share pages with.
+    pub(crate) last_saved: Option<Rc<SavedBus>>,
+}
+
+/// What the machine does next. A slice of the EE's time runs up to an event, or until the kernel is needed.
+#[derive(Clone)]
+pub(crate) enum Phase {
+    BetweenSlices,
+    InSlice,
+    Trapped(Exception),
+    Ended(Stop),
 }
 
 impl Machine {
     /// The console as a loader leaves it, about to run `program`.
     pub fn new(program: &Program, options: &Options) -> Self {
-        let (mut ee, mut iop) = (Ee::default(), Iop::default());
+        let mut machine = Self::bare(options);
+        machine.kernel = Kernel::boot(&mut machine.ee, &mut machine.bus, program, &options.arguments);
+        machine
+    }
+
+    /// With no thread for the EE.
+    pub(crate) fn bare(options: &Options) -> Self {
+        let (ee, kernel, mut iop) = (Ee::default(), Kernel::default(), Iop::default());
         let mut bus = Bus::new(RenderOptions { threads: options.threads, simd: options.simd });
         iop.boot(&mut bus);
-        let kernel = Kernel::boot(&mut ee, &mut bus, program, &options.arguments);
         let compiles = options.engine == Engine::Jit && options.simd;
         bus.vu_jits = [(); 2].map(|()| compiles.then(VuJit::new)?);
-        Self { ee, bus, kernel, iop, code: CodeCache::new(compiles.then(EeJit::new).flatten()), end: None }
+        let code = CodeCache::new(compiles.then(EeJit::new).flatten());
+        Self { ee, bus, kernel, iop, code, phase: Phase::BetweenSlices, last_saved: None }
     }
 
     /// Runs to the next vertical blank at most.
     pub fn run(&mut self, host: &mut dyn Host) -> Stop {
         loop {
-            self.bus.notices.new.drain(..).for_each(|notice| host.notice(&notice));
-            if !self.bus.console.is_empty() {
-                host.console(&std::mem::take(&mut self.bus.console));
-                return Stop::Printed;
-            }
-            if let Some(end) = &self.end {
-                return end.clone();
-            }
-            if let Some((event, time)) = self.bus.scheduler.take_due(self.ee.now) {
-                self.handle(event, time, host);
-                self.bus.report();
-                if event == Event::VblankStart {
-                    return Stop::Vblank;
-                }
-            } else {
-                self.run_slice(host);
-                self.ee.report(&mut self.bus);
-                self.bus.report();
+            if let Some(stop) = self.turn(host) {
+                return stop;
             }
         }
+    }
+
+    /// Does the next thing. The machine can be saved between any two turns.
+    #[inline]
+    pub(crate) fn turn(&mut self, host: &mut dyn Host) -> Option<Stop> {
+        let mut stop = None;
+        if let Some(wait) = self.bus.paused_wait.take() {
+            self.ee.now = self.bus.go_on_waiting(wait);
+        } else {
+            match self.phase {
+                Phase::BetweenSlices | Phase::Ended(_) => stop = self.between_slices(host),
+                Phase::InSlice => self.run_slice(),
+                Phase::Trapped(exception) => self.take_trap(exception, host),
+            }
+        }
+        self.ee.report(&mut self.bus);
+        self.bus.report();
+        stop
+    }
+
+    /// Talks to the host, or handles an event, or else starts a slice.
+    fn between_slices(&mut self, host: &mut dyn Host) -> Option<Stop> {
+        self.bus.notices.new.drain(..).for_each(|notice| host.notice(&notice));
+        if !self.bus.console.is_empty() {
+            host.console(&std::mem::take(&mut self.bus.console));
+            return Some(Stop::Printed);
+        }
+        if let Phase::Ended(end) = &self.phase {
+            return Some(end.clone());
+        }
+        if let Some((event, time)) = self.bus.scheduler.take_due(self.ee.now) {
+            self.handle(event, time, host);
+            return (event == Event::VblankStart).then_some(Stop::Vblank);
+        }
+        let Self { ee, bus, kernel, .. } = self;
+        let start = ee.now;
+        kernel.take_interrupt(ee, bus);
+        if ee.now > start {
+            ee.log.note(|| Happening::Kernel(start..ee.now));
+        }
+        if kernel.is_idle() {
+            ee.now = bus.wait(ee.now, Cycles::NEVER);
+        } else {
+            (bus.scheduler.slice_end, self.phase) = (bus.scheduler.next(), Phase::InSlice);
+        }
+        None
     }
 
     fn handle(&mut self, event: Event, time: Cycles, host: &mut dyn Host) {
@@ -162,21 +211,19 @@ impl Machine {
         }
     }
 
-    /// Runs the EE up to the next event, or until the kernel is needed.
-    fn run_slice(&mut self, host: &mut dyn Host) {
-        let Self { ee, bus, kernel, iop, code, .. } = self;
-        let start = ee.now;
-        kernel.take_interrupt(ee, bus);
-        if ee.now > start {
-            ee.log.note(|| Happening::Kernel(start..ee.now));
-        }
-        if kernel.is_idle() {
-            ee.now = bus.wait(ee.now, Cycles::NEVER);
-            return;
-        }
-        bus.scheduler.deadline = bus.scheduler.next();
-        let Err(Exception { trap, pc, in_delay_slot }) = ee.run(bus, code) else { return };
-        self.end = match trap {
+    fn run_slice(&mut self) {
+        let Self { ee, bus, code, .. } = self;
+        bus.scheduler.deadline = bus.scheduler.slice_end.min(bus.scheduler.pause);
+        self.phase = match ee.run(bus, code) {
+            Err(exception) => Phase::Trapped(exception),
+            Ok(()) if ee.now < bus.scheduler.slice_end => Phase::InSlice,
+            Ok(()) => Phase::BetweenSlices,
+        };
+    }
+
+    fn take_trap(&mut self, Exception { trap, pc, in_delay_slot }: Exception, host: &mut dyn Host) {
+        let Self { ee, bus, kernel, iop, .. } = self;
+        let end = match trap {
             Trap::Syscall => {
                 let start = ee.now;
                 let status = kernel.syscall(&mut System { ee, bus, iop, host }, pc);
@@ -194,9 +241,10 @@ impl Machine {
                     .then(|| Stop::Crash(Crash { pc, return_address: ee.regs.get32(Gpr::RA), cause }))
             }
         };
-        if self.end.is_some() {
+        if end.is_some() {
             self.finish_traffic();
         }
+        self.phase = end.map_or(Phase::BetweenSlices, Phase::Ended);
     }
 
     /// Lets what a program started just before it ended reach the screen.
@@ -244,17 +292,6 @@ impl Machine {
 
     pub fn vu(&self, unit: VuId) -> &Vu {
         self.bus.vu(unit)
-    }
-
-    /// Has `observer` called before every pair that either VU runs.
-    pub fn observe_vus(&mut self, observer: Box<dyn VuObserver>) {
-        struct Pairs(Box<dyn VuObserver>);
-        impl Observer for Pairs {
-            fn pair(&mut self, bus: &mut Bus, unit: VuId) {
-                self.0.before_pair(bus.vu_mut(unit));
-            }
-        }
-        self.observe(Pairs(observer));
     }
 
     pub(crate) fn observe(&mut self, observer: impl Observer) {

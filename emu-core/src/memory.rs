@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use crate::debug::Pages;
+
 pub(crate) const RAM_BYTES: u32 = 32 << 20;
 pub(crate) const SCRATCHPAD_BYTES: u32 = 16 << 10;
 /// The unit of both caches.
@@ -66,6 +68,15 @@ pub(crate) struct Memory {
     overwritten: Vec<Place>,
 }
 
+/// [`Memory`] at one moment.
+#[derive(Clone, Default)]
+pub(crate) struct SavedMemory {
+    pub bytes: Pages,
+    /// Stores to code end the EE's slice, so the marks are part of the state.
+    pub code: Pages,
+    overwritten: Vec<Place>,
+}
+
 impl Default for Memory {
     fn default() -> Self {
         let bytes = (RAM_BYTES + SCRATCHPAD_BYTES) as usize;
@@ -78,6 +89,21 @@ impl Default for Memory {
 }
 
 impl Memory {
+    /// Shares with `like` the pages that are the same.
+    pub fn save(&self, like: &SavedMemory) -> SavedMemory {
+        SavedMemory {
+            bytes: Pages::of(bytemuck::cast_slice(&self.qwords), &like.bytes),
+            code: Pages::of(bytemuck::cast_slice(&self.code), &like.code),
+            overwritten: self.overwritten.clone(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &SavedMemory) {
+        saved.bytes.copy_to(bytemuck::cast_slice_mut(&mut self.qwords));
+        saved.code.copy_to(bytemuck::cast_slice_mut(&mut self.code));
+        self.overwritten.clone_from(&saved.overwritten);
+    }
+
     /// The aligned value that holds `place`.
     #[inline]
     pub fn read<T: Pod>(&self, place: Place) -> T {

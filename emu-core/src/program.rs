@@ -153,6 +153,10 @@ impl Symbols {
         Self(symbols)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Symbol> {
+        self.0.iter()
+    }
+
     /// The last symbol at or before `address`, unless that is more than a megabyte away.
     pub fn nearest(&self, address: u32) -> Option<&Symbol> {
         let after = self.0.partition_point(|symbol| symbol.address <= address);

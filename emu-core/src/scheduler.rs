@@ -36,13 +36,18 @@ impl Event {
 #[derive(Clone)]
 pub(crate) struct Scheduler {
     times: [Cycles; Event::ALL.len()],
-    /// The EE starts no block at or after this time.
+    /// When the EE next looks for events and interrupts.
+    pub slice_end: Cycles,
+    /// When a debugger wants the machine back. The guest cannot tell.
+    pub pause: Cycles,
+    /// The earlier of those two. The EE starts no block at or after it.
     pub deadline: Cycles,
 }
 
 impl Default for Scheduler {
     fn default() -> Self {
-        Self { times: [Cycles::NEVER; Event::ALL.len()], deadline: Cycles(0) }
+        let times = [Cycles::NEVER; Event::ALL.len()];
+        Self { times, slice_end: Cycles(0), pause: Cycles::NEVER, deadline: Cycles(0) }
     }
 }
 
@@ -51,7 +56,7 @@ impl Scheduler {
     pub fn set(&mut self, event: Event, time: impl Into<Option<Cycles>>) {
         let time = time.into().unwrap_or(Cycles::NEVER);
         self.times[event as usize] = time;
-        self.deadline = self.deadline.min(time);
+        (self.slice_end, self.deadline) = (self.slice_end.min(time), self.deadline.min(time));
     }
 
     pub fn is_pending(&self, event: Event) -> bool {
@@ -60,7 +65,7 @@ impl Scheduler {
 
     /// Makes the EE look for interrupts at the end of its block.
     pub fn end_slice(&mut self) {
-        self.deadline = Cycles(0);
+        (self.slice_end, self.deadline) = (Cycles(0), Cycles(0));
     }
 
     pub fn next(&self) -> Cycles {

@@ -1,204 +1,356 @@
-//! When to stop, and the conversation while stopped.
+//! Where the user stands in a run, and moving from there.
 
-use std::io::{self, BufRead, Read, Write};
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::rc::Rc;
 
-use anyhow::{Context, bail};
+use emu_core::debug::{Scene, Step};
 use emu_core::vu::{Vu, VuId};
-use ps2_hw::vu::{LowerOp, Pair};
-use vu_asm::SourceMap;
+use emu_core::{Cycles, Machine};
 
-use super::command::{Command, HELP, Place, Target};
-use super::view::View;
+use super::edit::Edit;
+use super::expr::{Format, ee_registers};
+use super::points::{Point, Trigger};
+use super::search::{Direction, Goal, Hit, Search};
+use super::sources::Sources;
+use super::subject::Subject;
+use super::timeline::{Beat, Moment, Outcome, Seeker, Timeline};
+use super::unit::Unit;
+use super::user::User;
+use crate::run::Ending;
 
-const LONGEST_LINE: u64 = 4096;
+/// An instruction that is this much later than a VU's step still counts as the same instant.
+const SAME_INSTANT: Cycles = Cycles(128);
 
-/// What ends the present run, besides a breakpoint.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
-    Steps(VuId, u64),
-    Kick,
-    Start,
-    Breakpoint,
-    Quit,
+/// Why a run stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Arrived,
+    /// With what it has to say.
+    Point(Trigger, String),
+    Interrupted,
+    StartOfHistory,
+    Ended(Ending),
 }
 
-struct Breakpoint {
-    number: usize,
-    unit: VuId,
-    place: Place,
+/// The registers as they were at the stop before, for marking changes.
+#[derive(Default)]
+pub struct Earlier {
+    pub vus: Option<[Vu; 2]>,
+    /// In the order of [`ee_registers`].
+    pub ee: Vec<u128>,
+}
+
+/// How things are shown.
+pub struct Looks {
+    pub format: Format,
+    pub shows_source: bool,
+    /// Columns and rows for a picture.
+    pub room: (u16, u16),
+    pub has_colors: bool,
+    /// The command whose output follows the machine.
+    pub shown: Option<String>,
 }
 
 pub struct Debugger {
-    pub map: SourceMap,
-    pub interrupt: crate::interrupt::Interrupt,
-    pub has_faulty_script: bool,
-    commands: Box<dyn BufRead>,
-    /// A person types the commands. Otherwise they are shown, so that the output reads the same.
-    is_typed: bool,
-    last: Option<Command>,
-    goal: Goal,
-    breakpoints: Vec<Breakpoint>,
-    made: usize,
-    error: Option<io::Error>,
+    pub timeline: Timeline,
+    pub sources: Rc<Sources>,
+    pub points: Vec<Point>,
+    pub points_made: usize,
+    /// The unit that commands apply to, and the VU that they do when that is the EE.
+    pub focus: Unit,
+    pub vu: VuId,
+    pub looks: Looks,
+    pub earlier: Earlier,
+    present: Moment,
+    beat: Beat,
+    time: Cycles,
+    /// The cycles of its stall that the present pair has sat out.
+    waited: u8,
+    /// Each unit's own step at this instant, once that has been looked for.
+    own_steps: [Option<Moment>; 3],
+    /// The VUs' breakpoints up to here have had their turn.
+    passed: Moment,
+}
+
+/// Finds a unit's first step at or after a time.
+struct FirstStep {
+    unit: Unit,
+    time: Cycles,
+    /// With its time, and whether it starts a microprogram.
+    found: Option<(Moment, Cycles, bool)>,
+}
+
+impl Seeker for FirstStep {
+    fn beat(&mut self, moment: Moment, beat: Beat, scene: &mut Scene) -> ControlFlow<()> {
+        let (time, is_start) = match beat {
+            Beat::Step(Step::Instruction { at, in_delay_slot: false, .. }) => (at, false),
+            Beat::Step(Step::Pair(vu) | Step::Stopped(vu)) => {
+                (scene.vu(vu).now(), scene.vu(vu).has_just_started())
+            }
+            _ => return ControlFlow::Continue(()),
+        };
+        self.found =
+            (beat.unit() == Some(self.unit) && time >= self.time).then_some((moment, time, is_start));
+        if self.found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
 }
 
 impl Debugger {
-    pub fn new(commands: Box<dyn BufRead>, is_typed: bool) -> Self {
-        let (map, last, breakpoints, made, error) = Default::default();
-        Self {
-            map,
-            interrupt: Default::default(),
-            has_faulty_script: false,
-            commands,
-            is_typed,
-            last,
-            goal: Goal::Start,
-            breakpoints,
-            made,
-            error,
+    /// It stands at the first step. `budget` is history's, in bytes.
+    pub fn new(subject: Subject, sources: Sources, user: Rc<RefCell<dyn User>>, budget: usize) -> Self {
+        let alone = subject.microprogram().map(|source| source.unit);
+        let looks = Looks {
+            format: Format::Float,
+            shows_source: true,
+            room: (78, 28),
+            has_colors: false,
+            shown: None,
+        };
+        let (points, points_made, earlier, present, time, waited, own_steps, passed) = Default::default();
+        let mut debugger = Self {
+            timeline: Timeline::new(subject, user, budget),
+            sources: Rc::new(sources),
+            focus: alone.map_or(Unit::Ee, Unit::Vu),
+            vu: alone.unwrap_or_default(),
+            beat: Beat::Rest { is_vblank: false },
+            points,
+            points_made,
+            looks,
+            earlier,
+            present,
+            time,
+            waited,
+            own_steps,
+            passed,
+        };
+        debugger.go_to_start();
+        debugger
+    }
+
+    pub fn is_alone(&self) -> bool {
+        self.timeline.subject.microprogram().is_some()
+    }
+
+    pub fn time(&self) -> Cycles {
+        self.time
+    }
+
+    /// How the run has ended, if the user stands at its end.
+    pub fn ending(&self) -> Option<Ending> {
+        self.timeline.ending_at(self.present).cloned()
+    }
+
+    pub fn turn_to(&mut self, unit: Unit) {
+        self.focus = unit;
+        if let Unit::Vu(vu) = unit {
+            self.vu = vu;
         }
     }
 
-    pub fn has_quit(&self) -> bool {
-        self.goal == Goal::Quit
-    }
-
-    pub fn finish(&mut self) -> anyhow::Result<()> {
-        self.error.take().map_or(Ok(()), Err).context("cannot go on talking")
-    }
-
-    fn check<T: Default>(&mut self, result: io::Result<T>) -> T {
-        result.unwrap_or_else(|error| {
-            (self.error, self.goal) = (Some(error), Goal::Quit);
-            T::default()
-        })
-    }
-
-    pub fn say(&mut self, text: &str) {
-        self.check(writeln!(io::stdout(), "{}", text.trim_end()));
-    }
-
-    pub fn before_pair(&mut self, vu: &mut Vu) {
-        let pair = Pair::from_bits(vu.micro()[usize::from(vu.pc())]);
-        let has_arrived = match &mut self.goal {
-            Goal::Quit => return,
-            Goal::Steps(unit, left) if *unit == vu.id() => {
-                *left -= 1;
-                *left == 0
-            }
-            Goal::Kick => {
-                !pair.upper.i() && pair.lower.decode().is_some_and(|lower| lower.op == LowerOp::Xgkick)
-            }
-            Goal::Start => vu.has_just_started(),
-            Goal::Steps(..) | Goal::Breakpoint => false,
-        };
-        let view = View { vu, map: &self.map };
-        let hit =
-            self.breakpoints.iter().find(|point| point.unit == vu.id() && view.is_at(vu.pc(), &point.place));
-        if has_arrived || hit.is_some() || self.interrupt.is_raised() {
-            let reason = hit.map_or(String::new(), |point| format!("breakpoint {}: ", point.number));
-            let text = format!("{reason}{}", view.position());
-            self.say(&text);
-            self.converse(vu);
+    /// The moment at which to look at `unit`: its own step at this instant if it is running, or else the present.
+    pub fn moment_of(&mut self, unit: Unit) -> Moment {
+        if let Some(moment) = self.own_steps[unit.index()] {
+            return moment;
         }
-    }
-
-    /// For a microprogram that runs alone: its results can be looked at.
-    pub fn after_end(&mut self, vu: &mut Vu) {
-        self.say(&format!("the program has ended, at cycle {}", vu.now().0));
-        self.converse(vu);
-    }
-
-    /// Takes commands until one makes the machine go on.
-    fn converse(&mut self, vu: &mut Vu) {
-        while !self.has_quit() {
-            let prompt = format!("({:?}) ", vu.id()).to_lowercase();
-            if self.is_typed {
-                self.check(write!(io::stdout(), "{prompt}").and_then(|()| io::stdout().flush()));
-            }
-            let mut line = Vec::new();
-            let read = (&mut self.commands).take(LONGEST_LINE).read_until(b'\n', &mut line);
-            if self.check(read) == 0 {
-                return self.goal = Goal::Quit;
-            }
-            let line = crate::files::decode(&line);
-            let parsed =
-                Command::parse(&line).map(|command| command.or(self.last.take().filter(|_| self.is_typed)));
-            if !self.is_typed && !matches!(parsed, Ok(None)) {
-                self.say(&format!("{prompt}{}", line.trim()));
-            }
-            match parsed.and_then(|command| command.map_or(Ok(None), |command| self.obey(command, vu))) {
-                Ok(Some(goal)) if !self.has_quit() => {
-                    self.interrupt.clear();
-                    return self.goal = goal;
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    self.has_faulty_script |= !self.is_typed;
-                    self.say(&format!("error: {error:#}"));
-                }
-            }
+        let mut moment = self.present;
+        if self.beat.unit() != Some(unit) && self.ending().is_none() {
+            // Text or a vertical blank can cut a stride short, so the lag may span two. Nothing lags before a rest.
+            let behind = if unit == Unit::Ee && moment.step > 0 { 2 } else { u64::from(moment.step > 0) };
+            let from = Moment::rest(moment.stride.saturating_sub(behind)).max(self.timeline.start());
+            let seeker = FirstStep { unit, time: self.time, found: None };
+            let found = self.timeline.peek(from..=Moment::rest(moment.stride + 2), seeker).found;
+            let is_now = |&(at, time, is_start): &(Moment, Cycles, bool)| match unit {
+                Unit::Ee => at < moment || time - self.time < SAME_INSTANT,
+                Unit::Vu(_) => !is_start || time == self.time,
+            };
+            moment = found.filter(is_now).map_or(moment, |(moment, ..)| moment);
         }
+        *self.own_steps[unit.index()].insert(moment)
     }
 
-    /// Returns where to run to, if the command is to run.
-    fn obey(&mut self, command: Command, vu: &mut Vu) -> anyhow::Result<Option<Goal>> {
-        self.last = Some(command.clone());
-        let view = View { vu, map: &self.map };
-        let text = match command {
-            Command::Step(count) => return Ok(Some(Goal::Steps(vu.id(), count))),
-            Command::Continue => return Ok(Some(Goal::Breakpoint)),
-            Command::Kick => return Ok(Some(Goal::Kick)),
-            Command::Start => return Ok(Some(Goal::Start)),
-            Command::Quit => return Ok(Some(Goal::Quit)),
-            Command::Break(unit, place) => {
-                view.check_known(&place)?;
-                self.made += 1;
-                let point = Breakpoint { number: self.made, unit: unit.unwrap_or(vu.id()), place };
-                let text = point.describe();
-                self.breakpoints.push(point);
-                text
+    /// The machine, with `unit` as it is at this instant.
+    pub fn machine(&mut self, unit: Unit) -> &mut Machine {
+        let moment = self.moment_of(unit);
+        if let (Beat::Step(Step::Pair(vu)), true) = (self.timeline.show(moment), moment == self.present) {
+            let mut scene = self.timeline.subject.machine().scene();
+            let left = self.time - scene.vu(vu).now();
+            scene.vu_mut(vu).sit_out(left.0 as u8);
+        }
+        self.timeline.subject.machine()
+    }
+
+    fn arrive(&mut self, moment: Moment, waited: u8) {
+        self.timeline.forget_shown();
+        (self.present, self.beat, self.own_steps) = (moment, self.timeline.show(moment), Default::default());
+        let alone = self.timeline.subject.microprogram().map(|source| source.unit);
+        let (has_ended, machine) = (self.ending().is_some(), self.timeline.subject.machine());
+        (self.time, self.waited) = match (self.beat, alone) {
+            (Beat::Step(Step::Instruction { at, .. }), _) => (at, 0),
+            (Beat::Step(Step::Pair(vu)), _) => {
+                let waited = waited.min(machine.vu(vu).stall().map_or(0, |(cycles, _)| cycles));
+                (machine.vu(vu).now() + Cycles(waited.into()), waited)
             }
-            Command::Breakpoints if self.breakpoints.is_empty() => "there are none".into(),
-            Command::Breakpoints => self.breakpoints.iter().map(|point| point.describe() + "\n").collect(),
-            Command::Delete(number) => {
-                let before = self.breakpoints.len();
-                self.breakpoints.retain(|point| number.is_some_and(|number| point.number != number));
-                format!("deleted {}", before - self.breakpoints.len())
+            (Beat::Step(Step::Stopped(vu)), _) | (_, Some(vu)) => (machine.vu(vu).now(), 0),
+            (_, None) if has_ended => (machine.stats().ee_cycles, 0),
+            (_, None) => (machine.clock(), 0),
+        };
+    }
+
+    /// Goes to the first step that is still in reach.
+    pub fn go_to_start(&mut self) {
+        let start = self.timeline.start();
+        self.arrive(start, 0);
+        self.turn_to(if self.is_alone() { self.focus } else { Unit::Ee });
+        self.go_to_own_step();
+        self.passed = start;
+    }
+
+    /// Goes to the step that the unit in focus takes at this instant, if it is running.
+    pub fn go_to_own_step(&mut self) {
+        let moment = self.moment_of(self.focus);
+        self.arrive(moment, 0);
+    }
+
+    /// Starts afresh with another subject. The points stay.
+    pub fn replace(&mut self, subject: Subject, sources: Sources) {
+        let (user, (.., budget)) = (self.timeline.user.clone(), self.timeline.usage());
+        (self.timeline, self.sources) = (Timeline::new(subject, user, budget), Rc::new(sources));
+        self.earlier = Earlier::default();
+        self.go_to_start();
+    }
+
+    /// Makes changes to `unit` at this instant.
+    pub fn edit(&mut self, unit: Unit, edits: impl IntoIterator<Item = Edit>) {
+        let moment = self.moment_of(unit);
+        edits.into_iter().for_each(|edit| self.timeline.edit(moment, edit));
+        self.arrive(moment, if moment == self.present { self.waited } else { 0 });
+    }
+
+    fn remember_registers(&mut self) {
+        let scene = self.machine(self.focus).scene();
+        let ee = ee_registers().map(|(_, register)| scene.register(register).unwrap_or_default()).collect();
+        self.earlier = Earlier { vus: Some([VuId::Vu0, VuId::Vu1].map(|vu| scene.vu(vu).clone())), ee };
+    }
+
+    /// Runs until `goal` has been met `count` times, or something else stops it.
+    pub fn travel(&mut self, goal: Goal, count: usize, direction: Direction) -> anyhow::Result<Reason> {
+        self.remember_registers();
+        let origin = match goal {
+            Goal::EeStep { .. } | Goal::EeReturn { .. } => self.moment_of(Unit::Ee),
+            Goal::VuStep(vu) | Goal::VuTime(vu, _) | Goal::VuAddress(vu, _) => self.moment_of(Unit::Vu(vu)),
+            _ => self.present,
+        };
+        let target = if let Goal::VuTime(vu, time) = goal { Some((vu, time)) } else { None };
+        let (hit, outcome) = match direction {
+            _ if target.is_some_and(|(vu, time)| self.is_within_stall(origin, vu, time)) => {
+                (Some(Hit { moment: origin, point: None }), Outcome::Done)
             }
-            Command::List(place) => view.listing(place.as_ref())?,
-            Command::Registers(format) => view.registers(format),
-            Command::Print(name, format) => view.named(&name, format)?,
-            Command::Memory { start, count, format } => view.memory(start, count, format)?,
-            Command::Set(target, values) => {
-                let over =
-                    |old: [_; 4]| std::array::from_fn(|field| *values.get(field).unwrap_or(&old[field]));
-                match target {
-                    Target::Vf(register) => vu.regs.set_vf(register, over(vu.regs.vf(register))),
-                    Target::Vi(register) => vu.regs.set_vi(register, values[0].0 as u16),
-                    Target::Memory(index) => {
-                        let Some(qword) = vu.data_mut().get_mut(index) else {
-                            bail!("data memory ends before {index}")
-                        };
-                        *qword = bytemuck::cast(over(bytemuck::cast(*qword)));
-                    }
+            Direction::Forward => self.search_forward(goal, count, origin)?,
+            Direction::Backward => self.search_backward(goal, count, origin)?,
+        };
+        let reason = match (hit, outcome) {
+            (Some(Hit { moment, point }), _) => {
+                self.arrive(moment, 0);
+                if let Some((_, time)) = target.filter(|&(_, time)| point.is_none() && time > self.time) {
+                    self.arrive(moment, (time - self.time).0.min(u8::MAX.into()) as u8);
                 }
-                return Ok(None);
+                self.take_hit(point)
             }
-            Command::Help => HELP.into(),
+            (None, Outcome::Edge(_)) if direction == Direction::Backward => {
+                self.go_to_start();
+                Reason::StartOfHistory
+            }
+            (None, Outcome::Edge(end)) => {
+                self.arrive(end, 0);
+                self.turn_to(if self.is_alone() { self.focus } else { Unit::Ee });
+                self.ending().map_or(Reason::Arrived, Reason::Ended)
+            }
+            (None, Outcome::Interrupted(moment)) => {
+                self.arrive(moment, 0);
+                self.go_to_own_step();
+                Reason::Interrupted
+            }
+            (None, Outcome::Done) => Reason::Arrived,
         };
-        self.say(&text);
-        Ok(None)
+        self.passed =
+            if direction == Direction::Forward { self.passed.max(self.present) } else { self.present };
+        Ok(reason)
     }
-}
 
-impl Breakpoint {
-    fn describe(&self) -> String {
-        let place = match &self.place {
-            Place::Address(pair) => format!("{:#06x}", 8 * pair),
-            Place::Label(label) => label.clone(),
-            Place::Line(line) => format!("line {line}"),
+    fn take_hit(&mut self, point: Option<(usize, String)>) -> Reason {
+        let Some((index, text)) = point else {
+            self.turn_to(self.beat.unit().unwrap_or(self.focus));
+            return Reason::Arrived;
         };
-        format!("breakpoint {} on {} at {place}", self.number, format!("{:?}", self.unit).to_uppercase())
+        let trigger = self.points[index].trigger.clone();
+        if self.points[index].is_temporary {
+            self.points.remove(index);
+        }
+        self.turn_to(trigger.unit());
+        Reason::Point(trigger, text)
+    }
+
+    /// Whether `time` comes while the pair at `moment` is the next.
+    fn is_within_stall(&mut self, moment: Moment, vu: VuId, time: Cycles) -> bool {
+        self.timeline.forget_shown();
+        let is_pair = self.timeline.show(moment) == Beat::Step(Step::Pair(vu));
+        let vu = self.timeline.subject.machine().vu(vu);
+        is_pair
+            && (vu.now()..=vu.now() + Cycles(vu.stall().map_or(0, |(cycles, _)| cycles.into())))
+                .contains(&time)
+    }
+
+    fn search_forward(
+        &mut self,
+        goal: Goal,
+        count: usize,
+        origin: Moment,
+    ) -> anyhow::Result<(Option<Hit>, Outcome)> {
+        let mut search =
+            Search::new(goal, count, Direction::Forward, origin, &self.points, self.sources.clone());
+        (search.passed, search.tells_kicks, search.format) =
+            (self.passed, self.is_alone(), self.looks.format);
+        let (search, outcome) = self.timeline.scan(origin..=Moment::NEVER, search)?;
+        self.points = search.points;
+        Ok((search.hits.into_iter().min_by_key(|hit| (hit.moment, hit.point.is_none())), outcome))
+    }
+
+    fn search_backward(
+        &mut self,
+        goal: Goal,
+        count: usize,
+        origin: Moment,
+    ) -> anyhow::Result<(Option<Hit>, Outcome)> {
+        let (mut left, mut found) = (count, None);
+        let search = |until| {
+            let mut search = Search::new(
+                goal.clone(),
+                count,
+                Direction::Backward,
+                until,
+                &self.points,
+                self.sources.clone(),
+            );
+            search.format = self.looks.format;
+            search
+        };
+        if search(origin).units().is_empty() && goal == Goal::Nowhere {
+            return Ok((None, Outcome::Edge(self.timeline.start())));
+        }
+        let outcome = self.timeline.scan_back(origin, 0, search, |search| {
+            found = search.hits.into_iter().rev().find(|hit| {
+                left -= usize::from(hit.point.is_none());
+                hit.point.is_some() || left == 0
+            });
+            found.is_some()
+        })?;
+        Ok((found, outcome))
+    }
+
+    /// Hands back what was being debugged, able to run on from about the present.
+    pub fn finish(mut self) -> anyhow::Result<Subject> {
+        self.timeline.leave_at(self.present)?;
+        Ok(self.timeline.subject)
     }
 }

@@ -1,140 +1,194 @@
-//! `xgkick debug`: steps VU0 and VU1, in a whole program or in a microprogram alone.
+//! `xgkick debug`: a debugger for both VUs and the EE that also runs backwards.
+//!
+//! [`timeline`] reaches any moment of a run, [`search`] finds where to stop, and [`debugger`] keeps the user's place.
+//! [`commands`] and [`views`] are shared by the front ends: [`tui`], [`plain`] and [`crate::gdb`].
 
-mod command;
-mod debugger;
-mod view;
+pub mod commands;
+pub mod debugger;
+pub mod edit;
+pub mod expr;
+pub mod plain;
+pub mod points;
+pub mod search;
+mod sources;
+mod subject;
+mod timeline;
+mod tui;
+pub mod unit;
+pub mod user;
+pub mod views;
+mod writer;
 
 use std::cell::RefCell;
-use std::io::{BufRead, Cursor, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Cursor, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::Context;
-use emu_core::Cycles;
-use emu_core::vu::{Signal, Vu, VuId, VuObserver};
+use anyhow::{Context, ensure};
+use emu_core::vu::VuId;
+use signal_hook::consts::SIGINT;
 use vu_asm::SourceMap;
 
 use self::debugger::Debugger;
+use self::plain::Printer;
+use self::sources::Sources;
+use self::subject::{Microprogram, Subject};
+use self::tui::Screen;
+use self::user::User;
 use crate::interrupt::Interrupt;
-use crate::run::{Guest, RunOptions, Session};
-use crate::{files, status};
+use crate::run::{Ending, Guest, RunOptions, Session};
+use crate::{files, gdb, status};
 
-/// Step the vector units, with breakpoints
+const HISTORY_MB: u32 = 256;
+
+/// Step the VUs and the EE, forwards and backwards
 #[derive(clap::Args)]
-#[command(after_help = "It stops at the first pair that a VU runs. Type `help` there.
+#[command(after_help = "On a terminal it fills the screen; type `help` there.
 
 Examples:
   xgkick debug gears
-  xgkick debug transform.vcl --script steps.txt")]
+  xgkick debug transform.vcl --data triangle.txt
+  xgkick debug game.elf --script steps.txt
+  xgkick debug game.elf --gdb 2345")]
 pub struct Args {
-    /// An ELF file, the name of a bundled demo, or a microprogram's source (.vsm or .vcl)
+    /// What `run` takes, or a microprogram's source (.vsm or .vcl)
+    #[arg(default_value = ".")]
     program: PathBuf,
-    /// Take the commands from this file
+    /// Take the commands from this file, and answer in plain text
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Wait for GDB on this port of 127.0.0.1; with 0, on any that is free
+    #[arg(long, value_name = "PORT", conflicts_with = "script")]
+    gdb: Option<u16>,
     /// Show the source of microprograms, from a map that `xgkick asm --map` wrote
     #[arg(long, value_name = "FILE")]
     map: Vec<PathBuf>,
-    /// Run a microprogram's source on VU0
-    #[arg(long)]
-    vu0: bool,
+    /// The most memory to spend on going backwards
+    #[arg(long, value_name = "MB", default_value_t = HISTORY_MB, value_parser = clap::value_parser!(u32).range(16..))]
+    history: u32,
+    #[command(flatten)]
+    source: SourceOptions,
     #[command(flatten)]
     options: RunOptions,
 }
 
-struct Shared(Rc<RefCell<Debugger>>);
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "For a microprogram's source")]
+struct SourceOptions {
+    /// Fill its memory and registers from this file
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// Run it on VU0
+    #[arg(long)]
+    vu0: bool,
+    /// Look for includes in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro, as #define does
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Keep VCL in its order, one instruction at a time
+    #[arg(long)]
+    no_schedule: bool,
+}
 
-impl VuObserver for Shared {
-    fn before_pair(&mut self, vu: &mut Vu) {
-        self.0.borrow_mut().before_pair(vu);
+impl Args {
+    fn microprogram(&self) -> anyhow::Result<Microprogram> {
+        let (source, options) = (&self.source, &self.options);
+        ensure!(
+            options.outputs().chain(&options.input).next().is_none()
+                && options.limits.frames.or(options.limits.flips).is_none(),
+            "a microprogram alone has no frames, pad or totals; of `run`'s options, only --timeout applies"
+        );
+        ensure!(self.gdb.is_none(), "GDB debugs the EE, which a microprogram alone does not use");
+        let mut assembler = vu_asm::Options::default();
+        assembler.unit = if source.vu0 { vu_asm::Unit::Vu0 } else { vu_asm::Unit::Vu1 };
+        (assembler.include_dirs, assembler.schedule) = (source.include_dirs.clone(), !source.no_schedule);
+        let defines = source.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        assembler.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
+        let unit = if source.vu0 { VuId::Vu0 } else { VuId::Vu1 };
+        Ok(Microprogram {
+            path: self.program.clone(),
+            unit,
+            assembler,
+            data: source.data.clone(),
+            timeout: options.limits.timeout,
+        })
+    }
+
+    fn load(&self) -> anyhow::Result<(Subject, Sources)> {
+        ensure!(
+            !self.options.check,
+            "the checks cannot follow a run that goes backwards; use `xgkick run --check`"
+        );
+        let extension = self.program.extension().unwrap_or_default().to_ascii_lowercase();
+        if ["vsm", "vcl", "vclpp", "dsm", "s"].iter().any(|&source| extension == source) {
+            return self.microprogram()?.load();
+        }
+        ensure!(
+            self.source == SourceOptions::default(),
+            "--data, --vu0, -I, -D and --no-schedule are for a microprogram's source"
+        );
+        let guest = Guest::open(&self.program)?;
+        let session = Session::new(&guest, &self.options, Box::new(io::sink()))?;
+        let mut names = session.names(&guest);
+        for path in &self.map {
+            names.microprograms.merge(
+                SourceMap::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())?,
+            );
+        }
+        Ok((Subject::Program(Box::new(session)), Sources::new(names)))
     }
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let commands: Box<dyn BufRead> = match &args.script {
-        Some(path) => Box::new(Cursor::new(files::read_text(path)?)),
-        None => Box::new(std::io::stdin().lock()),
-    };
-    let mut debugger = Debugger::new(commands, args.script.is_none() && std::io::stdin().is_terminal());
-    debugger.interrupt = Interrupt::on(&[signal_hook::consts::SIGINT])?;
-    for path in &args.map {
-        debugger.map.merge(
-            SourceMap::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())?,
-        );
-    }
-    let extension = args.program.extension().unwrap_or_default().to_ascii_lowercase();
-    if ["vsm", "vcl", "vclpp", "dsm", "s"].iter().any(|&source| extension == source) {
-        return debug_source(
-            &args.program,
-            if args.vu0 { VuId::Vu0 } else { VuId::Vu1 },
-            &args.options,
-            debugger,
-        );
-    }
-
-    let guest = Guest::open(&args.program)?;
-    for map in guest.microprogram_maps() {
-        debugger.map.merge(map);
-    }
-    let debugger = Rc::new(RefCell::new(debugger));
-    let mut session = Session::new(&guest, &args.options, Box::new(std::io::stdout()))?;
-    session.machine.observe_vus(Box::new(Shared(debugger.clone())));
-    let started = Instant::now();
-    let ending = session.run(|_| Ok(!debugger.borrow().has_quit()))?;
-    session.save(&args.options, started)?;
-    let mut debugger = debugger.borrow_mut();
-    match ending.report(&session, &guest) {
-        Some(report) => log::error!("{report}"),
-        None if !debugger.has_quit() => debugger.say(&format!("{} has ended", guest.name)),
-        None => {}
-    }
-    debugger.finish()?;
-    Ok(if debugger.has_faulty_script { status::FAULT } else { ending.status() }.into())
-}
-
-/// Runs a microprogram from its start, with no other part of the console.
-fn debug_source(
-    path: &Path,
-    unit: VuId,
-    options: &RunOptions,
-    mut debugger: Debugger,
-) -> anyhow::Result<ExitCode> {
-    anyhow::ensure!(
-        options.outputs().chain(&options.input).next().is_none()
-            && options.limits.frames.or(options.limits.flips).is_none(),
-        "a microprogram alone has no frames, pad or totals; only --timeout applies"
-    );
-    let mut assembler = vu_asm::Options::default();
-    assembler.unit = if unit == VuId::Vu0 { vu_asm::Unit::Vu0 } else { vu_asm::Unit::Vu1 };
-    let assembly = match vu_asm::assemble_file(path, &assembler) {
-        Ok(assembly) => assembly,
-        Err(error @ vu_asm::Error::Source(_)) => {
-            _ = write!(std::io::stderr(), "{error}");
+    let script = args.script.as_deref().map(files::read_text).transpose()?;
+    let (subject, sources) = match args.load() {
+        Err(error) if matches!(error.downcast_ref(), Some(vu_asm::Error::Source(_))) => {
+            _ = io::Write::write_all(&mut io::stderr(), error.to_string().as_bytes());
             return Ok(status::FAULT.into());
         }
-        Err(error) => return Err(error.into()),
+        loaded => loaded?,
     };
-    debugger.map.merge(assembly.source_map());
-    let mut vu = Vu::new(unit);
-    vu.load(0, assembly.bytes().as_chunks().0.iter().copied().map(u64::from_le_bytes));
-    vu.start(0, Cycles(0));
-    while !debugger.has_quit() {
-        if options.limits.timeout.is_some_and(|limit| vu.now().seconds() >= limit) {
-            debugger.say(&format!("timed out after {} cycles", vu.now().0));
-            return debugger.finish().map(|()| status::STUCK.into());
-        }
-        debugger.before_pair(&mut vu);
-        if let Some(Signal::Kick(address)) = vu.step().filter(|_| !debugger.has_quit()) {
-            debugger.say(&format!("XGKICK sends the packet at quadword {address}"));
-        }
-        if !vu.is_running() && !debugger.has_quit() {
-            debugger.after_end(&mut vu);
-            // Going on is what MSCNT does.
-            vu.start(vu.pc(), vu.now());
-        }
+    let (started, budget) = (Instant::now(), (args.history as usize).saturating_mul(1 << 20));
+    let open = |user: Rc<RefCell<dyn User>>| Debugger::new(subject, sources, user, budget);
+    let (debugger, is_sound) = if let Some(port) = args.gdb {
+        gdb::serve(port, open)?
+    } else if script.is_none() && has_terminal() {
+        on_screen(open)?
+    } else {
+        let printer = Rc::new(RefCell::new(Printer::new(Interrupt::on(&[SIGINT])?)));
+        let mut debugger = open(printer.clone());
+        let is_sound = match script.zip(args.script) {
+            Some((text, path)) => {
+                plain::converse(&mut debugger, &printer, Cursor::new(text), &path.display().to_string())
+            }
+            None => plain::converse(&mut debugger, &printer, io::stdin().lock(), "stdin"),
+        };
+        (debugger, is_sound)
+    };
+    let ending = debugger.ending();
+    // Even a conversation that failed leaves what was asked for.
+    if let Subject::Program(mut session) = debugger.finish()? {
+        session.save(&args.options, started)?;
     }
-    debugger.finish()?;
-    Ok(if debugger.has_faulty_script { status::FAULT.into() } else { ExitCode::SUCCESS })
+    Ok(if is_sound? { ending.as_ref().map_or(0, Ending::status) } else { status::FAULT }.into())
+}
+
+pub fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Returns the debugger, and how the conversation went.
+fn on_screen(
+    open: impl FnOnce(Rc<RefCell<dyn User>>) -> Debugger,
+) -> anyhow::Result<(Debugger, anyhow::Result<bool>)> {
+    let screen = Rc::new(RefCell::new(Screen::open().context("cannot take over the terminal")?));
+    let mut debugger = open(screen.clone());
+    let result = tui::converse(&mut debugger, &screen).context("cannot use the terminal");
+    // The last owner of the screen gives the terminal back.
+    debugger.timeline.user = Rc::new(RefCell::new(Printer::new(Interrupt::default())));
+    Ok((debugger, result.map(|()| true)))
 }

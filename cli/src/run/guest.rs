@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use emu_core::{Program, ProgramError};
-use object::{Object, ObjectSection};
-use vu_asm::SourceMap;
+use object::Object;
 
 use crate::{build, files};
 
@@ -53,13 +52,6 @@ impl Guest {
         let folder = files::folder_of(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, elf: elf.into(), program, folder: Some(folder.into()) })
-    }
-
-    /// The source maps of microprograms that the ELF carries, a line each in a section of their own.
-    pub fn microprogram_maps(&self) -> Vec<SourceMap> {
-        let file = object::read::elf::ElfFile32::<object::LittleEndian>::parse(&*self.elf).ok();
-        let section = file.and_then(|file| file.section_by_name(".vu_map")?.data().ok()).unwrap_or_default();
-        String::from_utf8_lossy(section).lines().filter_map(|line| SourceMap::from_json(line).ok()).collect()
     }
 
     pub fn is_bundled(&self) -> bool {

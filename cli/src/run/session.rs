@@ -28,7 +28,7 @@ const MOST_NOTICES: usize = 100;
 pub struct Outside {
     pub pads: Pads,
     drives: Drives,
-    output: Box<dyn Write + Send>,
+    pub output: Box<dyn Write + Send>,
     output_error: Option<io::Error>,
     /// Where notices go, if not to standard error.
     pub notices: Option<Vec<String>>,
@@ -202,24 +202,33 @@ impl Session {
                 return Ok(ending);
             }
             let stop = self.machine.run(&mut self.outside);
-            if let Some(error) = self.outside.output_error.take() {
-                return Err(error).context("cannot write the program's text");
-            }
-            if stop == Stop::Vblank {
-                let stats = self.machine.stats();
-                self.outside.next_frame = stats.frames + 1;
-                self.outside.pads.script.see_flips(stats.flips, self.outside.next_frame);
-            }
-            match stop {
-                Stop::Exit(status) => return Ok(Ending::Exited(status)),
-                Stop::Crash(crash) => return Ok(Ending::Crashed(crash)),
-                Stop::Vblank if !each_frame(self)? => return Ok(Ending::Reached),
-                _ => {}
+            let is_vblank = stop == Stop::Vblank;
+            if let Some(ending) = self.take_stop(stop)? {
+                return Ok(ending);
+            } else if is_vblank && !each_frame(self)? {
+                return Ok(Ending::Reached);
             }
         }
     }
 
-    fn limit_reached(&self) -> Option<Ending> {
+    /// Must follow each time that the machine stops. Says whether the program is over.
+    pub fn take_stop(&mut self, stop: Stop) -> anyhow::Result<Option<Ending>> {
+        if let Some(error) = self.outside.output_error.take() {
+            return Err(error).context("cannot write the program's text");
+        }
+        if stop == Stop::Vblank {
+            let stats = self.machine.stats();
+            self.outside.next_frame = stats.frames + 1;
+            self.outside.pads.script.see_flips(stats.flips, self.outside.next_frame);
+        }
+        Ok(match stop {
+            Stop::Exit(status) => Some(Ending::Exited(status)),
+            Stop::Crash(crash) => Some(Ending::Crashed(crash)),
+            _ => None,
+        })
+    }
+
+    pub fn limit_reached(&self) -> Option<Ending> {
         let (limits, stats) = (&self.limits, self.machine.stats());
         let reached = |limit: Option<u64>, count| limit.is_some_and(|limit| count >= limit);
         if reached(limits.frames, stats.frames)

@@ -18,13 +18,14 @@ fn debug(arguments: &str, script: &str) -> Run {
 
 #[test]
 fn a_microprogram_alone_steps_on_either_unit() {
-    let script = "set 5 1.5 2.0 3.0 4.0\nstep\nbreak store\ncontinue\nprint vf2\ncontinue\nmemory 6 hex\n";
+    let script =
+        "set [5] = 1.5 2.0 3.0 4.0\nstep\nbreak store\ncontinue\nprint vf2\ncontinue\nmemory 6 hex\n";
     for (arguments, unit) in [("double.vsm", "VU1"), ("double.vsm --vu0", "VU0")] {
         let said = [
             unit,
-            "stalls for 3",
             "double.vsm:2",
-            "breakpoint 1: ",
+            "stalls 3",
+            "breakpoint 1\n",
             "3.0",
             "4.0",
             "6.0",
@@ -39,8 +40,8 @@ fn a_microprogram_alone_steps_on_either_unit() {
 #[test]
 fn a_whole_program_stops_at_its_kick() {
     debug("triangle", "kick\nregisters\nquit\n").ends(0).says(&[
-        "VU1 at cycle",
-        "(vu1) kick",
+        "(ee) kick",
+        "VU1 at frame",
         "xgkick",
         ": xgkick",
         "(vu1) registers",
@@ -50,6 +51,7 @@ fn a_whole_program_stops_at_its_kick() {
 
 #[test]
 fn a_mistake_is_explained_and_the_script_goes_on() {
-    let run = debug("double.vsm", "stpe\nbreak nowhere\nmemory 9999\nset vi1 1.5\nset vf0 2.0\nprint vf0\n");
-    run.ends(1).says(&["did you mean `step`", "nowhere", "1024 quadwords", "16 bits", "a constant", "1.0"]);
+    let run =
+        debug("double.vsm", "stpe\nbreak nowhere\nmemory 9999\nset vi1 = 70000\nset vf0 = 2.0\nprint vf0\n");
+    run.ends(1).says(&["did you mean `step`", "nowhere", "has 1024", "16 bits", "a constant", "1.0"]);
 }

@@ -3,6 +3,7 @@
 mod activity;
 mod events;
 mod map;
+mod saved;
 #[cfg(test)]
 mod tests;
 mod traffic;
@@ -11,6 +12,8 @@ mod vu_control;
 use ps2_hw::gs::{Events, Imr};
 
 pub(crate) use self::map::Refusal;
+pub(crate) use self::saved::SavedBus;
+use self::traffic::EeWait;
 pub(crate) use self::vu_control::Interlock;
 use self::vu_control::VuControl;
 use crate::Cycles;
@@ -57,8 +60,9 @@ pub(crate) struct Bus {
     pub vu_jits: [Option<VuJit>; 2],
     /// Nothing read since this was last reset can change before this time, except at an event or an interrupt.
     pub steady_until: Cycles,
+    pub paused_wait: Option<EeWait>,
     /// The time up to which DMA, VIF, VU and GIF have run.
-    traffic_at: Cycles,
+    pub traffic_at: Cycles,
     /// When the EE last set one of them going.
     traffic_since: Cycles,
     /// When one of them last got on.
@@ -94,6 +98,7 @@ impl Bus {
             log: Log::default(),
             vu_jits: [None, None],
             steady_until: Cycles::NEVER,
+            paused_wait: None,
             traffic_at: Cycles(0),
             traffic_since: Cycles(0),
             progress_at: Cycles(0),

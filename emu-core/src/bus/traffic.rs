@@ -28,6 +28,14 @@ const FIFO_LEAD: Cycles = Cycles::bus(Gif::FIFO_QWORDS as u64);
 /// From the start of a transfer until it has filled a FIFO.
 const FIRST_FILL: Cycles = Cycles(crate::dmac::START.0 + FIFO_LEAD.0);
 
+/// The EE's wait from `now` until `wake`, or until more interrupts are raised than these.
+#[derive(Clone, Copy)]
+pub(crate) struct EeWait {
+    now: Cycles,
+    wake: Cycles,
+    raised: u16,
+}
+
 impl Bus {
     fn side_is_busy(&self, unit: VuId) -> bool {
         match unit {
@@ -110,10 +118,21 @@ impl Bus {
 
     /// Lets time pass for a waiting EE: up to `limit`, the next event, or the end of a transfer. Returns the time.
     pub fn wait(&mut self, now: Cycles, limit: Cycles) -> Cycles {
-        let mut wake = limit.min(self.scheduler.next_timed());
-        let raised = self.intc.stat;
         self.dmac.signalled_at = None;
+        self.go_on_waiting(EeWait {
+            now,
+            wake: limit.min(self.scheduler.next_timed()),
+            raised: self.intc.stat,
+        })
+    }
+
+    /// A debugger's pause leaves the rest of the wait for later, and returns the time of its start.
+    pub fn go_on_waiting(&mut self, EeWait { now, mut wake, raised }: EeWait) -> Cycles {
         while self.traffic_at < wake && self.has_traffic() {
+            if self.traffic_at >= self.scheduler.pause {
+                (self.paused_wait, self.scheduler.deadline) = (Some(EeWait { now, wake, raised }), Cycles(0));
+                return now;
+            }
             self.run_batch(wake.min(self.traffic_at + BATCH.end));
             if self.gs.take_interrupt() {
                 self.intc.raise(Interrupt::Gs);
@@ -269,6 +288,9 @@ impl Bus {
                 return vu.run_with(until, Surroundings { vu1, jit: self.vu_jits[unit as usize].as_mut() });
             }
             if let ControlFlow::Break(signal) = vu.step_within(until, vu1) {
+                if !vu.is_running() {
+                    self.tell(|observer, bus| observer.vu_stopped(bus, unit));
+                }
                 return signal;
             }
         }

@@ -110,7 +110,7 @@ impl Observer for Checks {
             | Happening::DmaTag { .. }
             | Happening::DmaRead { .. }
             | Happening::DmaEnded { .. } => transfers.follow(happening, self.pc, bus, caches, findings),
-            Happening::VifCode { unit, code, source, ref time, ref wrote } => {
+            Happening::VifCode { unit, code, source, ref time, ref wrote, .. } => {
                 let sender = transfers.starter(if unit == VuId::Vu0 { Channel::Vif0 } else { Channel::Vif1 });
                 transfers.check_code(unit, code, source, bus, findings);
                 vus[unit as usize].unpack(wrote, time, source, sender, findings);

@@ -108,6 +108,11 @@ pub(crate) struct Ee {
 }
 
 impl Ee {
+    /// Has every block decoded afresh.
+    pub fn forget_code(&mut self) {
+        self.code_is_stale = true;
+    }
+
     /// When `instruction`, of the running block, issues.
     pub fn time_of(&self, instruction: &Instruction) -> Cycles {
         self.now + Cycles(instruction.cycle.into())

@@ -34,7 +34,7 @@ impl Ee {
                 None => self.run_block::<false>(bus, block),
             }?;
             // A polling loop that goes round skips ahead, until what it reads may have changed.
-            if block.is_polling && self.regs.pc == block.pc && self.now < bus.scheduler.deadline {
+            if block.is_polling && self.regs.pc == block.pc && self.now < bus.scheduler.slice_end {
                 self.now = bus.wait(self.now, bus.steady_until);
             }
         }

@@ -7,6 +7,7 @@ use super::registers::Registers;
 use super::render::{Backend, Command};
 use super::state::{DrawState, Writes};
 use super::{Chip, Gs};
+use crate::capture::Dropped;
 use crate::observe::{Happening, Log};
 
 /// The vertices that the next primitive will start with.
@@ -94,6 +95,8 @@ impl Gs {
                 PrimKind::Invalid => {}
                 _ => self.draw::<3, false>(&last),
             }
+        } else if self.log.is_on {
+            self.note_skipped(kind, last);
         }
         let queue = &mut self.chip.vertices;
         match kind {
@@ -139,6 +142,22 @@ impl Gs {
         DrawState::new(&self.chip.registers)
     }
 
+    #[cold]
+    fn note_skipped(&mut self, kind: PrimKind, last: Vertex) {
+        if self.state.is_none() {
+            let registers = &self.chip.registers;
+            self.log
+                .note(|| Happening::GsUnusedState(Box::new((registers.clone(), DrawState::new(registers)))));
+        }
+        let [first, second] = self.chip.vertices.vertices;
+        let (shape, vertices) = match kind.vertices() {
+            1 => (Shape::Point, [last; 3]),
+            2 => (if kind == PrimKind::Sprite { Shape::Sprite } else { Shape::Line }, [first, last, last]),
+            _ => (Shape::Triangle, [first, second, last]),
+        };
+        self.log.note(|| Happening::GsDropped(Dropped::NoKick, shape, vertices));
+    }
+
     #[inline(never)]
     fn renew_state(&mut self) {
         self.flush_upload();
@@ -162,6 +181,14 @@ impl Emitter<'_> {
     fn emit(&mut self, shape: Shape, vertices: [Vertex; 3]) {
         let bounds = primitive::extent(shape, &vertices).intersect(self.state.scissor);
         if bounds.is_empty() || shape == Shape::Triangle && primitive::double_area(&vertices) == 0 {
+            self.log.note(|| {
+                let is_cut = bounds.is_empty() && !primitive::extent(shape, &vertices).is_empty();
+                Happening::GsDropped(
+                    if is_cut { Dropped::Scissored } else { Dropped::NoArea },
+                    shape,
+                    vertices,
+                )
+            });
             return;
         }
         let primitive = Primitive { vertices, bounds, shape };

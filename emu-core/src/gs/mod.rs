@@ -22,6 +22,7 @@ mod state;
 mod tests;
 mod texturing;
 mod timing;
+mod trace;
 mod transfer;
 mod video;
 
@@ -29,13 +30,13 @@ pub use output::Picture;
 pub use video::VideoTiming;
 
 pub(crate) use self::memory::{Buffer, PageSet};
-pub(crate) use self::primitive::Primitive;
+pub(crate) use self::primitive::{PIXEL, Primitive, Shape, Vertex};
 pub(crate) use self::rect::Rect;
 pub(crate) use self::registers::Registers;
-pub(crate) use self::render::for_each_span;
+pub(crate) use self::render::{Command, Tracer, for_each_span};
 pub(crate) use self::state::DrawState;
 pub(crate) use self::transfer::Region;
-use crate::observe::Log;
+use crate::observe::{Happening, Log};
 
 /// How the host draws. No option changes a pixel or a cycle.
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +103,13 @@ pub struct Snapshot {
     memory: render::SavedMemory,
 }
 
+impl Snapshot {
+    /// The bytes of local memory that it does not share with `other`.
+    pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
+        self.memory.bytes_beyond(other.map(|other| &other.memory))
+    }
+}
+
 impl Gs {
     /// The chip at power-on: memory clear, NTSC, interlaced.
     pub fn new(options: RenderOptions) -> Self {
@@ -117,6 +125,12 @@ impl Gs {
     /// Totals since power-on. Does not wait for drawing.
     pub fn stats(&self) -> Stats {
         self.chip.stats
+    }
+
+    /// Has local memory or the CLUT buffer changed, other than by drawing.
+    fn submit(&mut self, command: Command) {
+        self.log.note(|| Happening::GsCommand(command.clone()));
+        self.backend.submit(command);
     }
 
     /// Saves the chip. Pages of memory not written since the last snapshot are shared with it.

@@ -84,7 +84,13 @@ impl Gs {
             Some(Privileged::Csr) => self.chip.signals.acknowledge(Csr::from_bits(value).events(), now),
             Some(Privileged::Imr) => self.chip.signals.set_mask(value.into()),
             Some(Privileged::SigLblId) => self.chip.signals.ids = value.into(),
-            Some(register) => self.chip.video.write(register, value),
+            Some(register) => {
+                let shown = self.chip.video.display.dispfb.map(|dispfb| dispfb.fbp());
+                self.chip.video.write(register, value);
+                if shown != self.chip.video.display.dispfb.map(|dispfb| dispfb.fbp()) {
+                    self.log.note(|| crate::observe::Happening::GsFlip);
+                }
+            }
             None => {}
         }
     }

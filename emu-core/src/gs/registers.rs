@@ -229,7 +229,7 @@ impl Gs {
             let time = self.chip.timing.load_clut(copy.window.entries() as u32, &mut self.chip.stats);
             self.log.note(|| Happening::GsMoved(time));
             self.flush_upload();
-            self.backend.submit(Command::LoadClut(copy));
+            self.submit(Command::LoadClut(copy));
             self.state = None;
         }
     }

@@ -148,7 +148,7 @@ impl Gs {
         if direction == Direction::LocalToLocal && !dest.rect.is_empty() {
             let time = self.chip.timing.copy(dest, &mut self.chip.stats);
             self.log.note(|| Happening::GsMoved(time));
-            self.backend.submit(Command::Copy(LocalCopy { source, dest, order: corners }));
+            self.submit(Command::Copy(LocalCopy { source, dest, order: corners }));
         }
     }
 
@@ -185,8 +185,9 @@ impl Gs {
         let whole = waiting.len() - waiting.len() % region.bits().div_ceil(8);
         let part_of_a_pixel = waiting.split_off(whole);
         let data = std::mem::replace(waiting, part_of_a_pixel);
-        self.backend.submit(Command::Upload { region: *region, offset: *done, data });
+        let upload = Command::Upload { region: *region, offset: *done, data };
         *done += whole;
+        self.submit(upload);
     }
 
     /// Quadwords of a local-to-host transfer that have yet to be read.

@@ -21,6 +21,10 @@ impl Ram {
         &rest[..length.min(rest.len())]
     }
 
+    pub fn all(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+
     /// The aligned quadword at `address`.
     pub fn get(&self, address: u32) -> u128 {
         bytemuck::pod_read_unaligned(self.bytes(address & !15, 16))
@@ -46,6 +50,10 @@ pub(crate) struct Sif {
 }
 
 impl Sif {
+    pub fn without_ram(&self) -> Self {
+        Self { ram: Ram(Box::default()), ..*self }
+    }
+
     pub fn read(&self, address: u32) -> u32 {
         match address {
             MSCOM => self.mscom,

@@ -5,6 +5,7 @@
 mod boot;
 mod deci2;
 mod handlers;
+mod inspect;
 mod layout;
 mod semaphores;
 mod sif;

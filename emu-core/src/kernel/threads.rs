@@ -4,11 +4,10 @@ use ps2_hw::ee::Gpr;
 use ps2_hw::ee::cop0::Status;
 
 use super::boot::THREAD_STATUS;
-use super::{FAILED, Kernel, SWITCH_COST, layout};
-use crate::Cycles;
+use super::{FAILED, SWITCH_COST, layout};
 use crate::ee::{Ee, Registers};
-use crate::machine::Activity;
 use crate::memory::Memory;
+use crate::{Cycles, debug};
 
 const MOST: usize = 256;
 const PRIORITIES: u32 = 128;
@@ -348,10 +347,11 @@ impl Threads {
     }
 }
 
-impl Kernel {
-    pub fn activity(&self, ee: &Ee) -> Vec<Activity> {
-        let threads = self.threads.table.iter().enumerate().filter_map(|(id, thread)| {
-            let (thread, is_current) = (thread.as_ref()?, self.threads.current == Some(ThreadId(id as u32)));
+impl Threads {
+    /// Every thread that has been started, with the registers that it last left.
+    pub fn started(&self) -> impl Iterator<Item = (debug::Thread, &Registers)> {
+        self.table.iter().zip(0..).filter_map(|(thread, id)| {
+            let (thread, is_current) = (thread.as_ref()?, self.current == Some(ThreadId(id)));
             let doing = match thread.state {
                 State::Dormant => return None,
                 _ if thread.is_suspended => "is suspended".to_owned(),
@@ -359,10 +359,7 @@ impl Kernel {
                 State::Sleeping => "sleeps".to_owned(),
                 State::Waiting { semaphore } => format!("waits for semaphore {semaphore}"),
             };
-            // A blocked thread is in the SDK's stub for the call; its caller says more.
-            let pc = if is_current { ee.regs.pc } else { thread.registers.get32(Gpr::RA) };
-            Some(Activity { text: format!("thread {id} {doing}"), pc: Some(pc) })
-        });
-        threads.collect()
+            Some((debug::Thread { id, priority: thread.priority, doing }, &*thread.registers))
+        })
     }
 }

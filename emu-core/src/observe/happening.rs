@@ -8,9 +8,10 @@ use ps2_hw::vif::VifCode;
 use ps2_hw::vu::Fields;
 
 use crate::Cycles;
+use crate::capture::Dropped;
 use crate::ee::Fault;
 use crate::gif::Path;
-use crate::gs::{DrawState, Primitive, Region, Registers};
+use crate::gs::{Command, DrawState, Primitive, Region, Registers, Shape, Vertex};
 use crate::memory::Place;
 use crate::vu::VuId;
 
@@ -101,6 +102,8 @@ pub(crate) enum Happening {
         unit: VuId,
         code: VifCode,
         source: Source,
+        /// Where the word after it came from.
+        data: Option<u32>,
         time: Range<Cycles>,
         wrote: Vec<Unpacked>,
     },
@@ -127,6 +130,8 @@ pub(crate) enum Happening {
     GsWrite(Reg, u64),
     /// The primitives that follow are drawn like this.
     GsState(Box<(Registers, DrawState)>),
+    /// The same for primitives that are not drawn, which do not make the GS take up a state.
+    GsUnusedState(Box<(Registers, DrawState)>),
     GsDraw {
         primitive: Primitive,
         time: Range<Cycles>,
@@ -135,6 +140,12 @@ pub(crate) enum Happening {
     GsUpload(Region),
     /// Pixels were moved, or a palette was loaded.
     GsMoved(Range<Cycles>),
+    /// A primitive was complete, but covers nothing.
+    GsDropped(Dropped, Shape, [Vertex; 3]),
+    /// Local memory or the CLUT buffer changes, other than by drawing.
+    GsCommand(Command),
+    /// A read circuit has been pointed at another buffer.
+    GsFlip,
 }
 
 /// The return addresses that a chain holds, before it follows a tag.

@@ -24,6 +24,9 @@ pub(crate) trait Observer: Any {
     /// A VU is about to run the pair at its pc.
     fn pair(&mut self, _bus: &mut Bus, _unit: VuId) {}
 
+    /// A VU has run its program's last pair.
+    fn vu_stopped(&mut self, _bus: &mut Bus, _unit: VuId) {}
+
     fn happening(&mut self, _bus: &Bus, _happening: &Happening) {}
 }
 
@@ -42,6 +45,10 @@ impl Observers {
 
     pub fn get<T: Observer>(&self) -> Option<&T> {
         self.0.iter().find_map(|observer| (&**observer as &dyn Any).downcast_ref())
+    }
+
+    pub fn get_mut<T: Observer>(&mut self) -> Option<&mut T> {
+        self.0.iter_mut().find_map(|observer| (&mut **observer as &mut dyn Any).downcast_mut())
     }
 
     pub fn remove<T: Observer>(&mut self) -> Option<Box<T>> {

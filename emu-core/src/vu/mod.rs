@@ -4,6 +4,7 @@
 //! When results land is worked out apart from what they are, so that code can be timed before it runs.
 
 mod flags;
+mod inspect;
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod jit;
 mod lower;
@@ -18,6 +19,7 @@ mod upper;
 use ps2_hw::vu::Pair;
 
 use self::flags::FlagUpdate;
+pub use self::inspect::Pending;
 pub(crate) use self::lower::VU1_REGISTERS;
 pub(crate) use self::pair::DecodedPair;
 pub use self::pipeline::Awaited;
@@ -59,12 +61,6 @@ pub enum Signal {
     Halt,
     /// VU0 passed an M bit.
     MBit,
-}
-
-/// Sees a VU before each pair that it runs.
-pub trait VuObserver {
-    /// The whole machine waits until this returns.
-    fn before_pair(&mut self, vu: &mut Vu);
 }
 
 /// Results that have been computed and have not landed yet.
@@ -164,11 +160,6 @@ impl Vu {
         self.running && self.now == self.started_at
     }
 
-    /// The cycles that the next pair will wait for an earlier one's result.
-    pub fn next_stall(&self) -> u8 {
-        self.pipeline.stall(&DecodedPair::new(Pair::from_bits(self.micro[usize::from(self.pc)]), self.id))
-    }
-
     /// The next pair, as it will run.
     pub(crate) fn next_pair(&mut self) -> DecodedPair {
         self.decoded.resize(self.micro.len(), None);
@@ -188,7 +179,7 @@ impl Vu {
     }
 
     /// Changes whenever micro memory does.
-    pub(crate) fn edition(&self) -> u64 {
+    pub fn edition(&self) -> u64 {
         self.edition
     }
 

@@ -42,6 +42,10 @@ impl RegisterSet {
         }
     }
 
+    pub fn fields_of(&self, register: VfReg) -> Fields {
+        Fields::from_bits((bytemuck::cast::<_, u128>(self.vf) >> (4 * register.index())) as u8)
+    }
+
     pub fn has_vi(&self, register: ViReg) -> bool {
         self.vi >> register.index() & 1 != 0
     }

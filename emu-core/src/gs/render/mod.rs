@@ -13,12 +13,14 @@ mod planes;
 mod scalar;
 mod texture;
 mod texture_cache;
+mod tracer;
 mod workers;
 
 use std::sync::Arc;
 
 pub use coverage::{count_pixels, for_each_span};
-use ps2_hw::gs::VRAM_PAGES;
+use ps2_hw::gs::{PAGE_BYTES, VRAM_PAGES};
+pub use tracer::Tracer;
 
 use self::batch::{Batch, Draw};
 use self::texture_cache::{Conflict, TextureCache};
@@ -29,6 +31,7 @@ use super::primitive::Primitive;
 use super::state::DrawState;
 use super::transfer::{LocalCopy, Region};
 
+#[derive(Clone)]
 pub enum Command {
     /// The state of the primitives that follow. One must follow each `LoadClut` before a primitive does.
     SetState(Box<DrawState>),
@@ -114,6 +117,14 @@ impl PageStamps {
 pub struct SavedMemory {
     pages: Vec<Arc<[u32]>>,
     clut: Clut,
+}
+
+impl SavedMemory {
+    pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
+        let is_own =
+            |page: &usize| other.is_none_or(|other| !Arc::ptr_eq(&self.pages[*page], &other.pages[*page]));
+        (0..self.pages.len()).filter(is_own).count() * PAGE_BYTES as usize
+    }
 }
 
 pub struct Renderer {

@@ -2,15 +2,17 @@
 
 use std::array::from_fn;
 
-use ps2_hw::gs::{Alpha, AlphaTest, BlendAlpha, BlendColor, DepthTest, TexFunction};
+use ps2_hw::gs::{Alpha, AlphaTest, BlendAlpha, BlendColor, DepthTest, Test, TexFunction};
 
-use super::batch::{Run, Runs};
+use super::batch::{Draw, Run, Runs};
 use super::coverage::Spans;
 use super::planes::{Attribute, BYTE_FRACTION, DEPTH_FRACTION, Planes, TEXEL_FRACTION};
 use super::texture::Texels;
+use crate::capture::{Fragment, Verdict};
 use crate::gs::color;
+use crate::gs::memory::Vram;
 use crate::gs::primitive::Shape;
-use crate::gs::state::{Antialias, DrawState, Target};
+use crate::gs::state::{Antialias, DrawState, Target, Writes};
 use crate::gs::texturing::{FRACTION_BITS, Texturing, WHOLE};
 
 /// Red, green, blue and alpha.
@@ -39,27 +41,65 @@ fn draw_run(run: Run) {
         spans.cover(primitive, run.band, state.scan_mask);
         for y in spans.rows.clone() {
             for x in spans.row(y).left..spans.row(y).right {
-                draw_pixel(run, primitive.shape, &planes, x, y);
+                draw_pixel(run.vram, run.draw, primitive.shape, &planes, x, y);
             }
         }
     }
 }
 
-fn draw_pixel(Run { vram, draw, .. }: Run, shape: Shape, planes: &Planes, x: i32, y: i32) {
+fn depth_at(state: &DrawState, planes: &Planes, x: i32, y: i32) -> u32 {
+    ((planes.depth_at(x, y) >> DEPTH_FRACTION) as u32).min(state.target.depth.value_mask())
+}
+
+fn is_in_front(vram: &Vram, state: &DrawState, z: u32, column: u32, row: u32) -> bool {
+    match state.depth_test {
+        DepthTest::Never => false,
+        DepthTest::Always => true,
+        DepthTest::GEqual => z >= vram.read(state.target.depth, column, row),
+        DepthTest::Greater => z > vram.read(state.target.depth, column, row),
+    }
+}
+
+fn passes_dest_alpha(vram: &Vram, state: &DrawState, column: u32, row: u32) -> bool {
+    let frame = state.target.frame;
+    let alpha = || color::from_frame(vram.read(frame, column, row), frame.psm.bits()) & color::ALPHA_MSB != 0;
+    state.dest_alpha.is_none_or(|wanted| wanted == alpha())
+}
+
+/// Draws a pixel, and tells how it fared in every test. `test` says what the state has folded into its writes.
+pub fn trace_pixel(
+    vram: &Vram,
+    draw: &Draw,
+    test: Test,
+    shape: Shape,
+    planes: &Planes,
+    x: i32,
+    y: i32,
+) -> Fragment {
+    let (state, column, row) = (&draw.state, x as u32, y as u32);
+    let Target { frame, depth } = state.target;
+    let (z, alpha) = (depth_at(state, planes, x, y), shade(state, draw.texture.as_deref(), planes, x, y)[A]);
+    let has_no_alpha = test.date() && frame.psm.bits() == 24;
+    let mut verdict = Verdict::empty();
+    verdict.set(Verdict::FAILS_ALPHA, test.ate() && !passes(test.atst(), alpha, test.aref().into()));
+    verdict.set(Verdict::FAILS_DEST_ALPHA, has_no_alpha || !passes_dest_alpha(vram, state, column, row));
+    verdict.set(Verdict::FAILS_DEPTH, !is_in_front(vram, state, z, column, row));
+    let writes = draw_pixel(vram, draw, shape, planes, x, y);
+    verdict.set(Verdict::WRITES_FRAME, writes.frame != 0);
+    verdict.set(Verdict::WRITES_DEPTH, writes.depth && vram.read(depth, column, row) == z);
+    let color = color::from_frame(vram.read(frame, column, row), frame.psm.bits());
+    Fragment { verdict, alpha: alpha as u8, z, color }
+}
+
+/// Returns what it was allowed to change.
+fn draw_pixel(vram: &Vram, draw: &Draw, shape: Shape, planes: &Planes, x: i32, y: i32) -> Writes {
     let state = &draw.state;
     let Target { frame, depth } = state.target;
     let (column, row, bits) = (x as u32, y as u32, frame.psm.bits());
 
-    let z = ((planes.depth_at(x, y) >> DEPTH_FRACTION) as u32).min(depth.value_mask());
-    let in_front = match state.depth_test {
-        DepthTest::Never => false,
-        DepthTest::Always => true,
-        DepthTest::GEqual => z >= vram.read(depth, column, row),
-        DepthTest::Greater => z > vram.read(depth, column, row),
-    };
-    let dest_alpha = || color::from_frame(vram.read(frame, column, row), bits) & color::ALPHA_MSB != 0;
-    if !in_front || state.dest_alpha.is_some_and(|wanted| wanted != dest_alpha()) {
-        return;
+    let z = depth_at(state, planes, x, y);
+    if !is_in_front(vram, state, z, column, row) || !passes_dest_alpha(vram, state, column, row) {
+        return Writes::NOTHING;
     }
 
     let mut color = shade(state, draw.texture.as_deref(), planes, x, y);
@@ -82,6 +122,7 @@ fn draw_pixel(Run { vram, draw, .. }: Run, shape: Shape, planes: &Planes, x: i32
     let rgba = u32::from_le_bytes(bytes) | if state.force_alpha { color::ALPHA_MSB } else { 0 };
     let new = if bits == 16 { color::to_16(rgba) } else { rgba };
     vram.write(frame, column, row, new & writes.frame | old & !writes.frame);
+    writes
 }
 
 /// The pixel's own colour: the vertices', then texture, fog and coverage.

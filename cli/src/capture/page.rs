@@ -1,0 +1,141 @@
+//! A frame as one HTML file. `page.js` has the types of its data.
+
+use std::io::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use emu_core::capture::{Area, Draw, Dropped, Frame, Origin, Primitive, Work};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use serde_json::{Value, json};
+
+use crate::gs_text::State;
+
+const VERSION: u32 = 1;
+
+/// Every large array of the frame, one after another.
+#[derive(Default)]
+struct Words(Vec<u32>);
+
+impl Words {
+    /// Returns where they start and end.
+    fn add(&mut self, words: impl IntoIterator<Item = u32>) -> [usize; 2] {
+        let start = self.0.len();
+        self.0.extend(words);
+        [start, self.0.len()]
+    }
+
+    /// Each word less the one before, and then every first byte, every second, and so on. That deflates well.
+    fn planes(&self) -> impl Iterator<Item = Vec<u8>> {
+        let steps =
+            || self.0.iter().scan(0, |last, &word| Some(word.wrapping_sub(std::mem::replace(last, word))));
+        (0..4).map(move |byte| steps().map(|step| step.to_le_bytes()[byte]).collect())
+    }
+}
+
+fn packed(pieces: impl IntoIterator<Item = Vec<u8>>) -> anyhow::Result<String> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(4));
+    pieces.into_iter().try_for_each(|piece| encoder.write_all(&piece))?;
+    Ok(BASE64.encode(encoder.finish()?))
+}
+
+fn area(area: &Area) -> Value {
+    let psm = format!("{:?}", area.psm).to_uppercase();
+    json!({ "base": area.base, "psm": psm, "width": area.width, "height": area.height, "pages": area.pages })
+}
+
+fn origin(origin: Origin) -> String {
+    let parts = [
+        Some(format!("PATH{}", origin.path)),
+        origin.kick.map(|address| format!("XGKICK of quadword {address}")),
+        origin.vif_code.map(|address| {
+            format!(
+                "{} at {address:#010x}",
+                if origin.path == 1 { "started by the VIF code" } else { "DIRECT" }
+            )
+        }),
+        origin.dma_tag.map(|address| format!("DMA tag at {address:#010x}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// Its fate, its counts of vertices and spans, and then those.
+fn primitive_words(primitive: &Primitive) -> impl Iterator<Item = u32> {
+    let fate = match primitive.dropped {
+        None => 0,
+        Some(Dropped::NoKick) => 1,
+        Some(Dropped::Scissored) => 2,
+        Some(Dropped::NoArea) => 3,
+    };
+    let vertices = primitive.vertices.iter().flat_map(|vertex| {
+        let ([x, y], [s, t, q]) = ([vertex.x, vertex.y].map(f32::to_bits), vertex.stq.map(f32::to_bits));
+        [x, y, vertex.z, vertex.rgba, s, t, q, vertex.fog.into()]
+    });
+    let spans = primitive.spans.iter().flat_map(|span| [span.x, span.y, span.length].map(u32::from));
+    [fate, primitive.vertices.len() as u32, primitive.spans.len() as u32]
+        .into_iter()
+        .chain(vertices)
+        .chain(spans)
+}
+
+fn draw(draw: &Draw, words: &mut Words) -> Value {
+    let (state, fragments) = (State(draw.registers.clone()), draw.fragments.iter());
+    let patches = draw.patches.iter().map(|patch| json!({ "surface": patch.surface, "top": patch.top, "pixels": words.add(patch.pixels.iter().copied()) }));
+    json!({
+        "patches": patches.collect::<Vec<_>>(),
+        "kind": format!("{:?}", state.kind()),
+        "registers": state.in_force(),
+        "usesUv": state.attributes().fst(),
+        "hasFog": state.attributes().fge(),
+        "frame": draw.frame,
+        "depth": draw.depth,
+        "texture": draw.texture,
+        "palettePages": draw.palette_pages,
+        "cycles": draw.time.0,
+        "primitiveCount": draw.primitives.len(),
+        "primitives": words.add(draw.primitives.iter().flat_map(primitive_words)),
+        "tests": words.add(fragments.clone().map(|fragment| u32::from_le_bytes([fragment.verdict.bits(), fragment.alpha, 0, 0]))),
+        "colors": words.add(fragments.clone().map(|fragment| fragment.color)),
+        "depths": words.add(fragments.map(|fragment| fragment.z)),
+    })
+}
+
+/// All that comes from the guest or the user is deflated data, which the script only ever shows as text.
+pub fn html(frame: &Frame, program: &str) -> anyhow::Result<String> {
+    let mut words = Words::default();
+    let steps: Vec<_> = (frame.steps.iter())
+        .map(|step| match &step.work {
+            Work::Draw(own) => json!({ "origin": origin(step.origin), "draw": draw(own, &mut words) }),
+            Work::Transfer { image, corner, is_local } => {
+                json!({ "origin": origin(step.origin), "transfer": { "image": image, "corner": corner, "isLocal": is_local } })
+            }
+        })
+        .collect();
+    let images: Vec<_> = frame
+        .images
+        .iter()
+        .map(|image| json!({ "area": area(&image.area), "pixels": words.add(image.rgba.iter().copied()) }))
+        .collect();
+    let surfaces: Vec<_> = frame
+        .surfaces
+        .iter()
+        .map(|surface| json!({ "area": area(&surface.area), "isDepth": surface.is_depth }))
+        .collect();
+    let shown =
+        words.add(frame.shown.rgb.as_chunks().0.iter().map(|&[r, g, b]| u32::from_le_bytes([r, g, b, 0])));
+    let data = json!({
+        "version": VERSION,
+        "program": program,
+        "number": frame.number,
+        "leftOut": frame.left_out,
+        "shown": { "width": frame.shown.width, "height": frame.shown.height, "pixels": shown },
+        "steps": steps,
+        "surfaces": surfaces,
+        "images": images,
+    });
+    Ok(include_str!("page.html")
+        .replace("{style}", include_str!("page.css"))
+        .replace("{script}", include_str!("page.js"))
+        .replace("{frame}", &packed([data.to_string().into_bytes()])?)
+        .replace("{words}", &packed(words.planes())?))
+}

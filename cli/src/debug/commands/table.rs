@@ -1,0 +1,107 @@
+//! Every command: what it is called, takes and does.
+
+use super::Action::{Change, Look, Travel};
+use super::{Command, look, stops, travel};
+
+const fn command(
+    usage: &'static str,
+    aliases: &'static [&'static str],
+    action: super::Action,
+    about: &'static str,
+) -> Command {
+    Command { usage, aliases, action, about }
+}
+
+#[rustfmt::skip]
+pub static GROUPS: [(&str, &[Command]); 4] = [
+    ("Running", &[
+        command("step [N]", &["s", "si", "stepi"], Travel(travel::step), "run one pair or instruction"),
+        command("cycle [N]", &[], Travel(travel::cycle), "let one of a VU's cycles pass"),
+        command("next", &["n", "ni", "nexti"], Travel(travel::next), "step, over a call"),
+        command("finish", &[], Travel(travel::finish), "run until the EE's function returns"),
+        command("continue", &["c", "cont", "run"], Travel(travel::go_on), "run to a breakpoint or a watchpoint"),
+        command("kick [N]", &["k"], Travel(travel::kick), "run to the next XGKICK"),
+        command("start [N]", &[], Travel(travel::start), "run to the start of a microprogram"),
+        command("end [N]", &[], Travel(travel::end), "run to the end of a microprogram"),
+        command("frame [N]", &["f"], Travel(travel::frame), "run to the next vertical blank"),
+        command("back [COMMAND]", &[], Change(super::back), "do one of those backwards; alone, a step"),
+        command("restart", &[], Change(travel::restart), "go to the start; a source is read again"),
+        command("mscal [WHERE]", &["mscnt"], Change(travel::mscal), "start a lone microprogram there, or where it ended"),
+    ]),
+    ("Stopping", &[
+        command("break [WHERE] [if TEST] [after N]", &["b"], Change(stops::break_at), "stop at a label, symbol, line or address"),
+        command("tbreak [WHERE] [if TEST] [after N]", &[], Change(stops::break_once), "the same, once"),
+        command("watch PLACE [if TEST] [after N]", &[], Change(stops::watch), "stop when it changes"),
+        command("log PLACE [if TEST] [after N]", &[], Change(stops::log), "tell of each change, and go on"),
+        command("catch d|t [if TEST] [after N]", &[], Change(stops::catch), "stop at every pair with that bit"),
+        command("breakpoints", &[], Look(stops::list), "list all of those"),
+        command("delete [N...]", &["d"], Change(stops::delete), "remove some, or all"),
+        command("disable [N...]", &[], Change(stops::disable), "switch some off, or all"),
+        command("enable [N...]", &[], Change(stops::enable), "switch them on again"),
+        command("condition N [TEST]", &[], Change(stops::condition), "change or remove its test"),
+        command("ignore N COUNT", &[], Change(stops::ignore), "let so many of its hits pass"),
+    ]),
+    ("Looking", &[
+        command("print EXPR [FORMAT]", &["p"], Look(look::print), "show a value; `help expressions` says more"),
+        command("set PLACE = VALUE...", &[], Change(look::set), "change a register or memory"),
+        command("registers [FORMAT]", &["r"], Look(look::registers), "show those that are in use"),
+        command("memory ADDRESS [N] [FORMAT]", &["x", "m"], Look(look::memory), "show the VU's quadwords, or the EE's"),
+        command("list [WHERE]", &["l", "disassemble"], Look(look::list), "show code"),
+        command("where", &[], Look(look::position), "show the time and the next instruction"),
+        command("pipeline", &[], Look(look::pipeline), "show the stall, and what lands when"),
+        command("who PLACE", &[], Look(look::who), "tell what last wrote it"),
+        command("dma [CHANNEL] [N]", &[], Look(look::dma), "show the chain's last and next tags"),
+        command("vif [N]", &[], Look(look::vif), "show the VIF's last and next codes"),
+        command("gif [QWORD]", &[], Look(look::gif), "decode the packet about to be kicked"),
+        command("gs", &[], Look(look::gs), "show the GS's drawing state"),
+        command("picture [display] [FILE.png]", &[], Look(look::picture), "show or save what is drawn so far"),
+        command("threads", &[], Look(look::threads), "show what each thread and unit is doing"),
+        command("backtrace [THREAD]", &["bt"], Look(look::backtrace), "show the EE's calls"),
+    ]),
+    ("The debugger", &[
+        command("ee [COMMAND]", &[], Change(super::ee), "turn to the EE; or run one command on it"),
+        command("vu0 [COMMAND]", &[], Change(super::vu0), "the same for VU0"),
+        command("vu1 [COMMAND]", &[], Change(super::vu1), "the same for VU1"),
+        command("show [COMMAND]", &["display"], Change(super::show), "keep a looking command's output in view"),
+        command("format FORMAT|source|asm", &[], Change(look::format), "choose how values and code are shown"),
+        command("history", &[], Look(look::history), "tell how much memory going back takes"),
+        command("help [COMMAND|TOPIC]", &["h", "?"], Look(super::help), "the topics are `expressions` and `keys`"),
+        command("quit", &["q", "exit"], Change(super::quit), "leave"),
+    ]),
+];
+
+/// What GDB's users will type.
+pub static SPELLINGS: [(&str, &str); 8] = [
+    ("rs", "back step"),
+    ("rsi", "back step"),
+    ("rc", "back continue"),
+    ("reverse-step", "back step"),
+    ("reverse-stepi", "back step"),
+    ("reverse-continue", "back continue"),
+    ("reverse-finish", "back finish"),
+    ("info", ""),
+];
+
+pub static TOPICS: [(&str, &str); 2] = [
+    (
+        "expressions",
+        "\
+PLACE   vf3  vf3.xy  vi1  acc  q  p  i  r  status  mac  clip  top  itop  pc
+        a VCL name;  [5]  [vi2 + 1].w  for the VU's quadwords
+        $a0  $f12  $pc  for the EE's registers;  *0x100000  *symbol  for its words
+EXPR    places, numbers, symbols, C's operators, and int(FIELD) for a field's bits
+TEST    an EXPR, such as  vi2 == 0 && pos.w < 0.0
+VALUE   1.0 is a float; 1 and 0x1 are integers, even in a VF register
+WHERE   a label or symbol,  :LINE  FILE:LINE,  or an address in bytes
+FORMAT  float  hex  int  fixed4  fixed12  fixed15",
+    ),
+    (
+        "keys",
+        "\
+F5 continue   F6 kick   F7 step   F8 next   F9 frame   with Shift: backwards
+F4 step back  F2 next view   F3 next unit   F1 help
+Enter on an empty line repeats a run     Tab completes     Up, Down: history
+PageUp, PageDown scroll the messages     with Shift or Alt: the view
+Ctrl-C stops the guest     Ctrl-D quits",
+    ),
+];

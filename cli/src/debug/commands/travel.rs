@@ -1,0 +1,138 @@
+//! Commands that run the machine, forwards or backwards.
+
+use anyhow::{Context, bail, ensure};
+use emu_core::Cycles;
+use emu_core::debug::EeRegister;
+use emu_core::vu::VuId;
+use ps2_hw::ee::Gpr;
+use ps2_hw::vu::LowerOp;
+
+use super::Reply;
+use super::arguments::{self, Location};
+use crate::debug::debugger::Debugger;
+use crate::debug::edit::Edit;
+use crate::debug::search::{Direction, Goal};
+use crate::debug::sources::pair_at;
+use crate::debug::unit::Unit;
+use crate::debug::user::lines;
+use crate::debug::views::{self, ee};
+
+/// A goal, and how often to meet it.
+pub type Trip = anyhow::Result<(Goal, usize)>;
+
+pub fn go(
+    debugger: &mut Debugger,
+    (goal, count): (Goal, usize),
+    direction: Direction,
+) -> anyhow::Result<Reply> {
+    let reason = debugger.travel(goal, count, direction)?;
+    Ok(Reply::moved(lines(&views::reason(debugger, &reason).unwrap_or_default())))
+}
+
+fn times(goal: Goal, text: &str) -> Trip {
+    Ok((goal, arguments::count(text, 1)?))
+}
+
+pub fn step(debugger: &mut Debugger, text: &str, _: Direction) -> Trip {
+    match debugger.focus {
+        Unit::Vu(vu) => times(Goal::VuStep(vu), text),
+        Unit::Ee => {
+            let thread = debugger.machine(Unit::Ee).running_thread();
+            times(Goal::EeStep { thread, outside: 0..0, enters_delay_slots: true }, text)
+        }
+    }
+}
+
+pub fn cycle(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip {
+    let Unit::Vu(vu) = debugger.focus else { bail!("only a VU steps by cycles; `vu1` turns to one") };
+    let (now, cycles) = (debugger.time(), Cycles(arguments::count(text, 1)? as u64));
+    Ok((Goal::VuTime(vu, if direction == Direction::Forward { now + cycles } else { now - cycles }), 1))
+}
+
+pub fn next(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip {
+    ensure!(
+        direction == Direction::Forward,
+        "`next` only runs forwards; use `back step`, or a breakpoint and `back continue`"
+    );
+    arguments::nothing(text)?;
+    let over = match debugger.focus {
+        Unit::Vu(id) => {
+            let vu = debugger.machine(Unit::Vu(id)).vu(id);
+            let pair = pair_at(vu, vu.pc());
+            let calls = !pair.upper.i()
+                && pair.lower.decode().is_some_and(|lower| matches!(lower.op, LowerOp::Bal | LowerOp::Jalr));
+            (calls && vu.is_running()).then(|| Goal::VuAddress(id, vu.pc() + 2))
+        }
+        Unit::Ee => {
+            let [pc, sp] =
+                [EeRegister::Pc, EeRegister::Gpr(Gpr::SP)].map(|register| ee::register(debugger, register));
+            let machine = debugger.machine(Unit::Ee);
+            let calls = ee::word_at(&mut machine.scene(), pc).is_some_and(ee::is_call);
+            calls.then(|| Goal::EeReturn { thread: machine.running_thread(), pc: pc.wrapping_add(8), sp })
+        }
+    };
+    over.map_or_else(|| step(debugger, "", direction), |goal| Ok((goal, 1)))
+}
+
+pub fn finish(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip {
+    arguments::nothing(text)?;
+    ensure!(debugger.focus == Unit::Ee, "a VU has no stack; `end` runs to the end of its program");
+    let caller = *ee::stack(debugger, None).get(1).context("this function's caller cannot be found")?;
+    let pc = if direction == Direction::Forward { caller.pc } else { caller.pc.wrapping_sub(8) };
+    Ok((Goal::EeReturn { thread: debugger.machine(Unit::Ee).running_thread(), pc, sp: caller.sp }, 1))
+}
+
+pub fn go_on(_: &mut Debugger, text: &str, _: Direction) -> Trip {
+    arguments::nothing(text).map(|()| (Goal::Nowhere, 1))
+}
+
+pub fn kick(_: &mut Debugger, text: &str, _: Direction) -> Trip {
+    times(Goal::Kick, text)
+}
+
+fn vu_in_focus(debugger: &Debugger) -> Option<VuId> {
+    (debugger.focus != Unit::Ee).then_some(debugger.vu)
+}
+
+pub fn start(debugger: &mut Debugger, text: &str, _: Direction) -> Trip {
+    times(Goal::Start(vu_in_focus(debugger)), text)
+}
+
+pub fn end(debugger: &mut Debugger, text: &str, _: Direction) -> Trip {
+    times(Goal::End(vu_in_focus(debugger)), text)
+}
+
+pub fn frame(_: &mut Debugger, text: &str, _: Direction) -> Trip {
+    times(Goal::Vblank, text)
+}
+
+pub fn restart(debugger: &mut Debugger, text: &str) -> anyhow::Result<Reply> {
+    arguments::nothing(text)?;
+    match debugger.timeline.subject.microprogram().map(|source| source.load()).transpose()? {
+        Some((subject, sources)) => debugger.replace(subject, sources),
+        None => debugger.go_to_start(),
+    }
+    Ok(Reply::moved(Vec::new()))
+}
+
+pub fn mscal(debugger: &mut Debugger, text: &str) -> anyhow::Result<Reply> {
+    ensure!(debugger.is_alone(), "in a whole program, only the program starts the VUs");
+    let (id, vu) = (debugger.vu, views::vu::unit(debugger, debugger.vu));
+    ensure!(
+        !vu.is_running() || vu.has_just_started(),
+        "the microprogram is under way; `end` or `restart` first"
+    );
+    let address = match (!text.is_empty()).then(|| debugger.location(text)).transpose()? {
+        Some(Location::Vu(_, place)) => {
+            *debugger.sources.addresses(&vu, &place).first().context("that is not in micro memory")?
+        }
+        _ => vu.pc(),
+    };
+    if !vu.is_running() {
+        // Its last packet has to leave first.
+        debugger.travel(Goal::Nowhere, 1, Direction::Forward)?;
+    }
+    debugger.edit(Unit::Vu(id), [Edit::Start(id, address)]);
+    debugger.go_to_own_step();
+    Ok(Reply::moved(Vec::new()))
+}

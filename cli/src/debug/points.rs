@@ -1,0 +1,90 @@
+//! Breakpoints and watchpoints.
+
+use std::fmt;
+use std::ops::Range;
+
+use emu_core::vu::VuId;
+
+use super::expr::{Expr, Slot};
+use super::sources::Place;
+use super::unit::Unit;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Pair(VuId, Place),
+    /// Any of these addresses, and what the user called them.
+    Instruction(Vec<u32>, String),
+    DBit(VuId),
+    TBit(VuId),
+    Change {
+        slot: Slot,
+        only_logs: bool,
+    },
+    /// The EE touches physical bytes that GDB knows by `address`.
+    Access {
+        bytes: Range<u32>,
+        address: u64,
+        loads: bool,
+        stores: bool,
+    },
+}
+
+impl Trigger {
+    pub fn unit(&self) -> Unit {
+        match self {
+            Self::Pair(vu, _) | Self::DBit(vu) | Self::TBit(vu) => Unit::Vu(*vu),
+            Self::Instruction(..) | Self::Access { .. } => Unit::Ee,
+            Self::Change { slot, .. } => slot.unit(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Point {
+    /// GDB's own have none.
+    pub number: Option<usize>,
+    pub trigger: Trigger,
+    /// With its text.
+    pub condition: Option<(Expr, String)>,
+    /// Hits to let pass before it stops.
+    pub skips: u64,
+    /// Counted going forwards only.
+    pub hits: u64,
+    pub is_enabled: bool,
+    pub is_temporary: bool,
+}
+
+impl Point {
+    pub fn new(number: Option<usize>, trigger: Trigger) -> Self {
+        Self { number, trigger, condition: None, skips: 0, hits: 0, is_enabled: true, is_temporary: false }
+    }
+
+    pub fn name(&self) -> String {
+        let is_watch = matches!(self.trigger, Trigger::Change { .. } | Trigger::Access { .. });
+        let kind = if is_watch { "watchpoint" } else { "breakpoint" };
+        self.number.map_or(format!("GDB's {kind}"), |number| format!("{kind} {number}"))
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {} ", self.name(), self.trigger.unit())?;
+        match &self.trigger {
+            Trigger::Pair(_, place) => write!(f, "at {place}"),
+            Trigger::Instruction(_, text) => write!(f, "at {text}"),
+            Trigger::DBit(_) => write!(f, "at any D bit"),
+            Trigger::TBit(_) => write!(f, "at any T bit"),
+            Trigger::Change { slot, only_logs: false } => write!(f, "stops when {slot} changes"),
+            Trigger::Change { slot, only_logs: true } => write!(f, "logs when {slot} changes"),
+            Trigger::Access { address, .. } => write!(f, "at {address:#010x}"),
+        }?;
+        let notes = [
+            self.condition.as_ref().map(|(_, text)| format!("if {text}")),
+            self.is_temporary.then(|| "once".into()),
+            (self.skips > 0).then(|| format!("after {} more", self.skips)),
+            (self.hits > 0).then(|| format!("hits: {}", self.hits)),
+            (!self.is_enabled).then(|| "disabled".into()),
+        ];
+        notes.iter().flatten().try_for_each(|note| write!(f, ", {note}"))
+    }
+}

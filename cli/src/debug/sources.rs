@@ -1,0 +1,235 @@
+//! Where code came from: which known microprogram lies where, and the EE's symbols.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, bail};
+use emu_core::vu::Vu;
+use ps2_hw::vu::{Operand, Pair};
+use vu_asm::{Origin, ProgramMap, Register};
+
+use super::user::hint;
+use crate::names::Names;
+
+/// A place in micro memory. Labels and lines follow their program wherever it is uploaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// In pairs.
+    Address(u16),
+    Label(String),
+    /// With an empty name, in any file.
+    Line(String, usize),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Address(pair) => f.write_str(&byte_address(*pair)),
+            Self::Label(label) => f.write_str(label),
+            Self::Line(file, line) => write!(f, "{file}:{line}"),
+        }
+    }
+}
+
+pub fn byte_address(pair: u16) -> String {
+    format!("{:#06x}", Pair::BYTES * usize::from(pair))
+}
+
+pub fn pair_at(vu: &Vu, address: u16) -> Pair {
+    Pair::from_bits(vu.micro()[usize::from(address) % vu.micro().len()])
+}
+
+/// Where the pair at `address` branches to, unless a register says.
+pub fn branch_target(vu: &Vu, address: u16) -> Option<u16> {
+    let pair = pair_at(vu, address);
+    let lower = pair
+        .lower
+        .decode()
+        .filter(|lower| !pair.upper.i() && lower.row.operands.contains(&Operand::BranchTarget))?;
+    Some((address + 1).wrapping_add_signed(lower.word.imm11()) % vu.micro().len() as u16)
+}
+
+pub fn file_and_line(origin: &Origin) -> String {
+    format!("{}:{}", origin.path.file_name().unwrap_or_default().display(), origin.line)
+}
+
+fn has_line(program: &ProgramMap, pair: usize, file: &str, line: usize) -> bool {
+    let mut origins = program.upper_source(pair).chain(program.lower_source(pair));
+    origins.any(|origin| origin.line == line && origin.path.ends_with(file))
+}
+
+/// What one edition of a micro memory holds.
+struct Layout {
+    edition: u64,
+    /// For each pair, its program and its place in that.
+    owners: Vec<Option<(usize, usize)>>,
+    targets: BTreeSet<u16>,
+}
+
+pub struct Sources {
+    pub names: Names,
+    layouts: RefCell<[Option<Rc<Layout>>; 2]>,
+}
+
+impl Sources {
+    pub fn new(names: Names) -> Self {
+        Self { names, layouts: RefCell::default() }
+    }
+
+    fn programs(&self) -> &[ProgramMap] {
+        self.names.microprograms.programs()
+    }
+
+    fn layout(&self, vu: &Vu) -> Rc<Layout> {
+        let known = &mut self.layouts.borrow_mut()[vu.id() as usize];
+        known.take_if(|layout| layout.edition != vu.edition());
+        known.get_or_insert_with(|| Rc::new(self.survey(vu))).clone()
+    }
+
+    fn survey(&self, vu: &Vu) -> Layout {
+        let mut owners = vec![None; vu.micro().len()];
+        let mut programs: Vec<_> = self.programs().iter().enumerate().collect();
+        // Where several fit, the longest is meant.
+        programs.sort_by_key(|(_, program)| program.pairs().len());
+        for (index, program) in programs {
+            for (start, loaded) in vu.micro().windows(program.pairs().len().max(1)).enumerate() {
+                if program.pairs().map(Pair::into_bits).eq(loaded.iter().copied()) {
+                    (0..loaded.len()).for_each(|pair| owners[start + pair] = Some((index, pair)));
+                }
+            }
+        }
+        let targets = (0..owners.len() as u16).filter_map(|address| branch_target(vu, address)).collect();
+        Layout { edition: vu.edition(), owners, targets }
+    }
+
+    /// The known program that the pair at `address` is part of, and its place in that.
+    pub fn program(&self, vu: &Vu, address: u16) -> Option<(&ProgramMap, usize)> {
+        let (program, pair) = (*self.layout(vu).owners.get(usize::from(address))?)?;
+        Some((&self.programs()[program], pair))
+    }
+
+    /// The lines of a pair's upper and lower halves.
+    pub fn origins(&self, vu: &Vu, address: u16) -> [Option<&Origin>; 2] {
+        let Some((program, pair)) = self.program(vu, address) else { return [None; 2] };
+        [program.upper_source(pair).next(), program.lower_source(pair).next()]
+    }
+
+    /// Its label in the source; or, if a branch leads there, one made of its address.
+    pub fn label(&self, vu: &Vu, address: u16) -> Option<String> {
+        let named = self
+            .program(vu, address)
+            .and_then(|(program, pair)| program.labels().find(|label| label.1 == pair));
+        let made = || {
+            self.layout(vu)
+                .targets
+                .contains(&address)
+                .then(|| format!("L{:04x}", Pair::BYTES * usize::from(address)))
+        };
+        named.map(|(label, _)| label.to_owned()).or_else(made)
+    }
+
+    /// The VCL names that are live at the pc; after a program's end, at its last pair.
+    pub fn live_names(&self, vu: &Vu) -> Vec<(&str, Register)> {
+        let address = vu.pc().wrapping_sub((!vu.is_running()).into());
+        self.program(vu, address).map_or(Vec::new(), |(program, pair)| program.names(pair).collect())
+    }
+
+    pub fn all_names(&self) -> BTreeSet<&str> {
+        let pairs = self
+            .programs()
+            .iter()
+            .flat_map(|program| (0..program.pairs().len()).map(move |pair| (program, pair)));
+        pairs.flat_map(|(program, pair)| program.names(pair)).map(|(name, _)| name).collect()
+    }
+
+    pub fn all_labels(&self) -> BTreeSet<&str> {
+        self.programs().iter().flat_map(ProgramMap::labels).map(|(label, _)| label).collect()
+    }
+
+    /// Where `place` is in micro memory now. Of pairs in a row that come from one line, only the first counts.
+    pub fn addresses(&self, vu: &Vu, place: &Place) -> Vec<u16> {
+        let layout = self.layout(vu);
+        let is_at = |address: &u16| match (place, layout.owners[usize::from(*address)]) {
+            (Place::Address(wanted), _) => wanted == address,
+            (Place::Label(label), Some((program, pair))) => {
+                self.programs()[program].labels().any(|known| known == (label, pair))
+            }
+            (Place::Line(file, line), Some((program, pair))) => {
+                let has = |pair| has_line(&self.programs()[program], pair, file, *line);
+                has(pair) && !pair.checked_sub(1).is_some_and(has)
+            }
+            (_, None) => false,
+        };
+        (0..vu.micro().len() as u16).filter(is_at).collect()
+    }
+
+    /// The label or line that `text` names in some microprogram, loaded or not.
+    pub fn vu_place(&self, text: &str) -> Option<Place> {
+        if let Some((file, line)) = split_line(text) {
+            let has = |program: &ProgramMap| {
+                (0..program.pairs().len()).any(|pair| has_line(program, pair, file, line))
+            };
+            return self.programs().iter().any(has).then(|| Place::Line(file.into(), line));
+        }
+        let made = || {
+            let bytes =
+                u16::from_str_radix(text.strip_prefix('L').filter(|digits| digits.len() == 4)?, 16).ok()?;
+            Some(Place::Address(bytes / Pair::BYTES as u16))
+        };
+        self.all_labels().contains(text).then(|| Place::Label(text.into())).or_else(made)
+    }
+
+    /// The symbols of that name. In Rust and C++, the last parts of a name will do.
+    pub fn symbol(&self, name: &str) -> Vec<u32> {
+        let with = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
+            self.names.symbols().filter(|(known, _)| fits(known)).map(|(_, address)| address).collect()
+        };
+        let ends_so = |known: &str| {
+            let known = known.split('(').next().unwrap_or(known);
+            known.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
+        };
+        Some(with(&|known| known == name)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| with(&ends_so))
+    }
+
+    /// The EE's addresses for a symbol or a `FILE:LINE`: in each function that has the line, the first.
+    pub fn ee_place(&self, text: &str) -> Option<Vec<u32>> {
+        let mut addresses = match split_line(text) {
+            Some(("", _)) => Vec::new(),
+            Some((file, line)) => {
+                let rows = self
+                    .names
+                    .line_table()
+                    .filter(|row| row.2 as usize == line && Path::new(row.1).ends_with(file));
+                rows.map(|(address, ..)| address)
+                    .filter(|&address| self.names.function(address).is_some())
+                    .collect()
+            }
+            None => self.symbol(text),
+        };
+        addresses.sort_unstable();
+        addresses.dedup_by_key(|address| self.names.function(*address).map(|(_, start)| start));
+        Some(addresses).filter(|addresses| !addresses.is_empty())
+    }
+
+    /// Says why `text` is no place.
+    pub fn unknown_place<T>(&self, text: &str) -> anyhow::Result<T> {
+        if split_line(text).is_some() {
+            bail!("no instruction is known to come from {text}");
+        }
+        let symbols =
+            self.names.symbols().map(|(name, _)| name.rsplit("::").next().unwrap_or_default().to_owned());
+        let known: Vec<_> = self.all_labels().into_iter().map(String::from).chain(symbols).collect();
+        known
+            .first()
+            .context("no source or symbol is known: give an address, or start with --map or --symbols")?;
+        bail!("there is no label or symbol `{text}`{}", hint(text, &known))
+    }
+}
+
+fn split_line(text: &str) -> Option<(&str, usize)> {
+    let (file, line) = text.rsplit_once(':')?;
+    Some((file, line.parse().ok()?))
+}

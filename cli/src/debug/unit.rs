@@ -1,0 +1,33 @@
+//! The three processors.
+
+use std::fmt;
+
+use emu_core::vu::VuId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Ee,
+    Vu(VuId),
+}
+
+impl Unit {
+    pub const ALL: [Self; 3] = [Self::Ee, Self::Vu(VuId::Vu0), Self::Vu(VuId::Vu1)];
+
+    pub fn index(self) -> usize {
+        match self {
+            Self::Ee => 0,
+            Self::Vu(vu) => 1 + vu as usize,
+        }
+    }
+
+    /// As it is typed.
+    pub fn word(self) -> &'static str {
+        ["ee", "vu0", "vu1"][self.index()]
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.word().to_uppercase())
+    }
+}

@@ -1,0 +1,312 @@
+//! A VU's code, registers, memory and pipelines.
+
+use std::ops::Range;
+
+use emu_core::vu::{Awaited, Pending, Vector, Vu, VuId};
+use ps2_hw::vu::control::Conditions;
+use ps2_hw::vu::{Field, Fields, VfReg, ViReg};
+use ratatui::style::Stylize;
+use ratatui::text::Span;
+use vu_asm::Register;
+
+use super::{code_line, margin, marked};
+use crate::debug::debugger::Debugger;
+use crate::debug::expr::{Format, VuRegister};
+use crate::debug::points::Trigger;
+use crate::debug::sources::{Sources, branch_target, byte_address, file_and_line, pair_at};
+use crate::debug::unit::Unit;
+use crate::debug::user::Line;
+
+/// The columns of a pair's upper half.
+const HALF: usize = 35;
+
+/// A copy of the unit, so that the debugger is free to be asked for more.
+pub fn unit(debugger: &mut Debugger, vu: VuId) -> Vu {
+    debugger.machine(Unit::Vu(vu)).vu(vu).clone()
+}
+
+fn disassembly(vu: &Vu, address: u16, sources: &Sources) -> String {
+    let pair = pair_at(vu, address);
+    let label = branch_target(vu, address).and_then(|target| sources.label(vu, target));
+    match (pair.upper.decode(), pair.lower.decode(), label) {
+        (Some(upper), Some(lower), Some(label)) => {
+            format!("{upper:HALF$} {}", lower.row.display(lower.word.into_bits()).with_target(&label))
+        }
+        (Some(upper), ..) if pair.upper.i() => {
+            format!("{upper:HALF$} loi {}", Format::Float.word(emu_core::Float(pair.lower.into_bits())))
+        }
+        _ => pair.to_string(),
+    }
+}
+
+/// A line of source without its comment and its label, which has a row of its own.
+fn bare(text: &str) -> &str {
+    let code = text.split(';').next().unwrap_or_default();
+    code.split_once(':')
+        .filter(|(label, _)| !label.contains(char::is_whitespace))
+        .map_or(code, |(_, rest)| rest)
+        .trim()
+}
+
+fn source(vu: &Vu, address: u16, sources: &Sources) -> Option<String> {
+    let origins = sources.origins(vu, address);
+    // A macro's text says less than the code that it became.
+    if origins == [None; 2] || origins.iter().flatten().any(|origin| origin.text.contains('\\')) {
+        return None;
+    }
+    let [upper, lower] = origins.map(|origin| {
+        origin.map_or(String::new(), |origin| format!("{:<3} {}", origin.line, bare(&origin.text)))
+    });
+    if upper == lower {
+        return Some(upper);
+    }
+    let squeeze = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    Some(format!("{:HALF$} {}", squeeze(upper), squeeze(lower)))
+}
+
+/// The pairs at `addresses`, with their labels; and which line is that of `centre`.
+pub fn listing(debugger: &mut Debugger, id: VuId, centre: u16, around: Range<i16>) -> (Vec<Line>, usize) {
+    let (vu, sources) = (unit(debugger, id), &debugger.sources);
+    let places =
+        debugger.points.iter().filter(|point| point.is_enabled).filter_map(|point| match &point.trigger {
+            Trigger::Pair(own, place) if *own == id => Some(sources.addresses(&vu, place)),
+            _ => None,
+        });
+    let (breakpoints, mut lines, mut at): (Vec<_>, _, _) = (places.flatten().collect(), Vec::new(), 0);
+    let end = centre.saturating_add_signed(around.end).min(vu.micro().len() as u16);
+    for address in centre.saturating_add_signed(around.start)..end {
+        lines.extend(sources.label(&vu, address).map(|label| Line::from(label + ":").cyan()));
+        at = if address == centre { lines.len() } else { at };
+        let text = source(&vu, address, sources).filter(|_| debugger.looks.shows_source);
+        let text = text.unwrap_or_else(|| disassembly(&vu, address, sources));
+        let is_next = address == vu.pc() && vu.is_running();
+        let spans = vec![
+            margin(is_next, breakpoints.contains(&address)),
+            byte_address(address).dim(),
+            "  ".into(),
+            text.into(),
+        ];
+        lines.push(code_line(spans, is_next));
+    }
+    (lines, at)
+}
+
+/// The next pair as it was assembled.
+pub fn next_pair(vu: &Vu, sources: &Sources) -> Line {
+    format!(" => {}  {}", byte_address(vu.pc()), disassembly(vu, vu.pc(), sources)).into()
+}
+
+pub fn position(debugger: &mut Debugger, id: VuId) -> Vec<Line> {
+    let (vu, sources) = (unit(debugger, id), &debugger.sources);
+    if !vu.is_running() {
+        return Vec::new();
+    }
+    let mut origins: Vec<_> = sources.origins(&vu, vu.pc()).into_iter().flatten().collect();
+    origins.dedup();
+    let origins =
+        origins.into_iter().map(|origin| format!("    {}: {}", file_and_line(origin), origin.text).into());
+    let label = sources.label(&vu, vu.pc()).map(|label| (label + ":").into());
+    let stall = stall(&vu, sources).map(|stall| format!("    {stall}").into());
+    label.into_iter().chain([next_pair(&vu, sources)]).chain(origins).chain(stall).collect()
+}
+
+fn names(vu: &Vu, register: VuRegister, sources: &Sources) -> String {
+    let name = |(name, held): (&str, Register)| match (held, register) {
+        (Register::Vf(held, Fields::XYZW), VuRegister::Vf(vf)) if held == vf => Some(name.to_owned()),
+        (Register::Vf(held, fields), VuRegister::Vf(vf)) if held == vf => Some(format!("{name}.{fields}")),
+        (Register::Vi(held), VuRegister::Vi(vi)) if held == vi => Some(name.to_owned()),
+        _ => None,
+    };
+    sources.live_names(vu).into_iter().filter_map(name).collect::<Vec<_>>().join(" ")
+}
+
+fn named(vu: &Vu, register: VuRegister, sources: &Sources) -> String {
+    match names(vu, register, sources) {
+        names if names.is_empty() => register.to_string(),
+        names => format!("{register} ({names})"),
+    }
+}
+
+/// Why the next pair has to wait, if it does.
+fn stall(vu: &Vu, sources: &Sources) -> Option<String> {
+    let (cycles, awaited) = vu.stall().filter(|_| vu.is_running())?;
+    let awaited = match awaited {
+        Awaited::Vf(vf) => named(vu, VuRegister::Vf(vf), sources),
+        Awaited::Vi(vi) => named(vu, VuRegister::Vi(vi), sources),
+        Awaited::Q => "the divider".into(),
+        _ => "the EFU".into(),
+    };
+    Some(format!("stalls {cycles} cycle{} for {awaited}", if cycles == 1 { "" } else { "s" }))
+}
+
+fn pending_text(pending: Pending, format: Format) -> String {
+    match pending {
+        Pending::Vf(vf, fields) => format!("{vf}.{fields}"),
+        Pending::Vi(vi) => vi.to_string(),
+        Pending::Q(value) => format!("Q={}", format.word(value)),
+        Pending::P(value) => format!("P={}", format.word(value)),
+        Pending::MacFlags => "MAC".into(),
+        Pending::ClipFlags => "CLIP".into(),
+        Pending::Jump(address) => format!("branch to {}", byte_address(address)),
+        Pending::Kick(address) => format!("kick of [{address}]"),
+        _ => "the end".into(),
+    }
+}
+
+/// The stall, and then what lands in each cycle to come.
+pub fn pipeline(debugger: &mut Debugger, id: VuId) -> Vec<String> {
+    let (vu, format) = (unit(debugger, id), debugger.looks.format);
+    let landing = |group: &[(Pending, u8)]| {
+        let texts: Vec<_> = group.iter().map(|&(pending, _)| pending_text(pending, format)).collect();
+        format!("in {}: {}", group[0].1, texts.join(", "))
+    };
+    let pending = vu.pending();
+    let lines: Vec<_> = stall(&vu, &debugger.sources)
+        .into_iter()
+        .chain(pending.chunk_by(|a, b| a.1 == b.1).map(landing))
+        .collect();
+    if lines.is_empty() { vec!["nothing is in flight".into()] } else { lines }
+}
+
+fn vector_line(label: String, new: Vector, old: Vector, format: Format, note: String) -> Line {
+    let field = |field: Field| {
+        marked(format!("{:>12}", format.word(new[field.index()])), new[field.index()] != old[field.index()])
+    };
+    let spans =
+        [vec![format!("{label:<6}").into()], Field::ALL.map(field).into(), vec![format!(" {note}").cyan()]];
+    spans.concat().into()
+}
+
+fn scalar_text(vu: &Vu, register: VuRegister, format: Format) -> String {
+    let bits = register.bits(&vu.regs)[0];
+    let conditions =
+        |conditions: Conditions| -> String { conditions.iter_names().map(|(name, _)| &name[..1]).collect() };
+    let flags = |groups: &[(&str, String)]| -> String {
+        groups.iter().filter(|(_, set)| !set.is_empty()).map(|(name, set)| format!(" {name}{set}")).collect()
+    };
+    let (mac, status) = (vu.regs.mac, vu.regs.status);
+    let letter = |is_set: bool, letter| if is_set { letter } else { "" };
+    match register {
+        VuRegister::Mac => {
+            let groups =
+                [("Z.", mac.zero()), ("S.", mac.sign()), ("U.", mac.underflow()), ("O.", mac.overflow())];
+            format!("{:#06x}{}", bits.0, flags(&groups.map(|(name, fields)| (name, fields.to_string()))))
+        }
+        VuRegister::Status => {
+            let now = conditions(status.conditions())
+                + letter(status.invalid(), "I")
+                + letter(status.divide(), "D");
+            let sticky = conditions(status.sticky())
+                + letter(status.sticky_invalid(), "I")
+                + letter(status.sticky_divide(), "D");
+            format!("{:#05x}{}", bits.0, flags(&[("", now), ("sticky:", sticky)]))
+        }
+        VuRegister::Clip => {
+            let planes = ["+x", "-x", "+y", "-y", "+z", "-z"].into_iter().enumerate();
+            let latest = planes.filter(|(bit, _)| bits.0 >> bit & 1 != 0).map(|(_, plane)| plane).collect();
+            format!("{:#08x}{}", bits.0, flags(&[("", latest)]))
+        }
+        VuRegister::R => format!("{:#x}", bits.0),
+        _ if register.width().is_none() => format.word(bits),
+        _ if format == Format::Hex => format!("{:#06x}", bits.0 as u16),
+        _ => (bits.0 as i32).to_string(),
+    }
+}
+
+/// Every register that has a name, is not zero, has changed, or is used by the next pair.
+///
+/// If they would take more than `rows` lines, those that matter most come first.
+pub fn registers(
+    debugger: &mut Debugger,
+    id: VuId,
+    format: Format,
+    (columns, rows): (u16, u16),
+) -> Vec<Line> {
+    let (vu, sources) = (unit(debugger, id), &debugger.sources);
+    let earlier = debugger.earlier.vus.as_ref().map_or(&vu, |vus| &vus[id as usize]);
+    let pair = pair_at(&vu, vu.pc());
+    let accesses = [
+        pair.upper.decode().map(|upper| upper.access()),
+        pair.lower.decode().filter(|_| !pair.upper.i()).map(|lower| lower.access()),
+    ];
+    let used: Vec<_> = (accesses.into_iter().flatten().filter(|_| vu.is_running()))
+        .flat_map(|access| {
+            let vf = access
+                .vf_reads
+                .into_iter()
+                .chain([access.vf_write])
+                .flatten()
+                .map(|vf| VuRegister::Vf(vf.register));
+            vf.chain(access.vi_reads.into_iter().chain([access.vi_write]).flatten().map(VuRegister::Vi))
+        })
+        .collect();
+    let has_changed = |register: VuRegister| register.bits(&vu.regs) != register.bits(&earlier.regs);
+    let rank = |register: &VuRegister| {
+        let is_set = register.bits(&vu.regs) != Vector::default();
+        let reasons = [
+            used.contains(register),
+            has_changed(*register),
+            !names(&vu, *register, sources).is_empty(),
+            is_set,
+        ];
+        reasons.iter().position(|&applies| applies)
+    };
+    let mut vectors: Vec<_> =
+        (1..32).map(|vf| VuRegister::Vf(VfReg::from_bits(vf))).filter(|vf| rank(vf).is_some()).collect();
+    vectors.push(VuRegister::Acc);
+    let vi = (1..16).map(|vi| VuRegister::Vi(ViReg::from_bits(vi))).filter(|vi| rank(vi).is_some());
+    let special = VuRegister::SPECIAL.into_iter().map(|(_, special)| special);
+    let scalars = vi.chain(special.filter(|special| ![VuRegister::Acc, VuRegister::Pc].contains(special)));
+
+    let mut scalar_lines = vec![Line::default()];
+    for register in scalars {
+        let name = Span::from(named(&vu, register, sources) + " ").cyan();
+        let value = marked(scalar_text(&vu, register, format), has_changed(register));
+        if scalar_lines
+            .last()
+            .is_some_and(|line| line.width() + name.width() + value.width() > columns.into())
+        {
+            scalar_lines.push(Line::default());
+        }
+        if let Some(line) = scalar_lines.last_mut() {
+            line.spans.extend([name, value, " ".into()]);
+        }
+    }
+    let is_crowded = vectors.len() + scalar_lines.len() > rows.into();
+    if is_crowded {
+        vectors.sort_by_key(|register| rank(register).unwrap_or(usize::MAX));
+    }
+    let line = |register: VuRegister| {
+        vector_line(
+            register.to_string(),
+            register.bits(&vu.regs),
+            register.bits(&earlier.regs),
+            format,
+            names(&vu, register, sources),
+        )
+    };
+    let mut lines: Vec<_> = vectors.into_iter().map(line).collect();
+    let before =
+        if is_crowded { usize::from(rows).saturating_sub(scalar_lines.len()).max(3) } else { lines.len() };
+    let rest = lines.split_off(before.min(lines.len()));
+    [lines, scalar_lines, rest].concat()
+}
+
+pub fn memory(debugger: &mut Debugger, id: VuId, qwords: Range<usize>, format: Format) -> Vec<Line> {
+    let vu = unit(debugger, id);
+    let earlier = debugger.earlier.vus.as_ref().map_or(&vu, |vus| &vus[id as usize]);
+    let line = |index: usize| {
+        let pointers = (1..16).map(|vi| VuRegister::Vi(ViReg::from_bits(vi))).chain([VuRegister::Top]);
+        let pointers =
+            pointers.filter(|register| index > 0 && register.bits(&vu.regs)[0].0 as usize == index);
+        let note = pointers.map(|register| format!("<{register} ")).collect();
+        vector_line(
+            format!("[{index}]"),
+            bytemuck::cast(vu.data()[index]),
+            bytemuck::cast(earlier.data()[index]),
+            format,
+            note,
+        )
+    };
+    qwords.take_while(|&index| index < vu.data().len()).map(line).collect()
+}

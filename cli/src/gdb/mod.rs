@@ -1,0 +1,110 @@
+//! `xgkick debug --gdb`: the debugger behind GDB's remote protocol.
+
+mod arch;
+mod target;
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::rc::Rc;
+
+use anyhow::{Context, anyhow};
+use gdbstub::conn::ConnectionExt;
+use gdbstub::stub::run_blocking::{BlockingEventLoop, Event, WaitForStopReasonError};
+use gdbstub::stub::{DisconnectReason, GdbStub, MultiThreadStopReason};
+
+use self::target::Stub;
+use crate::debug::debugger::Debugger;
+use crate::debug::search::{Direction, Goal};
+use crate::debug::user::{Line, User};
+use crate::terminal;
+
+/// What GDB sends to stop a run.
+const CTRL_C: u8 = 3;
+/// Of the lines that `log` brings in one run.
+const MOST_NEWS: usize = 10_000;
+
+/// The user, as far as a run needs one.
+pub struct Link {
+    /// `None` once GDB has detached.
+    stream: Option<TcpStream>,
+    /// For GDB's console, at the next stop.
+    news: Vec<Line>,
+}
+
+impl User for Link {
+    fn say(&mut self, line: Line) {
+        self.news.extend((self.news.len() < MOST_NEWS).then_some(line));
+    }
+
+    fn print(&mut self, text: &[u8]) {
+        // GDB is the user, so a closed standard output is no reason to stop.
+        _ = io::stdout().write_all(text).and_then(|()| io::stdout().flush());
+    }
+
+    fn wants_stop(&mut self) -> bool {
+        let Some(stream) = &mut self.stream else { return false };
+        match ConnectionExt::peek(stream) {
+            Ok(None) => false,
+            // All else that can come during a run is an acknowledgement.
+            _ => !ConnectionExt::read(stream).is_ok_and(|byte| byte != CTRL_C),
+        }
+    }
+}
+
+/// Sends text to GDB's console while it waits for a stop, which gdbstub has no call for.
+fn tell(stream: &mut TcpStream, line: &Line) -> io::Result<()> {
+    let text = format!("{}\n", line.to_string().trim_end());
+    let packet: String =
+        std::iter::once("O".into()).chain(text.bytes().map(|byte| format!("{byte:02x}"))).collect();
+    stream.write_all(format!("${packet}#{:02x}", packet.bytes().fold(0, u8::wrapping_add)).as_bytes())
+}
+
+impl BlockingEventLoop for Stub {
+    type Target = Self;
+    type Connection = TcpStream;
+    type StopReason = MultiThreadStopReason<u64>;
+
+    fn wait_for_stop_reason(
+        stub: &mut Self,
+        stream: &mut TcpStream,
+    ) -> Result<Event<Self::StopReason>, WaitForStopReasonError<anyhow::Error, io::Error>> {
+        let reason = stub.run().map_err(WaitForStopReasonError::Target)?;
+        let news = std::mem::take(&mut stub.link.borrow_mut().news);
+        stream
+            .set_nonblocking(false)
+            .and_then(|()| news.iter().try_for_each(|line| tell(stream, line)))
+            .map_err(WaitForStopReasonError::Connection)?;
+        Ok(Event::TargetStopped(reason))
+    }
+
+    /// A run hears its own Ctrl-C. This one came too late.
+    fn on_interrupt(_: &mut Self) -> anyhow::Result<Option<Self::StopReason>> {
+        Ok(None)
+    }
+}
+
+/// Serves one GDB. Returns the debugger, and how that went.
+pub fn serve(
+    port: u16,
+    open: impl FnOnce(Rc<RefCell<dyn User>>) -> Debugger,
+) -> anyhow::Result<(Debugger, anyhow::Result<bool>)> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+        .with_context(|| format!("cannot listen on port {port}"))?;
+    terminal::say(&format!("waiting for GDB: target remote {}", listener.local_addr()?));
+    let (stream, _) = listener.accept().context("cannot take GDB's call")?;
+    drop(listener);
+    let link = Rc::new(RefCell::new(Link { stream: Some(stream.try_clone()?), news: Vec::new() }));
+    let mut stub = Stub::new(open(link.clone()), link.clone());
+    let result = match GdbStub::new(stream).run_blocking::<Stub>(&mut stub) {
+        Ok(DisconnectReason::Disconnect) => {
+            link.borrow_mut().stream = None;
+            stub.debugger.points.clear();
+            stub.debugger.travel(Goal::Nowhere, 1, Direction::Forward).map(drop)
+        }
+        Ok(_) => Ok(()),
+        Err(error) if error.is_connection_error() => Err(anyhow!("GDB has gone without a word")),
+        Err(error) => Err(anyhow!("cannot go on with GDB: {error}")),
+    };
+    Ok((stub.debugger, result.map(|()| true)))
+}
