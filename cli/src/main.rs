@@ -44,8 +44,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Args>),
-    /// Name the bundled demos
-    List,
+    List(list::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     New(new::Args),
@@ -60,7 +59,7 @@ enum Command {
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run(args) => run::execute(*args),
-        Command::List => list::execute(),
+        Command::List(args) => list::execute(args),
         Command::Debug(args) => debug::execute(*args),
         Command::Profile(args) => profile::execute(*args),
         Command::Capture(args) => capture::execute(*args),

@@ -196,7 +196,6 @@ impl Bus {
             Device::Gs | Device::Blank => {}
         }
         self.traffic_changed(now);
-        self.report();
         Ok(())
     }
 

@@ -20,7 +20,7 @@ use crate::vu::{Signal, Surroundings, VuId};
 
 /// The units catch up after the shortest time just after the EE starts one, and ever more rarely from then on.
 const BATCH: std::ops::Range<Cycles> = Cycles(64)..Cycles(4096);
-/// While PATH3 competes for the GIF, the paths take turns of this length.
+/// While paths compete for the GIF, or channels for the bus, they take turns of this length.
 const CONTESTED_BATCH: Cycles = Cycles(256);
 /// How far ahead of the unit that it feeds a channel can get, thanks to the FIFO between them.
 const FIFO_LEAD: Cycles = Cycles::bus(Gif::FIFO_QWORDS as u64);
@@ -80,8 +80,11 @@ impl Bus {
     }
 
     fn schedule_traffic(&mut self, now: Cycles) {
-        let batch = (now - self.traffic_since).clamp(BATCH.start, BATCH.end);
-        self.scheduler.set(Event::Traffic, self.has_traffic().then_some(now + batch));
+        self.scheduler.set(Event::Traffic, self.has_traffic().then_some(self.batch_end(now)));
+    }
+
+    fn batch_end(&self, start: Cycles) -> Cycles {
+        start + (start - self.traffic_since).clamp(BATCH.start, BATCH.end)
     }
 
     /// Runs every unit up to `now`.
@@ -133,7 +136,7 @@ impl Bus {
                 (self.paused_wait, self.scheduler.deadline) = (Some(EeWait { now, wake, raised }), Cycles(0));
                 return now;
             }
-            self.run_batch(wake.min(self.traffic_at + BATCH.end));
+            self.run_batch(wake.min(self.batch_end(self.traffic_at)));
             if self.gs.take_interrupt() {
                 self.intc.raise(Interrupt::Gs);
             }
@@ -157,7 +160,8 @@ impl Bus {
             *clock = from.max(*clock);
         }
         self.gif.path3_is_fed = self.dmac.is_active(Channel::Gif);
-        let is_contested = self.gif.path3_has_data() && self.side_is_busy(VuId::Vu1);
+        let is_contested =
+            self.gif.path3_has_data() && self.side_is_busy(VuId::Vu1) || self.dmac.is_contested();
         let until = if is_contested { limit.min(from + CONTESTED_BATCH) } else { limit };
         while self.run_scratchpad(until)
             | self.run_side(VuId::Vu1, until)
@@ -169,6 +173,7 @@ impl Bus {
         }
         self.report();
         self.traffic_at = until;
+        self.dmac.settle(from..until, self.has_traffic());
         if let Some((channel, address)) = self.dmac.bus_error.take() {
             self.notices
                 .once(format_args!("DMA channel {channel:?} stopped at {address:#010x}: no memory is there"));

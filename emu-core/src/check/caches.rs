@@ -5,7 +5,7 @@ use ps2_hw::ee::cop0::CacheMode;
 
 use super::dma::Stores;
 use super::{Findings, Hazard, Site, Story};
-use crate::ee::{Access, DATA_SETS, INSTRUCTION_SETS, Instruction, Target};
+use crate::ee::{Access, Block, DATA_SETS, INSTRUCTION_SETS, Target};
 use crate::memory::{LINE_BYTES, Memory, Place};
 use crate::observe::{CacheId, Happening};
 
@@ -99,12 +99,14 @@ impl<T: Clone> Mirror<T> {
 
 pub(super) struct Caches {
     data: Mirror<DataLine>,
-    instruction: Mirror<[u32; LINE / 4]>,
+    /// Whether any line may have bypassed bytes. Most loads need no look otherwise.
+    was_bypassed: bool,
+    instruction: Mirror<[u8; LINE]>,
 }
 
 impl Default for Caches {
     fn default() -> Self {
-        Self { data: Mirror::new(DATA_SETS), instruction: Mirror::new(INSTRUCTION_SETS) }
+        Self { data: Mirror::new(DATA_SETS), was_bypassed: false, instruction: Mirror::new(INSTRUCTION_SETS) }
     }
 }
 
@@ -124,36 +126,48 @@ impl Caches {
     }
 
     #[inline]
-    pub fn fetch(
-        &mut self,
-        &Instruction { word, pc, .. }: &Instruction,
-        stores: &Stores,
-        findings: &mut Findings,
-    ) {
-        let Some(place) = Place::of_pointer(pc) else { return };
-        let held = self.instruction.get(place).map(|words| words[place.0 as usize % LINE / 4]);
-        if let Some(held) = held.filter(|&held| held != word.into_bits()) {
-            findings.add(Hazard::StaleCode, &Site::Ee { pc: pc & !(LINE_BYTES - 1) }, || {
-                let detail = format!(
-                    "at {pc:#010x} a console runs {held:#010x}, not the new {:#010x}",
-                    word.into_bits()
-                );
-                Story(detail, stores.site(place).map(|site| ("written at", site)))
-            });
+    pub fn fetch(&mut self, block: &Block, memory: &Memory, stores: &Stores, findings: &mut Findings) {
+        let is_current = |&line: &Place| {
+            self.instruction.get(line).is_none_or(|held| memory.read::<[u8; LINE]>(line) == *held)
+        };
+        if !block.is_cached || block.lines.iter().all(is_current) {
+            return;
         }
+        let stale = block.instructions().find_map(|instruction| {
+            let place = Place::of_pointer(instruction.pc)?;
+            let held =
+                u32::from_le_bytes(self.instruction.get(place)?.as_chunks().0[place.0 as usize % LINE / 4]);
+            (held != instruction.word.into_bits()).then_some((instruction, place, held))
+        });
+        let Some((instruction, place, held)) = stale else { return };
+        findings.add(Hazard::StaleCode, &Site::Ee { pc: instruction.pc }, || {
+            let detail = format!(
+                "a console runs {held:#010x} here, not the new {:#010x}",
+                instruction.word.into_bits()
+            );
+            Story(detail, stores.site(place).map(|site| ("it was written at", site)))
+        });
     }
 
     #[inline]
     pub fn access(&mut self, access: &Access, memory: &Memory, stores: &Stores, findings: &mut Findings) {
         let Target::Ram(place, mode) = access.target else { return };
+        if !self.was_bypassed && !access.is_store && mode == CacheMode::Cached {
+            return;
+        }
         let Some(line) = self.data.get(place) else { return };
+        self.was_bypassed |= mode != CacheMode::Cached;
         let (bytes, start, site) =
             (bytes_from(place, access.bytes), place.line_start(), Site::Ee { pc: access.pc });
         let old = |byte: usize| access.old.to_le_bytes()[byte % 16];
         match (mode == CacheMode::Cached, access.is_store) {
             (true, true) => {
-                each(bytes & !line.dirty).for_each(|byte| line.in_memory[byte] = old(byte));
                 let qword = place.0 as usize % LINE / 16 * 16;
+                if (line.dirty >> qword) as u16 == 0 {
+                    line.in_memory[qword..][..16].copy_from_slice(&access.old.to_le_bytes());
+                } else {
+                    each(bytes & !line.dirty).for_each(|byte| line.in_memory[byte] = old(byte));
+                }
                 if line.bypassed == 0 {
                     line.in_cache[qword..][..16].copy_from_slice(&memory.read::<u128>(place).to_le_bytes());
                 } else {
@@ -207,7 +221,10 @@ impl Caches {
                 if let Some(data) = self.data.get(line) {
                     each(data.dirty).for_each(|byte| bytes[byte] = data.in_memory[byte]);
                 }
-                self.instruction.insert(line, bytemuck::cast(bytes));
+                self.instruction.insert(line, bytes);
+            }
+            Happening::Vblank(_) => {
+                self.was_bypassed = self.data.0.iter().flatten().flatten().any(|(_, line)| line.bypassed != 0)
             }
             Happening::Dropped(CacheId::Data, line) => self.data.remove(line),
             Happening::Dropped(CacheId::Instruction, line) => self.instruction.remove(line),
@@ -228,6 +245,7 @@ impl Caches {
             Happening::DmaWrote { channel, place, bytes, .. } => {
                 for (place, bytes) in lines(place, bytes) {
                     if let Some(line) = self.data.get(place) {
+                        self.was_bypassed = true;
                         (line.bypassed, line.writer) = (line.bypassed | bytes, Writer::Dma(channel));
                         each(bytes).for_each(|byte| line.in_memory[byte] = contents(place)[byte]);
                     }

@@ -138,7 +138,7 @@ impl Transfers {
         }
     }
 
-    /// `pc` is the EE's latest instruction.
+    /// `pc` is the EE's latest store to a device, or system call.
     pub fn follow(
         &mut self,
         happening: &Happening,

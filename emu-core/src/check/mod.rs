@@ -22,7 +22,7 @@ pub use self::hazard::Hazard;
 use self::vu::Shadow;
 use crate::Machine;
 use crate::bus::Bus;
-use crate::ee::{Access, Ee, Instruction, Target};
+use crate::ee::{Access, Block, Ending, Target};
 use crate::gif::Path;
 use crate::observe::{Happening, Observer};
 use crate::vu::VuId;
@@ -33,7 +33,7 @@ struct Checks {
     transfers: Transfers,
     vus: [Shadow; 2],
     drawing: Drawing,
-    /// The EE's latest instruction.
+    /// The EE's latest store to a device, or system call.
     pc: u32,
 }
 
@@ -62,18 +62,25 @@ impl Machine {
 }
 
 impl Observer for Checks {
-    fn instruction(&mut self, _: &mut Ee, bus: &mut Bus, instruction: &Instruction) {
-        self.pc = instruction.pc;
-        self.caches.fetch(instruction, &self.transfers.stores, &mut self.findings);
-        code::check_loop(instruction, &bus.memory, &mut self.findings);
-        if instruction.word.coprocessor() == Some(2) {
-            self.vus[0].macro_instruction(instruction, &bus.vu0);
+    fn wants_instructions(&self) -> bool {
+        false
+    }
+
+    fn block(&mut self, bus: &Bus, block: &Block) {
+        self.pc = block.body.last().map_or(block.pc, |last| last.pc);
+        self.caches.fetch(block, &bus.memory, &self.transfers.stores, &mut self.findings);
+        if let Ending::Branch { branch, .. } = &block.ending {
+            code::check_loop(branch, &bus.memory, &mut self.findings);
+        }
+        if block.uses_cop2 {
+            block.instructions().for_each(|instruction| self.vus[0].macro_instruction(instruction));
         }
     }
 
     fn access(&mut self, bus: &Bus, access: &Access) {
         match access.target {
             Target::Device(address) if access.is_store => {
+                self.pc = access.pc;
                 self.transfers.write_register(address, access, &mut self.findings);
                 self.vus.iter_mut().for_each(|vu| vu.write_mapped(address, access.bytes));
             }
@@ -98,7 +105,10 @@ impl Observer for Checks {
     fn happening(&mut self, bus: &Bus, happening: &Happening) {
         let Self { findings, caches, transfers, vus, drawing, .. } = self;
         match *happening {
-            Happening::Vblank(_) => findings.frame += 1,
+            Happening::Vblank(_) => {
+                findings.frame += 1;
+                caches.follow(happening, &bus.memory, &transfers.stores, findings);
+            }
             Happening::Faulted { pc, fault } => code::check_fault(pc, fault, findings),
             Happening::Filled(..)
             | Happening::WroteBack(_)

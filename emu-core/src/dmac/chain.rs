@@ -99,6 +99,7 @@ impl Dmac {
         if self.control.stall_source() == Some(channel) {
             self.stall_address = address;
         }
+        self.sharing.take(channel, QWORD * qwords as u64);
         let state = self.channel_mut(channel);
         (state.madr, state.qwc) = (address, state.qwc - qwords as u32);
         state.at += QWORD * qwords as u64;

@@ -5,12 +5,14 @@
 mod chain;
 mod registers;
 mod scratchpad;
+mod sharing;
 #[cfg(test)]
 mod tests;
 
 use ps2_hw::dma::{Channel, Chcr, Control, DmaAddress, Enable, Interleave, Priority, Status};
 
 pub(crate) use self::chain::Piece;
+use self::sharing::Sharing;
 use crate::Cycles;
 use crate::memory::{Place, SCRATCHPAD_BYTES};
 use crate::observe::{Happening, Log, Source};
@@ -66,6 +68,7 @@ pub(crate) struct Dmac {
     pub signalled_at: Option<Cycles>,
     /// The channel that last found no memory, and the address.
     pub bus_error: Option<(Channel, u32)>,
+    pub sharing: Sharing,
     pub log: Log,
 }
 

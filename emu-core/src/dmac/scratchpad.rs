@@ -2,6 +2,7 @@
 
 use ps2_hw::dma::{Channel, DmaTag, Mode, TagId};
 
+use super::sharing::SLICE_QWORDS;
 use super::{Dmac, Piece, QWORD, TAG};
 use crate::Cycles;
 use crate::memory::{Memory, Place, SCRATCHPAD_BYTES};
@@ -63,7 +64,7 @@ impl Dmac {
     /// How many of `qwords` move in one go: up to a skip, the end of the scratchpad, or `until`.
     fn slice(&self, channel: Channel, qwords: usize, until: Cycles) -> usize {
         let state = self.channel(channel);
-        let in_time = ((until - state.at).0 / QWORD.0 + 1) as usize;
+        let in_time = ((until - state.at).0 / QWORD.0 + 1).next_multiple_of(SLICE_QWORDS) as usize;
         let qwords = qwords.min(Place::scratchpad(state.sadr).room() / 16).min(in_time);
         let to_skip = u32::from(self.interleave.tqwc()).saturating_sub(state.in_slice).max(1);
         if self.interleaves(channel) { qwords.min(to_skip as usize) } else { qwords }

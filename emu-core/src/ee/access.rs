@@ -8,7 +8,7 @@ use super::tlb::PAGE_BYTES;
 use super::{Ee, Fault, Instruction, Target, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
-use crate::memory::{LINE_BYTES, Place};
+use crate::memory::{LINE_BYTES, Place, RAM_BYTES};
 use crate::observe::{CacheId, Happening};
 
 // Nobody has measured these.
@@ -53,6 +53,19 @@ impl Shortcuts {
     #[inline]
     fn slot(&mut self, address: u32) -> &mut Shortcut {
         &mut self.0[(address / LINE_BYTES) as usize % Self::COUNT]
+    }
+
+    /// Where `address` leads, if it is in the cache or the scratchpad and that is known.
+    #[inline]
+    pub fn target(&mut self, address: u32) -> Option<Target> {
+        let Shortcut { load_tag, offset, .. } = *self.slot(address);
+        let place = Place(address.wrapping_add(offset));
+        let target = if place.0 < RAM_BYTES {
+            Target::Ram(place, CacheMode::Cached)
+        } else {
+            Target::Scratchpad(place)
+        };
+        (load_tag == Self::tag(address, 1)).then_some(target)
     }
 
     fn install(&mut self, address: u32, place: Place, loads: bool, stores: bool) {
@@ -195,6 +208,13 @@ impl Ee {
     }
 
     #[inline]
+    pub(super) fn wait_for_bus(&mut self, bus: &Bus) {
+        if bus.dmac.sharing.wait > Cycles(0) {
+            self.delay(bus.dmac.sharing.wait);
+        }
+    }
+
+    #[inline]
     fn go_through_cache(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
         let (line, replaced) = self.caches.data.fetch(place);
         if let Some(replaced) = replaced {
@@ -207,6 +227,9 @@ impl Ee {
         line.dirty |= is_store;
         // A dirty line was writable by some address, but only a store shows that it is by this one.
         self.shortcuts.install(address, place, true, is_store && !bus.memory.line_has_code(place));
+        if replaced.is_some() {
+            self.wait_for_bus(bus);
+        }
     }
 
     /// The CACHE instruction.

@@ -43,6 +43,7 @@ pub(crate) struct Block {
     /// The memory lines that it lies in.
     pub lines: Box<[Place]>,
     pub is_cached: bool,
+    pub uses_cop2: bool,
     /// It loops to its own start, and does the same each time unless what it reads changes.
     pub is_polling: bool,
 }
@@ -147,7 +148,8 @@ impl Ee {
         };
         let is_cached = matches!(fetched[0].1, Target::Ram(_, CacheMode::Cached));
         let (body, cycles, lines) = (body.into(), model.cycles(), lines.into());
-        let block = Block { pc, body, ending, cycles, lines, is_cached, is_polling: false };
+        let uses_cop2 = instructions.iter().any(|instruction| instruction.word.coprocessor() == Some(2));
+        let block = Block { pc, body, ending, cycles, lines, is_cached, uses_cop2, is_polling: false };
         Ok(Block { is_polling: block.polls(), ..block })
     }
 }

@@ -27,7 +27,7 @@ mod tlb;
 use ps2_hw::ee::Gpr;
 
 use self::access::Shortcuts;
-pub(crate) use self::block::{Block, Instruction};
+pub(crate) use self::block::{Block, Ending, Instruction};
 use self::cache::Caches;
 pub(crate) use self::cache::{DATA_SETS, INSTRUCTION_SETS, MISS, WRITE_BACK};
 pub(crate) use self::code_cache::CodeCache;
@@ -105,6 +105,8 @@ pub(crate) struct Ee {
     /// Set when decoded blocks may no longer mean what they did.
     code_is_stale: bool,
     pub log: Log,
+    /// Whether observers are told of each instruction.
+    pub announces: bool,
 }
 
 impl Ee {

@@ -23,6 +23,7 @@ pub(crate) struct Access {
 }
 
 /// The first byte and the length of what `op` loads or stores at `address`.
+#[inline(always)]
 fn extent(op: Op, address: u32) -> (u32, u32) {
     use Op::*;
     let left = |size: u32| (address & !(size - 1), address % size + 1);
@@ -50,38 +51,43 @@ impl Ee {
 
     #[inline]
     pub(super) fn announce(&mut self, bus: &mut Bus, instruction: &Instruction) {
-        self.report(bus);
-        bus.tell(|observer, bus| observer.instruction(self, bus, instruction));
+        if self.announces {
+            self.report(bus);
+            bus.tell(|observer, bus| observer.instruction(self, bus, instruction));
+        }
     }
 
     /// Runs any instruction but a branch.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn execute_observed(&mut self, bus: &mut Bus, instruction: &Instruction) -> Result<(), Trap> {
         self.announce(bus, instruction);
-        let access = self.foresee_access(bus, instruction);
+        let unit = instruction.op.row().unit;
+        let is_access = matches!(unit, Unit::Load | Unit::Store);
+        let mut access =
+            if is_access { self.foresee_access(bus, instruction, unit == Unit::Store) } else { None };
         self.execute(bus, instruction)?;
-        if let Some(access) = access {
+        if let Some(access) = &mut access {
             self.report(bus);
-            let access = Access { at: self.time_of(instruction), ..access };
-            bus.tell(|observer, bus| observer.access(bus, &access));
+            access.at = self.time_of(instruction);
+            bus.tell(|observer, bus| observer.access(bus, access));
+            if let Target::Device(_) = access.target {
+                bus.report();
+            }
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn foresee_access(
         &mut self,
-        bus: &Bus,
+        bus: &mut Bus,
         &Instruction { op, word, pc, .. }: &Instruction,
+        is_store: bool,
     ) -> Option<Access> {
-        let is_store = match op.row().unit {
-            Unit::Load => false,
-            Unit::Store => true,
-            _ => return None,
-        };
+        self.report(bus);
         let (address, bytes) =
             extent(op, self.regs.get32(word.rs()).wrapping_add_signed(word.immediate().into()));
-        let target = self.tlb.translate(address, is_store).ok()?;
+        let target = self.shortcuts.target(address).or_else(|| self.tlb.translate(address, is_store).ok())?;
         let old = target.place().map_or(0, |place| bus.memory.read(place));
         Some(Access {
             pc,

@@ -24,7 +24,7 @@ impl Ee {
                 pc,
                 in_delay_slot: false,
             })?;
-            self.fetch_block(block);
+            self.fetch_block(bus, block);
             if block.is_polling {
                 bus.steady_until = Cycles::NEVER;
             }
@@ -43,13 +43,14 @@ impl Ee {
 
     /// Brings a block into the instruction cache.
     #[inline]
-    fn fetch_block(&mut self, block: &Block) {
+    fn fetch_block(&mut self, bus: &Bus, block: &Block) {
         if !block.is_cached {
             return self.delay(MISS * block.instructions().count().div_ceil(2) as u64);
         }
         for &line in &block.lines {
             if let Some(replaced) = self.caches.instruction.fetch(line).1 {
                 self.now += MISS;
+                self.wait_for_bus(bus);
                 replaced.note_drop(CacheId::Instruction, &mut self.log);
                 self.log.note(|| Happening::Filled(CacheId::Instruction, line));
             }
@@ -58,6 +59,10 @@ impl Ee {
 
     #[inline]
     fn run_block<const OBSERVED: bool>(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
+        if OBSERVED {
+            self.report(bus);
+            bus.tell(|observer, bus| observer.block(bus, block));
+        }
         // A block that ends in ERET changes this.
         self.regs.pc = block.pc.wrapping_add(4 * block.body.len() as u32);
         for (index, instruction) in block.body.iter().enumerate() {

@@ -6,15 +6,24 @@
 mod happening;
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 
 pub(crate) use self::happening::{CacheId, Calls, Happening, Source, Unpacked};
 use crate::Cycles;
 use crate::bus::Bus;
-use crate::ee::{Access, Ee, Instruction};
+use crate::ee::{Access, Block, Ee, Instruction};
 use crate::vu::VuId;
 
 /// Something that watches. Unless its user asks, it changes nothing that the guest could notice.
 pub(crate) trait Observer: Any {
+    /// If no observer says so, [`instruction`](Self::instruction) is not called.
+    fn wants_instructions(&self) -> bool {
+        true
+    }
+
+    /// The EE has fetched `block`, and is about to run it.
+    fn block(&mut self, _bus: &Bus, _block: &Block) {}
+
     /// The EE is about to run `instruction`. Its `regs.pc` means nothing within a block.
     fn instruction(&mut self, _ee: &mut Ee, _bus: &mut Bus, _instruction: &Instruction) {}
 
@@ -83,15 +92,17 @@ impl Bus {
     /// Turns the logs on or off, to suit the observers that there are now.
     pub fn observers_changed(&mut self, ee: &mut Ee) {
         let is_on = self.observers.any();
+        ee.announces = self.observers.0.iter().any(|observer| observer.wants_instructions());
         let logs = [&mut ee.log, &mut self.log, &mut self.dmac.log, &mut self.vif0.log, &mut self.vif1.log];
         logs.into_iter().chain([&mut self.gs.log]).for_each(|log| log.is_on = is_on);
     }
 
     #[inline]
     pub fn tell(&mut self, mut call: impl FnMut(&mut dyn Observer, &mut Self)) {
-        let mut observers = std::mem::take(&mut self.observers);
+        let mut observers = ManuallyDrop::new(std::mem::take(&mut self.observers));
         observers.0.iter_mut().for_each(|observer| call(&mut **observer, self));
-        self.observers = observers;
+        // What took their place is empty, and dropping it would cost as much as the calls.
+        std::mem::forget(std::mem::replace(&mut self.observers, ManuallyDrop::into_inner(observers)));
     }
 
     /// Passes on a log of the EE's.

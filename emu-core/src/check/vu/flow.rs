@@ -14,7 +14,7 @@ use crate::float::Float;
 use crate::vu::{Registers, VU1_REGISTERS, Vu, blend, operands};
 
 /// The quadword that a load or store uses.
-pub(super) fn address(LowerInstruction { op, word, .. }: LowerInstruction, regs: &Registers) -> u16 {
+fn address(LowerInstruction { op, word, .. }: LowerInstruction, regs: &Registers) -> u16 {
     use LowerOp::*;
     let base = regs.vi(if matches!(op, Sq | Sqi | Sqd) { word.it() } else { word.is() });
     match op {

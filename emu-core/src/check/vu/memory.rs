@@ -108,6 +108,12 @@ impl Shadow {
         }
     }
 
+    pub(super) fn trust_memory(&mut self) {
+        if !std::mem::replace(&mut self.trusts_memory, true) {
+            self.memory.iter_mut().for_each(|qword| qword.taints = Taints::default());
+        }
+    }
+
     /// The EE has stored to a device.
     pub fn write_mapped(&mut self, address: u32, bytes: u32) {
         let (start, window) =

@@ -31,6 +31,8 @@ pub(super) struct Shadow {
     /// The packets that PATH1 has yet to finish.
     kicks: VecDeque<Kick>,
     last_xgkick: u16,
+    /// The EE has stored to its memory at an address that was not followed.
+    trusts_memory: bool,
     /// Counts the cycles in which its pipelines move.
     cycle: u64,
     started: Cycles,
@@ -67,6 +69,7 @@ impl Shadow {
             memory: (0..qwords).map(Qword::unwritten).collect(),
             kicks: VecDeque::new(),
             last_xgkick: 0,
+            trusts_memory: false,
             cycle: 0,
             started: Cycles(0),
             pc: 0,
@@ -127,7 +130,7 @@ impl Shadow {
     }
 
     /// The EE's COP2 instructions are taken on trust.
-    pub fn macro_instruction(&mut self, &Instruction { op, word, .. }: &Instruction, vu: &Vu) {
+    pub fn macro_instruction(&mut self, &Instruction { op, word, .. }: &Instruction) {
         let access = match (op, MacroInstruction::decode(word.into_bits())) {
             (Op::Qmtc2, _) => return self.vf[word.fs()] = Taints::default(),
             (Op::Lqc2, _) => return self.vf[word.ft()] = Taints::default(),
@@ -135,11 +138,12 @@ impl Shadow {
             (Op::Cop2, Some(MacroInstruction::Upper(upper))) => upper.access(),
             (Op::Cop2, Some(MacroInstruction::Lower(lower))) => {
                 if matches!(lower.op, LowerOp::Sqi | LowerOp::Sqd | LowerOp::Iswr) {
-                    self.qword(flow::address(lower, &vu.regs)).taints = Taints::default();
+                    self.trust_memory();
                 }
                 lower.access()
             }
-            _ => Default::default(),
+            (Op::Ctc2, _) => Default::default(),
+            _ => return,
         };
         access.vf_write.iter().for_each(|vf| self.vf[vf.register.index()] = Taints::default());
         access.vi_write.iter().for_each(|vi| self.vi[vi.index()] = Taint::CLEAN);

@@ -64,6 +64,7 @@ pub struct Timing {
     written: Cycles,
     /// When set-up has handed its latest primitive on.
     set_up: Cycles,
+    holds_primitive: bool,
     /// When the pixel pipelines run out of work.
     drawn: Cycles,
     /// The fraction of a cycle that uploads have run over, in units of [`Self::FINE`].
@@ -111,7 +112,7 @@ impl Timing {
     #[inline(always)]
     pub fn set_up(&mut self) {
         self.written = self.written.max(self.set_up);
-        self.set_up = self.written + self.setup;
+        (self.set_up, self.holds_primitive) = (self.written + self.setup, true);
     }
 
     #[inline(always)]
@@ -126,9 +127,12 @@ impl Timing {
         stats.texture_page_breaks += u64::from(misses);
         let breaks = Cycles::bus((breaks * each + misses * TEXTURE_MISS).into());
         let busy = Cycles::bus(footprint.stamps.into()) + breaks;
-        let start = self.set_up - self.setup;
-        self.set_up = self.set_up.max(self.drawn);
-        self.drawn = self.set_up + busy;
+        let (start, handed_on) = (self.set_up - self.setup, self.set_up.max(self.drawn));
+        // AA1's edges follow their primitive through the pipelines, while the next is set up.
+        if std::mem::take(&mut self.holds_primitive) {
+            self.set_up = handed_on;
+        }
+        self.drawn = handed_on + busy;
         stats.pixels += u64::from(footprint.pixels);
         stats.page_break_time += breaks;
         stats.busy += busy;

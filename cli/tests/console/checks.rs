@@ -1,0 +1,145 @@
+//! `--check`: each hazard trips it, and its mended twin does not.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use emu_core::Hazard;
+
+use crate::workshop::{Run, Workshop};
+
+/// The probe's cases, each with its hazard and words that the finding must have.
+const CASES: [(&str, &str, &str); 12] = [
+    ("dirty-dma", "dirty-dma", "hazards::fill_packet+"),
+    ("stale-load", "stale-cache", "as it was before DMA channel FromSpr wrote it"),
+    ("stale-write-back", "stale-cache", "write-back undoes what DMA channel FromSpr put at 0x01000000"),
+    ("uncached-load", "stale-cache", "whose new value is still in the cache"),
+    ("dirty-code", "stale-code", "not the new 0x03e00008"),
+    ("cached-code", "stale-code", "a console runs 0x03e00008 here"),
+    ("buffer-in-flight", "buffer-in-flight", "changes 0x01003e80"),
+    ("misaligned-dma", "misaligned-dma", "MADR of channel ToSpr is set to 0x01000008"),
+    ("no-length", "bad-chain", "QWC of 0"),
+    ("missing-instruction", "missing-instruction", "0xc3a20000 is no instruction"),
+    ("short-loop", "short-loop", "4 times"),
+    ("vif-tag-mismatch", "vif-tag-mismatch", "ME0 is clear"),
+];
+
+/// Each chain's path, hazard and words.
+fn chains() -> Vec<(String, String, String)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/console/hazards");
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let chain = |path: std::path::PathBuf| {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let (hazard, words) = text.lines().next().unwrap()[2..].split_once(": ").unwrap();
+        (path.display().to_string(), hazard.into(), words.into())
+    };
+    paths.filter(|path| path.extension().unwrap() == "dsm").map(chain).collect()
+}
+
+#[track_caller]
+fn finds_only(run: Run, hazard: &str, words: &str) {
+    let is_error = Hazard::from_name(hazard).unwrap().is_error();
+    let (heading, summary) =
+        if is_error { ("error", "1 error, 0 warnings") } else { ("warning", "0 errors, 1 warning") };
+    run.ends(if is_error { 123 } else { 0 }).says(&[
+        &format!("{heading}[{hazard}]"),
+        words,
+        "cure: ",
+        summary,
+    ]);
+}
+
+#[test]
+fn each_program_trips_its_hazard_and_its_twin_is_clean() {
+    let workshop = Workshop::with_probe("hazards");
+    workshop.write("chain.bin", (7u128 << 28).to_le_bytes());
+    for (case, hazard, words) in CASES {
+        finds_only(workshop.xgkick(&format!("run hazards.elf --headless --check -- {case}")), hazard, words);
+        workshop
+            .xgkick(&format!("run hazards.elf --headless --check -- {case} mended"))
+            .ends(0)
+            .says(&["check: clean"]);
+    }
+}
+
+#[test]
+fn each_chain_trips_its_hazard_and_its_twin_is_clean() {
+    let workshop = Workshop::with_probe("hazards");
+    for (path, hazard, words) in chains() {
+        println!("{path}");
+        let run = |is_mended: u8| {
+            let status = workshop
+                .command()
+                .args(["asm", &path, "-o", "chain.bin", &format!("-DMENDED={is_mended}")])
+                .output()
+                .unwrap();
+            assert!(status.status.success(), "{}", String::from_utf8_lossy(&status.stderr));
+            workshop.xgkick("run hazards.elf --headless --check -- chain")
+        };
+        finds_only(run(0), &hazard, &words);
+        run(1).ends(0).says(&["check: clean"]);
+    }
+}
+
+#[test]
+fn every_hazard_has_a_case_and_an_entry_in_the_manual() {
+    let tested: BTreeSet<String> =
+        chains().into_iter().map(|chain| chain.1).chain(CASES.map(|case| case.1.into())).collect();
+    for hazard in Hazard::ALL {
+        assert!(tested.contains(hazard.name()), "{hazard}");
+        let row = format!("| `{hazard}` | {} |", if hazard.is_error() { "error" } else { "warning" });
+        assert!(include_str!("../../../docs/checks.md").contains(&row), "{row}");
+    }
+}
+
+#[test]
+fn a_finding_names_the_store_its_line_and_the_start_of_the_transfer() {
+    let run = Workshop::with_probe("hazards").xgkick("run hazards.elf --headless --check -- dirty-dma");
+    run.says(&[
+        "hazards::fill_packet+",
+        "probes/hazards.rs:",
+        "once",
+        "0x01000000",
+        "started at",
+        "hazards::start+",
+    ]);
+}
+
+#[test]
+fn a_hazard_is_allowed_by_name_and_symbol() {
+    let workshop = Workshop::with_probe("hazards");
+    let run = |allowed| {
+        workshop.xgkick(&format!("run hazards.elf --headless --check --allow {allowed} -- dirty-dma"))
+    };
+    for allowed in ["dirty-dma", "dirty-dma:hazards::fill_packet", "dirty-dma:*::start"] {
+        run(allowed).ends(0).says(&["check: clean (1 allowed)"]);
+    }
+    run("dirty-dma:hazards::main").ends(123);
+    run("stale-cache").ends(123);
+    run("dirty").ends(2).says(&["there is no hazard", "dirty-dma"]);
+}
+
+#[test]
+fn a_test_can_expect_hazards_or_allow_them() {
+    let workshop = Workshop::with_probe("hazards");
+    for (settings, status) in [
+        ("hazards = []", 1),
+        ("hazards = [\"dirty-dma\"]", 0),
+        ("hazards = [\"dirty-dma\", \"short-loop\"]", 1),
+        ("hazards = []\nallow = [\"dirty-dma:*fill_packet\"]", 0),
+    ] {
+        workshop.write("hazards.toml", format!("args = [\"dirty-dma\"]\n{settings}"));
+        workshop.xgkick("test").ends(status);
+    }
+    workshop.write("hazards.toml", "args = [\"dirty-dma\"]");
+    workshop.xgkick("test").ends(0);
+    workshop.xgkick("test --check").ends(1).says(&["error[dirty-dma]"]);
+}
+
+#[test]
+fn every_bundled_demo_is_clean() {
+    for demo in roms::DEMOS {
+        let run =
+            Workshop::new().xgkick(&format!("run {} --headless --check --flips 6 --frames 600", demo.name));
+        run.ends(0).says(&["check: clean\n"]);
+    }
+}
