@@ -279,11 +279,29 @@ fn the_benchmark_meets_its_targets_in_console_time() {
     let text = succeed(&tempdir().unwrap(), &["run", "benchmark", "--headless", "--timeout", "10"]);
     let figures =
         |line: &str| line.split([' ', '%']).filter_map(|word| word.parse().ok()).collect::<Vec<f64>>();
-    let [unlit, lit, immediate] = &text.lines().map(figures).collect::<Vec<_>>()[..] else {
+    let [unlit, lit, immediate, eight_bits, four_bits] = &text.lines().map(figures).collect::<Vec<_>>()[..]
+    else {
         panic!("{text}")
     };
     assert!(unlit[0] >= 15.0 && lit[0] >= 10.0 && immediate[0] >= 1.5, "{text}");
     assert!(unlit[1] < 20.0 && lit[1] < 20.0, "{text}");
+    assert!(eight_bits[1] > 1.25 * eight_bits[0] && four_bits[1] > 2.0 * four_bits[0], "{text}");
+}
+
+#[test]
+fn the_demos_of_the_extensions_are_clean_and_flip_at_every_blank() {
+    for demo in ["sky", "shadows", "water", "skin", "backdoor", "crusher"] {
+        let folder = tempdir().unwrap();
+        let [early, late] = ["5", "25"].map(|flips| {
+            let checks = if flips == "5" { "--check" } else { "--threads=2" };
+            let options = ["run", demo, "--headless", checks, "--flips", flips, "--stats", "stats.json"];
+            assert_eq!(succeed(&folder, &options), "", "{demo}");
+            let stats: serde_json::Value =
+                serde_json::from_slice(&fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
+            stats["frames"].as_u64().unwrap()
+        });
+        assert_eq!(late - early, 20, "{demo}");
+    }
 }
 
 #[test]

@@ -111,10 +111,16 @@ impl Errors {
     }
 }
 
+/// What every vertex and batch touches comes first and together, so that it does not fight over the data cache.
+#[repr(C)]
 pub struct Context {
+    pub errors: Errors,
+    pub lists: Lists,
+    pub selection: Selection,
     pub state: State,
-    pub matrices: Matrices,
     pub strips: Strips,
+    pub renderer: Renderer,
+    pub matrices: Matrices,
     pub indexed: Indexed,
     pub packer: Box<Packer>,
     pub cube: Box<CubeMapper>,
@@ -125,12 +131,8 @@ pub struct Context {
     pub stacks: Stacks,
     pub textures: Textures,
     pub framebuffers: Framebuffers,
-    pub lists: Lists,
     pub maps: Maps,
     pub pixel_maps: PixelMaps,
-    pub selection: Selection,
-    pub renderer: Renderer,
-    pub errors: Errors,
 }
 
 static CONTEXT: Local<Option<Context>> = Local::new(None);
@@ -221,6 +223,7 @@ impl Context {
     }
 
     #[inline(never)]
+    #[unsafe(link_section = ".text.hot")]
     fn any_vertex(&mut self) {
         if self.strips.is_full() {
             self.pass_batch_on();
@@ -254,6 +257,7 @@ impl Context {
     }
 
     #[inline(never)]
+    #[unsafe(link_section = ".text.hot")]
     fn pass_batch_on(&mut self) {
         let scene = Scene { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
         let (class, batch) = (self.strips.class(), self.strips.batch());

@@ -161,9 +161,11 @@ pub fn invert(mut matrix: [[f64; 4]; 4]) -> Option<[[f64; 4]; 4]> {
 impl Mul<Vector> for &Matrix {
     type Output = Vector;
 
-    fn mul(self, vector: Vector) -> Vector {
+    #[inline]
+    fn mul(self, [x, y, z, w]: Vector) -> Vector {
         let [a, b, c, d] = &self.0;
-        from_fn(|i| a[i] * vector[0] + b[i] * vector[1] + c[i] * vector[2] + d[i] * vector[3])
+        let field = |i: usize| a[i] * x + b[i] * y + c[i] * z + d[i] * w;
+        [field(0), field(1), field(2), field(3)]
     }
 }
 
@@ -171,6 +173,7 @@ impl Mul for &Matrix {
     type Output = Matrix;
 
     fn mul(self, other: Self) -> Matrix {
-        Matrix(other.0.map(|column| self * column))
+        let [a, b, c, d] = other.0;
+        Matrix([self * a, self * b, self * c, self * d])
     }
 }

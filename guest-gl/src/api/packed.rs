@@ -7,17 +7,15 @@ use guest_rt::dma::Qword;
 use super::Client;
 use super::drawing::Indices;
 use crate::context::{Context, Error, Result, command, query, set};
-use crate::geometry::{Feed, Form, Mode, Packer, Part, Role, Shape};
+use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector};
 use crate::memory;
 use crate::number::DataType;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
 use crate::render::{Dirty, Scene, Visibility, floats};
-use crate::state::{Extras, PALETTE_MATRICES, State};
+use crate::state::{Extras, State};
 use crate::types::*;
 
-/// The standard four, three for morphing and the second texture's.
-const MOST_FEEDS: usize = 8;
 const MORPHS: [(Role, Role); 3] =
     [(Role::Vertex, Role::MorphVertex), (Role::Normal, Role::MorphNormal), (Role::Color, Role::MorphColor)];
 
@@ -132,33 +130,14 @@ impl Context {
         result
     }
 
-    fn send_parameters(&mut self, shape: Option<Shape>) {
-        match shape {
-            Some(Shape::Morph) => {
-                self.renderer.set_parameters(&[floats(morph_shares(&self.client, self.state.morph))])
-            }
-            Some(Shape::Skin) => {
-                let mut columns = [[Qword::ZERO; 3]; PALETTE_MATRICES];
-                let palette = &self.matrices.palette[..self.matrices.palette_used];
-                for (three, Matrix(matrix)) in columns.iter_mut().zip(palette.iter().map(|stack| &stack.top))
-                {
-                    *three =
-                        [0, 1, 2].map(|index| floats(crate::math::with_w(matrix[index], matrix[3][index])));
-                }
-                self.renderer.set_parameters(columns[..palette.len()].as_flattened());
-            }
-            _ => {}
-        }
-    }
-
     fn draw_feeds(&mut self, mode: Mode, indices: Indices, visibility: Visibility) -> Result {
-        let shape = match self.needs_packing() {
-            true => Feeds::new(&self.client, &self.state, mode, false)?.form.shape,
-            false => None,
-        };
-        self.send_parameters(shape);
         let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
         let feeds = Feeds::new(client, state, mode, false)?;
+        match feeds.form.shape {
+            Some(Shape::Morph) => renderer.set_parameters(&[floats(morph_shares(client, state.morph))]),
+            Some(Shape::Skin) => renderer.set_palette(&matrices.palette[..matrices.palette_used]),
+            _ => {}
+        }
         let (list, kind) = (feeds.list(), (mode, feeds.form.missing));
         let scene = Scene { state, matrices, textures, face: 0 };
         let run = match indices {
@@ -305,12 +284,8 @@ fn gather(packer: &mut Packer, feeds: &[Feed], kind: (Mode, u16), indices: Indic
     // Near enough for strips, so that the vector seldom grows.
     let words = 2 + feeds.iter().map(Feed::words).sum::<usize>();
     let mut batches = memory::with_capacity(16 + indices.count().saturating_mul(words) / 32 * 9)?;
-    packer.pack_listed(feeds, kind, indices.iter(), &mut |part| {
-        if let Part::Inline(qwords) = part {
-            memory::append(&mut batches, qwords)?;
-        }
-        Ok(())
-    })?;
+    packer
+        .pack_listed(feeds, kind, indices.iter(), &mut |batch| memory::append(&mut batches, &batch[1..]))?;
     Ok(batches)
 }
 

@@ -35,23 +35,28 @@ fn raster_position<T: Number>(values: &[T]) {
 }
 
 // All the forms of a call share one of these four, so that a drawing loop stays in the instruction cache.
+// They and what sends a batch lie together, in `.text.hot`, so that they leave the program one of its two ways.
 // Separate arguments travel in registers.
 #[inline(never)]
+#[unsafe(link_section = ".text.hot")]
 fn position(x: f32, y: f32, z: f32, w: f32) {
     step(|| Step::Vertex([x, y, z, w]));
 }
 
 #[inline(never)]
+#[unsafe(link_section = ".text.hot")]
 fn set_normal(x: f32, y: f32, z: f32) {
     step(|| Step::Set(Attribute::Normal([x, y, z])));
 }
 
 #[inline(never)]
+#[unsafe(link_section = ".text.hot")]
 fn set_color(r: f32, g: f32, b: f32, a: f32) {
     step(|| Step::Set(Attribute::Color([r, g, b, a])));
 }
 
 #[inline(never)]
+#[unsafe(link_section = ".text.hot")]
 fn set_texcoord(s: f32, t: f32, r: f32, q: f32) {
     step(|| Step::Set(Attribute::TexCoord([s, t, r, q])));
 }

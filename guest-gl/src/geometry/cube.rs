@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 
 use super::{BATCH, Class, Corner, Vertex};
 use crate::context::Result;
-use crate::math::{Matrix, ORIGIN, Vector, ZERO, add, dot, scaled, sub, with_w};
+use crate::math::{Matrix, ORIGIN, Vector, add, dot, scaled, sub};
 use crate::render::layout::NO_DRAW;
 use crate::render::{Dirty, Renderer, Scene, texgen_mode};
 use crate::state::Capabilities;
@@ -36,46 +36,56 @@ fn face_of([x, y, z, _]: Vector) -> usize {
     2 * axis + usize::from(value < 0.0)
 }
 
-/// The directions in which `batch` looks into the cube.
-fn directions(scene: &Scene, batch: &[Vertex]) -> [Aligned; BATCH] {
-    let (modelview, generation) = (&scene.matrices.modelview.top, &scene.state.texturing.generation);
-    let modes = [0, 1, 2].map(|index| texgen_mode(scene.state, index));
-    let [mut sights, mut normals, mut directions] = [[Aligned(ZERO); BATCH]; 3];
-    let point = |&Vertex { position: [x, y, z], w, .. }: &Vertex| [x, y, z, w];
-    if modes.iter().any(|mode| matches!(mode, Some(GL_NORMAL_MAP_ARB | GL_REFLECTION_MAP_ARB))) {
-        let (sights, normals) = (&mut sights[..batch.len()], &mut normals[..batch.len()]);
-        for ((sight, normal), vertex @ &Vertex { normal: [x, y, z], .. }) in
-            sights.iter_mut().zip(&mut *normals).zip(batch)
+/// Room for working out where the vertices of a batch look.
+#[derive(Clone, Copy, Zeroable)]
+struct Sights {
+    directions: [Aligned; BATCH],
+    normals: [Aligned; BATCH],
+}
+
+impl Sights {
+    /// Leaves the directions in which `batch` looks into the cube.
+    fn aim(&mut self, scene: &Scene, batch: &[Vertex]) {
+        let (modelview, generation) = (&scene.matrices.modelview.top, &scene.state.texturing.generation);
+        let modes = [0, 1, 2].map(|index| texgen_mode(scene.state, index));
+        let (directions, normals) = (&mut self.directions[..batch.len()], &mut self.normals[..batch.len()]);
+        let point = |&Vertex { position: [x, y, z], w, .. }: &Vertex| [x, y, z, w];
+        if modes.iter().any(|mode| matches!(mode, Some(GL_NORMAL_MAP_ARB | GL_REFLECTION_MAP_ARB))) {
+            for ((direction, normal), vertex @ &Vertex { normal: [x, y, z], .. }) in
+                directions.iter_mut().zip(&mut *normals).zip(batch)
+            {
+                (*direction, *normal) = (Aligned(point(vertex)), Aligned([x, y, z, 0.0]));
+            }
+            let [a, b, c] = modelview.for_normals();
+            vu0::transform(&Matrix([a, b, c, ORIGIN]), normals);
+            if scene.state.has(Capabilities::NORMALIZE) {
+                vu0::normalize(normals);
+            }
+            vu0::transform(modelview, directions);
+            vu0::normalize(directions);
+            vu0::reflect(directions, normals);
+        }
+        for (axis, mode) in
+            modes.into_iter().enumerate().filter(|(_, mode)| *mode != Some(GL_REFLECTION_MAP_ARB))
         {
-            (*sight, *normal) = (Aligned(point(vertex)), Aligned([x, y, z, 0.0]));
-        }
-        let [a, b, c] = modelview.for_normals();
-        vu0::transform(&Matrix([a, b, c, ORIGIN]), normals);
-        if scene.state.has(Capabilities::NORMALIZE) {
-            vu0::normalize(normals);
-        }
-        vu0::transform(modelview, sights);
-        vu0::normalize(sights);
-        vu0::reflect(sights, normals);
-    }
-    for (axis, mode) in modes.into_iter().enumerate() {
-        let plane = match mode {
-            Some(GL_EYE_LINEAR) => modelview.pull_back(generation[axis].eye_plane),
-            _ => generation[axis].object_plane,
-        };
-        for (index, (Aligned(direction), vertex)) in directions.iter_mut().zip(batch).enumerate() {
-            direction[3] = 1.0;
-            direction[axis] = match mode {
-                Some(GL_REFLECTION_MAP_ARB) => sights[index].0[axis],
-                Some(GL_NORMAL_MAP_ARB) => normals[index].0[axis],
-                Some(GL_OBJECT_LINEAR | GL_EYE_LINEAR) => dot(plane, point(vertex)),
-                // A vertex keeps q before r.
-                _ => vertex.texcoord[[0, 1, 3][axis]],
+            let plane = match mode {
+                Some(GL_EYE_LINEAR) => modelview.pull_back(generation[axis].eye_plane),
+                _ => generation[axis].object_plane,
             };
+            for ((Aligned(direction), Aligned(normal)), vertex) in
+                directions.iter_mut().zip(&*normals).zip(batch)
+            {
+                direction[axis] = match mode {
+                    Some(GL_NORMAL_MAP_ARB) => normal[axis],
+                    Some(GL_OBJECT_LINEAR | GL_EYE_LINEAR) => dot(plane, point(vertex)),
+                    // A vertex keeps q before r.
+                    _ => vertex.texcoord[[0, 1, 3][axis]],
+                };
+            }
         }
+        directions.iter_mut().for_each(|Aligned([.., w])| *w = 1.0);
+        vu0::transform(&scene.matrices.texture.top, directions);
     }
-    vu0::transform(&scene.matrices.texture.top, &mut directions[..batch.len()]);
-    directions
 }
 
 /// What is left of a convex polygon, whose texture coordinates are directions, where `height` is not negative.
@@ -126,6 +136,8 @@ impl Bucket {
 
 pub struct CubeMapper {
     buckets: [Bucket; CUBE_FACES],
+    sights: Sights,
+    polygons: [[Vertex; MOST_CORNERS]; 2],
     class: Class,
     /// That the renderer has bound, if it has a cube map.
     face: usize,
@@ -137,6 +149,8 @@ impl CubeMapper {
     pub fn new() -> Self {
         Self {
             buckets: [Bucket { vertices: [Vertex::zeroed(); BATCH], length: 0 }; CUBE_FACES],
+            sights: Sights::zeroed(),
+            polygons: Zeroable::zeroed(),
             class: Class::Triangles,
             face: 0,
         }
@@ -157,15 +171,21 @@ impl CubeMapper {
         scene: &Scene,
         renderer: &mut Renderer,
     ) -> Result<bool> {
-        let bucket = &mut self.buckets[face];
-        if bucket.length + room <= BATCH {
-            return Ok(true);
+        if self.buckets[face].length + room <= BATCH {
+            Ok(true)
+        } else {
+            self.draw(face, scene, renderer).map(|()| false)
         }
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, face: usize, scene: &Scene, renderer: &mut Renderer) -> Result {
+        let bucket = &mut self.buckets[face];
         if core::mem::replace(&mut self.face, face) != face {
             renderer.dirty |= Dirty::TEXTURE;
         }
         let batch = &bucket.vertices[..core::mem::take(&mut bucket.length)];
-        renderer.draw_batch(&Scene { face, ..*scene }, self.class, batch, &[]).map(|()| false)
+        renderer.draw_batch(&Scene { face, ..*scene }, self.class, batch, &[])
     }
 
     pub fn add(&mut self, scene: &Scene, renderer: &mut Renderer, class: Class, batch: &[Vertex]) -> Result {
@@ -173,62 +193,73 @@ impl CubeMapper {
             self.flush(scene, renderer)?;
             self.class = class;
         }
-        let (directions, corners) = (directions(scene, batch), class.corners());
-        let mut faces = [0; BATCH];
-        faces
-            .iter_mut()
-            .zip(&directions[..batch.len()])
-            .for_each(|(face, direction)| *face = face_of(direction.0));
-        // The vertex before went to this face's bucket, with its own predecessors.
-        let mut continued = None;
-        for (last, vertex) in batch.iter().enumerate().skip(corners - 1) {
-            let (first, face, previous) = (last + 1 - corners, faces[last], continued.take());
-            if !vertex.draws() {
+        self.sights.aim(scene, batch);
+        let corners = class.corners();
+        // The face of the last vertex, for how many that has been so, and whether its bucket ends in the last primitive.
+        let (mut face, mut run, mut is_joined) = (0, 0, false);
+        for (last, vertex) in batch.iter().enumerate() {
+            let direction = self.sights.directions[last].0;
+            run = if core::mem::replace(&mut face, face_of(direction)) == face { run + 1 } else { 1 };
+            let was_joined = core::mem::take(&mut is_joined) && run > 1;
+            let Some(first) = (last + 1).checked_sub(corners).filter(|_| vertex.draws()) else { continue };
+            if run < corners && class == Class::Triangles {
+                self.add_across_faces(scene, renderer, batch, first)?;
                 continue;
             }
-            if class == Class::Triangles && (faces[first] != face || faces[first + 1] != face) {
-                let triangle = core::array::from_fn(|i| Vertex {
-                    texcoord: with_w(directions[first + i].0, 0.0),
-                    ..batch[first + i]
-                });
-                self.add_across_faces(scene, renderer, triangle)?;
-                continue;
+            if !(self.make_room(face, corners, scene, renderer)? && was_joined) {
+                for (earlier, Aligned(direction)) in
+                    batch[first..last].iter().zip(&self.sights.directions[first..])
+                {
+                    self.buckets[face].push(face, earlier, *direction, HIDDEN);
+                }
             }
-            let continues = self.make_room(face, corners, scene, renderer)? && previous == Some(face);
-            for index in if continues { last } else { first }..last {
-                self.buckets[face].push(face, &batch[index], directions[index].0, HIDDEN);
-            }
-            self.buckets[face].push(face, vertex, directions[last].0, vertex.control);
-            continued = Some(face);
+            self.buckets[face].push(face, vertex, direction, vertex.control);
+            is_joined = true;
         }
         Ok(())
     }
 
-    /// For a triangle whose texture coordinates are directions.
+    /// For the triangle of `batch` that starts at `first`.
     #[inline(never)]
-    fn add_across_faces(&mut self, scene: &Scene, renderer: &mut Renderer, triangle: [Vertex; 3]) -> Result {
-        let mut polygons = [[Vertex::zeroed(); MOST_CORNERS]; 2];
+    fn add_across_faces(
+        &mut self,
+        scene: &Scene,
+        renderer: &mut Renderer,
+        batch: &[Vertex],
+        first: usize,
+    ) -> Result {
+        let directions = [first, first + 1, first + 2].map(|index| self.sights.directions[index].0);
         for face in 0..CUBE_FACES {
-            let heights = |vertex: &Vertex| {
-                let [s, t, q] = on_face(face, vertex.texcoord);
+            let heights = |direction| {
+                let [s, t, q] = on_face(face, direction);
                 [q - s, q + s, q - t, q + t]
             };
-            let outside =
-                |vertex| heights(vertex).iter().fold(0, |bits, &height| bits << 1 | u8::from(height < 0.0));
-            let [a, b, c] = triangle.each_ref().map(outside);
+            let outside = |direction| {
+                heights(direction).iter().fold(0, |bits, &height| bits << 1 | u8::from(height < 0.0))
+            };
+            let [a, b, c] = directions.map(outside);
             if a & b & c != 0 {
                 continue;
             }
-            let ([mut polygon, mut spare], mut count) = (polygons.each_mut(), triangle.len());
-            polygon.iter_mut().zip(&triangle).for_each(|(place, vertex)| place.copy_from(vertex));
+            let (mut current, mut count) = (0, directions.len());
+            for ((corner, vertex), direction) in
+                self.polygons[0].iter_mut().zip(&batch[first..]).zip(directions)
+            {
+                corner.copy_from(vertex);
+                corner.texcoord = direction;
+            }
             for side in (0..4).filter(|side| (a | b | c) >> (3 - side) & 1 != 0) {
-                count = cut(&polygon[..count], spare, |vertex| heights(vertex)[side]);
-                core::mem::swap(&mut polygon, &mut spare);
+                let [even, odd] = &mut self.polygons;
+                let (polygon, kept) = if current == 0 { (even, odd) } else { (odd, even) };
+                (count, current) =
+                    (cut(&polygon[..count], kept, |vertex| heights(vertex.texcoord)[side]), 1 - current);
             }
             for third in 2..count {
                 self.make_room(face, 3, scene, renderer)?;
-                for (corner, control) in [(0, HIDDEN), (third - 1, HIDDEN), (third, triangle[2].control)] {
-                    self.buckets[face].push(face, &polygon[corner], polygon[corner].texcoord, control);
+                for (corner, control) in [(0, HIDDEN), (third - 1, HIDDEN), (third, batch[first + 2].control)]
+                {
+                    let corner = &self.polygons[current][corner];
+                    self.buckets[face].push(face, corner, corner.texcoord, control);
                 }
             }
         }

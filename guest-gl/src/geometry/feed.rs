@@ -117,8 +117,8 @@ impl<'a> Feed<'a> {
         (self.array.size * self.width()).div_ceil(WORD)
     }
 
-    /// Fills `words` with the elements at `indices`, which the array reaches.
-    pub fn gather(&self, indices: &[u32], words: &mut [u32]) {
+    /// Starts `words` with the elements at `indices`, which the array reaches.
+    pub fn gather(&self, indices: impl Iterator<Item = u32>, words: &mut [u32]) {
         let (array, count) = (self.array, self.words());
         if self.is_native && (array.data.start.addr() | array.step).is_multiple_of(WORD) {
             return match count {
@@ -128,7 +128,7 @@ impl<'a> Feed<'a> {
                 _ => self.gather_aligned::<4>(indices, words),
             };
         }
-        for (element, &index) in words.chunks_exact_mut(count).zip(indices) {
+        for (element, index) in words.chunks_exact_mut(count).zip(indices) {
             if self.is_native {
                 let (from, bytes) = (array.address(index as usize), array.size * self.width());
                 // SAFETY: the array reaches the element, and `words` has room for it.
@@ -140,9 +140,9 @@ impl<'a> Feed<'a> {
         }
     }
 
-    fn gather_aligned<const WORDS: usize>(&self, indices: &[u32], words: &mut [u32]) {
+    fn gather_aligned<const WORDS: usize>(&self, indices: impl Iterator<Item = u32>, words: &mut [u32]) {
         let array = *self.array;
-        for (element, &index) in words.as_chunks_mut::<WORDS>().0.iter_mut().zip(indices) {
+        for (element, index) in words.as_chunks_mut::<WORDS>().0.iter_mut().zip(indices) {
             let from = array.address(index as usize).cast::<u32>();
             // SAFETY: the array reaches the element. The rest of its last word is masked, and reading it is harmless.
             *element = core::array::from_fn(|word| unsafe { from.wrapping_add(word).read_volatile() });

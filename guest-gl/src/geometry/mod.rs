@@ -19,7 +19,7 @@ pub use feed::Feed;
 pub use form::{Form, Shape};
 pub use indexed::Indexed;
 pub use mesh::Mesh;
-pub use packer::{Packer, Part};
+pub use packer::{MOST_FEEDS, Packer, Sink};
 pub use recorder::{Piece, Recorder};
 pub use strips::{Class, Mode, Strips};
 

@@ -1,7 +1,13 @@
 //! Makes VIF's batches of vertex arrays: by reference where they allow it, and else by gathering their elements.
+//!
+//! A batch is a piece of DMA chain. Batches of one size differ only in their addresses and elements, so the tags and
+//! codes are laid out once, and those are filled in for each.
+
+use core::ops::Range;
 
 use bytemuck::Zeroable;
-use guest_rt::dma::Qword;
+use guest_rt::dma::{self, Qword};
+use ps2_hw::dma::{DmaTag, TagId};
 use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 
 use super::{BATCH, Class, Corner, Current, Feed, Mode, Strips, Vertex, header};
@@ -9,19 +15,16 @@ use crate::context::Result;
 use crate::render::layout::{HALF_BATCH, NO_DRAW, VERTEX_SIZE};
 use crate::render::unpack_to_batch;
 
-/// A batch's vertices, their control bits, and the codes between.
+/// The standard four, three for morphing and the second texture's.
+pub const MOST_FEEDS: usize = 8;
+/// A batch's vertices, their control bits, and the tags and codes between.
 const ROOM: usize = 256;
+const WORDS_A_QWORD: usize = 4;
 /// Where a batch's vertices start.
 const FIRST: u16 = 1;
 
-/// A piece of the VIF stream.
-pub enum Part<'a> {
-    Inline(&'a [Qword]),
-    /// Part of a buffer object.
-    Reference(*const [Qword]),
-}
-
-type Sink<'a> = &'a mut dyn FnMut(Part) -> Result;
+/// Takes each batch. One that refers to nothing is a tag, and then what VIF is to get.
+pub type Sink<'a> = &'a mut dyn FnMut(&[Qword]) -> Result;
 
 #[derive(Clone, Copy, Zeroable)]
 struct Element {
@@ -35,22 +38,32 @@ impl Corner for Element {
     }
 }
 
-/// Which elements of the arrays a batch has.
+/// The word at which a feed's part of a batch lies.
 #[derive(Clone, Copy)]
-struct Elements<'a> {
-    indices: &'a [u32],
-    /// If they follow each other, a number that the first is a multiple of. There is room to round their count up to it.
-    period: Option<usize>,
+enum Hole {
+    Address(usize),
+    Elements(usize),
 }
 
 pub struct Packer {
     qwords: [Qword; ROOM],
     words: usize,
+    /// The tag whose count is not yet known.
+    open_tag: usize,
+    /// The word at which the control bits lie.
+    controls: usize,
+    holes: [Hole; MOST_FEEDS],
 }
 
 impl Packer {
     pub const fn new() -> Self {
-        Self { qwords: [Qword::ZERO; ROOM], words: 0 }
+        Self {
+            qwords: [Qword::ZERO; ROOM],
+            words: 0,
+            open_tag: 0,
+            controls: 0,
+            holes: [Hole::Address(0); MOST_FEEDS],
+        }
     }
 
     fn capacity(feeds: &[Feed]) -> usize {
@@ -68,7 +81,7 @@ impl Packer {
         &mut self,
         feeds: &[Feed],
         (mode, missing): (Mode, u16),
-        range: core::ops::Range<usize>,
+        range: Range<usize>,
         sink: Sink,
     ) -> Result {
         let pattern = mode.pattern().unwrap_or(&[0.0]);
@@ -77,17 +90,24 @@ impl Packer {
         let advance = (Self::capacity(feeds) - overlap) & !(period - 1);
         let last = range.end - if mode == Mode::Sprites { range.len() % 2 } else { 0 };
         let (mut start, mut drawn) = (range.start & !(period - 1), range.start + overlap);
-        let (mut indices, mut controls) = ([0; BATCH], [0.0; BATCH]);
-        let mut cycle = pattern.iter().cycle().skip(overlap);
+        let (mut laid_out, mut patterned, mut phase) = (0, None, overlap % pattern.len());
         while drawn < last {
-            let count = (advance + overlap).min(last - start);
-            let (old, new) = controls[..count].split_at_mut(drawn - start);
-            old.fill(const { Vertex::encode(NO_DRAW) });
-            new.iter_mut().zip(&mut cycle).for_each(|(place, &control)| *place = control);
-            let listed = if feeds.iter().all(|feed| feed.period().is_some()) { 1 } else { count };
-            indices[..listed].iter_mut().zip(start as u32..).for_each(|(place, index)| *place = index);
-            let elements = Elements { indices: &indices[..count], period: Some(period) };
-            self.batch(feeds, missing, &controls[..count], elements, sink)?;
+            let (count, old) = ((advance + overlap).min(last - start), drawn - start);
+            if count != laid_out {
+                self.lay_out(feeds, count, period, missing);
+                (laid_out, patterned) = (count, None);
+            }
+            if patterned.replace((old, phase)) != Some((old, phase)) {
+                let (hidden, new) = self.controls(count).split_at_mut(old);
+                hidden.fill(const { Vertex::encode(NO_DRAW) });
+                new.iter_mut()
+                    .zip(pattern.iter().cycle().skip(phase))
+                    .for_each(|(place, &control)| *place = control);
+            }
+            self.fill(feeds, start as u32..(start + count) as u32);
+            sink(self.batch())?;
+            phase += count - old;
+            phase = if pattern.len() == 3 { phase % 3 } else { phase & (pattern.len() - 1) };
             (drawn, start) = (start + count, start + advance);
         }
         Ok(())
@@ -101,22 +121,27 @@ impl Packer {
         indices: impl Iterator<Item = Option<usize>>,
         sink: Sink,
     ) -> Result {
-        arrange(mode, Self::capacity(feeds), indices, &mut |indices, controls| {
-            self.batch(feeds, missing, controls, Elements { indices, period: None }, sink)
+        let mut laid_out = 0;
+        arrange(mode, Self::capacity(feeds), indices, &mut |elements| {
+            if core::mem::replace(&mut laid_out, elements.len()) != elements.len() {
+                self.lay_out(feeds, elements.len(), 0, missing);
+            }
+            self.fill_listed(feeds, elements);
+            sink(self.batch())
         })
     }
 
     /// The vertices that the template of an instanced drawing takes, if a batch has room for it and for a copy.
     pub fn template_size(mode: Mode, indices: impl Iterator<Item = Option<usize>>) -> Option<usize> {
         let mut size = 0;
-        let counted = arrange(mode, BATCH, indices.take(BATCH + 1), &mut |indices, _| {
-            size += indices.len();
+        let counted = arrange(mode, BATCH, indices.take(BATCH + 1), &mut |elements| {
+            size += elements.len();
             Ok(())
         });
         (counted.is_ok() && (1..=BATCH / 2).contains(&size)).then_some(size)
     }
 
-    /// Packs `count` instances, with the template before each batch of them.
+    /// Packs `count` instances of a template that has a [size](Self::template_size), which each batch starts with.
     pub fn pack_instances(
         &mut self,
         (feeds, instance_feeds): (&[Feed], &[Feed]),
@@ -126,135 +151,150 @@ impl Packer {
     ) -> Result {
         /// That of colours, the shortest elements.
         const PERIOD: usize = 4;
-        let (mut template, mut size) = ([Qword::ZERO; ROOM / 2], 0);
-        arrange(mode, BATCH, indices, &mut |indices, controls| {
-            size = indices.len();
-            let place = FIRST + (BATCH - size) as u16 * VERTEX_SIZE;
-            self.vertices(feeds, place, controls, Elements { indices, period: None }, sink)
+        let mut size = 1;
+        arrange(mode, BATCH, indices, &mut |elements| {
+            size = elements.len();
+            self.begin();
+            self.vertices(feeds, FIRST + (BATCH - size) as u16 * VERTEX_SIZE, size, 0);
+            self.fill_listed(feeds, elements);
+            Ok(())
         })?;
-        let length = self.words.div_ceil(4);
-        template[..length].copy_from_slice(self.take());
-
-        let room = BATCH / size - 1;
-        let period = (room >= PERIOD).then_some(PERIOD);
-        let most = room - room % period.unwrap_or(1);
+        let (template, room) = (self.words, BATCH / size - 1);
+        let (period, most) = if room >= PERIOD { (PERIOD, room - room % PERIOD) } else { (0, room) };
         for start in (0..count).step_by(most) {
             let copies = most.min(count - start);
-            sink(Part::Inline(&template[..length]))?;
-            self.header(copies * size, missing);
-            self.code(VifCode::stcycl(size as u8 * VERTEX_SIZE as u8, 1));
-            let mut indices = [0; BATCH];
-            indices[..copies].iter_mut().zip(start as u32..).for_each(|(place, index)| *place = index);
-            for feed in instance_feeds {
-                self.attribute(feed, FIRST, Elements { indices: &indices[..copies], period }, sink)?;
+            if start == 0 || copies != most {
+                (self.words, self.open_tag) = (template, 0);
+                self.code(VifCode::stcycl(size as u8 * VERTEX_SIZE as u8, 1));
+                self.attributes(instance_feeds, FIRST, copies, period);
+                self.end(copies * size, missing);
             }
-            self.end_batch(sink)?;
+            self.fill(instance_feeds, start as u32..(start + copies) as u32);
+            sink(self.batch())?;
         }
         Ok(())
     }
 
-    fn batch(
-        &mut self,
-        feeds: &[Feed],
-        missing: u16,
-        controls: &[f32],
-        elements: Elements,
-        sink: Sink,
-    ) -> Result {
-        self.vertices(feeds, FIRST, controls, elements, sink)?;
-        self.header(controls.len(), missing);
-        self.end_batch(sink)
+    /// For `count` vertices. Arrays whose periods are at most `period` are referred to.
+    fn lay_out(&mut self, feeds: &[Feed], count: usize, period: usize, missing: u16) {
+        self.begin();
+        self.vertices(feeds, FIRST, count, period);
+        self.end(count, missing);
     }
 
-    fn header(&mut self, count: usize, missing: u16) {
-        self.code(unpack_to_batch(0, 1));
-        self.room(4).copy_from_slice(&header(count, missing).0);
+    fn begin(&mut self) {
+        (self.words, self.open_tag) = (WORDS_A_QWORD, 0);
     }
 
-    fn vertices(
-        &mut self,
-        feeds: &[Feed],
-        place: u16,
-        controls: &[f32],
-        elements: Elements,
-        sink: Sink,
-    ) -> Result {
+    fn vertices(&mut self, feeds: &[Feed], place: u16, count: usize, period: usize) {
         self.code(VifCode::stcycl(VERTEX_SIZE as u8, 1));
         let unpack = Unpack::new().with_format(UnpackFormat::S32).with_from_tops(true).with_address(place);
-        self.code(unpack.with_num(controls.len() as u8).code());
-        self.room(controls.len())
-            .iter_mut()
-            .zip(controls)
-            .for_each(|(word, control)| *word = control.to_bits());
-        feeds.iter().try_for_each(|feed| self.attribute(feed, place, elements, sink))
+        self.code(unpack.with_num(count as u8).code());
+        (self.controls, self.words) = (self.words, self.words + count);
+        self.attributes(feeds, place, count, period);
     }
 
-    fn attribute(
-        &mut self,
-        feed: &Feed,
-        place: u16,
-        Elements { indices, period }: Elements,
-        sink: Sink,
-    ) -> Result {
-        self.code(VifCode::of(Command::Stmask, 0));
-        self.room(1)[0] = feed.mask;
-        let Some(own) = period.and_then(|period| feed.period().filter(|&own| own <= period)) else {
-            self.code(feed.unpack(place, indices.len(), feed.words() * size_of::<u32>()).code());
-            feed.gather(indices, self.room(indices.len() * feed.words()));
-            return Ok(());
-        };
-        let (count, step) = ((indices.len() + own - 1) & !(own - 1), feed.array.step);
-        self.pad(3);
-        self.code(feed.unpack(place, count, step).code());
-        sink(Part::Inline(self.take()))?;
-        let start = feed.array.address(indices[0] as usize).cast();
-        sink(Part::Reference(core::ptr::slice_from_raw_parts(start, count * step / size_of::<Qword>())))
+    fn attributes(&mut self, feeds: &[Feed], place: u16, count: usize, period: usize) {
+        for (index, feed) in feeds.iter().enumerate() {
+            self.code(VifCode::of(Command::Stmask, 0));
+            self.word(feed.mask);
+            if let Some(own) = feed.period().filter(|&own| own <= period) {
+                let (count, step) = ((count + own - 1) & !(own - 1), feed.array.step);
+                self.pad(WORDS_A_QWORD - 1);
+                self.code(feed.unpack(place, count, step).code());
+                self.close_tag();
+                self.tag(self.words / WORDS_A_QWORD, TagId::Ref, count * step / size_of::<Qword>());
+                self.holes[index] = Hole::Address(self.words + 1);
+                (self.open_tag, self.words) =
+                    (self.words / WORDS_A_QWORD + 1, self.words + 2 * WORDS_A_QWORD);
+            } else {
+                self.code(feed.unpack(place, count, feed.words() * size_of::<u32>()).code());
+                (self.holes[index], self.words) =
+                    (Hole::Elements(self.words), self.words + count * feed.words());
+            }
+        }
     }
 
-    fn end_batch(&mut self, sink: Sink) -> Result {
+    fn end(&mut self, count: usize, missing: u16) {
+        self.code(unpack_to_batch(0, 1));
+        header(count, missing).0.into_iter().for_each(|word| self.word(word));
         self.code(VifCode::of(Command::Mscnt, 0));
-        sink(Part::Inline(self.take()))
+        self.pad(0);
+        self.close_tag();
     }
 
     #[inline]
-    fn room(&mut self, words: usize) -> &mut [u32] {
-        self.words += words;
-        &mut bytemuck::cast_mut::<_, [u32; 4 * ROOM]>(&mut self.qwords)[self.words - words..self.words]
+    fn fill(&mut self, feeds: &[Feed], indices: Range<u32>) {
+        let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.qwords);
+        for (feed, hole) in feeds.iter().zip(&self.holes) {
+            match *hole {
+                Hole::Address(word) => {
+                    words[word] = dma::address(feed.array.address(indices.start as usize).cast())
+                }
+                Hole::Elements(word) => feed.gather(indices.clone(), &mut words[word..]),
+            }
+        }
+    }
+
+    fn fill_listed(&mut self, feeds: &[Feed], elements: &[Element]) {
+        self.controls(elements.len())
+            .iter_mut()
+            .zip(elements)
+            .for_each(|(place, element)| *place = element.control);
+        let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.qwords);
+        for (feed, hole) in feeds.iter().zip(&self.holes) {
+            if let Hole::Elements(word) = *hole {
+                feed.gather(elements.iter().map(|element| element.index), &mut words[word..]);
+            }
+        }
+    }
+
+    fn controls(&mut self, count: usize) -> &mut [f32] {
+        &mut bytemuck::cast_slice_mut(&mut self.qwords)[self.controls..][..count]
+    }
+
+    fn batch(&self) -> &[Qword] {
+        &self.qwords[..self.words / WORDS_A_QWORD]
+    }
+
+    #[inline]
+    fn word(&mut self, word: u32) {
+        bytemuck::cast_mut::<_, [u32; WORDS_A_QWORD * ROOM]>(&mut self.qwords)[self.words] = word;
+        self.words += 1;
     }
 
     #[inline]
     fn code(&mut self, code: VifCode) {
-        self.room(1)[0] = code.into_bits();
+        self.word(code.into_bits());
     }
 
     /// Adds NOPs until the next word is number `word` of its quadword.
-    #[inline]
     fn pad(&mut self, word: usize) {
-        while self.words % 4 != word {
+        while self.words % WORDS_A_QWORD != word {
             self.code(VifCode::of(Command::Nop, 0));
         }
     }
 
-    fn take(&mut self) -> &[Qword] {
-        self.pad(0);
-        &self.qwords[..core::mem::take(&mut self.words) / 4]
+    fn tag(&mut self, place: usize, id: TagId, qwords: usize) {
+        self.qwords[place] = Qword::of(DmaTag::new().with_id(id).with_qwc(qwords as u16).into_bits());
+    }
+
+    fn close_tag(&mut self) {
+        self.tag(self.open_tag, TagId::Cnt, self.words / WORDS_A_QWORD - self.open_tag - 1);
     }
 }
 
-/// Turns a primitive's indices into strips, and calls `batch` with each batch's indices and control bits.
+/// Turns a primitive's indices into strips, and calls `batch` with each batch's.
 fn arrange(
     mode: Mode,
     capacity: usize,
     indices: impl Iterator<Item = Option<usize>>,
-    batch: &mut dyn FnMut(&[u32], &[f32]) -> Result,
+    batch: &mut dyn FnMut(&[Element]) -> Result,
 ) -> Result {
     let mut send = |strips: &mut Strips<Element>| {
-        let (mut indices, mut controls, count) = ([0; BATCH], [0.0; BATCH], strips.batch().len());
-        for ((index, control), element) in indices.iter_mut().zip(&mut controls).zip(strips.batch()) {
-            (*index, *control) = (element.index, element.control);
-        }
+        let result = if strips.batch().is_empty() { Ok(()) } else { batch(strips.batch()) };
         strips.next_batch();
-        if count > 0 { batch(&indices[..count], &controls[..count]) } else { Ok(()) }
+        result
     };
     let mut strips = Strips::new(capacity);
     strips.begin(mode);

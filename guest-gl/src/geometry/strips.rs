@@ -201,6 +201,8 @@ impl<V: Corner> Strips<V> {
     }
 
     /// Starts another batch, with what an open primitive still needs of this one.
+    #[inline(never)]
+    #[unsafe(link_section = ".text.hot")]
     pub fn next_batch(&mut self) {
         let needed = if self.class == Class::Sprites { 1 } else { 2 };
         let kept = if self.has_loose_ends() { self.batch.length.min(needed) } else { 0 };

@@ -3,22 +3,28 @@
 
 use alloc::vec::Vec;
 
+use bytemuck::{Pod, Zeroable};
 use guest_rt::dma::Qword;
 use guest_rt::math::sqrt;
 
-use crate::context::{Context, Error, Result};
+use crate::context::{Context, Result};
 use crate::entry::Data;
-use crate::geometry::{Array, Class, Feed, Form, Mode, Part, Role, Shape};
+use crate::geometry::{Array, Class, Feed, Form, Mode, Role, Shape};
 use crate::math::{Vector, ZERO, add, dot3, max, min, scaled, sub, with_w};
 use crate::memory::{self, Shared};
 use crate::number::DataType;
 use crate::render::layout::*;
-use crate::render::{Scene, Visibility, floats};
+use crate::render::{Scene, Visibility};
 use crate::state::Capabilities;
 
 pub const MAX_ORDER: usize = 4;
 /// Across one patch.
 const MOST_STEPS: usize = 64;
+
+/// For each attribute, by its place in a vertex.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(16))]
+struct Coefficients([[[Vector; 4]; 4]; 4]);
 
 /// One direction of a spline.
 pub struct Knots {
@@ -68,20 +74,30 @@ impl Net {
         self.points[u * self.knots[1].points() + v]
     }
 
-    /// By powers of u, and then of v.
-    fn coefficients(&self, [(u, across), (v, along)]: &[(usize, [Vector; MAX_ORDER]); 2]) -> [Qword; 16] {
-        let mut sums = [[ZERO; 4]; 4];
-        for (i, across) in across.iter().enumerate().take(self.knots[0].order) {
+    /// Fills `coefficients`, by powers of u and then of v.
+    fn expand(
+        &self,
+        [(u, across), (v, along)]: &[(usize, [Vector; MAX_ORDER]); 2],
+        coefficients: &mut [[Vector; 4]; 4],
+    ) {
+        /// Adds `value`, times each of `weights`, to each of `sums`.
+        #[inline(always)]
+        fn spread(sums: [&mut Vector; 4], value: Vector, weights: Vector) {
+            let [a, b, c, d] = sums;
+            (*a, *b) = (add(*a, scaled(value, weights[0])), add(*b, scaled(value, weights[1])));
+            (*c, *d) = (add(*c, scaled(value, weights[2])), add(*d, scaled(value, weights[3])));
+        }
+        let [rows, columns] = self.knots.each_ref().map(|knots| knots.order);
+        *coefficients = [[ZERO; 4]; 4];
+        for (i, &across) in across[..rows].iter().enumerate() {
             let mut row = [ZERO; 4];
-            for (j, along) in along.iter().enumerate().take(self.knots[1].order) {
-                let point = self.at(u + i, v + j);
-                row.iter_mut().zip(along).for_each(|(sum, &weight)| *sum = add(*sum, scaled(point, weight)));
-            }
-            for (sums, &weight) in sums.iter_mut().zip(across) {
-                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum = add(*sum, scaled(value, weight)));
+            let points = &self.points[(u + i) * self.knots[1].points() + v..][..columns];
+            points.iter().zip(along).for_each(|(&point, &along)| spread(row.each_mut(), point, along));
+            // Powers from the order up are zero.
+            for (power, &value) in row[..columns].iter().enumerate() {
+                spread(coefficients.each_mut().map(|sums| &mut sums[power]), value, across);
             }
         }
-        core::array::from_fn(|index| floats(sums[index / 4][index % 4]))
     }
 
     /// A sphere round the patch whose first control point is given, if no weight lets it leave their hull.
@@ -177,6 +193,7 @@ impl Surface {
             ..Form::plain(Class::Triangles, missing)
         };
 
+        let mut parameters = Coefficients::zeroed();
         for (&u, &v) in breaks[0].array_windows().flat_map(|u| breaks[1].array_windows().map(move |v| (u, v)))
         {
             let bases = |net: &Net| [net.knots[0].basis(u), net.knots[1].basis(v)];
@@ -185,10 +202,9 @@ impl Surface {
             if visibility == Visibility::Hidden {
                 continue;
             }
-            let mut parameters = [[Qword::ZERO; 16]; 4];
-            parameters[0] = self.positions.coefficients(&own);
-            for (place, net) in parameters[1..].iter_mut().zip(&self.attributes) {
-                net.iter().for_each(|net| *place = net.coefficients(&bases(net)));
+            self.positions.expand(&own, &mut parameters.0[0]);
+            for (place, net) in parameters.0[1..].iter_mut().zip(&self.attributes) {
+                net.iter().for_each(|net| net.expand(&bases(net), place));
             }
             let steps = [(0, u), (1, v)].map(|(axis, [start, end])| {
                 const NEARLY_ONE: f32 = 0.999;
@@ -196,7 +212,7 @@ impl Surface {
                     .clamp(1, MOST_STEPS)
             });
             let batches = grid(gl, steps, missing)?;
-            gl.renderer.set_parameters(parameters.as_flattened());
+            gl.renderer.set_parameters(bytemuck::cast_ref::<_, [Qword; 64]>(&parameters));
             let scene = Scene { state: &gl.state, matrices: &gl.matrices, textures: &gl.textures, face: 0 };
             gl.renderer.draw_shared(&scene, &form, visibility, &batches)?;
         }
@@ -220,9 +236,8 @@ fn grid(gl: &mut Context, [across, along]: [usize; 2], missing: u16) -> Result<S
     };
     let (indices, mut batches) = ((0..along).flat_map(|row| strip(row).chain([None])), Vec::new());
     let feed = Feed::new(Role::Vertex, &array, false).with_twin();
-    gl.packer.pack_listed(&[feed], (Mode::TriangleStrip, missing), indices, &mut |part| match part {
-        Part::Inline(qwords) => memory::append(&mut batches, qwords),
-        Part::Reference(_) => Err(Error::InvalidOperation),
+    gl.packer.pack_listed(&[feed], (Mode::TriangleStrip, missing), indices, &mut |batch| {
+        memory::append(&mut batches, &batch[1..])
     })?;
     gl.buffers.keep_batches(&key, Vec::new(), batches)
 }

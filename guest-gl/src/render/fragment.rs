@@ -59,7 +59,9 @@ impl Renderer {
     /// Sets the GS up for one pass over some geometry, and says whether that could change any pixel.
     #[inline]
     pub(super) fn prepare_gs(&mut self, scene: &Scene, coat: Coat) -> Result<bool> {
-        if coat == self.coat && !self.dirty.intersects(Dirty::TEXTURE | Dirty::FRAGMENT) {
+        if matches!((coat, self.coat), (Coat::First, Coat::First))
+            && !self.dirty.intersects(Dirty::TEXTURE | Dirty::FRAGMENT)
+        {
             return Ok(true);
         }
         self.change_gs(scene, coat)

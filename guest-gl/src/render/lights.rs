@@ -104,12 +104,18 @@ fn even_scale(modelview: &Matrix) -> Option<f32> {
 }
 
 /// Whether the lighting is up to three matte, directional lights, on normals that need not be turned.
-pub fn fast_path_suits(scene: &Scene, form: &Form) -> bool {
+/// `has_suited` says that it was so, and has not changed since.
+#[inline]
+pub fn fast_path_suits(scene: &Scene, form: &Form, has_suited: bool) -> bool {
+    let follows_color = scene.state.has(Capabilities::COLOR_MATERIAL);
+    let is_tinted = follows_color && form.missing & HAS_NO_COLOR == 0;
+    form.missing & HAS_NO_NORMAL == 0 && !is_tinted && ((has_suited && !follows_color) || lights_suit(scene))
+}
+
+#[inline(never)]
+fn lights_suit(scene: &Scene) -> bool {
     let state = scene.state;
-    let tinted = state.has(Capabilities::COLOR_MATERIAL) && form.missing & HAS_NO_COLOR == 0;
-    let keeps_length = || even_scale(&scene.matrices.modelview.top).is_some();
-    if form.missing & HAS_NO_NORMAL != 0 || tinted || (state.has(Capabilities::NORMALIZE) && !keeps_length())
-    {
+    if state.has(Capabilities::NORMALIZE) && even_scale(&scene.matrices.modelview.top).is_none() {
         return false;
     }
     // The fast path does not clamp below.

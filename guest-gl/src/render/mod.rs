@@ -31,7 +31,9 @@ pub mod layout {
     include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 }
 
+use alloc::boxed::Box;
 use alloc::rc::Rc;
+use core::mem::MaybeUninit;
 
 use bitflags::bitflags;
 use guest_rt::dma::Qword;
@@ -59,9 +61,10 @@ use self::vram::Vram;
 use self::vu1::Vu1;
 use crate::buffer::Buffer;
 use crate::context::{Error, Result};
-use crate::geometry::{self, Class, Form, Mesh, Part, Vertex};
+use crate::geometry::{self, Class, Form, Mesh, Sink, Vertex};
+use crate::math::{Matrix, with_w};
 use crate::memory::Shared;
-use crate::state::{Capabilities, Extras, Matrices, State};
+use crate::state::{Capabilities, Extras, Matrices, PALETTE_MATRICES, Stack, State};
 use crate::texture::{Image, Pass, Textures};
 
 bitflags! {
@@ -107,8 +110,8 @@ pub struct Scene<'a> {
     pub face: usize,
 }
 
-/// Gives a drawing's VIF stream to its argument, part by part. It is called once for each pass.
-pub type Parts<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Part) -> Result) -> Result;
+/// Gives a drawing's batches to its argument. It is called once for each pass.
+pub type Parts<'a> = &'a mut dyn FnMut(Sink) -> Result;
 
 /// For a drawing that has no matrix indices or second texture coordinates, and so went without.
 #[inline]
@@ -130,7 +133,7 @@ enum Coat {
 pub struct Renderer {
     pub dirty: Dirty,
     stream: Stream,
-    gs: Gs,
+    gs: Box<Gs>,
     vu1: Vu1,
     vram: Vram,
     framebuffer: Framebuffer,
@@ -143,6 +146,8 @@ pub struct Renderer {
     class: Class,
     /// The general pipeline's stages that are on.
     stages: u16,
+    /// What those read.
+    general_constants: Dirty,
     offsets_texcoords: bool,
     /// Whether the GS's other context is set up with the second unit's texture.
     has_second_unit: bool,
@@ -158,7 +163,7 @@ impl Renderer {
         let mut stream = Stream::new();
         let mut renderer = Self {
             dirty: Dirty::all(),
-            gs: Gs::new(),
+            gs: Box::new(Gs::new()),
             vu1: Vu1::new(&mut stream),
             vram: Vram::new(framebuffer.first_free_block(), &mut stream),
             stream,
@@ -170,6 +175,7 @@ impl Renderer {
             pass: Pass::UNTEXTURED,
             class: Class::Triangles,
             stages: 0,
+            general_constants: Dirty::empty(),
             offsets_texcoords: false,
             has_second_unit: false,
             is_on_second_unit: false,
@@ -180,6 +186,8 @@ impl Renderer {
     }
 
     /// Draws `batch` as a strip; or by `triangles`, if there are any.
+    #[inline(never)]
+    #[unsafe(link_section = ".text.hot")]
     pub fn draw_batch(
         &mut self,
         scene: &Scene,
@@ -240,11 +248,8 @@ impl Renderer {
     /// Draws batches that are made as they go. The caller then [holds](Self::hold) the buffers that they refer to.
     pub fn draw_parts(&mut self, scene: &Scene, form: &Form, visibility: Visibility, parts: Parts) -> Result {
         self.draw_form(scene, form, visibility, &mut |stream| {
-            parts(&mut |part| {
-                match part {
-                    Part::Inline(qwords) => stream.send(&[qwords]),
-                    Part::Reference(qwords) => stream.refer_part(qwords),
-                }
+            parts(&mut |batch| {
+                stream.send_chain(batch);
                 Ok(())
             })
         })
@@ -290,6 +295,18 @@ impl Renderer {
         self.vu1.set_parameters(&mut self.stream, parameters);
     }
 
+    /// The same for skinning: three columns of each matrix, with the fourth in their w.
+    pub fn set_palette(&mut self, palette: &[Stack]) {
+        let mut columns = MaybeUninit::<[[Qword; 3]; PALETTE_MATRICES]>::uninit();
+        let room: &mut [MaybeUninit<_>; PALETTE_MATRICES] = columns.as_mut();
+        let packed = palette.iter().map(|Stack { top: Matrix(matrix), .. }| {
+            [0, 1, 2].map(|index| floats(with_w(matrix[index], matrix[3][index])))
+        });
+        let count = room.iter_mut().zip(packed).map(|(place, three)| _ = place.write(three)).count();
+        // SAFETY: so many have been written.
+        self.set_parameters(unsafe { room[..count].assume_init_ref() }.as_flattened());
+    }
+
     pub fn fence(&mut self) -> Count {
         self.stream.fence()
     }
@@ -314,32 +331,48 @@ impl Renderer {
             self.class = class;
             self.dirty |= Dirty::SETTINGS | Dirty::TEXTURE;
         }
-        let mut coats = [None; 3].into_iter().flatten();
-        let mut is_colored = true;
-        if scene.state.has(Capabilities::STENCIL_TEST)
-            && let Some(plan) = self.prepare_stencil_test(scene.state)?
-        {
-            let state = scene.state;
-            let writes = state.color.writes != [false; 4]
-                || (state.depth.writes && state.has(Capabilities::DEPTH_TEST));
-            // A mask that is used up as it goes must be used up in the colour buffer too.
-            is_colored = plan.passes && (writes || plan.mask.is_some());
-            coats = plan.updates.into_iter().flatten();
+        if scene.state.has(Capabilities::STENCIL_TEST) && !self.stencil_coats(scene, &mut draw)? {
+            return Ok(());
         }
-        let mut coat = coats.next().map(Coat::Stencil).or(is_colored.then_some(Coat::First));
-        while let Some(this) = coat {
-            if self.prepare_gs(scene, this)? {
-                self.prepare_projection(scene);
-                self.prepare_settings(scene);
+        let mut coat = Coat::First;
+        loop {
+            if self.prepare(scene, coat)? {
                 draw(self)?;
             }
-            coat = match this {
-                Coat::First => self.pass.has_second.then_some(Coat::Second),
-                Coat::Second | Coat::Foreign => None,
-                Coat::Stencil(_) => coats.next().map(Coat::Stencil).or(is_colored.then_some(Coat::First)),
-            };
+            if !self.pass.has_second || coat == Coat::Second {
+                return Ok(());
+            }
+            coat = Coat::Second;
         }
-        Ok(())
+    }
+
+    /// Says whether anything can be drawn.
+    #[inline]
+    fn prepare(&mut self, scene: &Scene, coat: Coat) -> Result<bool> {
+        let can_draw = self.prepare_gs(scene, coat)?;
+        if can_draw {
+            self.prepare_projection(scene);
+            self.prepare_settings(scene);
+        }
+        Ok(can_draw)
+    }
+
+    /// Draws those that change the stencil, and says whether the others are needed.
+    #[cold]
+    #[inline(never)]
+    fn stencil_coats(&mut self, scene: &Scene, draw: &mut dyn FnMut(&mut Self) -> Result) -> Result<bool> {
+        let (state, Some(plan)) = (scene.state, self.prepare_stencil_test(scene.state)?) else {
+            return Ok(true);
+        };
+        for update in plan.updates.into_iter().flatten() {
+            if self.prepare(scene, Coat::Stencil(update))? {
+                draw(self)?;
+            }
+        }
+        let writes =
+            state.color.writes != [false; 4] || (state.depth.writes && state.has(Capabilities::DEPTH_TEST));
+        // A mask that is used up as it goes must be used up in the colour buffer too.
+        Ok(plan.passes && (writes || plan.mask.is_some()))
     }
 
     /// Gives `image` pages of its own, for as long as it lives.

@@ -67,6 +67,7 @@ impl Renderer {
         }
     }
 
+    #[inline(never)]
     fn send_settings(&mut self, scene: &Scene) {
         let state = scene.state;
         // Where the GS's y runs down, what OpenGL calls anticlockwise has a negative area.
@@ -75,6 +76,14 @@ impl Renderer {
         let [positive, negative] =
             [1 - negative_side, negative_side].map(|side| face_mode(state, self.class, side));
         self.stages = self.choose_stages(scene, (positive | negative) & !FACE_CULLED);
+        let needs = [
+            (STAGE_NORMALS, Dirty::NORMALS),
+            (STAGE_LIGHTING, Dirty::LIGHTS),
+            (STAGE_TEXGEN, Dirty::TEXGEN),
+            (STAGE_FOG, Dirty::FOG),
+        ];
+        self.general_constants =
+            needs.iter().filter(|(stage, _)| self.stages & stage != 0).map(|need| need.1).collect();
         let cull_bias = match [positive, negative].map(|mode| mode == FACE_CULLED) {
             [false, false] => CULL_NONE,
             [false, true] => CULL_NEGATIVE,
@@ -172,22 +181,33 @@ impl Renderer {
         }
     }
 
+    #[inline]
     pub(super) fn prepare_constants(&mut self, scene: &Scene, for_general: bool, for_fast_lights: bool) {
+        let general = if for_general { self.general_constants } else { Dirty::empty() };
+        if self.dirty.intersects(
+            general | Dirty::POSITIONS | if for_fast_lights { Dirty::FAST_LIGHTS } else { general },
+        ) {
+            self.send_constants(scene, for_general, for_fast_lights);
+        }
+    }
+
+    #[inline(never)]
+    fn send_constants(&mut self, scene: &Scene, for_general: bool, for_fast_lights: bool) {
         let modelview = &scene.matrices.modelview.top;
         if self.dirty.take(Dirty::POSITIONS) {
             self.vu1.set(&mut self.stream, MODELVIEW, &modelview.0.map(floats));
         }
         if for_general {
-            if self.must_send(STAGE_NORMALS, Dirty::NORMALS) {
+            if self.dirty.take(self.general_constants & Dirty::NORMALS) {
                 self.vu1.set(&mut self.stream, NORMAL_MATRIX, &modelview.for_normals().map(floats));
             }
-            if self.must_send(STAGE_LIGHTING, Dirty::LIGHTS) {
+            if self.dirty.take(self.general_constants & Dirty::LIGHTS) {
                 self.send_lights(scene.state);
             }
-            if self.must_send(STAGE_TEXGEN, Dirty::TEXGEN) {
+            if self.dirty.take(self.general_constants & Dirty::TEXGEN) {
                 self.vu1.set(&mut self.stream, TEXGEN, &texgen::constants(scene));
             }
-            if self.must_send(STAGE_FOG, Dirty::FOG) {
+            if self.dirty.take(self.general_constants & Dirty::FOG) {
                 self.vu1.set(&mut self.stream, FOG_CURVE, &curve::fog(&scene.state.fog));
             }
         }
@@ -218,11 +238,6 @@ impl Renderer {
             self.second_tag,
         ];
         self.vu1.start_stages(&mut self.stream, route, [setting, source], constants)
-    }
-
-    #[inline]
-    fn must_send(&mut self, stage: u16, constants: Dirty) -> bool {
-        self.stages & stage != 0 && self.dirty.take(constants)
     }
 }
 

@@ -93,6 +93,7 @@ impl Renderer {
         }
     }
 
+    #[inline(never)]
     fn send_projection(&mut self, scene: &Scene) {
         let projection = &scene.matrices.projection.top;
         let to_window = scene.state.viewport.matrix();

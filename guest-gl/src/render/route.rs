@@ -1,7 +1,7 @@
 //! The microprograms, and the order in which a batch passes through them.
 
 use super::layout::*;
-use super::{Renderer, Scene, Visibility, lights};
+use super::{Dirty, Renderer, Scene, Visibility, lights};
 use crate::geometry::{Class, Form, Shape};
 use crate::state::Capabilities;
 
@@ -130,7 +130,7 @@ impl Renderer {
                 Shading::VertexColors,
                 (!(form.has_colors_in_range && is_untouched)).then_some(Program::Clamp),
             ),
-            (true, _) if lights::fast_path_suits(scene, form) => {
+            (true, _) if lights::fast_path_suits(scene, form, !self.dirty.contains(Dirty::FAST_LIGHTS)) => {
                 let normalizes =
                     self.stages & STAGE_NORMALIZE != 0 && !(form.has_unit_normals && is_untouched);
                 (Shading::ThreeLights, normalizes.then_some(Program::Normalize))

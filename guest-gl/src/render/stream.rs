@@ -100,7 +100,8 @@ impl Stream {
     }
 
     /// Queues `parts`, one after another, for VIF1.
-    #[inline]
+    #[inline(never)]
+    #[unsafe(link_section = ".text.hot")]
     pub fn send(&mut self, parts: &[&[Qword]]) {
         let qwords = parts.iter().map(|part| part.len()).sum();
         self.reserve(1 + qwords);
@@ -108,12 +109,11 @@ impl Stream {
         parts.iter().for_each(|part| self.write(part));
     }
 
-    /// Queues part of some data that the caller will [`keep`](Self::keep) once it has queued all the parts.
-    #[inline]
-    pub fn refer_part(&mut self, data: *const [Qword]) {
-        self.reserve(1);
+    /// Queues tags and their data. The caller will [`keep`](Self::keep) what they refer to, once it has queued all.
+    pub fn send_chain(&mut self, chain: &[Qword]) {
+        self.reserve(chain.len());
         self.must_write_back = true;
-        self.tag(TagId::Ref, data.len(), dma::address(data.cast()));
+        self.write(chain);
     }
 
     /// Queues `data` for VIF1 without copying it.

@@ -127,15 +127,22 @@ impl Vu1 {
     #[inline]
     pub fn start_alone(&mut self, stream: &mut Stream, program: Program) -> Result {
         if self.started != Some(program) {
-            if self.staging.take().is_some() {
-                self.set(stream, LINKS, &[Qword::ZERO; 3]);
-            }
-            if self.addresses[program as usize].is_none() {
-                self.make_resident(stream, &[Some(program)])?;
-            }
-            stream.send(&[&[codes([VifCode::of(Command::Mscal, self.address(program))])]]);
-            self.started = Some(program);
+            return self.restart(stream, program);
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn restart(&mut self, stream: &mut Stream, program: Program) -> Result {
+        if self.staging.is_some() {
+            self.staging = None;
+            self.set(stream, LINKS, &[Qword::ZERO; 3]);
+        }
+        if self.addresses[program as usize].is_none() {
+            self.make_resident(stream, &[Some(program)])?;
+        }
+        stream.send(&[&[codes([VifCode::of(Command::Mscal, self.address(program))])]]);
+        self.started = Some(program);
         Ok(())
     }
 

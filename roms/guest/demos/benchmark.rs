@@ -3,7 +3,10 @@
 #![no_std]
 #![no_main]
 
+extern crate alloc;
+
 use guest_gl::*;
+use guest_rt::dma::Qword;
 use guest_rt::math::sin_cos;
 use guest_rt::println;
 use guest_rt::time::{CYCLES_PER_SECOND, cycles};
@@ -19,6 +22,8 @@ const STRIP_VERTICES: usize = 2 * (COLUMNS + 1);
 /// One page of the GS.
 const TEXTURE: [usize; 2] = [64, 32];
 const SHEETS: u64 = 12;
+/// Of the textures that are uploaded.
+const SIDE: usize = 512;
 
 fn main() {
     glutInit();
@@ -44,6 +49,28 @@ fn main() {
     report("glBegin and glEnd, three lights", "vertices", SHEETS * (ROWS * STRIP_VERTICES) as u64, || {
         (0..SHEETS).for_each(|_| sheet(&normals));
     });
+    let texels: &[Qword] = alloc::vec![Qword::ZERO; SIDE * SIDE / size_of::<Qword>()].leak();
+    for (bits, formats) in
+        [(8, [GL_PSMT8_PS2, GL_PSMT8_AS_CT32_PS2]), (4, [GL_PSMT4_PS2, GL_PSMT4_AS_CT32_PS2])]
+    {
+        let [plain, as_words] = formats.map(|format| upload_rate(format, bits, texels));
+        println!("{bits}-bit uploads: {plain} MB a second as they are, {as_words} in 32-bit form");
+    }
+}
+
+/// Megabytes a second, when each of many textures is uploaded and drawn with once.
+fn upload_rate(format: GLenum, bits: u64, texels: &'static [Qword]) -> u64 {
+    const UPLOADS: u64 = 32;
+    glColorTableEXT(GL_TEXTURE_2D, GL_RGB, 256, GL_RGB, GL_UNSIGNED_BYTE, &[[0_u8; 3]; 256]);
+    glFinish();
+    let start = cycles();
+    for _ in 0..UPLOADS {
+        // SAFETY: the texels last for good.
+        unsafe { glTexImageReferencePS2(GL_TEXTURE_2D, 0, format, SIDE as GLsizei, SIDE as GLsizei, texels) };
+        glRectf(0.0, 0.0, 1.0, 1.0);
+    }
+    glFinish();
+    UPLOADS * (SIDE * SIDE) as u64 * bits / 8 * CYCLES_PER_SECOND / (cycles() - start) / 1_000_000
 }
 
 /// Times `draw` until the GS has finished, and how much of that the EE spent in it.

@@ -1,0 +1,178 @@
+//! An arena of 1,200 pillars, each five surfaces with their own patches of one lightmap.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use bytemuck::{Pod, Zeroable};
+use guest_gl::*;
+use guest_rt::math::sqrt;
+
+use crate::SUN;
+use crate::common::art::*;
+use crate::common::vector::*;
+use crate::common::*;
+
+const PILLARS: [usize; 2] = [40, 30];
+const SURFACES: usize = 5 * PILLARS[0] * PILLARS[1];
+const LIGHTMAP: usize = 256;
+/// Texels across a surface's patch.
+const PATCH: usize = 3;
+/// Positions and texture coordinates are shorts, with so many steps to a unit.
+const STEPS: f32 = 512.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Vertex {
+    position: [i16; 4],
+    texcoord: [i16; 2],
+    color: [u8; 4],
+    lightmap: [f32; 2],
+}
+
+/// The top of each pillar, by row.
+struct Heights([[f32; PILLARS[0]]; PILLARS[1]]);
+
+impl Heights {
+    fn new() -> Self {
+        Self(core::array::from_fn(|z| {
+            core::array::from_fn(|x| {
+                let place = [x as f32 / PILLARS[0] as f32, z as f32 / PILLARS[1] as f32];
+                let outward = 2.0 * sqrt(place.iter().map(|value| (value - 0.5) * (value - 0.5)).sum());
+                let luck = random((x + 64 * z) as u32);
+                let tower = if luck > 0.975 && outward > 0.4 { 4.5 } else { 0.0 };
+                1.0 + 7.0 * ramp(0.25, 1.0, outward) * noise(place, 4)
+                    + 0.7 * luck
+                    + tower
+                    + 3.0 * (1.0 - ramp(0.0, 0.2, outward))
+            })
+        }))
+    }
+
+    fn at(&self, [x, _, z]: Vector) -> f32 {
+        let [column, row] =
+            [x, z].map(|value| (value + 1.0) as i32 as usize).map(|index| index.wrapping_sub(1));
+        self.0.get(row).and_then(|row| row.get(column)).copied().unwrap_or(0.0)
+    }
+
+    /// Sunlight, unless a pillar is in its way, and light from the sky.
+    fn light(&self, point: Vector, normal: Vector) -> f32 {
+        let start = along(point, normal, 0.05);
+        let is_open = |place: Vector| place[1] > self.at(place);
+        let facing = dot(normal, SUN);
+        let is_sunny =
+            facing > 0.0 && (1..9).all(|step| is_open(along(start, SUN, 0.14 * (step * step + step) as f32)));
+        let around = [[0.6, 0.5, 0.0], [-0.6, 0.5, 0.0], [0.0, 0.5, 0.6], [0.0, 0.5, -0.6]];
+        let openness = around.iter().filter(|&&way| is_open(along(start, way, 1.0))).count();
+        0.14 + 0.085 * openness as i32 as f32 + if is_sunny { 0.25 + 0.6 * facing } else { 0.0 }
+    }
+
+    /// A pillar's surfaces: each a corner, its edges across and up, and its normal. A side starts at its neighbour's top.
+    fn surfaces(&self, x: f32, z: f32) -> [[Vector; 4]; 5] {
+        let top = self.at([x + 0.5, 0.0, z + 0.5]);
+        let side = |[x, z]: [f32; 2], across: Vector| {
+            let normal = cross(across, [0.0, 1.0, 0.0]);
+            let foot = self.at(along(along([x, 0.0, z], across, 0.5), normal, 0.5)).min(top - 0.3);
+            [[x, foot, z], across, [0.0, top - foot, 0.0], normal]
+        };
+        [
+            [[x, top, z + 1.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]],
+            side([x, z + 1.0], [1.0, 0.0, 0.0]),
+            side([x + 1.0, z + 1.0], [0.0, 0.0, -1.0]),
+            side([x + 1.0, z], [-1.0, 0.0, 0.0]),
+            side([x, z], [0.0, 0.0, 1.0]),
+        ]
+    }
+}
+
+pub struct World {
+    vertices: GLuint,
+    stone: GLuint,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let (heights, mut lightmap, mut vertices) =
+            (Heights::new(), vec![0_u8; LIGHTMAP * LIGHTMAP], Vec::with_capacity(4 * SURFACES));
+        let pillars = (0..PILLARS[1]).flat_map(|z| (0..PILLARS[0]).map(move |x| (x as f32, z as f32)));
+        for (index, [corner, across, up, normal]) in
+            pillars.flat_map(|(x, z)| heights.surfaces(x, z)).enumerate()
+        {
+            let patch = [index % (LIGHTMAP / PATCH), index / (LIGHTMAP / PATCH)].map(|place| place * PATCH);
+            let at = |[s, t]: [f32; 2]| along(along(corner, across, s), up, t);
+            for (x, y) in (0..PATCH).flat_map(|x| (0..PATCH).map(move |y| (x, y))) {
+                let place = [x, y].map(|texel| 0.05 + 0.9 * texel as i32 as f32 / (PATCH - 1) as f32);
+                lightmap[(patch[1] + y) * LIGHTMAP + patch[0] + x] = byte(heights.light(at(place), normal));
+            }
+            let tint = mix([1.0, 0.8, 0.62], [0.8, 0.78, 0.85], random(index as u32 / 5));
+            vertices.extend([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|place @ [s, t]| {
+                let [x, y, z] = at(place);
+                Vertex {
+                    position: [x, y, z, 0.0].map(|value| (value * STEPS) as i16),
+                    texcoord: [s, t * sqrt(dot(up, up))].map(|value| (value * STEPS) as i16),
+                    color: rgba(tint, 1.0),
+                    lightmap: [0, 1].map(|axis| {
+                        (patch[axis] as f32 + 0.5 + place[axis] * (PATCH - 1) as f32) / LIGHTMAP as f32
+                    }),
+                }
+            }));
+        }
+
+        glActiveTextureARB(GL_TEXTURE1_ARB);
+        new_texture(GL_TEXTURE_2D);
+        let side = LIGHTMAP as GLsizei;
+        glTexImage2D(
+            GL_TEXTURE_2D,
+            0,
+            GL_LUMINANCE as GLint,
+            side,
+            side,
+            0,
+            GL_LUMINANCE,
+            GL_UNSIGNED_BYTE,
+            &lightmap,
+        );
+        glActiveTextureARB(GL_TEXTURE0_ARB);
+        let stone = paletted(16, |place| {
+            if place.iter().any(|&value| value < 0.06) { 0.0 } else { 0.4 + 0.6 * fractal(place, 4, 2) }
+        });
+        palette(|shade| rgba([0.68 + 0.4 * shade; 3], 1.0));
+        Self { vertices: buffer(vertices), stone }
+    }
+
+    /// One call. VU1 finds which batches are in view, and draws both textures from one transform.
+    pub fn draw(&self) {
+        const STRIDE: GLsizei = size_of::<Vertex>() as GLsizei;
+        let second_unit = |is_on: bool| {
+            glActiveTextureARB(GL_TEXTURE1_ARB);
+            glClientActiveTextureARB(GL_TEXTURE1_ARB);
+            // SAFETY: it is in a buffer.
+            unsafe {
+                glTexCoordPointer(2, GL_FLOAT, STRIDE, BufferOffset(core::mem::offset_of!(Vertex, lightmap)))
+            };
+            (if is_on { glEnable } else { glDisable })(GL_TEXTURE_2D);
+            (if is_on { glEnableClientState } else { glDisableClientState })(GL_TEXTURE_COORD_ARRAY);
+            glActiveTextureARB(GL_TEXTURE0_ARB);
+            glClientActiveTextureARB(GL_TEXTURE0_ARB);
+        };
+        // SAFETY: these are in a buffer.
+        unsafe {
+            glVertexPointer(3, GL_SHORT, STRIDE, start_of(self.vertices));
+            glTexCoordPointer(2, GL_SHORT, STRIDE, BufferOffset(core::mem::offset_of!(Vertex, texcoord)));
+            glColorPointer(4, GL_UNSIGNED_BYTE, STRIDE, BufferOffset(core::mem::offset_of!(Vertex, color)));
+        }
+        let half = PILLARS.map(|count| count as f32 / 2.0);
+        glPushMatrix();
+        glTranslatef(-half[0], 0.0, -half[1]);
+        glScalef(1.0 / STEPS, 1.0 / STEPS, 1.0 / STEPS);
+        glTexScalePS2(1.0 / STEPS, 1.0 / STEPS);
+        glBoundingSpherePS2(half[0] * STEPS, 6.0 * STEPS, half[1] * STEPS, 26.5 * STEPS);
+        glBindTexture(GL_TEXTURE_2D, self.stone);
+        second_unit(true);
+        with_arrays(&[GL_VERTEX_ARRAY, GL_TEXTURE_COORD_ARRAY, GL_COLOR_ARRAY], || {
+            with(&[GL_TEXTURE_2D], || glDrawArrays(GL_QUADS, 0, 4 * SURFACES as GLsizei));
+        });
+        second_unit(false);
+        glTexScalePS2(1.0, 1.0);
+        glPopMatrix();
+    }
+}
