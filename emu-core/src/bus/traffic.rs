@@ -103,6 +103,16 @@ impl Bus {
     /// straight after sending it.
     #[inline]
     pub fn yield_to_dma(&mut self, place: Place, now: Cycles) -> Cycles {
+        if !self.is_about_to_read(place) {
+            return Cycles(0);
+        }
+        let filled = now.max(self.traffic_since + FIRST_FILL);
+        self.catch_up(filled);
+        filled - now
+    }
+
+    #[inline(always)]
+    pub fn is_about_to_read(&self, place: Place) -> bool {
         let is_about_to_read = |channel| {
             let state = self.dmac.channel(channel);
             let bytes = 16 * state.qwc.min(Gif::FIFO_QWORDS as u32);
@@ -111,12 +121,7 @@ impl Bus {
                     place.0.wrapping_sub(start.0 & !(LINE_BYTES - 1)) < bytes + 2 * LINE_BYTES
                 })
         };
-        let filled = now.max(self.traffic_since + FIRST_FILL);
-        if ![Channel::Vif1, Channel::Gif].into_iter().any(is_about_to_read) {
-            return Cycles(0);
-        }
-        self.catch_up(filled);
-        filled - now
+        is_about_to_read(Channel::Vif1) || is_about_to_read(Channel::Gif)
     }
 
     /// Lets time pass for a waiting EE: up to `limit`, the next event, or the end of a transfer. Returns the time.

@@ -132,30 +132,16 @@ impl Ee {
         if !(address as usize).is_multiple_of(size) {
             return Err(Fault::new(ExceptionCode::AddressLoad, address).into());
         }
-        let place = match self.tlb.translate(address, false)? {
+        let target = self.tlb.translate(address, false)?;
+        let place = match target {
             Target::Device(physical) => {
                 let value = bus.read(physical, self.time_of(at));
                 self.delay(DEVICE_LOAD);
                 return value.map_err(|refusal| Trap::refused(refusal, address));
             }
-            Target::Scratchpad(place) => {
-                self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place));
-                place
-            }
-            Target::Ram(place, mode) => {
-                match mode {
-                    CacheMode::Cached => self.go_through_cache(bus, address, place, false),
-                    CacheMode::Uncached => self.delay(UNCACHED_LOAD),
-                    CacheMode::Accelerated => {
-                        let stretch = Some(place.0 / ACCELERATED_BYTES);
-                        if std::mem::replace(&mut self.caches.accelerated, stretch) != stretch {
-                            self.delay(MISS);
-                        }
-                    }
-                }
-                place
-            }
+            Target::Scratchpad(place) | Target::Ram(place, _) => place,
         };
+        self.reach(bus, address, target, false);
         Ok(bus.memory.read::<u128>(place) >> (8 * (place.0 % 16)))
     }
 
@@ -171,34 +157,64 @@ impl Ee {
         if !(address as usize).is_multiple_of(size) {
             return Err(Fault::new(ExceptionCode::AddressStore, address).into());
         }
-        let place = match self.tlb.translate(address, true)? {
+        let target = self.tlb.translate(address, true)?;
+        let place = match target {
             Target::Device(physical) => {
                 let accepted = bus.write(physical, size, value, self.time_of(at));
                 self.delay(DEVICE_STORE);
                 return accepted.map_err(|refusal| Trap::refused(refusal, address));
             }
-            Target::Scratchpad(place) => {
-                self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place));
-                place
-            }
-            Target::Ram(place, mode) => {
+            Target::Scratchpad(place) => place,
+            Target::Ram(place, _) => {
                 self.now += bus.yield_to_dma(place, self.time_of(at));
-                match mode {
-                    CacheMode::Cached => self.go_through_cache(bus, address, place, true),
-                    CacheMode::Uncached => self.delay(UNCACHED_STORE),
-                    // The write buffer gathers these and sends them while the EE goes on.
-                    CacheMode::Accelerated => {
-                        self.shortcuts.install(address, place, false, !bus.memory.line_has_code(place));
-                    }
-                }
                 place
             }
         };
+        self.reach(bus, address, target, true);
         bus.memory.write_bytes(place, &value.to_le_bytes()[..size]);
         if bus.memory.code_was_overwritten() {
             bus.scheduler.end_slice();
         }
         Ok(())
+    }
+
+    /// Does all that an aligned access does but move its bytes, if it concerns nothing else. Returns its place.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn reach_plainly(&mut self, bus: &Bus, address: u32, is_store: bool) -> Option<Place> {
+        let target = self.tlb.translate(address, is_store).ok()?;
+        let place = target
+            .place()
+            .filter(|&place| !is_store || !bus.memory.line_has_code(place) && !bus.is_about_to_read(place))?;
+        self.reach(bus, address, target, is_store);
+        Some(place)
+    }
+
+    /// Charges for an access to memory, and leaves a shortcut if the next would be free.
+    #[inline(always)]
+    fn reach(&mut self, bus: &Bus, address: u32, target: Target, is_store: bool) {
+        match (target, is_store) {
+            (Target::Ram(place, CacheMode::Cached), _) => {
+                self.go_through_cache(bus, address, place, is_store)
+            }
+            (Target::Scratchpad(place), _) => {
+                self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place))
+            }
+            (Target::Ram(_, CacheMode::Uncached), _) => {
+                self.delay(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD })
+            }
+            // The write buffer gathers these and sends them while the EE goes on.
+            (Target::Ram(place, CacheMode::Accelerated), true) => {
+                self.shortcuts.install(address, place, false, !bus.memory.line_has_code(place));
+            }
+            (Target::Ram(place, CacheMode::Accelerated), false) => {
+                let stretch = Some(place.0 / ACCELERATED_BYTES);
+                if std::mem::replace(&mut self.caches.accelerated, stretch) != stretch {
+                    self.delay(MISS);
+                }
+            }
+            (Target::Device(_), _) => {}
+        }
     }
 
     #[inline]
@@ -214,7 +230,7 @@ impl Ee {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn go_through_cache(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
         let (line, replaced) = self.caches.data.fetch(place);
         if let Some(replaced) = replaced {
@@ -289,6 +305,7 @@ impl Ee {
 
     /// Forgets all that was derived from the TLB.
     pub fn mappings_changed(&mut self) {
+        self.tlb.forget();
         self.shortcuts = Shortcuts::default();
         self.code_is_stale = true;
     }

@@ -268,3 +268,46 @@ proptest! {
         prop_assert_eq!(reference, compiled);
     }
 }
+
+/// Operands with every length of mantissa, so that the lost carry, the guard bit and the divider's tables all show.
+#[test]
+fn compiled_arithmetic_equals_the_reference_on_many_operands() {
+    const VALUES: usize = 1 << 17;
+    let mut seed = 1u64;
+    let mut next = || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let (bits, cut, spread) = ((seed >> 32) as u32, (seed >> 27) as u32 % 32, (seed >> 20) as u32 % 128);
+        let exponent = if spread < 8 { bits >> 23 & 0xFF } else { 107 + spread % 40 };
+        (bits & 0x807F_FFFF) >> (cut % 24) << (cut % 24) | exponent << 23
+    };
+    let data: Vec<u32> = (0..VALUES).map(|_| next()).collect();
+    let vector = |function: u32, fd: u32| 0x4BE2_0800 | fd << 6 | function;
+    let (vadd, vmul) = (0x28, 0x2A);
+    let mut body = vec![i(Lqc2, 1, 16, 0), i(Lqc2, 2, 16, 16), i(Lwc1, 1, 16, 0), i(Lwc1, 2, 16, 16)];
+    body.extend([vector(vadd, 3), vector(vmul, 4), i(Sqc2, 3, 18, 0), i(Sqc2, 4, 18, 16)]);
+    for (place, op) in (8..).zip([AddS, MulS, DivS, SqrtS, RsqrtS]) {
+        body.extend([f(op, 3, if op == SqrtS { 0 } else { 1 }, 2), i(Swc1, 3, 18, 4 * place)]);
+    }
+    body.extend([
+        r(Cfc1, 31, 0, 1),
+        i(Sw, 1, 18, 60),
+        i(Addiu, 18, 18, 64),
+        i(Addiu, 16, 16, 16),
+        i(Addiu, 17, 17, -1),
+    ]);
+    body.extend([i(Bne, 0, 17, -(body.len() as i32) - 1), NOP]);
+    let results = DATA + 8 * VALUES as u32;
+    let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+        let (machine, _) = run_on(engine, &body, |machine| {
+            // The second time round, the divider's tables are filled.
+            machine.bus.memory.write_at(DATA, &data.repeat(2));
+            let registers = &mut machine.ee.regs.gpr;
+            [registers[16][0], registers[17][0], registers[18][0]] =
+                [DATA.into(), VALUES as u64 / 2 - 1, results.into()];
+        });
+        assert_eq!(machine.ee.regs.gpr[17][0], 0);
+        machine.bus.memory.bytes_at(results, 32 * VALUES).to_vec()
+    });
+    let first_wrong = reference.chunks(64).zip(compiled.chunks(64)).position(|(a, b)| a != b);
+    assert_eq!(first_wrong.map(|turn| &data[4 * turn % VALUES..][..8]), None);
+}

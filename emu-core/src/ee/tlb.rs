@@ -64,15 +64,27 @@ impl Target {
 pub(crate) struct Tlb {
     pub entries: [TlbEntry; Self::ENTRIES],
     pub asid: u8,
-    /// By a hash of the address, the entry that matched last. Only a hint.
-    recent: [u8; 256],
+    /// By an address's top byte, the entry that matched last.
+    hints: [u8; 256],
+    recent: [Option<KnownPage>; RECENT_PAGES],
+}
+
+const RECENT_PAGES: usize = 256;
+
+/// A page of RAM that has been looked up.
+#[derive(Clone, Copy)]
+struct KnownPage {
+    page: u32,
+    place: Place,
+    mode: CacheMode,
+    is_writable: bool,
 }
 
 impl Default for Tlb {
     fn default() -> Self {
         // Parked in kseg0, which is never looked up.
         let unused = TlbEntry { hi: EntryHi::from_bits(KSEG0), ..TlbEntry::default() };
-        Self { entries: [unused; Self::ENTRIES], asid: 0, recent: [0; 256] }
+        Self { entries: [unused; Self::ENTRIES], asid: 0, hints: [0; 256], recent: [None; RECENT_PAGES] }
     }
 }
 
@@ -83,16 +95,47 @@ impl Tlb {
         self.entries.iter().position(|entry| entry.matches(address, asid))
     }
 
-    fn find(&mut self, address: u32) -> Option<&TlbEntry> {
-        let hash = ((address >> 13) ^ (address >> 24)) as usize % self.recent.len();
-        if !self.entries[usize::from(self.recent[hash])].matches(address, self.asid) {
-            self.recent[hash] = self.probe(address, self.asid)? as u8;
+    /// Must follow every change of `entries` or `asid`.
+    pub fn forget(&mut self) {
+        self.recent = [None; RECENT_PAGES];
+    }
+
+    #[inline(always)]
+    pub fn translate(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
+        let (page, offset) = (address & !(PAGE_BYTES - 1), address % PAGE_BYTES);
+        match self.recent[Self::slot(address)] {
+            Some(known) if known.page == page && (known.is_writable || !is_store) => {
+                Ok(Target::Ram(Place(known.place.0 + offset), known.mode))
+            }
+            _ => self.look_up_and_remember(address, is_store),
         }
-        Some(&self.entries[usize::from(self.recent[hash])])
+    }
+
+    fn slot(address: u32) -> usize {
+        ((address / PAGE_BYTES) ^ (address >> 24)) as usize % RECENT_PAGES
+    }
+
+    #[inline(never)]
+    fn look_up_and_remember(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
+        let target = self.look_up(address, is_store)?;
+        if let Target::Ram(place, mode) = target {
+            let [page, start] = [address, place.0].map(|address| address & !(PAGE_BYTES - 1));
+            self.recent[Self::slot(address)] =
+                Some(KnownPage { page, place: Place(start), mode, is_writable: is_store });
+        }
+        Ok(target)
+    }
+
+    fn find(&mut self, address: u32) -> Option<&TlbEntry> {
+        let hint = &mut self.hints[(address >> 24) as usize];
+        if !self.entries[usize::from(*hint)].matches(address, self.asid) {
+            *hint = self.entries.iter().position(|entry| entry.matches(address, self.asid))? as u8;
+        }
+        Some(&self.entries[usize::from(*hint)])
     }
 
     /// Privilege is not checked: loaders leave programs free to use the kernel's segments.
-    pub fn translate(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
+    fn look_up(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
         match address {
             KSEG0..KSEG1 => return Ok(Target::physical(address - KSEG0, CacheMode::Cached)),
             KSEG1..KSEG2 => return Ok(Target::physical(address - KSEG1, CacheMode::Uncached)),

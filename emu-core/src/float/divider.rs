@@ -40,6 +40,11 @@ impl Default for Divider {
 }
 
 impl Divider {
+    /// For compiled code: the reciprocals' by the divisor's fraction, and the roots' by the radicand's low 24 bits.
+    pub fn tables(&mut self) -> [*mut u8; 2] {
+        [self.reciprocals.0.as_mut_ptr(), self.roots.0.as_mut_ptr()]
+    }
+
     pub fn div(&mut self, a: Float, b: Float) -> Quotient {
         a.div_with(b, |dividend, divisor| match dividend {
             HIDDEN_BIT => {
@@ -53,7 +58,7 @@ impl Divider {
     pub fn sqrt(&mut self, x: Float) -> Quotient {
         x.sqrt_with(|mantissa, odd| {
             let estimate = (u64::from(mantissa) << (23 + odd)).isqrt() as u32;
-            self.roots.correct(mantissa - HIDDEN_BIT + odd * HIDDEN_BIT, estimate, || root(mantissa, odd))
+            self.roots.correct(mantissa - odd * HIDDEN_BIT, estimate, || root(mantissa, odd))
         })
     }
 

@@ -1,69 +1,34 @@
 //! The PS2's float operations on the host's vector unit.
 //!
 //! The host is set to truncate and to read denormals as zero. It then agrees with the PS2, but for the adder's
-//! short guard, which is masked in; the multiplier's lost carry, which is worked out where it could show; and the
-//! ends of the range, which go to the reference. Operands are in `xmm1` and `xmm2`, and the result in `xmm0`.
+//! short guard, which is masked in; the multiplier's lost carry, which is worked out where it could show; the
+//! divider's last digit, which is looked up; and the ends of the range, which go to the reference.
+//!
+//! Operands are in `xmm1` and `xmm2`, and the result in `xmm0`. `lanes` has a bit for each that counts, from x up.
 
-use std::arch::asm;
 use std::arch::x86_64::__m128i;
 
 use dynasmrt::DynamicLabel;
 
+use super::constants::{BORROW_BITS, Constants, LARGEST, Lanes, SMALLEST_PRODUCT, SMALLEST_SUM};
 use super::{Emitter, field, x64};
-use crate::float::lost_carry;
+use crate::float::{Divider, Float, Quotient, lost_carry};
 
-type Lanes = [u32; 4];
+/// The FPU works in the lowest lane alone.
+pub const SCALAR: u8 = 1;
+const SECOND: i32 = size_of::<Lanes>() as i32;
 
-/// What compiled code finds at `r15`.
-#[repr(C, align(16))]
-pub(crate) struct Constants {
-    pub magnitude: Lanes,
-    pub sign: Lanes,
-    /// The magnitudes from which results may have left the PS2's range, or the host's.
-    smallest: Lanes,
-    largest: Lanes,
-    pub largest_denormal: Lanes,
-    /// The bits of a product through which the lost carry has to borrow.
-    borrow_bits: Lanes,
-    ones: Lanes,
-    fraction_bits: Lanes,
-    /// MXCSR for Rust, and for compiled float code.
-    pub host_mode: u32,
-    guest_mode: u32,
-    pub is_truncating: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Division {
+    Div,
+    /// Of the second operand.
+    Sqrt,
+    Rsqrt,
 }
 
-impl Constants {
-    pub fn new() -> Self {
-        Self {
-            magnitude: [0x7FFF_FFFF; 4],
-            sign: [0x8000_0000; 4],
-            smallest: [0x0080_0001; 4],
-            largest: [0x7F7F_FFFE; 4],
-            largest_denormal: [0x007F_FFFF; 4],
-            borrow_bits: [0x007F_8000; 4],
-            ones: [1; 4],
-            fraction_bits: [23; 4],
-            host_mode: 0x1F80,
-            guest_mode: 0x7FC0,
-            is_truncating: false,
-        }
-    }
-
-    /// Runs `action`, which was called from compiled code, in Rust's float mode.
-    #[inline(always)]
-    pub fn in_host_mode<T>(&self, action: impl FnOnce() -> T) -> T {
-        let set = |mode: &u32| {
-            if self.is_truncating {
-                // SAFETY: both modes are valid, and no float operation of ours lies outside `action`.
-                unsafe { asm!("ldmxcsr [{}]", in(reg) mode, options(nostack)) };
-            }
-        };
-        set(&self.host_mode);
-        let result = action();
-        set(&self.guest_mode);
-        result
-    }
+/// Whether a multiplicand has nothing in the columns that the multiplier drops, as 1.0, 0.5 and 320.0 have not.
+pub fn is_short(multiplicand: Float) -> bool {
+    multiplicand.0 as u16 == 0 && !multiplicand.is_zero()
 }
 
 /// Lowers each truncated product by one unit where the PS2's multiplier does. It uses integers alone.
@@ -83,95 +48,204 @@ extern "sysv64" fn apply_lost_carry(product: __m128i, a: __m128i, b: __m128i) ->
     bytemuck::cast(result)
 }
 
+/// Returns the value; or a negative number, if it raises a flag. It uses integers alone.
+extern "sysv64" fn divide_slowly(divider: &mut Divider, division: u8, a: Float, b: Float) -> i64 {
+    let Quotient { value, invalid, by_zero } = match division {
+        _ if division == Division::Div as u8 => divider.div(a, b),
+        _ if division == Division::Sqrt as u8 => divider.sqrt(b),
+        _ => divider.rsqrt(a, b),
+    };
+    if invalid || by_zero { -1 } else { value.0.into() }
+}
+
 impl Emitter {
-    /// Must come before the first float operation of a block.
-    pub fn truncate_floats(&mut self) {
-        let back = self.label();
-        let switch = self.cold(move |e| {
-            x64!(e
-                ; ldmxcsr [r15 + field!(Constants, guest_mode)]
-                ; mov BYTE [r15 + field!(Constants, is_truncating)], 1
-                ; jmp =>back
-            );
-        });
-        x64!(self; cmp BYTE [r15 + field!(Constants, is_truncating)], 0; je =>switch; =>back);
-    }
-
-    /// Goes to `target` if `xmm3` has its sign set in one of `lanes`, which has a bit for each, from x up.
+    /// Goes to `target` if `xmm3` has a bit set in one of `lanes`.
     fn jump_if_any(&mut self, lanes: u8, target: DynamicLabel) {
-        x64!(self; movmskps eax, xmm3; test al, lanes as i8; jnz =>target);
+        x64!(self; vptest xmm3, [r15 + field!(Constants, lanes) + SECOND * i32::from(lanes)]; jnz =>target);
     }
 
-    pub fn multiply(&mut self, lanes: u8, slow: DynamicLabel) {
-        let done = self.label();
-        let doubt = self.cold(move |e| {
-            x64!(e; vpandn xmm3, xmm5, xmm6; vpor xmm3, xmm3, xmm4);
-            e.jump_if_any(lanes, slow);
-            e.call(apply_lost_carry as *const ());
-            x64!(e; jmp =>done);
-        });
+    /// Goes to `target` unless the magnitude of `xmm0`'s lowest lane is from `least` to the largest.
+    fn jump_unless_in_range(&mut self, least: u32, target: DynamicLabel) {
         x64!(self
-            ; vmulps xmm0, xmm1, xmm2
-            ; vmovdqa xmm7, [r15 + field!(Constants, magnitude)]
-            ; vmovdqa xmm8, [r15 + field!(Constants, smallest)]
-            ; vpxor xmm9, xmm9, xmm9
-            // xmm3: the lost carry could show.
+            ; vmovd edx, xmm0
+            ; lea edx, [rdx + rdx - 2 * least as i32]
+            ; cmp edx, (2 * (LARGEST - least)) as i32
+            ; ja =>target
+        );
+    }
+
+    /// From the host's product in `xmm0`. `xmm7`: an operand is zero. `xmm6`: the product is out of range.
+    /// `xmm5` is zero.
+    fn judge_product(&mut self) {
+        x64!(self
+            ; vpxor xmm5, xmm5, xmm5
+            ; vcmpps xmm7, xmm1, xmm5, 0
+            ; vcmpps xmm6, xmm2, xmm5, 0
+            ; vpor xmm7, xmm7, xmm6
+            // The host makes a NaN of zero times the largest exponent.
+            ; vcmpps xmm6, xmm0, xmm0, 0
+            ; vpand xmm7, xmm7, xmm6
+            ; vpaddd xmm6, xmm0, xmm0
+            ; vpaddd xmm6, xmm6, [r15 + field!(Constants, product_window)]
+            ; vpcmpgtd xmm6, xmm6, [r15 + field!(Constants, product_window) + SECOND]
+        );
+    }
+
+    /// After `judge_product`: goes to `target` if a product is out of range, or if its lost carry could show and its
+    /// lane of `xmm4` is not zero.
+    fn jump_if_in_doubt(&mut self, lanes: u8, target: DynamicLabel) {
+        x64!(self
             ; vpmulld xmm3, xmm1, xmm2
             ; vpand xmm3, xmm3, [r15 + field!(Constants, borrow_bits)]
-            ; vpcmpeqd xmm3, xmm3, xmm9
-            ; vpslld xmm4, xmm2, 16
-            ; vpcmpeqd xmm4, xmm4, xmm9
-            ; vpandn xmm3, xmm4, xmm3
-            // xmm5: an operand is zero.
-            ; vpand xmm5, xmm1, xmm7
-            ; vpand xmm6, xmm2, xmm7
-            ; vpminud xmm5, xmm5, xmm6
-            ; vpsrld xmm5, xmm5, 23
-            ; vpcmpeqd xmm5, xmm5, xmm9
-            // xmm6: the result is too small. xmm4: too large.
-            ; vpand xmm4, xmm0, xmm7
-            ; vpcmpgtd xmm6, xmm8, xmm4
-            ; vpcmpgtd xmm4, xmm4, [r15 + field!(Constants, largest)]
+            ; vpcmpeqd xmm3, xmm3, xmm5
+            ; vpand xmm3, xmm3, xmm4
             ; vpor xmm3, xmm3, xmm6
-            ; vpandn xmm3, xmm5, xmm3
-            ; vpor xmm3, xmm3, xmm4
+            ; vpandn xmm3, xmm7, xmm3
         );
-        self.jump_if_any(lanes, doubt);
+        self.jump_if_any(lanes, target);
+    }
+
+    /// After `judge_product`. With a short multiplicand the carry is lost by the multiplier's digits alone, and shows
+    /// whenever the product is exact. Otherwise it shows in one product of 256, and the tree is worked through.
+    fn correct_product(&mut self, lanes: u8, slow: DynamicLabel) {
+        let done = self.label();
+        let doubt = self.cold(move |e| {
+            x64!(e; vpandn xmm3, xmm7, xmm6);
+            e.jump_if_any(lanes, slow);
+            e.call_and_return(apply_lost_carry as *const (), |_| {});
+            x64!(e; jmp =>done);
+        });
+        x64!(self; vpminuw xmm4, xmm1, xmm2; vpslld xmm4, xmm4, 16);
+        self.jump_if_in_doubt(lanes, doubt);
+        x64!(self
+            ; vmovaps xmm3, xmm0
+            ; vfmsub231ps xmm3, xmm1, xmm2
+            ; vcmpps xmm3, xmm3, xmm5, 0
+            // The carry is lost if one of the five low digits is negative, or if one of digits 5 and 7 is.
+            ; vpslld xmm4, xmm2, 16
+            ; vmovdqa xmm5, [r15 + field!(Constants, idle_digits)]
+            ; vpcmpgtd xmm5, xmm5, xmm4
+            ; vpslld xmm4, xmm2, 20
+            ; vpxor xmm5, xmm5, xmm4
+            ; vpand xmm4, xmm2, [r15 + field!(Constants, negative_digits)]
+            ; vpaddd xmm4, xmm4, [r15 + field!(Constants, magnitude)]
+            ; vpor xmm4, xmm4, xmm5
+            ; vpandn xmm4, xmm7, xmm4
+            ; vpsrld xmm4, xmm4, 31
+            ; vpand xmm3, xmm3, xmm4
+            ; vpsubd xmm0, xmm0, xmm3
+            ; =>done
+        );
+    }
+
+    /// `expects_short` chooses the quicker of two ways to the same result.
+    pub fn multiply(&mut self, lanes: u8, expects_short: bool, slow: DynamicLabel) {
+        let done = self.label();
+        x64!(self; vmulps xmm0, xmm1, xmm2);
+        if expects_short {
+            self.judge_product();
+            return self.correct_product(lanes, slow);
+        }
+        let careful = self.cold(move |e| {
+            if lanes == SCALAR {
+                e.judge_product();
+            }
+            e.correct_product(lanes, slow);
+            x64!(e; jmp =>done);
+        });
+        // A short multiplier loses no carry.
+        if lanes == SCALAR {
+            let doubt = self.cold(move |e| x64!(e; vmovd eax, xmm2; test ax, ax; jnz =>careful; jmp =>done));
+            self.jump_unless_in_range(SMALLEST_PRODUCT, careful);
+            x64!(self; vpmulld xmm3, xmm1, xmm2; vmovd eax, xmm3; test eax, BORROW_BITS as i32; jz =>doubt);
+        } else {
+            self.judge_product();
+            x64!(self; vpslld xmm4, xmm2, 16);
+            self.jump_if_in_doubt(lanes, careful);
+        }
         x64!(self; =>done);
     }
 
     pub fn add(&mut self, lanes: u8, slow: DynamicLabel) {
         x64!(self
-            ; vmovdqa xmm7, [r15 + field!(Constants, magnitude)]
-            ; vmovdqa xmm8, [r15 + field!(Constants, ones)]
-            ; vpand xmm3, xmm1, xmm7
-            ; vpand xmm4, xmm2, xmm7
-            ; vpsrld xmm3, xmm3, 23
-            ; vpsrld xmm4, xmm4, 23
+            ; vpand xmm3, xmm1, [r15 + field!(Constants, exponent)]
+            ; vpand xmm4, xmm2, [r15 + field!(Constants, exponent)]
+            ; vpsubd xmm3, xmm3, xmm4
+            ; vpsrad xmm3, xmm3, 23
             // Each operand loses one bit fewer than its exponent is below the other's; past 23, all of them.
-            ; vpsubusw xmm5, xmm4, xmm3
-            ; vpsubusw xmm6, xmm3, xmm4
-            ; vpsubusw xmm5, xmm5, xmm8
-            ; vpsubusw xmm6, xmm6, xmm8
-            ; vpcmpgtd xmm3, xmm5, [r15 + field!(Constants, fraction_bits)]
-            ; vpcmpgtd xmm4, xmm6, [r15 + field!(Constants, fraction_bits)]
-            ; vpandn xmm1, xmm3, xmm1
-            ; vpandn xmm2, xmm4, xmm2
-            ; vpsrlvd xmm1, xmm1, xmm5
-            ; vpsrlvd xmm2, xmm2, xmm6
-            ; vpsllvd xmm1, xmm1, xmm5
-            ; vpsllvd xmm2, xmm2, xmm6
+            ; vmovdqa xmm6, [r15 + field!(Constants, whole_word)]
+            ; vmovdqa xmm7, [r15 + field!(Constants, all)]
+            ; vpaddd xmm4, xmm6, xmm3
+            ; vpsubd xmm5, xmm6, xmm3
+            ; vpsrlvd xmm4, xmm7, xmm4
+            ; vpsrlvd xmm5, xmm7, xmm5
+            ; vmovdqa xmm6, [r15 + field!(Constants, far_below)]
+            ; vpcmpgtd xmm6, xmm6, xmm3
+            ; vpcmpgtd xmm7, xmm3, [r15 + field!(Constants, far)]
+            ; vpandn xmm1, xmm6, xmm1
+            ; vpandn xmm2, xmm7, xmm2
+            ; vpandn xmm1, xmm4, xmm1
+            ; vpandn xmm2, xmm5, xmm2
             ; vaddps xmm0, xmm1, xmm2
-            // A sum that underflows is a denormal here. Adding the largest magnitude moves zero out of their way.
-            ; vpand xmm4, xmm0, xmm7
-            ; vpaddd xmm3, xmm4, xmm7
-            ; vmovdqa xmm5, [r15 + field!(Constants, largest_denormal)]
-            ; vpor xmm5, xmm5, [r15 + field!(Constants, sign)]
-            ; vpcmpgtd xmm3, xmm5, xmm3
-            ; vpcmpgtd xmm4, xmm4, [r15 + field!(Constants, largest)]
-            ; vpor xmm3, xmm3, xmm4
+        );
+        // A sum that underflows is a denormal here, and so is told from zero.
+        if lanes == SCALAR {
+            let done = self.label();
+            let small = self.cold(move |e| x64!(e; vmovd eax, xmm0; add eax, eax; jnz =>slow; jmp =>done));
+            self.jump_unless_in_range(SMALLEST_SUM, small);
+            return x64!(self; =>done);
+        }
+        x64!(self
+            ; vpaddd xmm4, xmm0, xmm0
+            ; vpaddd xmm3, xmm4, [r15 + field!(Constants, sum_window)]
+            ; vpcmpgtd xmm3, xmm3, [r15 + field!(Constants, sum_window) + SECOND]
+            ; vpand xmm3, xmm3, xmm4
         );
         self.jump_if_any(lanes, slow);
+    }
+
+    /// Adds to `xmm0` what one of the divider's tables holds for the input in `eax`, or goes to `unknown`.
+    fn add_excess(&mut self, table: i32, unknown: DynamicLabel) {
+        x64!(self
+            ; lea ecx, [rax + rax]
+            ; and ecx, 6
+            ; shr eax, 2
+            ; add rax, [r15 + field!(Constants, excesses) + 8 * table]
+            ; movzx eax, BYTE [rax]
+            ; shr eax, cl
+            ; and eax, 3
+            ; jz =>unknown
+            ; dec eax
+            ; vmovd xmm4, eax
+            ; vpaddd xmm0, xmm0, xmm4
+        );
+    }
+
+    /// In the lowest lane. Goes to `slow` if it would raise a flag.
+    pub fn divide(&mut self, division: Division, slow: DynamicLabel) {
+        const FRACTION: i32 = 0x7F_FFFF;
+        let done = self.label();
+        let unknown = self.cold(move |e| {
+            e.call_and_return(divide_slowly as *const (), |e| {
+                x64!(e; lea rdi, [r15 + field!(Constants, divider)]; mov esi, division as i32; vmovd edx, xmm1; vmovd ecx, xmm2);
+            });
+            x64!(e; test rax, rax; js =>slow; vmovd xmm0, eax; jmp =>done);
+        });
+        if division == Division::Div {
+            x64!(self; vmovaps xmm3, xmm2);
+        } else {
+            x64!(self; vsqrtss xmm0, xmm2, xmm2; vmovd eax, xmm2; and eax, 2 * FRACTION + 1);
+            // The host's root of zero, of the largest exponent or of a negative number is out of range.
+            self.jump_unless_in_range(SMALLEST_SUM, unknown);
+            self.add_excess(1, unknown);
+            x64!(self; vmovaps xmm3, xmm0);
+        }
+        if division != Division::Sqrt {
+            x64!(self; vmovd eax, xmm1; test eax, FRACTION; jnz =>unknown; vdivss xmm0, xmm1, xmm3; vmovd eax, xmm3; and eax, FRACTION);
+            self.jump_unless_in_range(SMALLEST_SUM, unknown);
+            self.add_excess(0, unknown);
+        }
+        x64!(self; =>done);
     }
 
     pub fn subtract(&mut self, lanes: u8, slow: DynamicLabel) {

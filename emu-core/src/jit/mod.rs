@@ -1,14 +1,16 @@
 //! What the EE's and the VUs' compilers share: executable memory, the emitter, and the way into compiled code.
 //!
-//! Compiled code is x86-64 with AVX2. It keeps the guest's state where the interpreter does, so any instruction,
-//! or any rare case of one, can be left to the interpreter. While it runs, `r12` points to the processor, `r15`
+//! Compiled code is x86-64 with AVX2. Between blocks, and around calls, the guest's state is where the interpreter keeps
+//! it, so any instruction, or any rare case of one, can be left to the interpreter. While it runs, `r12` points to the processor, `r15`
 //! to a context that starts with [`Constants`], and `r13` and `r14` to what each compiler chooses.
 
 #![allow(unsafe_code)]
 // The assembler's macro converts every operand.
 #![allow(clippy::useless_conversion)]
 
+mod constants;
 pub(crate) mod float;
+mod registers;
 
 use std::arch::asm;
 use std::mem::offset_of;
@@ -16,14 +18,15 @@ use std::mem::offset_of;
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, VecAssembler};
 
-pub(crate) use self::float::Constants;
+pub(crate) use self::constants::Constants;
+pub(crate) use self::registers::{Home, Tenants, Width};
 pub(crate) use crate::ee::jit::Jit as EeJit;
 pub(crate) use crate::vu::jit::Jit as VuJit;
 
 /// Assembles into an [`Emitter`].
 ///
 /// dynasm swaps the sources of `vblendps`, `vpblendw`, `vpblendd` and `vshufps`, and refuses `vmovmskps`: use their
-/// SSE forms.
+/// SSE forms. It swaps those of `vcmpps` too, which will do for testing two registers for equality.
 macro_rules! x64 {
     ($emitter:expr; $($code:tt)*) => {{
         #[allow(unused_imports)]
@@ -51,11 +54,12 @@ pub(crate) struct Emitter {
     pub assembler: VecAssembler<X64Relocation>,
     /// Rare paths, which go after the rest.
     cold: Vec<Cold>,
+    pub tenants: Tenants,
 }
 
 impl Emitter {
     pub fn new() -> Self {
-        Self { assembler: VecAssembler::new(0), cold: Vec::new() }
+        Self { assembler: VecAssembler::new(0), cold: Vec::new(), tenants: Tenants::default() }
     }
 
     pub fn label(&mut self) -> DynamicLabel {
@@ -65,16 +69,35 @@ impl Emitter {
     /// Returns the label of a rare path, which `emit` will write later.
     pub fn cold(&mut self, emit: impl FnOnce(&mut Self) + 'static) -> DynamicLabel {
         let label = self.label();
-        self.cold.push(Box::new(move |emitter| {
-            x64!(emitter; =>label);
-            emit(emitter);
-        }));
+        self.cold_at(label, self.tenants.clone(), emit);
         label
     }
 
-    /// Calls an `extern "sysv64"` function.
-    pub fn call(&mut self, function: *const ()) {
-        x64!(self; mov rax, QWORD function as i64; call rax);
+    /// The path finds `tenants` in the host's registers.
+    pub fn cold_at(&mut self, label: DynamicLabel, tenants: Tenants, emit: impl FnOnce(&mut Self) + 'static) {
+        self.cold.push(Box::new(move |emitter| {
+            emitter.tenants = tenants;
+            x64!(emitter; =>label);
+            emit(emitter);
+        }));
+    }
+
+    /// Emits an operation whose rare cases jump to the label that `emit` is given, before it changes any guest
+    /// register. `instead` then does it all in memory.
+    pub fn or_else(
+        &mut self,
+        emit: impl FnOnce(&mut Self, DynamicLabel),
+        instead: impl FnOnce(&mut Self) + 'static,
+    ) {
+        let (slow, done, before) = (self.label(), self.label(), self.tenants.clone());
+        emit(self, slow);
+        x64!(self; =>done);
+        let after = self.tenants.clone();
+        self.cold_at(slow, before, move |e| {
+            instead(e);
+            e.reload(&after);
+            x64!(e; jmp =>done);
+        });
     }
 }
 
@@ -95,7 +118,7 @@ unsafe impl Send for Arena {}
 impl Arena {
     /// `None` if this host cannot run compiled code.
     pub fn new() -> Option<Self> {
-        let is_able = is_x86_feature_detected!("avx2");
+        let is_able = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
         let memory =
             is_able.then(|| region::alloc(ARENA_BYTES, region::Protection::READ_WRITE_EXECUTE).ok())??;
         Some(Self { memory, used: 0 })
@@ -130,12 +153,16 @@ impl Arena {
 /// `code` must be in a live arena, and the pointers must be what its compiler expects in `r12` to `r15`.
 pub(crate) unsafe fn enter(code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> u32 {
     let result;
-    // SAFETY: compiled code keeps to the System V convention. The stack is left aligned for its own calls.
+    // SAFETY: compiled code keeps to the System V convention, but for `rbx` and `rbp`. The stack is left aligned for its own calls.
     unsafe {
         asm!(
+            "push rbx",
+            "push rbp",
             "sub rsp, 8",
             "call {code}",
             "add rsp, 8",
+            "pop rbp",
+            "pop rbx",
             "cmp byte ptr [r15 + {is_truncating}], 0",
             "je 2f",
             "ldmxcsr [r15 + {host_mode}]",

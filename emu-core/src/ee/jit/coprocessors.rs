@@ -3,31 +3,42 @@
 use dynasmrt::DynamicLabel;
 use ps2_hw::ee::cop1::Fcr31;
 use ps2_hw::ee::{Op, Unit};
-use ps2_hw::vu::{LowerOp, MacroInstruction, VfReg};
+use ps2_hw::vu::{LowerOp, MacroInstruction, Pipe, VfReg};
 
-use super::{Site, gpr};
+use super::{EE, Site, quad};
 use crate::bus::Bus;
 use crate::ee::{Ee, Instruction};
-use crate::jit::{Constants, Emitter, field, x64};
+use crate::jit::float::{Division, SCALAR};
+use crate::jit::{Constants, Emitter, Home, Width, field, x64};
 use crate::vu::jit::Base;
 
 const VU0: Base = Base::in_r13(field!(Bus, vu0));
-const ACC: i32 = field!(Ee, regs.fpu.acc);
-const FCR31: i32 = field!(Ee, regs.fpu.fcr31);
-/// The FPU works in the lowest lane alone.
-const LANE: u8 = 1;
+const ACC: Home = Home { base: EE, offset: field!(Ee, regs.fpu.acc), width: Width::Word };
 
-pub fn fpr(number: usize) -> i32 {
-    field!(Ee, regs.fpu.fpr) + 4 * number as i32
+/// The byte of FCR31 that holds some flags, and their bits in it. Bytes are set apart, so that no instruction waits
+/// for another's flags.
+pub const fn flag_byte(flags: Fcr31) -> (i32, i8) {
+    let byte = flags.into_bits().trailing_zeros() / 8;
+    (field!(Ee, regs.fpu.fcr31) + byte as i32, (flags.into_bits() >> (8 * byte)) as i8)
 }
 
-/// From `r13`.
-pub fn vf(number: usize) -> i32 {
+const NO_FLAGS: Fcr31 = Fcr31::from_bits(0);
+pub const CONDITION: (i32, i8) = flag_byte(NO_FLAGS.with_condition(true));
+/// The rest of its byte is always zero.
+const RANGE_FLAGS: (i32, i8) = flag_byte(NO_FLAGS.with_overflow(true).with_underflow(true));
+const DIVIDER_FLAGS: (i32, i8) = flag_byte(NO_FLAGS.with_invalid(true).with_divide(true));
+
+pub fn fpr(number: usize) -> Home {
+    Home { offset: field!(Ee, regs.fpu.fpr) + 4 * number as i32, ..ACC }
+}
+
+pub fn vf(number: usize) -> Home {
     VU0.vf(VfReg::from_bits(number as u8))
 }
 
 pub fn uses_floats(instruction: &Instruction) -> bool {
-    matches!(instruction.op.row().unit, Unit::Fpu | Unit::Vu0) && instruction.op != Op::MovS
+    matches!(instruction.op.row().unit, Unit::Fpu | Unit::FpuDivide | Unit::FpuRsqrt | Unit::Vu0)
+        && instruction.op != Op::MovS
 }
 
 impl Emitter {
@@ -41,40 +52,45 @@ impl Emitter {
     pub(super) fn coprocessor(&mut self, site: Site) -> bool {
         use Op::*;
         let (op, word) = (site.instruction.op, site.instruction.word);
-        let (source, rt) = (fpr(word.fs()), gpr(word.rt()));
         match op {
             Mfc1 => {
-                x64!(self; mov eax, [r12 + source]);
+                let value = self.vector(fpr(word.fs()), 0);
+                x64!(self; vmovd eax, Rx(value));
                 self.set32(word.rt());
             }
-            Mtc1 => x64!(self; mov eax, [r12 + rt]; mov [r12 + source], eax),
-            MovS => x64!(self; mov eax, [r12 + source]; mov [r12 + fpr(word.fd())], eax),
+            Mtc1 => {
+                let rt = self.gpr(word.rt());
+                x64!(self; vmovd xmm0, Rd(rt));
+                self.put_vector(fpr(word.fs()));
+            }
+            MovS => {
+                self.get_vector(0, fpr(word.fs()));
+                self.put_vector(fpr(word.fd()));
+            }
             CEqS | CLtS | CLeS => self.with_slow_path(site, |e, slow| e.compare(site.instruction, slow)),
             CFS => return false,
-            _ if op.row().unit == Unit::Fpu => {
+            _ if matches!(op.row().unit, Unit::Fpu | Unit::FpuDivide | Unit::FpuRsqrt) => {
                 self.with_slow_path(site, |e, slow| e.arithmetic(site.instruction, slow))
             }
-            Qmfc2 => self.with_slow_path(site, |e, slow| {
-                e.require_idle_vu0(slow);
-                x64!(e; vmovdqu xmm0, [r13 + vf(word.fs())]);
+            Qmfc2 => self.on_vu0(site, |e, _| {
+                e.get_vector(0, vf(word.fs()));
                 e.set128(word.rt());
             }),
-            Qmtc2 if word.fs() != 0 => self.with_slow_path(site, |e, slow| {
-                e.require_idle_vu0(slow);
-                x64!(e; vmovdqu xmm0, [r12 + rt]; vmovdqu [r13 + vf(word.fs())], xmm0);
+            Qmtc2 if word.fs() != 0 => self.on_vu0(site, |e, _| {
+                e.get_vector(0, quad(word.rt()));
+                e.put_vector(vf(word.fs()));
             }),
             Cop2 => match MacroInstruction::decode(word.into_bits()) {
-                Some(MacroInstruction::Upper(upper)) => self.with_slow_path(site, |e, slow| {
-                    e.require_idle_vu0(slow);
-                    e.macro_upper(VU0, upper, slow);
-                }),
+                Some(MacroInstruction::Upper(upper)) => {
+                    self.on_vu0(site, |e, slow| e.macro_upper(VU0, upper, slow))
+                }
+                Some(MacroInstruction::Lower(lower)) if lower.row.pipe == Pipe::Fdiv => {
+                    self.on_vu0(site, |e, slow| e.macro_divide(VU0, lower, slow));
+                }
                 Some(MacroInstruction::Lower(lower))
                     if matches!(lower.op, LowerOp::Move | LowerOp::Mr32 | LowerOp::Waitq) =>
                 {
-                    self.with_slow_path(site, |e, slow| {
-                        e.require_idle_vu0(slow);
-                        e.move_vector(VU0, lower);
-                    });
+                    self.on_vu0(site, |e, _| e.move_vector(VU0, lower));
                 }
                 _ => return false,
             },
@@ -83,47 +99,67 @@ impl Emitter {
         true
     }
 
+    fn on_vu0(&mut self, site: Site, emit: impl FnOnce(&mut Self, DynamicLabel)) {
+        self.with_slow_path(site, |e, slow| {
+            e.require_idle_vu0(slow);
+            emit(e, slow);
+        });
+    }
+
     fn arithmetic(&mut self, Instruction { op, word, .. }: Instruction, slow: DynamicLabel) {
         use Op::*;
-        x64!(self; vmovd xmm1, [r12 + fpr(word.fs())]; vmovd xmm2, [r12 + fpr(word.ft())]);
+        self.get_vector(1, fpr(word.fs()));
+        self.get_vector(2, fpr(word.ft()));
         match op {
-            AddS | AddaS => self.add(LANE, slow),
-            SubS | SubaS => self.subtract(LANE, slow),
-            MulS | MulaS => self.multiply(LANE, slow),
+            AddS | AddaS => self.add(SCALAR, slow),
+            SubS | SubaS => self.subtract(SCALAR, slow),
+            MulS | MulaS => self.multiply(SCALAR, false, slow),
             MaddS | MaddaS | MsubS | MsubaS => {
-                self.multiply(LANE, slow);
-                x64!(self; vmovaps xmm2, xmm0; vmovd xmm1, [r12 + ACC]);
-                if matches!(op, MaddS | MaddaS) { self.add(LANE, slow) } else { self.subtract(LANE, slow) }
+                self.multiply(SCALAR, false, slow);
+                x64!(self; vmovaps xmm2, xmm0);
+                self.get_vector(1, ACC);
+                if matches!(op, MaddS | MaddaS) {
+                    self.add(SCALAR, slow)
+                } else {
+                    self.subtract(SCALAR, slow)
+                }
             }
+            DivS => self.divide(Division::Div, slow),
+            SqrtS => self.divide(Division::Sqrt, slow),
+            RsqrtS => self.divide(Division::Rsqrt, slow),
             AbsS => x64!(self; vpand xmm0, xmm1, [r15 + field!(Constants, magnitude)]),
             NegS => x64!(self; vpxor xmm0, xmm1, [r15 + field!(Constants, sign)]),
             MaxS | MinS => self.extreme(op == MaxS),
             CvtWS => self.convert_to_fixed(0),
             _ => self.convert_from_fixed(0),
         }
-        let target = if matches!(op, AddaS | SubaS | MulaS | MaddaS | MsubaS) { ACC } else { fpr(word.fd()) };
-        x64!(self; vmovd [r12 + target], xmm0);
-        if !matches!(op, CvtWS | CvtSW) {
-            let range_flags = Fcr31::from_bits(0).with_overflow(true).with_underflow(true);
-            x64!(self; and DWORD [r12 + FCR31], !range_flags.into_bits() as i32);
+        self.put_vector(if matches!(op, AddaS | SubaS | MulaS | MaddaS | MsubaS) {
+            ACC
+        } else {
+            fpr(word.fd())
+        });
+        match op {
+            CvtWS | CvtSW => {}
+            DivS | SqrtS | RsqrtS => x64!(self; and BYTE [r12 + DIVIDER_FLAGS.0], !DIVIDER_FLAGS.1),
+            _ => x64!(self; mov BYTE [r12 + RANGE_FLAGS.0], 0),
         }
     }
 
     /// The host orders floats as the PS2 does, unless it takes one for a NaN.
     fn compare(&mut self, Instruction { op, word, .. }: Instruction, slow: DynamicLabel) {
-        let condition = Fcr31::from_bits(0).with_condition(true).into_bits();
-        x64!(self; xor eax, eax; vmovd xmm1, [r12 + fpr(word.fs())]; vucomiss xmm1, [r12 + fpr(word.ft())]; jp =>slow);
+        let (fs, ft) = (self.vector(fpr(word.fs()), 1), self.vector(fpr(word.ft()), 2));
+        x64!(self; xor eax, eax; vucomiss Rx(fs), Rx(ft); jp =>slow);
         match op {
             Op::CEqS => x64!(self; sete al),
             Op::CLtS => x64!(self; setb al),
             _ => x64!(self; setbe al),
         }
         x64!(self
-            ; shl eax, condition.ilog2() as i8
-            ; mov ecx, [r12 + FCR31]
-            ; and ecx, !condition as i32
+            ; shl eax, CONDITION.1.trailing_zeros() as i8
+            ; movzx ecx, BYTE [r12 + CONDITION.0]
+            ; and cl, !CONDITION.1
             ; or ecx, eax
-            ; mov [r12 + FCR31], ecx
+            ; mov [r12 + CONDITION.0], cl
         );
     }
 }

@@ -1,10 +1,11 @@
 //! The start and the end of a block.
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::ee::cop1::Fcr31;
-use ps2_hw::ee::{Flow, Gpr, Op};
 
-use super::{Context, LINKS, Link, Site, coprocessors, gpr};
+use ps2_hw::ee::{Flow, Gpr, Op, Operand};
+
+use super::coprocessors::{self, CONDITION};
+use super::{Context, LINKS, Link, Site};
 use crate::bus::Bus;
 use crate::ee::block::Ending;
 use crate::ee::cache::InstructionCache;
@@ -41,6 +42,12 @@ impl Emitter {
         if block.instructions().any(coprocessors::uses_floats) {
             self.truncate_floats();
         }
+        // A loop of one block cannot lose its lines or its float mode, unless it asks to.
+        let again = self.label();
+        let again = block.instructions().all(|instruction| instruction.op != Op::Cache).then(|| {
+            x64!(self; =>again);
+            again
+        });
         let (count, after) = (block.body.len(), block.pc.wrapping_add(4 * block.body.len() as u32));
         let ends_in_barrier = block.body.last().is_some_and(|last| last.op.row().flow == Flow::Barrier);
         if ends_in_barrier {
@@ -50,49 +57,61 @@ impl Emitter {
             self.instruction(Site { instruction, index, in_delay_slot: false });
         }
         let Ending::Branch { branch, delay_slot } = block.ending else {
-            return self.go_on((!ends_in_barrier).then_some(after), count, block.cycles);
+            return self.go_on((!ends_in_barrier).then_some(after), None, count, block.cycles);
         };
         let slot = Site { instruction: delay_slot, index: count as u16 + 1, in_delay_slot: true };
         let (flow, not_taken) = (branch.op.row().flow, self.label());
         self.branch(branch, not_taken);
+        let (tenants, target) = (self.tenants.clone(), branch.static_target());
         self.instruction(slot);
-        self.go_on(branch.static_target(), count + 2, block.cycles + branch_penalty(flow, true));
+        self.go_on(
+            target,
+            again.filter(|_| target == Some(block.pc)),
+            count + 2,
+            block.cycles + branch_penalty(flow, true),
+        );
         if matches!(flow, Flow::Branch | Flow::Likely) {
             x64!(self; =>not_taken);
+            self.tenants = tenants;
             if flow == Flow::Branch {
                 self.instruction(slot);
             }
             let count = count + 1 + usize::from(flow == Flow::Branch);
-            self.go_on(Some(after.wrapping_add(8)), count, block.cycles + branch_penalty(flow, false));
+            self.go_on(Some(after.wrapping_add(8)), None, count, block.cycles + branch_penalty(flow, false));
         }
     }
 
     /// Links, and goes to `not_taken` unless the branch is taken. A jump by register sets the pc.
     fn branch(&mut self, Instruction { op, word, pc, .. }: Instruction, not_taken: DynamicLabel) {
         use Op::*;
-        x64!(self; mov rcx, [r12 + gpr(word.rs())]);
+        let reads = |operand| op.row().operands.contains(&operand);
+        let rt = if reads(Operand::Rt) { self.gpr(word.rt()) } else { 0 };
+        if reads(Operand::Rs) {
+            let rs = self.gpr(word.rs());
+            x64!(self; mov rcx, Rq(rs));
+        }
         if matches!(op, Jal | Jalr | Bltzal | Bgezal | Bltzall | Bgezall) {
             x64!(self; mov rax, pc.wrapping_add(8) as i32);
             self.set(if op == Jalr { word.rd() } else { Gpr::RA });
         }
-        let (fcr31, condition) =
-            (field!(Ee, regs.fpu.fcr31), Fcr31::from_bits(0).with_condition(true).into_bits() as i32);
         match op {
             Jr | Jalr => x64!(self; mov [r12 + PC], ecx),
-            Beq | Beql => x64!(self; cmp rcx, [r12 + gpr(word.rt())]; jne =>not_taken),
-            Bne | Bnel => x64!(self; cmp rcx, [r12 + gpr(word.rt())]; je =>not_taken),
+            Beq | Beql => x64!(self; cmp rcx, Rq(rt); jne =>not_taken),
+            Bne | Bnel => x64!(self; cmp rcx, Rq(rt); je =>not_taken),
             Blez | Blezl => x64!(self; test rcx, rcx; jg =>not_taken),
             Bgtz | Bgtzl => x64!(self; test rcx, rcx; jle =>not_taken),
             Bltz | Bltzl | Bltzal | Bltzall => x64!(self; test rcx, rcx; jns =>not_taken),
             Bgez | Bgezl | Bgezal | Bgezall => x64!(self; test rcx, rcx; js =>not_taken),
-            Bc1t | Bc1tl => x64!(self; test DWORD [r12 + fcr31], condition; jz =>not_taken),
-            Bc1f | Bc1fl => x64!(self; test DWORD [r12 + fcr31], condition; jnz =>not_taken),
+            Bc1t | Bc1tl => x64!(self; test BYTE [r12 + CONDITION.0], CONDITION.1; jz =>not_taken),
+            Bc1f | Bc1fl => x64!(self; test BYTE [r12 + CONDITION.0], CONDITION.1; jnz =>not_taken),
             _ => {}
         }
     }
 
-    /// Accounts for the block, and goes to `target`, or else to the pc, if time is left and it is linked.
-    fn go_on(&mut self, target: Option<u32>, instructions: usize, cycles: u32) {
+    /// Accounts for the block, and goes to `target`, or else to the pc, if time is left and it is linked or
+    /// has a `label`.
+    fn go_on(&mut self, target: Option<u32>, label: Option<DynamicLabel>, instructions: usize, cycles: u32) {
+        self.write_back();
         let (links, code) = (field!(Context, links), field!(Link, code));
         let out = self.cold(move |e| {
             if let Some(target) = target {
@@ -108,7 +127,9 @@ impl Emitter {
             ; cmp rax, [r13 + field!(Bus, scheduler.deadline)]
             ; jae =>out
         );
-        if let Some(target) = target {
+        if let Some(label) = label {
+            x64!(self; jmp =>label);
+        } else if let Some(target) = target {
             let link = links + (size_of::<Link>() * Link::slot(target)) as i32;
             x64!(self; cmp DWORD [r15 + link], target as i32; jne =>out; jmp QWORD [r15 + link + code]);
         } else {

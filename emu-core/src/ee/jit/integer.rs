@@ -1,8 +1,8 @@
 //! Integer arithmetic.
 
-use ps2_hw::ee::{Gpr, Op};
+use ps2_hw::ee::{Gpr, Op, Operand, Unit};
 
-use super::{Site, gpr};
+use super::Site;
 use crate::ee::Ee;
 use crate::jit::{Emitter, field, x64};
 
@@ -11,7 +11,7 @@ impl Emitter {
     pub(super) fn integer(&mut self, site: Site) -> bool {
         use Op::*;
         let (op, word) = (site.instruction.op, site.instruction.word);
-        let (rs, rt, rd, sa) = (gpr(word.rs()), gpr(word.rt()), word.rd(), word.sa() as i8);
+        let (rd, sa) = (word.rd(), word.sa() as i8);
         let (signed, unsigned) = (i32::from(word.immediate()), i32::from(word.immediate() as u16));
         let unit = 8 * i32::from(matches!(
             op,
@@ -24,66 +24,76 @@ impl Emitter {
         macro_rules! double {
             ($target:expr; $($code:tt)*) => {{ x64!(self; $($code)*); self.set($target) }};
         }
+        if matches!(op, Sync | Pref) || op == Sll && rd == Gpr::ZERO {
+            return true;
+        }
+        let row = op.row();
+        if !matches!(row.unit, Unit::Alu | Unit::Multiply0 | Unit::Multiply1 | Unit::Divide0 | Unit::Divide1)
+        {
+            return false;
+        }
+        let [rs, rt] = [(Operand::Rs, word.rs()), (Operand::Rt, word.rt())]
+            .map(|(operand, register)| if row.operands.contains(&operand) { self.gpr(register) } else { 0 });
         match op {
-            Sync | Pref => {}
-            Sll if rd == Gpr::ZERO => {}
-            Sll => word!(rd; mov eax, [r12 + rt]; shl eax, sa),
-            Srl => word!(rd; mov eax, [r12 + rt]; shr eax, sa),
-            Sra => word!(rd; mov eax, [r12 + rt]; sar eax, sa),
-            Sllv => word!(rd; mov eax, [r12 + rt]; mov ecx, [r12 + rs]; shl eax, cl),
-            Srlv => word!(rd; mov eax, [r12 + rt]; mov ecx, [r12 + rs]; shr eax, cl),
-            Srav => word!(rd; mov eax, [r12 + rt]; mov ecx, [r12 + rs]; sar eax, cl),
-            Dsll | Dsll32 => double!(rd; mov rax, [r12 + rt]; shl rax, sa + 32 * i8::from(op == Dsll32)),
-            Dsrl | Dsrl32 => double!(rd; mov rax, [r12 + rt]; shr rax, sa + 32 * i8::from(op == Dsrl32)),
-            Dsra | Dsra32 => double!(rd; mov rax, [r12 + rt]; sar rax, sa + 32 * i8::from(op == Dsra32)),
-            Dsllv => double!(rd; mov rax, [r12 + rt]; mov ecx, [r12 + rs]; shl rax, cl),
-            Dsrlv => double!(rd; mov rax, [r12 + rt]; mov ecx, [r12 + rs]; shr rax, cl),
-            Dsrav => double!(rd; mov rax, [r12 + rt]; mov ecx, [r12 + rs]; sar rax, cl),
+            Sll => word!(rd; mov eax, Rd(rt); shl eax, sa),
+            Srl => word!(rd; mov eax, Rd(rt); shr eax, sa),
+            Sra => word!(rd; mov eax, Rd(rt); sar eax, sa),
+            Sllv => word!(rd; mov eax, Rd(rt); mov ecx, Rd(rs); shl eax, cl),
+            Srlv => word!(rd; mov eax, Rd(rt); mov ecx, Rd(rs); shr eax, cl),
+            Srav => word!(rd; mov eax, Rd(rt); mov ecx, Rd(rs); sar eax, cl),
+            Dsll | Dsll32 => double!(rd; mov rax, Rq(rt); shl rax, sa + 32 * i8::from(op == Dsll32)),
+            Dsrl | Dsrl32 => double!(rd; mov rax, Rq(rt); shr rax, sa + 32 * i8::from(op == Dsrl32)),
+            Dsra | Dsra32 => double!(rd; mov rax, Rq(rt); sar rax, sa + 32 * i8::from(op == Dsra32)),
+            Dsllv => double!(rd; mov rax, Rq(rt); mov ecx, Rd(rs); shl rax, cl),
+            Dsrlv => double!(rd; mov rax, Rq(rt); mov ecx, Rd(rs); shr rax, cl),
+            Dsrav => double!(rd; mov rax, Rq(rt); mov ecx, Rd(rs); sar rax, cl),
 
-            Addu => word!(rd; mov eax, [r12 + rs]; add eax, [r12 + rt]),
-            Subu => word!(rd; mov eax, [r12 + rs]; sub eax, [r12 + rt]),
-            Daddu => double!(rd; mov rax, [r12 + rs]; add rax, [r12 + rt]),
-            Dsubu => double!(rd; mov rax, [r12 + rs]; sub rax, [r12 + rt]),
-            And => double!(rd; mov rax, [r12 + rs]; and rax, [r12 + rt]),
-            Or => double!(rd; mov rax, [r12 + rs]; or rax, [r12 + rt]),
-            Xor => double!(rd; mov rax, [r12 + rs]; xor rax, [r12 + rt]),
-            Nor => double!(rd; mov rax, [r12 + rs]; or rax, [r12 + rt]; not rax),
-            Slt => double!(rd; xor eax, eax; mov rcx, [r12 + rs]; cmp rcx, [r12 + rt]; setl al),
-            Sltu => double!(rd; xor eax, eax; mov rcx, [r12 + rs]; cmp rcx, [r12 + rt]; setb al),
-            Movz => double!(rd; mov rax, [r12 + gpr(rd)]; cmp QWORD [r12 + rt], 0; cmove rax, [r12 + rs]),
-            Movn => double!(rd; mov rax, [r12 + gpr(rd)]; cmp QWORD [r12 + rt], 0; cmovne rax, [r12 + rs]),
+            Addu => word!(rd; lea eax, [Rq(rs) + Rq(rt)]),
+            Subu => word!(rd; mov eax, Rd(rs); sub eax, Rd(rt)),
+            Daddu => double!(rd; mov rax, Rq(rs); add rax, Rq(rt)),
+            Dsubu => double!(rd; mov rax, Rq(rs); sub rax, Rq(rt)),
+            And => double!(rd; mov rax, Rq(rs); and rax, Rq(rt)),
+            Or => double!(rd; mov rax, Rq(rs); or rax, Rq(rt)),
+            Xor => double!(rd; mov rax, Rq(rs); xor rax, Rq(rt)),
+            Nor => double!(rd; mov rax, Rq(rs); or rax, Rq(rt); not rax),
+            Slt => double!(rd; xor eax, eax; cmp Rq(rs), Rq(rt); setl al),
+            Sltu => double!(rd; xor eax, eax; cmp Rq(rs), Rq(rt); setb al),
+            Movz | Movn => {
+                let old = self.gpr(rd);
+                x64!(self; mov rax, Rq(old); test Rq(rt), Rq(rt));
+                if op == Movz { double!(rd; cmove rax, Rq(rs)) } else { double!(rd; cmovne rax, Rq(rs)) }
+            }
 
-            Addiu => word!(word.rt(); mov eax, [r12 + rs]; add eax, signed),
-            Daddiu => double!(word.rt(); mov rax, [r12 + rs]; add rax, signed),
-            Slti => double!(word.rt(); xor eax, eax; cmp QWORD [r12 + rs], signed; setl al),
-            Sltiu => double!(word.rt(); xor eax, eax; cmp QWORD [r12 + rs], signed; setb al),
-            Andi => double!(word.rt(); mov eax, [r12 + rs]; and eax, unsigned),
-            Ori => double!(word.rt(); mov rax, [r12 + rs]; or rax, unsigned),
-            Xori => double!(word.rt(); mov rax, [r12 + rs]; xor rax, unsigned),
+            Addiu => word!(word.rt(); lea eax, [Rq(rs) + signed]),
+            Daddiu => double!(word.rt(); mov rax, Rq(rs); add rax, signed),
+            Slti => double!(word.rt(); xor eax, eax; cmp Rq(rs), signed; setl al),
+            Sltiu => double!(word.rt(); xor eax, eax; cmp Rq(rs), signed; setb al),
+            Andi => double!(word.rt(); mov eax, Rd(rs); and eax, unsigned),
+            Ori => double!(word.rt(); mov rax, Rq(rs); or rax, unsigned),
+            Xori => double!(word.rt(); mov rax, Rq(rs); xor rax, unsigned),
             Lui => double!(word.rt(); mov rax, signed << 16),
 
             Add | Sub | Addi => self.with_slow_path(site, |e, slow| {
-                x64!(e; mov eax, [r12 + rs]);
+                x64!(e; mov eax, Rd(rs));
                 match op {
-                    Add => x64!(e; add eax, [r12 + rt]),
-                    Sub => x64!(e; sub eax, [r12 + rt]),
+                    Add => x64!(e; add eax, Rd(rt)),
+                    Sub => x64!(e; sub eax, Rd(rt)),
                     _ => x64!(e; add eax, signed),
                 }
                 x64!(e; jo =>slow);
                 e.set32(if op == Addi { word.rt() } else { rd });
             }),
-            Teq => self
-                .with_slow_path(site, |e, slow| x64!(e; mov rax, [r12 + rs]; cmp rax, [r12 + rt]; je =>slow)),
+            Teq => self.with_slow_path(site, |e, slow| x64!(e; cmp Rq(rs), Rq(rt); je =>slow)),
 
             Mfhi | Mfhi1 => double!(rd; mov rax, [r12 + hi]),
             Mflo | Mflo1 => double!(rd; mov rax, [r12 + lo]),
-            Mthi | Mthi1 => x64!(self; mov rax, [r12 + rs]; mov [r12 + hi], rax),
-            Mtlo | Mtlo1 => x64!(self; mov rax, [r12 + rs]; mov [r12 + lo], rax),
+            Mthi | Mthi1 => x64!(self; mov rax, Rq(rs); mov [r12 + hi], rax),
+            Mtlo | Mtlo1 => x64!(self; mov rax, Rq(rs); mov [r12 + lo], rax),
             Mult | Mult1 | Madd | Madd1 | Multu | Multu1 | Maddu | Maddu1 => {
                 if matches!(op, Mult | Mult1 | Madd | Madd1) {
-                    x64!(self; movsxd rax, DWORD [r12 + rs]; movsxd rcx, DWORD [r12 + rt]);
+                    x64!(self; movsxd rax, Rd(rs); movsxd rcx, Rd(rt));
                 } else {
-                    x64!(self; mov eax, [r12 + rs]; mov ecx, [r12 + rt]);
+                    x64!(self; mov eax, Rd(rs); mov ecx, Rd(rt));
                 }
                 x64!(self; imul rax, rcx);
                 if matches!(op, Madd | Madd1 | Maddu | Maddu1) {
@@ -93,7 +103,7 @@ impl Emitter {
             }
             // The host faults on a divisor of 0, and on one of -1 with the least dividend.
             Div | Div1 | Divu | Divu1 => self.with_slow_path(site, |e, slow| {
-                x64!(e; mov ecx, [r12 + rt]; lea eax, [rcx + 1]; cmp eax, 1; jbe =>slow; mov eax, [r12 + rs]);
+                x64!(e; mov ecx, Rd(rt); lea eax, [rcx + 1]; cmp eax, 1; jbe =>slow; mov eax, Rd(rs));
                 if matches!(op, Div | Div1) {
                     x64!(e; cdq; idiv ecx);
                 } else {

@@ -1,22 +1,34 @@
-//! Loads and stores that have a shortcut.
+//! Loads and stores of memory.
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::ee::{Op, Word};
+use ps2_hw::ee::{Op, Unit};
 
 use super::coprocessors::{fpr, vf};
-use super::{Site, gpr};
+use super::{Site, quad};
+use crate::bus::Bus;
 use crate::ee::Ee;
 use crate::ee::access::{Shortcut, Shortcuts};
 use crate::jit::{Emitter, field, x64};
 use crate::memory::LINE_BYTES;
 
+/// Returns the place of an aligned access that has no shortcut; or a negative number, if it is the interpreter's.
+extern "sysv64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32) -> i64 {
+    ee.reach_plainly(bus, address, IS_STORE).map_or(-1, |place| place.0.into())
+}
+
 impl Emitter {
     /// Leaves the place of an access in `rax`, or goes to `slow`.
-    fn find_place(&mut self, word: Word, size: usize, is_store: bool, slow: DynamicLabel) {
+    fn find_place(&mut self, (base, offset): (u8, i32), size: usize, is_store: bool, slow: DynamicLabel) {
         const SLOT_BYTES: usize = size_of::<Shortcut>();
-        let shortcuts = field!(Ee, shortcuts.0);
+        let (shortcuts, found) = (field!(Ee, shortcuts.0), self.label());
         let tag = shortcuts + if is_store { field!(Shortcut, store_tag) } else { field!(Shortcut, load_tag) };
-        x64!(self; mov eax, [r12 + gpr(word.rs())]; add eax, word.immediate().into());
+        let miss = self.cold(move |e| {
+            x64!(e; test al, size as i8 - 1; jnz =>slow);
+            let function = if is_store { reach::<true> as *const () } else { reach::<false> as *const () };
+            e.call_and_return(function, |e| x64!(e; mov edx, eax; mov rdi, r12; mov rsi, r13));
+            x64!(e; test rax, rax; js =>slow; jmp =>found);
+        });
+        x64!(self; lea eax, [Rq(base) + offset]);
         if size == 16 {
             x64!(self; and eax, -16);
         }
@@ -27,8 +39,9 @@ impl Emitter {
             ; mov edx, eax
             ; and edx, Shortcuts::tag(u32::MAX, size) as i32
             ; cmp edx, [r12 + rcx + tag]
-            ; jne =>slow
+            ; jne =>miss
             ; add eax, [r12 + rcx + shortcuts + field!(Shortcut, offset)]
+            ; =>found
         );
     }
 
@@ -45,12 +58,13 @@ impl Emitter {
             Lqc2 if word.ft() != 0 => 16,
             _ => return false,
         };
-        let (is_store, rt) = (op.row().unit == ps2_hw::ee::Unit::Store, gpr(word.rt()));
+        let address = (self.gpr(word.rs()), word.immediate().into());
+        let rt = if matches!(op, Sb | Sh | Sw | Sd) { self.gpr(word.rt()) } else { 0 };
         self.with_slow_path(site, |e, slow| {
             if matches!(op, Lqc2 | Sqc2) {
                 e.require_idle_vu0(slow);
             }
-            e.find_place(word, size, is_store, slow);
+            e.find_place(address, size, op.row().unit == Unit::Store, slow);
             match op {
                 Lb => x64!(e; movsx rax, BYTE [r14 + rax]),
                 Lbu => x64!(e; movzx eax, BYTE [r14 + rax]),
@@ -59,19 +73,25 @@ impl Emitter {
                 Lw => x64!(e; movsxd rax, DWORD [r14 + rax]),
                 Lwu => x64!(e; mov eax, [r14 + rax]),
                 Ld => x64!(e; mov rax, [r14 + rax]),
-                Lq => x64!(e; vmovdqa xmm0, [r14 + rax]),
-                Lwc1 => x64!(e; mov eax, [r14 + rax]; mov [r12 + fpr(word.ft())], eax),
-                Lqc2 => x64!(e; vmovdqa xmm0, [r14 + rax]; vmovdqu [r13 + vf(word.ft())], xmm0),
-                Sb => x64!(e; mov ecx, [r12 + rt]; mov [r14 + rax], cl),
-                Sh => x64!(e; mov ecx, [r12 + rt]; mov [r14 + rax], cx),
-                Sw => x64!(e; mov ecx, [r12 + rt]; mov [r14 + rax], ecx),
-                Sd => x64!(e; mov rcx, [r12 + rt]; mov [r14 + rax], rcx),
-                Sq => x64!(e; vmovdqu xmm0, [r12 + rt]; vmovdqa [r14 + rax], xmm0),
-                Swc1 => x64!(e; mov ecx, [r12 + fpr(word.ft())]; mov [r14 + rax], ecx),
-                _ => x64!(e; vmovdqu xmm0, [r13 + vf(word.ft())]; vmovdqa [r14 + rax], xmm0),
+                Lq | Lqc2 => x64!(e; vmovdqa xmm0, [r14 + rax]),
+                Lwc1 => x64!(e; vmovd xmm0, [r14 + rax]),
+                Sb => x64!(e; mov [r14 + rax], Rb(rt)),
+                Sh => x64!(e; mov [r14 + rax], Rw(rt)),
+                Sw => x64!(e; mov [r14 + rax], Rd(rt)),
+                Sd => x64!(e; mov [r14 + rax], Rq(rt)),
+                Swc1 => {
+                    let value = e.vector(fpr(word.ft()), 0);
+                    x64!(e; vmovss [r14 + rax], Rx(value));
+                }
+                _ => {
+                    let value = e.vector(if op == Sq { quad(word.rt()) } else { vf(word.ft()) }, 0);
+                    x64!(e; vmovdqa [r14 + rax], Rx(value));
+                }
             }
             match op {
                 Lq => e.set128(word.rt()),
+                Lwc1 => e.put_vector(fpr(word.ft())),
+                Lqc2 => e.put_vector(vf(word.ft())),
                 Lb | Lbu | Lh | Lhu | Lw | Lwu | Ld => e.set(word.rt()),
                 _ => {}
             }

@@ -14,7 +14,7 @@ use ps2_hw::ee::{Flow, Gpr, ROWS, Word};
 use super::block::Ending;
 use super::{Block, Ee, Exception, Instruction};
 use crate::bus::Bus;
-use crate::jit::{Arena, Constants, Emitter, Native, enter, field, x64};
+use crate::jit::{Arena, Constants, Emitter, Home, Native, Width, enter, field, x64};
 
 const LINKS: usize = 1 << 13;
 
@@ -76,8 +76,15 @@ extern "sysv64" fn interpret(
     true
 }
 
-fn gpr(register: Gpr) -> i32 {
-    field!(Ee, regs.gpr) + 16 * register.index() as i32
+/// The host register that points to it.
+const EE: u8 = 12;
+
+fn quad(register: Gpr) -> Home {
+    Home { base: EE, offset: field!(Ee, regs.gpr) + 16 * register.index() as i32, width: Width::Quad }
+}
+
+fn double(register: Gpr) -> Home {
+    Home { width: Width::Double, ..quad(register) }
 }
 
 impl Emitter {
@@ -86,20 +93,20 @@ impl Emitter {
         let words: i64 = bytemuck::cast([instruction.word.into_bits(), instruction.pc]);
         let numbers: i64 =
             bytemuck::cast([instruction.op as u16, instruction.cycle, index, in_delay_slot.into()]);
-        x64!(self; mov rdi, r12; mov rsi, r13; mov rdx, r15; mov rcx, QWORD words; mov r8, QWORD numbers);
-        self.call(interpret as *const ());
+        self.call_out(interpret as *const (), |e| {
+            x64!(e; mov rdi, r12; mov rsi, r13; mov rdx, r15; mov rcx, QWORD words; mov r8, QWORD numbers);
+        });
         x64!(self; test al, al; jnz ->leave);
     }
 
     /// Emits an instruction whose rare cases jump to the label that `emit` is given, before changing anything.
     fn with_slow_path(&mut self, site: Site, emit: impl FnOnce(&mut Self, DynamicLabel)) {
-        let done = self.label();
-        let slow = self.cold(move |e| {
-            e.interpret(site);
-            x64!(e; jmp =>done);
-        });
-        emit(self, slow);
-        x64!(self; =>done);
+        self.or_else(emit, move |e| e.interpret(site));
+    }
+
+    /// The host register that holds a general register's doubleword.
+    fn gpr(&mut self, register: Gpr) -> u8 {
+        self.general(double(register))
     }
 
     fn instruction(&mut self, site: Site) {
@@ -113,7 +120,7 @@ impl Emitter {
     /// Stores `rax` in a general register.
     fn set(&mut self, register: Gpr) {
         if register != Gpr::ZERO {
-            x64!(self; mov [r12 + gpr(register)], rax);
+            self.put_general(double(register));
         }
     }
 
@@ -126,7 +133,7 @@ impl Emitter {
     /// Stores `xmm0`.
     fn set128(&mut self, register: Gpr) {
         if register != Gpr::ZERO {
-            x64!(self; vmovdqu [r12 + gpr(register)], xmm0);
+            self.put_vector(quad(register));
         }
     }
 }

@@ -70,6 +70,7 @@ impl Jit {
             flags.issue(&mut e);
             e.land(step.after);
         }
+        e.write_back();
         let (writes, is_settled) = flags.hand_over(&mut e);
         let cycles: i32 = steps.iter().map(|step| i32::from(step.stall) + 1).sum();
         x64!(e; mov rcx, [r12 + field!(Vu, now)]; add rcx, cycles; mov [r12 + field!(Vu, now)], rcx);
@@ -132,7 +133,7 @@ impl Emitter {
             .into_iter()
             .flatten()
             .any(|read| written.is_some_and(|written| written.overlaps(read)));
-        self.micro_upper(upper, flags.slot(), flags.is_live());
+        self.micro_upper(upper, flags.slot(), flags.wanted(), &vu.regs);
         if lower_reads_it {
             x64!(self; vmovups [r15 + result], xmm0);
         } else {

@@ -44,6 +44,14 @@ fn writes(pair: &DecodedPair) -> Writes {
     writes
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Nothing,
+    OfResult,
+    /// The sticky flags of a multiply-add's product too.
+    All,
+}
+
 /// The flag pipeline, as the block is compiled.
 pub(super) struct Flags {
     /// What each step writes that has to be worked out.
@@ -51,6 +59,7 @@ pub(super) struct Flags {
     next: usize,
     stages: [(Writes, Slot); FMAC_STAGES],
     is_settled: bool,
+    needs_all: bool,
 }
 
 impl Flags {
@@ -96,6 +105,7 @@ impl Flags {
             next: 0,
             stages: std::array::from_fn(|age| (key.flags[age], Slot::in_flight(age))),
             is_settled: key.is_settled && !sets_sticky,
+            needs_all,
         }
     }
 
@@ -104,9 +114,13 @@ impl Flags {
         Slot::of_step(self.next)
     }
 
-    /// Whether the next pair's MAC flags are needed.
-    pub fn is_live(&self) -> bool {
-        self.steps[self.next].contains(Writes::MAC)
+    /// What is needed of the next pair's MAC flags.
+    pub fn wanted(&self) -> Wanted {
+        match self.steps[self.next].contains(Writes::MAC) {
+            false => Wanted::Nothing,
+            true if self.needs_all => Wanted::All,
+            true => Wanted::OfResult,
+        }
     }
 
     fn shift(&mut self, e: &mut Emitter, newest: Writes) {
@@ -190,16 +204,28 @@ impl Emitter {
     pub(super) fn land_quotient(&mut self) {
         let invalid = Status::new().with_invalid(true).with_sticky_invalid(true);
         let divide = Status::new().with_divide(true).with_sticky_divide(true);
+        let (raised, done) = (Status::new().with_invalid(true).with_divide(true), self.label());
+        let change = self.cold(move |e| {
+            x64!(e
+                ; movzx eax, BYTE [r12 + field!(Vu, in_flight.q.invalid)]
+                ; movzx ecx, BYTE [r12 + field!(Vu, in_flight.q.by_zero)]
+                ; imul eax, eax, invalid.into_bits().into()
+                ; imul ecx, ecx, divide.into_bits().into()
+                ; or eax, ecx
+            );
+            e.update_status(Base::OWN, ALL.with_invalid(false).with_divide(false));
+            x64!(e; jmp =>done);
+        });
         x64!(self
             ; mov eax, [r12 + field!(Vu, in_flight.q.value)]
             ; mov [r12 + field!(Vu, regs.q)], eax
-            ; movzx eax, BYTE [r12 + field!(Vu, in_flight.q.invalid)]
-            ; movzx ecx, BYTE [r12 + field!(Vu, in_flight.q.by_zero)]
-            ; imul eax, eax, invalid.into_bits().into()
-            ; imul ecx, ecx, divide.into_bits().into()
-            ; or eax, ecx
+            ; movzx eax, WORD [r12 + field!(Vu, regs.status)]
+            ; and eax, raised.into_bits().into()
+            ; or al, [r12 + field!(Vu, in_flight.q.invalid)]
+            ; or al, [r12 + field!(Vu, in_flight.q.by_zero)]
+            ; jnz =>change
+            ; =>done
         );
-        self.update_status(Base::OWN, ALL.with_invalid(false).with_divide(false));
     }
 }
 

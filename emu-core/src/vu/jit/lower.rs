@@ -1,41 +1,56 @@
 //! The lower instructions.
 
-use ps2_hw::vu::{Field, Lower, LowerOp, ViReg};
+use dynasmrt::DynamicLabel;
+use ps2_hw::vu::{Field, Lower, LowerInstruction, LowerOp, ViReg};
 
 use super::block::Step;
-use super::flags::Slot;
+use super::flags::{ALL, Slot};
 use super::{Base, Context, vi};
-use crate::float::{Divider, Float};
+use crate::jit::float::Division;
 use crate::jit::{Emitter, field, x64};
 use crate::vu::Vu;
 use crate::vu::flags::FlagUpdate;
 use crate::vu::lower::Effect;
 use crate::vu::registers::CLIP_BITS;
 
-// These run in the compiled code's float mode, which their integer arithmetic does not notice.
-
-extern "sysv64" fn divide(vu: &mut Vu, divider: &mut Divider, a: Float, b: Float) {
-    vu.in_flight.q = divider.div(a, b);
-}
-
-extern "sysv64" fn square_root(vu: &mut Vu, divider: &mut Divider, _: Float, b: Float) {
-    vu.in_flight.q = divider.sqrt(b);
-}
-
-extern "sysv64" fn divide_by_root(vu: &mut Vu, divider: &mut Divider, a: Float, b: Float) {
-    vu.in_flight.q = divider.rsqrt(a, b);
-}
-
-/// For the instructions that are rare, or slow anyway, and touch neither memory nor the flow.
+/// For the instructions that are rare, or slow anyway, and touch neither memory nor the flow. Their integer arithmetic
+/// does not notice the compiled code's float mode.
 extern "sysv64" fn interpret(vu: &mut Vu, word: u32) {
-    if let Some(Effect::P(value)) =
-        Lower::from_bits(word).decode().map(|lower| vu.execute_lower(lower, 0, None))
-    {
-        vu.in_flight.p = value;
+    match Lower::from_bits(word).decode().map(|lower| vu.execute_lower(lower, 0, None)) {
+        Some(Effect::P(value)) => vu.in_flight.p = value,
+        Some(Effect::Quotient(quotient)) => vu.in_flight.q = quotient,
+        _ => {}
     }
 }
 
 impl Emitter {
+    fn interpret_lower(&mut self, word: Lower) {
+        self.call_out(interpret as *const (), |e| x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32));
+    }
+
+    /// Leaves the value in `xmm0`, or goes to `slow` if it would raise a flag.
+    fn quotient(
+        &mut self,
+        base: Base,
+        LowerInstruction { op, word, .. }: LowerInstruction,
+        slow: DynamicLabel,
+    ) {
+        self.get_broadcast(1, base.vf(word.fs()), word.fsf().index());
+        self.get_broadcast(2, base.vf(word.ft()), word.ftf().index());
+        let division = match op {
+            LowerOp::Div => Division::Div,
+            LowerOp::Sqrt => Division::Sqrt,
+            _ => Division::Rsqrt,
+        };
+        self.divide(division, slow);
+    }
+
+    pub fn macro_divide(&mut self, base: Base, instruction: LowerInstruction, slow: DynamicLabel) {
+        self.quotient(base, instruction, slow);
+        x64!(self; vmovss [Rq(base.register) + base.offset + field!(Vu, regs.q)], xmm0; xor eax, eax);
+        self.update_status(base, ALL.with_invalid(false).with_divide(false));
+    }
+
     /// Stores `ax`.
     fn set_vi(&mut self, register: ViReg) {
         if register != ViReg::ZERO {
@@ -64,10 +79,6 @@ impl Emitter {
         const RDX: u8 = 2;
         let (op, word, own) = (step.pair.lower.op, step.pair.lower.word, Base::OWN);
         let (is, it, dest) = (vi(word.is()), vi(word.it()), word.dest());
-        let (fsf, ftf) = (
-            own.vf(word.fs()) + 4 * word.fsf().index() as i32,
-            own.vf(word.ft()) + 4 * word.ftf().index() as i32,
-        );
         let (clip, status, mac) = (field!(Vu, regs.clip), field!(Vu, regs.status), field!(Vu, regs.mac));
         let (imm12, imm24, is_taken) =
             (i32::from(word.imm12()), word.imm24() as i32, field!(Context, is_taken));
@@ -91,7 +102,7 @@ impl Emitter {
             }
             Sq | Sqi | Sqd => {
                 self.data_address(op, word, word.it(), vu);
-                x64!(self; vmovups xmm0, [r12 + own.vf(word.fs())]);
+                self.get_vector(0, own.vf(word.fs()));
                 self.store_fields(RDX, 0, dest);
             }
             Ilw | Ilwr => {
@@ -111,7 +122,10 @@ impl Emitter {
             Iaddi => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm5().into()),
             Iaddiu => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm15().into()),
             Isubiu => integer!(word.it(); movzx eax, WORD [r12 + is]; sub eax, word.imm15().into()),
-            Mtir => integer!(word.it(); mov eax, [r12 + fsf]),
+            Mtir => {
+                self.get_broadcast(0, own.vf(word.fs()), word.fsf().index());
+                integer!(word.it(); vmovd eax, xmm0);
+            }
             Xtop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.top)]),
             Xitop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.itop)]),
             Mfir => vector!(movsx eax, WORD [r12 + is]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0),
@@ -150,20 +164,22 @@ impl Emitter {
             }
 
             Div | Sqrt | Rsqrt => {
-                x64!(self; mov rdi, r12; lea rsi, [r15 + field!(Context, divider)]; mov edx, [r12 + fsf]; mov ecx, [r12 + ftf]);
-                self.call(match op {
-                    Div => divide as *const (),
-                    Sqrt => square_root as *const (),
-                    _ => divide_by_root as *const (),
-                });
+                let plainly = |e: &mut Self, slow| {
+                    e.quotient(own, step.pair.lower, slow);
+                    x64!(e
+                        ; vmovss [r12 + field!(Vu, in_flight.q.value)], xmm0
+                        ; mov BYTE [r12 + field!(Vu, in_flight.q.invalid)], 0
+                        ; mov BYTE [r12 + field!(Vu, in_flight.q.by_zero)], 0
+                    );
+                };
+                self.or_else(plainly, move |e| e.interpret_lower(word));
             }
             _ => {
                 // The EFU's last result may have a cycle to go, in which nothing can read it.
                 if step.pair.lower.row.pipe == ps2_hw::vu::Pipe::Efu && step.pipeline.p_in > 0 {
                     x64!(self; mov eax, [r12 + field!(Vu, in_flight.p)]; mov [r12 + field!(Vu, regs.p)], eax);
                 }
-                x64!(self; mov rdi, r12; mov esi, word.into_bits() as i32);
-                self.call(interpret as *const ());
+                self.interpret_lower(word);
             }
         }
     }

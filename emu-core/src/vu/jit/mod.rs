@@ -21,8 +21,7 @@ use super::flags::{FlagUpdate, Writes};
 use super::pipeline::{FMAC_STAGES, Pipeline};
 use super::{Vector, Vu};
 use crate::Cycles;
-use crate::float::Divider;
-use crate::jit::{Arena, Constants, Native, enter, field};
+use crate::jit::{Arena, Constants, Home, Native, Width, enter, field};
 
 /// How often the interpreter comes to a place before it is compiled.
 const HOT: u8 = 3;
@@ -44,8 +43,16 @@ impl Base {
         Self { register: 13, offset }
     }
 
-    pub fn vf(self, register: VfReg) -> i32 {
-        self.offset + field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32
+    pub fn vf(self, register: VfReg) -> Home {
+        self.home(field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32)
+    }
+
+    fn acc(self) -> Home {
+        self.home(field!(Vu, regs.acc))
+    }
+
+    fn home(self, offset: i32) -> Home {
+        Home { base: self.register, offset: self.offset + offset, width: Width::Quad }
     }
 }
 
@@ -90,7 +97,6 @@ struct Context {
     result: Vector,
     /// What a branch decided, until its delay slot has run.
     is_taken: bool,
-    divider: Divider,
 }
 
 #[derive(Clone, Copy)]
@@ -117,9 +123,8 @@ pub(crate) struct Jit {
 impl Jit {
     /// `None` if this host cannot run compiled code.
     pub fn new() -> Option<Self> {
-        let (flags, result, divider, images, blocks, exits) = Default::default();
-        let context =
-            Box::new(Context { constants: Constants::new(), flags, result, is_taken: false, divider });
+        let (flags, result, images, blocks, exits) = Default::default();
+        let context = Box::new(Context { constants: Constants::new(), flags, result, is_taken: false });
         let links = bytemuck::zeroed_slice_box(MOST_EXITS);
         Some(Self { arena: Arena::new()?, context, images, blocks, current: None, exits, links })
     }

@@ -3,14 +3,16 @@
 use dynasmrt::DynamicLabel;
 use ps2_hw::vu::control::{Conditions, Status};
 use ps2_hw::vu::{
-    Fields, LowerInstruction, LowerOp, Operation, Resources, Second, Target, Upper, UpperInstruction, VfReg,
+    Field, Fields, LowerInstruction, LowerOp, Operation, Resources, Second, Target, Upper, UpperInstruction,
+    VfReg,
 };
 
-use super::flags::{ALL, Slot};
+use super::flags::{ALL, Slot, Wanted};
 use super::{Base, Context};
-use crate::jit::{Constants, Emitter, field, order, x64};
+use crate::jit::float::is_short;
+use crate::jit::{Constants, Emitter, Home, field, order, x64};
 use crate::vu::flags::FlagUpdate;
-use crate::vu::{Vector, Vu};
+use crate::vu::{Registers, Vector, Vu, operands};
 
 /// The host's lane mask: x is its lowest bit, where it is the VU's highest.
 fn lanes(fields: Fields) -> u8 {
@@ -44,7 +46,7 @@ impl Emitter {
         );
     }
 
-    /// Stores some fields of `xmm0`.
+    /// Stores some fields of `xmm0` in data memory.
     pub(super) fn store_fields(&mut self, register: u8, offset: i32, fields: Fields) {
         if fields != Fields::XYZW {
             x64!(self; vmovups xmm3, [Rq(register) + offset]; blendps xmm0, xmm3, lanes(!fields) as i8);
@@ -54,18 +56,27 @@ impl Emitter {
 
     pub(super) fn set_vf(&mut self, base: Base, register: VfReg, fields: Fields) {
         if register != VfReg::ZERO && !fields.is_empty() {
-            self.store_fields(base.register, base.vf(register), fields);
+            self.put_fields(base.vf(register), fields);
         }
+    }
+
+    fn put_fields(&mut self, home: Home, fields: Fields) {
+        if fields != Fields::XYZW {
+            let old = self.vector(home, 3);
+            x64!(self; blendps xmm0, Rx(old), lanes(!fields) as i8);
+        }
+        self.put_vector(home);
     }
 
     /// MOVE and MR32. Any other instruction comes to nothing.
     pub fn move_vector(&mut self, base: Base, LowerInstruction { op, word, .. }: LowerInstruction) {
-        let rotation = match op {
-            LowerOp::Move => [0, 1, 2, 3],
-            LowerOp::Mr32 => [1, 2, 3, 0],
-            _ => return,
-        };
-        x64!(self; vpshufd xmm0, [Rq(base.register) + base.vf(word.fs())], order(rotation));
+        if !matches!(op, LowerOp::Move | LowerOp::Mr32) {
+            return;
+        }
+        self.get_vector(0, base.vf(word.fs()));
+        if op == LowerOp::Mr32 {
+            x64!(self; vpshufd xmm0, xmm0, order([1, 2, 3, 0]));
+        }
         self.set_vf(base, word.ft(), word.dest());
     }
 
@@ -92,28 +103,28 @@ impl Emitter {
         );
     }
 
-    /// Leaves the result in `xmm0`, and CLIP's bits in `eax`. With `wants_flags`, it leaves the MAC flags in `edx`
+    /// Leaves the result in `xmm0`, and CLIP's bits in `eax`. If flags are `wanted`, it leaves the MAC flags in `edx`
     /// and what they add to the status flags in `eax`.
     fn compute(
         &mut self,
         base: Base,
         UpperInstruction { op, word, row }: UpperInstruction,
-        wants_flags: bool,
+        wanted: Wanted,
+        expects_short: bool,
         slow: DynamicLabel,
     ) {
         use Operation::*;
         let (dest, at) = (row.fields(word.into_bits()), base.register);
         let (source, ft, lanes) = (base.vf(word.fs()), base.vf(word.ft()), lanes(dest));
-        x64!(self; vmovups xmm1, [Rq(at) + source]);
+        self.get_vector(1, source);
         match (op.operation, op.second) {
             (OpMula | OpMsub, _) => {
-                x64!(self; vpshufd xmm1, xmm1, order([1, 2, 0, 3]); vpshufd xmm2, [Rq(at) + ft], order([2, 0, 1, 3]))
+                let ft = self.vector(ft, 2);
+                x64!(self; vpshufd xmm1, xmm1, order([1, 2, 0, 3]); vpshufd xmm2, Rx(ft), order([2, 0, 1, 3]))
             }
             (_, Second::None) => {}
-            (_, Second::Vector) => x64!(self; vmovups xmm2, [Rq(at) + ft]),
-            (_, Second::Broadcast(field)) => {
-                x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + ft + 4 * field.index() as i32])
-            }
+            (_, Second::Vector) => self.get_vector(2, ft),
+            (_, Second::Broadcast(field)) => self.get_broadcast(2, ft, field.index()),
             (_, Second::I) => {
                 x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.i)])
             }
@@ -125,14 +136,15 @@ impl Emitter {
         match op.operation {
             Add => self.add(lanes, slow),
             Sub => self.subtract(lanes, slow),
-            Mul | OpMula => self.multiply(lanes, slow),
+            Mul | OpMula => self.multiply(lanes, expects_short, slow),
             Madd | Msub | OpMsub => {
-                self.multiply(lanes, slow);
-                if wants_flags {
+                self.multiply(lanes, expects_short, slow);
+                if wanted == Wanted::All {
                     self.mac_flags(dest);
                     x64!(self; mov esi, eax);
                 }
-                x64!(self; vmovaps xmm2, xmm0; vmovups xmm1, [Rq(at) + base.offset + field!(Vu, regs.acc)]);
+                x64!(self; vmovaps xmm2, xmm0);
+                self.get_vector(1, base.acc());
                 if op.operation == Madd { self.add(lanes, slow) } else { self.subtract(lanes, slow) }
             }
             Max | Mini => self.extreme(op.operation == Max),
@@ -156,10 +168,10 @@ impl Emitter {
             ),
             Nop => {}
         }
-        if wants_flags {
+        if wanted != Wanted::Nothing {
             let sticky_shift = Status::new().with_sticky(Conditions::ZERO).into_bits().ilog2() as i8;
             self.mac_flags(dest);
-            if accumulates {
+            if accumulates && wanted == Wanted::All {
                 x64!(self; or esi, eax);
             } else {
                 x64!(self; mov esi, eax);
@@ -174,25 +186,42 @@ impl Emitter {
             Target::None => {}
             Target::Fd => self.set_vf(base, word.fd(), dest),
             Target::Ft => self.set_vf(base, word.ft(), dest),
-            Target::Acc => self.store_fields(base.register, base.offset + field!(Vu, regs.acc), dest),
+            Target::Acc => self.put_fields(base.acc(), dest),
         }
     }
 
-    /// Leaves the result in `xmm0`, and the flags in `slot`.
-    pub(super) fn micro_upper(&mut self, instruction: UpperInstruction, slot: Slot, wants_flags: bool) {
+    /// Leaves the result in `xmm0`, and the flags in `slot`. `seen` shows what its operands tend to be.
+    pub(super) fn micro_upper(
+        &mut self,
+        instruction: UpperInstruction,
+        slot: Slot,
+        wanted: Wanted,
+        seen: &Registers,
+    ) {
+        let wants_flags = wanted != Wanted::Nothing;
         if instruction.op.operation == Operation::Nop {
             return;
         }
         let (done, result) = (self.label(), field!(Context, result));
         let slow = self.cold(move |e| {
-            x64!(e; mov rdi, r12; mov esi, instruction.word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
-            if wants_flags {
-                x64!(e; lea rcx, [r15 + slot.offset]);
-            }
-            e.call(compute_slowly as *const ());
+            e.call_and_return(compute_slowly as *const (), |e| {
+                x64!(e; mov rdi, r12; mov esi, instruction.word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
+                if wants_flags {
+                    x64!(e; lea rcx, [r15 + slot.offset]);
+                }
+            });
             x64!(e; vmovups xmm0, [r15 + result]; jmp =>done);
         });
-        self.compute(Base::OWN, instruction, wants_flags, slow);
+        let UpperInstruction { op, word, row } = instruction;
+        let (a, b) = operands(op, seen.vf(word.fs()), seen.vf(word.ft()), seen.i, seen.q);
+        let loses_carry = |field: Field| is_short(a[field.index()]) && !is_short(b[field.index()]);
+        self.compute(
+            Base::OWN,
+            instruction,
+            wanted,
+            row.fields(word.into_bits()).iter().any(loses_carry),
+            slow,
+        );
         if wants_flags {
             x64!(self; mov [r15 + slot.offset + field!(FlagUpdate, mac)], dx; mov [r15 + slot.offset + field!(FlagUpdate, status)], ax);
         } else if instruction.op.operation == Operation::Clip {
@@ -204,7 +233,7 @@ impl Emitter {
     /// Goes to `slow`, with nothing changed, for a result at the ends of the range.
     pub fn macro_upper(&mut self, base: Base, instruction: UpperInstruction, slow: DynamicLabel) {
         let has_flags = instruction.row.writes.contains(Resources::MAC);
-        self.compute(base, instruction, has_flags, slow);
+        self.compute(base, instruction, if has_flags { Wanted::All } else { Wanted::Nothing }, false, slow);
         if has_flags {
             x64!(self; mov [Rq(base.register) + base.offset + field!(Vu, regs.mac)], dx);
             self.update_status(base, ALL.with_conditions(Conditions::empty()));

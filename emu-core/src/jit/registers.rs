@@ -1,0 +1,177 @@
+//! Keeps the guest's registers in the host's, within a block.
+//!
+//! Each has a [`Home`] in memory. A result stays in a host register, and goes home when that is needed for another,
+//! when the block ends, or when a rare path calls out.
+
+use super::{Emitter, x64};
+
+/// `rbx`, `rbp`, `rdi` and `r8` to `r11`; and `xmm8` to `xmm15`. The rest are scratch.
+const GENERAL: [u8; 7] = [3, 5, 7, 8, 9, 10, 11];
+const VECTOR: [u8; 8] = [8, 9, 10, 11, 12, 13, 14, 15];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Width {
+    /// A float, in a vector register's lowest lane.
+    Word,
+    /// In a general register.
+    Double,
+    Quad,
+}
+
+/// Where a guest register lies: at an offset from a host register. One may be used at two widths.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Home {
+    pub base: u8,
+    pub offset: i32,
+    pub width: Width,
+}
+
+#[derive(Clone, Copy)]
+struct Tenant {
+    home: Home,
+    host: u8,
+    is_dirty: bool,
+}
+
+/// What the host's registers hold, the least recently used first.
+#[derive(Clone, Default)]
+pub(crate) struct Tenants(Vec<Tenant>);
+
+impl Tenants {
+    fn position(&self, home: Home) -> Option<usize> {
+        self.0.iter().position(|tenant| (tenant.home.base, tenant.home.offset) == (home.base, home.offset))
+    }
+}
+
+impl Emitter {
+    fn store(&mut self, Tenant { home: Home { base, offset, width }, host, is_dirty }: Tenant) {
+        match width {
+            _ if !is_dirty => {}
+            Width::Word => x64!(self; vmovss [Rq(base) + offset], Rx(host)),
+            Width::Double => x64!(self; mov [Rq(base) + offset], Rq(host)),
+            Width::Quad => x64!(self; vmovups [Rq(base) + offset], Rx(host)),
+        }
+    }
+
+    fn load(&mut self, host: u8, Home { base, offset, width }: Home) {
+        match width {
+            Width::Word => x64!(self; vmovss Rx(host), [Rq(base) + offset]),
+            Width::Double => x64!(self; mov Rq(host), [Rq(base) + offset]),
+            Width::Quad => x64!(self; vmovups Rx(host), [Rq(base) + offset]),
+        }
+    }
+
+    /// Brings memory up to date.
+    pub fn write_back(&mut self) {
+        for index in 0..self.tenants.0.len() {
+            self.store(self.tenants.0[index]);
+            self.tenants.0[index].is_dirty = false;
+        }
+    }
+
+    /// Fills the host's registers from memory, to be as `tenants` says.
+    pub fn reload(&mut self, tenants: &Tenants) {
+        tenants.0.iter().for_each(|tenant| self.load(tenant.host, tenant.home));
+    }
+
+    /// Calls a function that may use any guest register. Arguments go in after `write_back`.
+    pub fn call_out(&mut self, function: *const (), arguments: impl FnOnce(&mut Self)) {
+        self.write_back();
+        self.tenants = Tenants::default();
+        arguments(self);
+        x64!(self; mov rax, QWORD function as i64; call rax);
+    }
+
+    /// The same on a rare path, which has to leave the host's registers as it found them.
+    pub fn call_and_return(&mut self, function: *const (), arguments: impl FnOnce(&mut Self)) {
+        let tenants = self.tenants.clone();
+        self.call_out(function, arguments);
+        self.reload(&tenants);
+        self.tenants = tenants;
+    }
+
+    /// Gives `home` a host register, whose contents are the caller's to set.
+    fn house(&mut self, home: Home, is_dirty: bool) -> u8 {
+        if let Some(index) = self.tenants.position(home) {
+            let old = self.tenants.0.remove(index);
+            // A doubleword leaves the rest of its quadword as it was.
+            if (old.home.width, home.width) == (Width::Quad, Width::Double) {
+                self.store(old);
+            }
+        }
+        let is_general = |width| width == Width::Double;
+        let hosts = if is_general(home.width) { &GENERAL[..] } else { &VECTOR };
+        let is_rival = |tenant: &Tenant| is_general(tenant.home.width) == is_general(home.width);
+        let is_free =
+            |&host: &u8| !self.tenants.0.iter().any(|tenant| is_rival(tenant) && tenant.host == host);
+        let host = hosts.iter().copied().find(is_free).unwrap_or_else(|| {
+            let oldest =
+                self.tenants.0.remove(self.tenants.0.iter().position(is_rival).expect("all are taken"));
+            self.store(oldest);
+            oldest.host
+        });
+        self.tenants.0.push(Tenant { home, host, is_dirty });
+        host
+    }
+
+    /// Its tenant, which counts as used.
+    fn visit(&mut self, home: Home) -> Option<Tenant> {
+        let tenant = self.tenants.0.remove(self.tenants.position(home)?);
+        self.tenants.0.push(tenant);
+        Some(tenant)
+    }
+
+    /// The general register that holds a doubleword. It must be called before any jump to a rare path is set up.
+    pub fn general(&mut self, home: Home) -> u8 {
+        match self.visit(home) {
+            Some(tenant) if tenant.home.width == Width::Double => tenant.host,
+            _ => {
+                let host = self.house(home, false);
+                self.load(host, home);
+                host
+            }
+        }
+    }
+
+    /// Takes a doubleword from `rax`.
+    pub fn put_general(&mut self, home: Home) {
+        let host = self.house(home, true);
+        x64!(self; mov Rq(host), rax);
+    }
+
+    /// The vector register that holds `home`: its own, or else `scratch`.
+    pub fn vector(&mut self, home: Home, scratch: u8) -> u8 {
+        match self.visit(home) {
+            Some(tenant) if tenant.home.width != Width::Double => return tenant.host,
+            // Storing half of it and loading the whole would stall the host.
+            Some(tenant) if tenant.is_dirty => {
+                x64!(self; vmovq Rx(scratch), Rq(tenant.host); movhps Rx(scratch), [Rq(home.base) + home.offset + 8]);
+            }
+            _ => self.load(scratch, home),
+        }
+        scratch
+    }
+
+    pub fn get_vector(&mut self, target: u8, home: Home) {
+        let source = self.vector(home, target);
+        if source != target {
+            x64!(self; vmovaps Rx(target), Rx(source));
+        }
+    }
+
+    /// Fills `target` with one of the words of `home`.
+    pub fn get_broadcast(&mut self, target: u8, home: Home, lane: usize) {
+        match self.visit(home) {
+            Some(tenant) => x64!(self; vpshufd Rx(target), Rx(tenant.host), super::order([lane as u8; 4])),
+            None => {
+                x64!(self; vbroadcastss Rx(target), DWORD [Rq(home.base) + home.offset + 4 * lane as i32])
+            }
+        }
+    }
+
+    /// Takes a float or a quadword from `xmm0`.
+    pub fn put_vector(&mut self, home: Home) {
+        let host = self.house(home, true);
+        x64!(self; vmovaps Rx(host), xmm0);
+    }
+}
