@@ -407,11 +407,11 @@ function showVertices(draw) {
 /** @param {Draw} draw */
 function fatesText(draw) {
   const fates = [...primitivesOf(draw)].map(({ fate }) => fate), tests = slice(draw.tests);
-  const dropped = FATES.map((text, fate) => ({ text, count: fate && fates.filter((own) => own === fate).length }));
+  const dropped = FATES.map((text, fate) => ({ text: `not drawn: ${text}`, count: fate && fates.filter((own) => own === fate).length }));
   const failed = TESTS.map(([bit, name]) => ({ text: `failed the ${name}`, count: tests.filter((test) => test & bit).length }));
   /** @param {{text: string, count: number}[]} kinds */
   const some = (kinds) => kinds.map(({ text, count }) => count ? `; ${count.toLocaleString("en")} ${text}` : "").join("");
-  const primitives = counted(fates.length, "primitive") + some(dropped.map(({ text, count }) => ({ text: `with ${text}`.replace("with outside", "outside"), count })));
+  const primitives = counted(fates.length, "primitive") + some(dropped);
   return `${primitives}. ${counted(tests.length, "pixel")}${some(failed)}. ${counted(draw.cycles, "EE cycle")} of the GS's time.`;
 }
 

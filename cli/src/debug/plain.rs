@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, Read, Write};
+use std::time::Instant;
 
 use anyhow::Context;
 
@@ -78,6 +79,7 @@ pub fn converse(
         }
         say(lines(&format!("({}) {}", debugger.focus.word(), line.trim())));
         printer.borrow().interrupt.clear();
+        let started = Instant::now();
         match commands::execute(debugger, line.trim()) {
             Ok(Reply { quits: true, .. }) => break,
             Ok(reply) => say(in_full(debugger, reply)),
@@ -86,6 +88,7 @@ pub fn converse(
                 say(lines(&format!("{name}:{number}: {error:#}")));
             }
         }
+        log::info!("`{}` took {:.1} ms", line.trim(), 1e3 * started.elapsed().as_secs_f64());
     }
     printer.borrow_mut().error.take().map_or(Ok(is_sound), Err).context("cannot write to standard output")
 }

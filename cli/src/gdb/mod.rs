@@ -52,12 +52,15 @@ impl User for Link {
     }
 }
 
-/// Sends text to GDB's console while it waits for a stop, which gdbstub has no call for.
+/// Sends a packet that gdbstub has no call for.
+fn send(stream: &mut TcpStream, packet: &str) -> io::Result<()> {
+    stream.write_all(format!("${packet}#{:02x}", packet.bytes().fold(0, u8::wrapping_add)).as_bytes())
+}
+
+/// Prints on GDB's console while it waits for a stop.
 fn tell(stream: &mut TcpStream, line: &Line) -> io::Result<()> {
     let text = format!("{}\n", line.to_string().trim_end());
-    let packet: String =
-        std::iter::once("O".into()).chain(text.bytes().map(|byte| format!("{byte:02x}"))).collect();
-    stream.write_all(format!("${packet}#{:02x}", packet.bytes().fold(0, u8::wrapping_add)).as_bytes())
+    send(stream, &text.bytes().fold("O".into(), |packet: String, byte| packet + &format!("{byte:02x}")))
 }
 
 impl BlockingEventLoop for Stub {
@@ -101,6 +104,11 @@ pub fn serve(
             link.borrow_mut().stream = None;
             stub.debugger.points.clear();
             stub.debugger.travel(Goal::Nowhere, 1, Direction::Forward).map(drop)
+        }
+        Ok(DisconnectReason::Kill) => {
+            // GDB takes a line that just closes for an error. It may have hung up already.
+            link.borrow_mut().stream.iter_mut().for_each(|stream| _ = send(stream, "OK"));
+            Ok(())
         }
         Ok(_) => Ok(()),
         Err(error) if error.is_connection_error() => Err(anyhow!("GDB has gone without a word")),

@@ -1,9 +1,13 @@
 //! The command as a user runs it, on whole programs.
 
 mod checks;
+mod browser;
+mod capture;
 mod debugger;
 mod endings;
 mod frames;
+mod full_screen;
+mod gdb;
 mod manual;
 mod outputs;
 mod probes;

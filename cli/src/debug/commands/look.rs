@@ -253,9 +253,9 @@ pub fn history(debugger: &mut Debugger, text: &str) -> Answer {
     arguments::nothing(text)?;
     let (snapshots, bytes, budget) = debugger.timeline.usage();
     let reach =
-        if debugger.timeline.start().stride == 0 { "where debugging began" } else { "part of the way" };
+        if debugger.timeline.start().stride == 0 { "where debugging began" } else { "a later point only" };
     Ok(lines(&format!(
-        "history takes {} of {} MB, in {snapshots} snapshots, and goes back to {reach}",
+        "history takes {} of {} MB, and goes back to {reach}; snapshots: {snapshots}",
         bytes.div_ceil(1 << 20),
         budget >> 20
     ))

@@ -26,7 +26,7 @@ pub static GROUPS: [(&str, &[Command]); 4] = [
         command("frame [N]", &["f"], Travel(travel::frame), "run to the next vertical blank"),
         command("back [COMMAND]", &[], Change(super::back), "do one of those backwards; alone, a step"),
         command("restart", &[], Change(travel::restart), "go to the start; a source is read again"),
-        command("mscal [WHERE]", &["mscnt"], Change(travel::mscal), "start a lone microprogram there, or where it ended"),
+        command("mscal [WHERE]", &["mscnt"], Change(travel::mscal), "start a lone microprogram again"),
     ]),
     ("Stopping", &[
         command("break [WHERE] [if TEST] [after N]", &["b"], Change(stops::break_at), "stop at a label, symbol, line or address"),

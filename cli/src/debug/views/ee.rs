@@ -98,7 +98,7 @@ pub fn position(debugger: &mut Debugger) -> Vec<Line> {
 
 /// The general registers' low doublewords, and those of the others that are not zero.
 pub fn registers(debugger: &mut Debugger, format: Format, columns: u16) -> Vec<Line> {
-    const CELL: usize = 19;
+    const CELL: usize = 13;
     let earlier = debugger.earlier.ee.clone();
     let scene = debugger.machine(Unit::Ee).scene();
     let mut lines = vec![Line::default()];
@@ -117,12 +117,9 @@ pub fn registers(debugger: &mut Debugger, format: Format, columns: u16) -> Vec<L
             _ => format!("{:08x}", value as u32),
         };
         let cell =
-            [format!("{name:<3} ").cyan(), marked(text, earlier.get(index).is_some_and(|&old| old != value))];
-        let width = (cell[0].width() + cell[1].width())
-            .next_multiple_of(if matches!(register, EeRegister::Gpr(_)) { 13 } else { CELL });
-        if lines.last().is_some_and(|line| line.width() + width > columns.into())
-            || register == EeRegister::Hi
-        {
+            [format!("{name} ").cyan(), marked(text, earlier.get(index).is_some_and(|&old| old != value))];
+        let width = (cell[0].width() + cell[1].width()).next_multiple_of(CELL);
+        if lines.last().is_some_and(|line| line.width() + width > columns.into()) {
             lines.push(Line::default());
         }
         if let Some(line) = lines.last_mut() {

@@ -19,7 +19,7 @@ impl Decoder {
         self.lines.push(
             vec![
                 format!("{:<7}", format!("[{address}]")).dim(),
-                format!("{name:<10} ").cyan(),
+                format!("{name:<6} ").cyan(),
                 text.to_owned().into(),
             ]
             .into(),
@@ -41,7 +41,7 @@ impl Decoder {
         let offset = XyOffset::from_bits(self.state.get(offset));
         let [x, y] = [(xyz.x(), offset.ofx()), (xyz.y(), offset.ofy())]
             .map(|(at, offset)| pixels(at) - pixels(offset));
-        text += &format!(", pixel ({x}, {y})");
+        text += &format!(", pixel ({x:.1}, {y:.1})");
         self.say(address, &gs_text::name(register), &text);
         self.kick([x, y], is_skipped || matches!(register, Reg::Xyz3 | Reg::Xyzf3));
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use emu_core::Float;
 use emu_core::vu::{Awaited, Pending, Vector, Vu, VuId};
 use ps2_hw::vu::control::Conditions;
 use ps2_hw::vu::{Field, Fields, VfReg, ViReg};
@@ -19,24 +20,33 @@ use crate::debug::user::Line;
 
 /// The columns of a pair's upper half.
 const HALF: usize = 35;
+/// With fewer rows than this, even Q and the flags are left out while they are zero.
+const FULL_ROWS: usize = 12;
 
 /// A copy of the unit, so that the debugger is free to be asked for more.
 pub fn unit(debugger: &mut Debugger, vu: VuId) -> Vu {
     debugger.machine(Unit::Vu(vu)).vu(vu).clone()
 }
 
+/// The upper and the lower instruction, as the assembler would read them.
+fn halves(vu: &Vu, address: u16, sources: &Sources) -> [String; 2] {
+    let (pair, label) =
+        (pair_at(vu, address), branch_target(vu, address).and_then(|to| sources.label(vu, to)));
+    let undefined = |bits: u32| format!("{bits:#010x}");
+    let lower = match (pair.lower.decode(), label) {
+        _ if pair.upper.i() => format!("loi {}", Format::Float.word(Float(pair.lower.into_bits()))),
+        (Some(lower), Some(label)) => {
+            lower.row.display(lower.word.into_bits()).with_target(&label).to_string()
+        }
+        (Some(lower), None) => lower.to_string(),
+        (None, _) => undefined(pair.lower.into_bits()),
+    };
+    [pair.upper.decode().map_or(undefined(pair.upper.into_bits()), |upper| upper.to_string()), lower]
+}
+
 fn disassembly(vu: &Vu, address: u16, sources: &Sources) -> String {
-    let pair = pair_at(vu, address);
-    let label = branch_target(vu, address).and_then(|target| sources.label(vu, target));
-    match (pair.upper.decode(), pair.lower.decode(), label) {
-        (Some(upper), Some(lower), Some(label)) => {
-            format!("{upper:HALF$} {}", lower.row.display(lower.word.into_bits()).with_target(&label))
-        }
-        (Some(upper), ..) if pair.upper.i() => {
-            format!("{upper:HALF$} loi {}", Format::Float.word(emu_core::Float(pair.lower.into_bits())))
-        }
-        _ => pair.to_string(),
-    }
+    let [upper, lower] = halves(vu, address, sources);
+    format!("{upper:HALF$} {lower}")
 }
 
 /// A line of source without its comment and its label, which has a row of its own.
@@ -48,23 +58,30 @@ fn bare(text: &str) -> &str {
         .trim()
 }
 
-fn source(vu: &Vu, address: u16, sources: &Sources) -> Option<String> {
-    let origins = sources.origins(vu, address);
+/// Each half's line, or its code where it has none.
+fn source(vu: &Vu, address: u16, sources: &Sources) -> String {
     // A macro's text says less than the code that it became.
-    if origins == [None; 2] || origins.iter().flatten().any(|origin| origin.text.contains('\\')) {
-        return None;
+    let origins =
+        sources.origins(vu, address).map(|origin| origin.filter(|origin| !origin.text.contains('\\')));
+    let code = halves(vu, address, sources);
+    let half = |half: usize| match origins[half] {
+        Some(origin) => format!(
+            "{:<3} {}",
+            origin.line,
+            bare(&origin.text).split_whitespace().collect::<Vec<_>>().join(" ")
+        ),
+        None => format!("    {}", code[half]),
+    };
+    match origins {
+        _ if sources.program(vu, address).is_none() => disassembly(vu, address, sources),
+        [Some(upper), Some(lower)] if upper == lower => {
+            format!("{:<3} {}", upper.line, bare(&upper.text).replace('\t', "  "))
+        }
+        _ => format!("{:HALF$} {}", half(0), half(1)),
     }
-    let [upper, lower] = origins.map(|origin| {
-        origin.map_or(String::new(), |origin| format!("{:<3} {}", origin.line, bare(&origin.text)))
-    });
-    if upper == lower {
-        return Some(upper);
-    }
-    let squeeze = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    Some(format!("{:HALF$} {}", squeeze(upper), squeeze(lower)))
 }
 
-/// The pairs at `addresses`, with their labels; and which line is that of `centre`.
+/// The pairs around `centre`, with their labels; and which line is that of `centre`.
 pub fn listing(debugger: &mut Debugger, id: VuId, centre: u16, around: Range<i16>) -> (Vec<Line>, usize) {
     let (vu, sources) = (unit(debugger, id), &debugger.sources);
     let places =
@@ -77,8 +94,11 @@ pub fn listing(debugger: &mut Debugger, id: VuId, centre: u16, around: Range<i16
     for address in centre.saturating_add_signed(around.start)..end {
         lines.extend(sources.label(&vu, address).map(|label| Line::from(label + ":").cyan()));
         at = if address == centre { lines.len() } else { at };
-        let text = source(&vu, address, sources).filter(|_| debugger.looks.shows_source);
-        let text = text.unwrap_or_else(|| disassembly(&vu, address, sources));
+        let text = match debugger.looks.shows_source {
+            _ if vu.micro()[usize::from(address)] == 0 => "-".into(),
+            true => source(&vu, address, sources),
+            false => disassembly(&vu, address, sources),
+        };
         let is_next = address == vu.pc() && vu.is_running();
         let spans = vec![
             margin(is_next, breakpoints.contains(&address)),
@@ -257,6 +277,9 @@ pub fn registers(
     let vi = (1..16).map(|vi| VuRegister::Vi(ViReg::from_bits(vi))).filter(|vi| rank(vi).is_some());
     let special = VuRegister::SPECIAL.into_iter().map(|(_, special)| special);
     let scalars = vi.chain(special.filter(|special| ![VuRegister::Acc, VuRegister::Pc].contains(special)));
+
+    let is_short = usize::from(rows) < FULL_ROWS;
+    let scalars = scalars.filter(|scalar| !is_short || rank(scalar).is_some());
 
     let mut scalar_lines = vec![Line::default()];
     for register in scalars {

@@ -1,0 +1,184 @@
+//! `xgkick debug --gdb`, with a real GDB.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::process::{Child, Command, Stdio};
+
+use crate::workshop::{Run, Workshop};
+
+const SUM: &str = r#"#include <stdio.h>
+struct point { int x; float y; } last;
+int total;
+__attribute__((noinline)) int square(int value) {
+    last.x = value;
+    last.y = value * 0.5f;
+    return value * value;
+}
+int main(void) {
+    for (int i = 1; i <= 4; i++) {
+        total += square(i);
+        printf("total %d\n", total);
+    }
+    return total;
+}
+"#;
+
+const AREA: &str = "#![no_std]
+#![no_main]
+guest_rt::entry!(main);
+pub struct Size { width: u32, height: f32 }
+#[inline(never)]
+fn area(size: &Size) -> f32 {
+    let size = core::hint::black_box(size);
+    size.width as f32 * size.height
+}
+fn main() {
+    let size = Size { width: 6, height: 1.5 };
+    guest_rt::println!(\"{}\", area(core::hint::black_box(&size)));
+}
+";
+
+/// The stub, and where it listens.
+fn stub(workshop: &Workshop, elf: &str) -> (Child, String) {
+    let mut command = workshop.command();
+    let mut child = command
+        .args(["debug", elf, "--gdb", "0"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut line = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    let address = line.trim().rsplit(' ').next().unwrap().to_owned();
+    assert!(address.starts_with("127.0.0.1:"), "{line}");
+    (child, address)
+}
+
+/// What GDB said, then what the guest printed; and xgkick's status. The commands are apart by `; `.
+fn gdb(workshop: &Workshop, elf: &str, commands: &str) -> Run {
+    let (stub, address) = stub(workshop, elf);
+    let mut gdb = Command::new("gdb-multiarch");
+    gdb.current_dir(workshop.path("")).args([
+        "-nx",
+        "-batch",
+        elf,
+        "-ex",
+        &format!("target remote {address}"),
+    ]);
+    let said = gdb.args(commands.split("; ").flat_map(|command| ["-ex", command])).output().unwrap();
+    let guest = stub.wait_with_output().unwrap();
+    let text = |bytes: [Vec<u8>; 2]| String::from_utf8_lossy(&bytes.concat()).into_owned();
+    Run {
+        status: guest.status.code().unwrap(),
+        out: text([said.stdout, guest.stdout]),
+        errors: text([said.stderr, guest.stderr]),
+    }
+}
+
+#[test]
+#[ignore = "needs gdb-multiarch and clang"]
+fn c_has_lines_variables_watchpoints_and_a_way_back() {
+    let workshop = Workshop::new();
+    workshop.write("sum.c", SUM);
+    workshop.xgkick("build sum.c -o sum.elf").ends(0);
+    let commands = "break square if value == 2; continue; backtrace; next; next; print last; finish; delete; watch total; \
+                    continue; continue; reverse-continue; delete; reverse-next; tbreak square; continue; set var total = 100; continue";
+    let said = [
+        "square (value=value@entry=2) at sum.c:5",
+        "#1 ",
+        "in main () at sum.c:11",
+        "{x = 2, y = 1}",
+        "Value returned is $2 = 4",
+        "Old value = 1\nNew value = 5",
+        "Old value = 5\nNew value = 14",
+        "Old value = 14\nNew value = 5",
+        "exited with code",
+        "total 1\ntotal 5\n",
+        "total 116\n",
+    ];
+    gdb(&workshop, "sum.elf", commands).ends(116).says(&said);
+}
+
+#[test]
+#[ignore = "needs gdb-multiarch, and builds a Rust project"]
+fn a_new_rust_project_has_lines_and_variables() {
+    let workshop = Workshop::new();
+    workshop.xgkick("new game --lang rust").ends(0);
+    workshop.write("game/src/main.rs", AREA);
+    workshop.xgkick("build game -o game.elf").ends(0);
+    let run = gdb(
+        &workshop,
+        "game.elf",
+        "directory game; break game::area; continue; print *size; backtrace; continue",
+    );
+    run.ends(0).says(&[
+        "game::area (size=0x",
+        "black_box(size)",
+        "Size {width: 6, height: 1.5}",
+        "in game::main () at src/main.rs:12",
+        "\n9\n",
+    ]);
+}
+
+#[test]
+#[ignore = "needs gdb-multiarch"]
+fn each_thread_has_its_own_stack() {
+    let run = gdb(
+        &Workshop::with_probe("threads"),
+        "threads.elf",
+        "break threads.rs:22; continue; info threads; thread 4; backtrace; detach",
+    );
+    run.ends(0).says(&[
+        "is running, priority 64",
+        "waits for semaphore 1, priority 63",
+        "threads.rs:18",
+        "detached",
+        "main joins",
+    ]);
+}
+
+#[test]
+#[ignore = "needs gdb-multiarch"]
+fn monitor_reaches_the_vus() {
+    let workshop = Workshop::new();
+    workshop.write("gears.elf", roms::DEMOS.iter().find(|demo| demo.name == "gears").unwrap().elf);
+    let run = gdb(
+        &workshop,
+        "gears.elf",
+        "monitor watch vi1; continue; backtrace; monitor kick; monitor stpe; kill",
+    )
+    .ends(0);
+    let run = run
+        .says(&["watchpoint 1: vi01", "VU1 at frame 0", "SIGTRAP", "main", "killed"])
+        .says(&["xgkick vi", "did you mean `step`"]);
+    assert!(!run.errors.contains("closed"), "{}", run.errors);
+}
+
+#[test]
+#[ignore = "needs gdb-multiarch"]
+fn a_crash_is_a_signal_that_can_be_gone_back_from() {
+    let run = gdb(&Workshop::with_probe("void"), "void.elf", "continue; reverse-stepi; continue; continue");
+    run.ends(126).says(&[
+        "received signal SIGSEGV",
+        "received signal SIGSEGV",
+        "terminated with signal SIGSEGV",
+    ]);
+}
+
+#[test]
+fn ctrl_c_from_the_client_stops_a_run_and_a_client_that_goes_ends_it() {
+    let workshop = Workshop::new();
+    let (stub, address) = stub(&workshop, "gears");
+    let mut client = TcpStream::connect(address).unwrap();
+    client.write_all(b"$vCont;c#a8\x03").unwrap();
+    let mut reply = Vec::new();
+    BufReader::new(&client).read_until(b'#', &mut reply).unwrap();
+    assert!(reply.starts_with(b"+$T02thread:"), "{}", reply.escape_ascii());
+    client.write_all(b"+$vCont;c#a8").unwrap();
+    drop(client);
+    let output = stub.wait_with_output().unwrap();
+    assert_eq!(
+        (output.status.code(), String::from_utf8_lossy(&output.stderr).contains("GDB has gone")),
+        (Some(125), true)
+    );
+}
