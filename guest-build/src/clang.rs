@@ -72,6 +72,11 @@ impl Clang {
         self.options.push(format!("-fmacro-prefix-map={}=", directory.join("").display()).into());
     }
 
+    /// Optimises as clang's `-O` does at `level`, and not at 2.
+    pub fn optimize(&mut self, level: &str) {
+        self.options.push(format!("-O{level}").into());
+    }
+
     /// Defines a macro, given as `NAME` or `NAME=VALUE`.
     pub fn define(&mut self, definition: &str) {
         self.options.push(format!("-D{definition}").into());

@@ -67,6 +67,7 @@ pub fn build(args: &Args) -> Result<Built> {
         clang.shorten_paths(if input.is_dir() { input } else { crate::files::folder_of(input) });
     }
     args.include_dirs.iter().for_each(|folder| clang.include(folder));
+    args.optimization.iter().for_each(|level| clang.optimize(level));
     args.defines.iter().for_each(|definition| clang.define(definition));
     clang.include_system(&kit.join("guest-gl/include"));
     clang.include_system(work.path());

@@ -30,6 +30,9 @@ pub struct Args {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
+    /// How hard to optimise C and C++; with 0, GDB sees every line and variable [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s"])]
+    optimization: Option<String>,
     /// The file to write [default: named after the first source, the folder or the package]
     #[arg(short, long, value_name = "OUT.elf")]
     output: Option<PathBuf>,

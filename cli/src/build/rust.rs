@@ -17,7 +17,10 @@ pub fn is_package(folder: &Path) -> bool {
 
 /// Makes one program at least.
 pub fn build(folder: &Path, args: &Args) -> Result<Vec<Built>> {
-    ensure!(args.include_dirs.is_empty() && args.defines.is_empty(), "-I and -D are not for a cargo package");
+    ensure!(
+        args.include_dirs.is_empty() && args.defines.is_empty() && args.optimization.is_none(),
+        "-I, -D and -O are not for a cargo package"
+    );
     ensure!(
         crate::files::read_text(&folder.join("Cargo.toml"))?.contains("guest-rt"),
         "{}: Cargo.toml does not name guest-rt, so it is no program for the console",

@@ -207,7 +207,7 @@ impl Debugger {
     }
 
     /// Goes to the step that the unit in focus takes at this instant, if it is running.
-    pub fn go_to_own_step(&mut self) {
+    fn go_to_own_step(&mut self) {
         let moment = self.moment_of(self.focus);
         self.arrive(moment, 0);
     }

@@ -157,7 +157,8 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let (debugger, is_sound) = if let Some(port) = args.gdb {
         gdb::serve(port, open)?
     } else if script.is_none() && has_terminal() {
-        on_screen(open)?
+        let (debugger, has_quit) = on_screen(open)?;
+        (debugger, has_quit.map(|_| true))
     } else {
         let printer = Rc::new(RefCell::new(Printer::new(Interrupt::on(&[SIGINT])?)));
         let mut debugger = open(printer.clone());
@@ -177,11 +178,28 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     Ok(if is_sound? { ending.as_ref().map_or(0, Ending::status) } else { status::FAULT }.into())
 }
 
+/// Debugs a run that is under way. Returns it, from where the user left off, and whether it is to go on.
+pub fn break_in(mut session: Session, guest: &Guest) -> anyhow::Result<(Session, anyhow::Result<bool>)> {
+    let (output, sources) = (
+        std::mem::replace(&mut session.outside.output, Box::new(io::sink())),
+        Sources::new(session.names(guest)),
+    );
+    let (debugger, goes_on) = on_screen(|user| {
+        user.borrow_mut().say("`quit` goes back to the window.".into());
+        Debugger::new(Subject::Program(Box::new(session)), sources, user, (HISTORY_MB as usize) << 20)
+    })?;
+    let Subject::Program(mut session) = debugger.finish()? else {
+        unreachable!("only a source is ever replaced")
+    };
+    session.outside.output = output;
+    Ok((*session, goes_on))
+}
+
 pub fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-/// Returns the debugger, and how the conversation went.
+/// Returns the debugger, and whether the user quit rather than the process being told to end.
 fn on_screen(
     open: impl FnOnce(Rc<RefCell<dyn User>>) -> Debugger,
 ) -> anyhow::Result<(Debugger, anyhow::Result<bool>)> {
@@ -190,5 +208,5 @@ fn on_screen(
     let result = tui::converse(&mut debugger, &screen).context("cannot use the terminal");
     // The last owner of the screen gives the terminal back.
     debugger.timeline.user = Rc::new(RefCell::new(Printer::new(Interrupt::default())));
-    Ok((debugger, result.map(|()| true)))
+    Ok((debugger, result))
 }

@@ -9,6 +9,7 @@ mod player;
 mod progress;
 mod script;
 mod session;
+mod tools;
 mod watch;
 mod window;
 

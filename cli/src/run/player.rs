@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::progress::Progress;
+use super::tools::{Tool, Tools};
 use super::window::{Window, Wish};
 use super::{Guest, RunOptions, Session, watch};
 use crate::interrupt::Interrupt;
-use crate::{files, status, terminal};
+use crate::{debug, files, status, terminal};
 
 /// How long a bundled demo runs when its window cannot open.
 const FRAMES_WITHOUT_WINDOW: u64 = 120;
@@ -19,6 +20,8 @@ const IDLE_PERIOD: Duration = Duration::from_millis(50);
 
 /// Why a run is left before its end.
 enum Turn {
+    /// Only for a while.
+    Debug,
     Reset,
     Reload(Guest),
     Quit,
@@ -30,6 +33,8 @@ pub struct Player {
     window: Option<Window>,
     changes: Option<Receiver<anyhow::Result<Guest>>>,
     interrupt: Interrupt,
+    /// `None` once the run is over.
+    tools: Option<Tools>,
 }
 
 impl Player {
@@ -43,7 +48,14 @@ impl Player {
         }
         let guest = opened?;
         let window = if options.headless { None } else { open_window(&guest, &mut options) };
-        Ok(Self { guest, options, window, changes, interrupt: Interrupt::on(&[SIGINT, SIGTERM])? })
+        Ok(Self {
+            guest,
+            options,
+            window,
+            changes,
+            tools: None,
+            interrupt: Interrupt::on(&[SIGINT, SIGTERM])?,
+        })
     }
 
     /// Returns the exit status.
@@ -51,11 +63,14 @@ impl Player {
         let mut progress = Progress::start();
         let mut session = Session::new(&self.guest, &self.options, progress.output())?;
         loop {
-            let (status, mut turn) = self.run(&mut session, progress)?;
+            let (status, mut turn);
+            (session, status, turn) = self.run(session, progress)?;
             (session, progress) = loop {
                 match turn.take() {
-                    None if self.changes.is_some() => turn = Some(self.idle(&mut session)?),
-                    None | Some(Turn::Quit) => {
+                    None | Some(Turn::Debug) if self.changes.is_some() => {
+                        turn = Some(self.idle(&mut session)?)
+                    }
+                    None | Some(Turn::Debug | Turn::Quit) => {
                         return Ok(if self.interrupt.is_raised() { status::INTERRUPTED } else { status });
                     }
                     Some(Turn::Reload(guest)) => {
@@ -74,18 +89,38 @@ impl Player {
         }
     }
 
-    fn run(&mut self, session: &mut Session, mut progress: Progress) -> anyhow::Result<(u8, Option<Turn>)> {
-        session.ends_at_standstill &= self.window.is_none();
+    fn run(
+        &mut self,
+        mut owned: Session,
+        mut progress: Progress,
+    ) -> anyhow::Result<(Session, u8, Option<Turn>)> {
+        owned.ends_at_standstill &= self.window.is_none();
         self.window.iter_mut().for_each(Window::restart);
+        self.tools = Some(Tools::default());
         let (started, mut turn) = (Instant::now(), None);
-        let ending = session.run(|session| {
-            if self.window.is_none() {
-                progress.update(session);
+        let ending = loop {
+            let ending = owned.run(|session| {
+                if self.window.is_none() {
+                    progress.update(session);
+                }
+                turn = self.attend(session)?;
+                Ok(turn.is_none())
+            });
+            if turn.take_if(|turn| matches!(turn, Turn::Debug)).is_none() {
+                break ending;
             }
-            turn = self.attend(session)?;
-            Ok(turn.is_none())
-        });
+            let goes_on;
+            (owned, goes_on) = debug::break_in(owned, &self.guest)?;
+            if !matches!(goes_on, Ok(true)) {
+                turn = Some(Turn::Quit);
+                break goes_on.and(ending);
+            }
+        };
         drop(progress);
+        let session = &mut owned;
+        self.with_tools(session, Tools::finish_capture);
+        self.with_tools(session, Tools::finish_profile);
+        self.tools = None;
         if let Some(report) = ending.as_ref().ok().and_then(|ending| ending.report(session, &self.guest)) {
             terminal::say(&report);
         }
@@ -95,12 +130,45 @@ impl Player {
         let hazard = session.report_checks(&self.guest);
         // Even a run that failed leaves what was asked for.
         session.save(&self.options, started)?;
-        Ok((hazard.unwrap_or(ending?.status()), turn))
+        Ok((owned, hazard.unwrap_or(ending?.status()), turn))
+    }
+
+    /// A tool that fails is no reason to end the run.
+    fn with_tools(
+        &mut self,
+        session: &mut Session,
+        work: fn(&mut Tools, &mut Session, &Guest) -> anyhow::Result<Option<String>>,
+    ) {
+        let done = self.tools.as_mut().map_or(Ok(None), |tools| work(tools, session, &self.guest));
+        if let Some(text) = done.unwrap_or_else(|error| Some(format!("{error:#}"))) {
+            self.say(text);
+        }
+    }
+
+    fn use_tool(&mut self, tool: Tool, session: &mut Session) -> anyhow::Result<Option<Turn>> {
+        match (tool, &mut self.tools, &mut self.window) {
+            (_, None, _) | (.., None) => self.say("the program has ended".into()),
+            (Tool::Capture, Some(tools), _) => tools.start_capture(session),
+            (Tool::Profiler, ..) => self.with_tools(session, Tools::toggle_profiler),
+            (Tool::Debugger, Some(tools), Some(window)) => match tools.bar_to_debugger(self.options.check) {
+                Some(bar) => self.say(bar.into()),
+                None => {
+                    window.say("In the debugger, on the terminal".into());
+                    return window.show(session).map(|_| Some(Turn::Debug));
+                }
+            },
+        }
+        Ok(None)
     }
 
     /// Shows a frame for as long as the user wants it.
     fn attend(&mut self, session: &mut Session) -> anyhow::Result<Option<Turn>> {
         while !self.interrupt.is_raised() {
+            // A capture needs the console to run on, even if it is paused.
+            if session.machine.is_capturing() {
+                return Ok(None);
+            }
+            self.with_tools(session, Tools::finish_capture);
             match self.changes.as_ref().and_then(|changes| changes.try_recv().ok()) {
                 Some(Ok(guest)) => return Ok(Some(Turn::Reload(guest))),
                 Some(Err(error)) => self.say(format!("{error:#}")),
@@ -109,6 +177,11 @@ impl Player {
             match self.window.as_mut().map_or(Ok(Wish::GoOn), |window| window.show(session))? {
                 Wish::GoOn => return Ok(None),
                 Wish::Wait => {}
+                Wish::Use(tool) => {
+                    if let Some(turn) = self.use_tool(tool, session)? {
+                        return Ok(Some(turn));
+                    }
+                }
                 Wish::Reset => return Ok(Some(Turn::Reset)),
                 Wish::Quit => break,
             }

@@ -158,8 +158,10 @@ fn the_page_shows_each_draw_and_a_pixels_history() {
     assert_eq!(browser.ask("#vram .texture.now", "return element.parentNode.children.length"), 512);
 
     browser.click("#picture", (0, 0));
-    let [r, g, b] = shown.at(320, 224);
-    has("#pixel", &["Pixel (320, 224)"]);
+    let title = browser.text("#pixel");
+    let row = title.strip_prefix("Pixel (320, ").and_then(|rest| rest.strip_suffix(')')?.parse().ok());
+    // The canvas may lie half a pixel off the grid.
+    let [r, g, b] = shown.at(320, row.filter(|row| (223..=224).contains(row)).expect(&title));
     has("#history", &[&format!("{r} {g} {b} "), "wrote colour and Z", "failed the depth test (Z "]);
     browser.click("#history .rejected", (0, 0));
     has("#fates", &["failed the depth test"]);

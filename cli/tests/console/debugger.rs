@@ -238,8 +238,14 @@ fn a_vertex_is_followed_from_the_ees_store_to_the_gif() {
 fn every_unit_is_seen_at_one_instant() {
     // The EE works on the next frame while VU1 draws.
     let script =
-        "frame 4; break triangle::draw; c; delete; vu1 kick; where; ee where; ee step 3; where; vu1 where";
-    let run = debug("triangle", script).ends(0);
+        "break gears::draw after 1; c; delete; vu1 kick; where; ee where; ee step 300; where; vu1 where";
+    let run = debug("gears --frames 9", script).ends(0);
+    assert!(
+        answers(&run, "ee where")[0].contains("thread 1")
+            && answers(&run, "vu1 where")[0].contains("into its program"),
+        "{}",
+        run.out
+    );
     let cycle =
         |answer: &str| answer.split("cycle ").nth(1).unwrap().split([',', '\n']).next().unwrap().to_owned();
     assert_eq!(cycle(answers(&run, "where")[0]), cycle(answers(&run, "ee where")[0]));
@@ -248,11 +254,13 @@ fn every_unit_is_seen_at_one_instant() {
 
 #[test]
 fn stepping_back_retraces_the_steps() {
-    for (start, count) in [("frame 2; start 3", 700), ("frame 2; ee", 9000)] {
+    for (start, count) in [("frame 2; start 3", 700), ("tbreak gears::draw after 2; c", 9000)] {
         let look = "where; registers hex";
-        let run =
-            debug("gears", &format!("{start}; step; {look}; step {count}; {look}; back {count}; {look}"))
-                .ends(0);
+        let run = debug(
+            "gears --frames 9",
+            &format!("{start}; step; {look}; step {count}; {look}; back {count}; {look}"),
+        )
+        .ends(0);
         let values = answers(&run, "registers").iter().map(|text| text.replace('*', " ")).collect::<Vec<_>>();
         let places = answers(&run, "where");
         assert!(places[0] == places[2] && places[0] != places[1], "{}", run.out);
@@ -302,11 +310,9 @@ fn a_run_that_was_stopped_and_reversed_ends_as_one_left_alone() {
 
 #[test]
 fn history_keeps_within_its_bound_and_still_reaches_the_start() {
-    let run = debug(
-        "cube --history 16",
-        "frame 2; kick; where; frame 120; history; back frame 120; back kick; back frame; kick; where",
-    )
-    .ends(0);
+    let run =
+        debug("cube --history 16", "frame 2; kick; where; frame 120; history; back frame 120; kick; where")
+            .ends(0);
     let taken: u32 = answers(&run, "history")[0].split(' ').nth(2).unwrap().parse().unwrap();
     assert!(taken <= 16, "{}", run.out);
     assert_eq!(answers(&run, "where")[0], answers(&run, "where")[1]);

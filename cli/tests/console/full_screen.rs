@@ -82,7 +82,7 @@ fn keys_step_both_ways_and_the_panes_follow() {
     terminal.keys(&["frame 3", "Enter", "start 2", "Enter"]).shows(&[
         "VU1 at frame 3",
         ", 0 into its program",
-        "vf01",
+        "vf0",
     ]);
     terminal.keys(&["F7"]).shows(&[", 1 into its program", "(vu1) step"]);
     terminal.keys(&["F4"]).shows(&[", 0 into its program", "(vu1) back step"]);
@@ -96,10 +96,10 @@ fn keys_step_both_ways_and_the_panes_follow() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_command_line_completes_recalls_and_hints() {
-    let terminal = Terminal::running("triangle");
+    let terminal = Terminal::running("gears");
     terminal.keys(&["pri", "Tab", "6*7", "Enter"]).shows(&["(ee) print 6*7", "= 42"]);
     terminal.keys(&["Up", "BSpace", "8", "Enter"]).shows(&["= 48"]);
-    terminal.keys(&["break triangle::dr", "Tab"]).shows(&["(ee) break triangle::draw"]);
+    terminal.keys(&["break gears::dr", "Tab"]).shows(&["(ee) break gears::draw"]);
     terminal.keys(&["C-u", "contnue", "Enter"]).shows(&["did you mean `continue`?"]);
     terminal.tmux(&["resize-window", "-x", "9", "-y", "3"]);
     terminal.keys(&["print 9", "Enter"]);
@@ -120,4 +120,18 @@ fn ctrl_c_stops_the_guest_and_a_signal_restores_the_terminal() {
         terminal.signal(signal);
         terminal.is_restored();
     }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_terminal_that_hangs_up_ends_the_debugger_with_its_files_saved() {
+    let terminal = Terminal::running("gears --stats stats.json");
+    terminal.keys(&["frame 2", "Enter"]).shows(&["at frame 2"]);
+    terminal.tmux(&["kill-server"]);
+    let is_saved = || {
+        std::thread::sleep(Duration::from_millis(25));
+        terminal.0.path("stats.json").exists()
+    };
+    assert!(std::iter::repeat_with(is_saved).take(1200).any(|is_saved| is_saved));
+    assert!(terminal.0.read("stats.json").contains("\"frames\": 2"));
 }

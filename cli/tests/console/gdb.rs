@@ -80,11 +80,11 @@ fn gdb(workshop: &Workshop, elf: &str, commands: &str) -> Run {
 fn c_has_lines_variables_watchpoints_and_a_way_back() {
     let workshop = Workshop::new();
     workshop.write("sum.c", SUM);
-    workshop.xgkick("build sum.c -o sum.elf").ends(0);
+    workshop.xgkick("build sum.c -O0 -o sum.elf").ends(0);
     let commands = "break square if value == 2; continue; backtrace; next; next; print last; finish; delete; watch total; \
                     continue; continue; reverse-continue; delete; reverse-next; tbreak square; continue; set var total = 100; continue";
     let said = [
-        "square (value=value@entry=2) at sum.c:5",
+        "square (value=2) at sum.c:5",
         "#1 ",
         "in main () at sum.c:11",
         "{x = 2, y = 1}",
@@ -105,7 +105,9 @@ fn a_new_rust_project_has_lines_and_variables() {
     let workshop = Workshop::new();
     workshop.xgkick("new game --lang rust").ends(0);
     workshop.write("game/src/main.rs", AREA);
-    workshop.xgkick("build game -o game.elf").ends(0);
+    let mut build = workshop.command();
+    build.args(["build", "game", "-o", "game.elf"]).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    assert!(build.status().unwrap().success());
     let run = gdb(
         &workshop,
         "game.elf",
@@ -149,7 +151,8 @@ fn monitor_reaches_the_vus() {
     )
     .ends(0);
     let run = run
-        .says(&["watchpoint 1: vi01", "VU1 at frame 0", "SIGTRAP", "main", "killed"])
+        .says(&["SIGTRAP", "main", "killed"])
+        .says(&["watchpoint 1: vi01", "VU1 at frame 0"])
         .says(&["xgkick vi", "did you mean `step`"]);
     assert!(!run.errors.contains("closed"), "{}", run.errors);
 }

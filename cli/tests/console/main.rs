@@ -1,8 +1,8 @@
 //! The command as a user runs it, on whole programs.
 
-mod checks;
 mod browser;
 mod capture;
+mod checks;
 mod debugger;
 mod endings;
 mod frames;

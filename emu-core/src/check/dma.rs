@@ -148,7 +148,7 @@ impl Transfers {
         findings: &mut Findings,
     ) {
         match *happening {
-            Happening::DmaStarted { channel, at } => {
+            Happening::DmaStarted { channel, at, .. } => {
                 self.channels[channel as usize] = Transfer { pc, released: at, ..Transfer::default() };
                 self.check_start(channel, bus, findings);
             }

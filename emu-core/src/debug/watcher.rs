@@ -41,6 +41,8 @@ pub enum Effect {
     },
     DmaStarted {
         channel: Channel,
+        madr: u32,
+        qwc: u32,
         at: Cycles,
     },
     DmaTag {
@@ -146,7 +148,7 @@ impl<W: Watcher> Observer for Lookout<W> {
 
     fn happening(&mut self, _: &Bus, happening: &Happening) {
         self.watcher.effect(match *happening {
-            Happening::DmaStarted { channel, at, .. } => Effect::DmaStarted { channel, at },
+            Happening::DmaStarted { channel, madr, qwc, at } => Effect::DmaStarted { channel, madr, qwc, at },
             Happening::DmaTag { channel, address, tag, at, .. } => {
                 Effect::DmaTag { channel, address, tag, at }
             }

@@ -89,7 +89,8 @@ impl Dmac {
     }
 
     fn start(&mut self, channel: Channel, now: Cycles) {
-        self.log.note(|| Happening::DmaStarted { channel, at: now });
+        let (madr, qwc) = (self.channel(channel).madr, self.channel(channel).qwc);
+        self.log.note(|| Happening::DmaStarted { channel, madr, qwc, at: now });
         let state = self.channel_mut(channel);
         (state.at, state.unsent_tag, state.in_slice, state.tag_address) = (now + START, None, 0, None);
         state.is_last = match state.chcr.mode() {

@@ -69,6 +69,8 @@ pub(crate) enum Happening {
 
     DmaStarted {
         channel: Channel,
+        madr: u32,
+        qwc: u32,
         at: Cycles,
     },
     DmaTag {

@@ -128,11 +128,12 @@ pub fn mscal(debugger: &mut Debugger, text: &str) -> anyhow::Result<Reply> {
         }
         _ => vu.pc(),
     };
-    if !vu.is_running() {
-        // Its last packet has to leave first.
-        debugger.travel(Goal::Nowhere, 1, Direction::Forward)?;
+    if vu.is_running() {
+        debugger.edit(Unit::Vu(id), [Edit::Start(id, address)]);
+        return Ok(Reply::moved(Vec::new()));
     }
+    // Its last packet has to leave first.
+    debugger.travel(Goal::Nowhere, 1, Direction::Forward)?;
     debugger.edit(Unit::Vu(id), [Edit::Start(id, address)]);
-    debugger.go_to_own_step();
-    Ok(Reply::moved(Vec::new()))
+    go(debugger, (Goal::Start(Some(id)), 1), Direction::Forward)
 }

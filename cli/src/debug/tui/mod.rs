@@ -1,6 +1,7 @@
 //! The full-screen front end.
 
 mod editor;
+mod keyboard;
 mod panes;
 mod screen;
 
@@ -35,8 +36,8 @@ struct Tui<'a> {
     has_quit: bool,
 }
 
-/// Takes commands until the user quits, or the process is told to end.
-pub fn converse(debugger: &mut Debugger, screen: &RefCell<Screen>) -> anyhow::Result<()> {
+/// Takes commands until the user quits, or the process is told to end. Returns whether it was the user.
+pub fn converse(debugger: &mut Debugger, screen: &RefCell<Screen>) -> anyhow::Result<bool> {
     let greeting = match debugger.is_alone() {
         true => "F7 steps and F4 steps back. `help` lists the commands, and `help keys` the keys.",
         false => "`start` runs to a microprogram, and `kick` to an XGKICK. `help` lists the rest.",
@@ -46,7 +47,7 @@ pub fn converse(debugger: &mut Debugger, screen: &RefCell<Screen>) -> anyhow::Re
     let mut tui = Tui { debugger, screen, repeated: None, is_stale: true, has_quit: false };
     while !tui.has_quit {
         // A key that is held down must not queue up behind the drawing.
-        if !screen.borrow().has_more_keys() {
+        if !screen.borrow_mut().has_more_keys()? {
             tui.refresh()?;
             screen.borrow_mut().draw()?;
         }
@@ -58,7 +59,7 @@ pub fn converse(debugger: &mut Debugger, screen: &RefCell<Screen>) -> anyhow::Re
             Some(_) => {}
         }
     }
-    Ok(())
+    Ok(tui.has_quit)
 }
 
 impl Tui<'_> {
@@ -195,7 +196,7 @@ impl Tui<'_> {
                     panes.say("the guest is stopped already; `quit` or Ctrl-D leaves".into());
                 }
             }
-            _ if is_ctrl(&key, 'l') => screen.terminal.clear()?,
+            _ if is_ctrl(&key, 'l') => screen.terminal.resize(whole)?,
             _ => panes.editor.press(key),
         }
         Ok(())

@@ -2,13 +2,17 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::style::Stylize;
-use signal_hook::consts::{SIGINT, TERM_SIGNALS};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::keyboard::Keyboard;
 use super::panes::Panes;
 use crate::debug::user::{Line, User};
 use crate::interrupt::Interrupt;
@@ -18,8 +22,13 @@ const TICK: Duration = Duration::from_millis(100);
 /// A guest's line that has no end is shown in pieces of this size.
 const LONGEST_LINE: usize = 1000;
 
+/// Signals that only the screen listens for go back to ending the process once it has closed.
+static IS_CLOSED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
 pub struct Screen {
-    pub terminal: DefaultTerminal,
+    keyboard: Keyboard,
+    /// Its own drop would panic on a terminal that has hung up.
+    pub terminal: ManuallyDrop<DefaultTerminal>,
     pub panes: Panes,
     /// What was typed while the guest ran.
     typed_ahead: VecDeque<Event>,
@@ -38,13 +47,26 @@ pub fn is_ctrl(key: &KeyEvent, letter: char) -> bool {
 impl Screen {
     /// A panic gives the terminal back too.
     pub fn open() -> io::Result<Self> {
-        let mut endings: Vec<_> = TERM_SIGNALS.iter().copied().filter(|&signal| signal != SIGINT).collect();
+        IS_CLOSED.store(false, Ordering::Relaxed);
+        let mut endings = vec![SIGTERM];
         #[cfg(unix)]
-        endings.push(signal_hook::consts::SIGHUP);
+        for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT] {
+            signal_hook::flag::register_conditional_default(signal, IS_CLOSED.clone())?;
+            endings.push(signal);
+        }
         let (interrupt, ending) = (Interrupt::never_fatal(&[SIGINT])?, Interrupt::never_fatal(&endings)?);
         let terminal = ratatui::try_init().inspect_err(|_| _ = ratatui::try_restore())?;
         let (panes, typed_ahead, guest_line) = Default::default();
-        Ok(Self { terminal, panes, typed_ahead, interrupt, ending, guest_line, drawn: Instant::now() })
+        Ok(Self {
+            keyboard: Keyboard::open(),
+            terminal: ManuallyDrop::new(terminal),
+            panes,
+            typed_ahead,
+            interrupt,
+            ending,
+            guest_line,
+            drawn: Instant::now(),
+        })
     }
 
     pub fn draw(&mut self) -> io::Result<()> {
@@ -52,18 +74,20 @@ impl Screen {
         self.terminal.draw(|frame| self.panes.draw(frame)).map(drop)
     }
 
-    pub fn has_more_keys(&self) -> bool {
-        !self.typed_ahead.is_empty() || event::poll(Duration::ZERO).unwrap_or(false)
+    pub fn has_more_keys(&mut self) -> io::Result<bool> {
+        self.typed_ahead.extend(self.keyboard.next(Duration::ZERO)?);
+        Ok(!self.typed_ahead.is_empty())
     }
 
     /// `None` once the process has been told to end.
     pub fn next_event(&mut self) -> io::Result<Option<Event>> {
         while !self.ending.is_raised() {
-            if !self.typed_ahead.is_empty() || event::poll(TICK)? {
+            if let Some(event) = self.typed_ahead.pop_front() {
                 self.interrupt.clear();
                 self.drawn = Instant::now();
-                return self.typed_ahead.pop_front().map_or_else(event::read, Ok).map(Some);
+                return Ok(Some(event));
             }
+            self.typed_ahead.extend(self.keyboard.next(TICK)?);
         }
         Ok(None)
     }
@@ -78,14 +102,12 @@ impl Screen {
 
     /// Whether Ctrl-C has been typed. Other keys wait their turn, unless it has.
     fn has_ctrl_c(&mut self) -> io::Result<bool> {
-        while event::poll(Duration::ZERO)? {
-            match event::read()? {
-                Event::Key(key) if is_ctrl(&key, 'c') => {
-                    self.typed_ahead.clear();
-                    return Ok(true);
-                }
-                event => self.typed_ahead.push_back(event),
-            }
+        while let Some(event) = self.keyboard.next(Duration::ZERO)? {
+            self.typed_ahead.push_back(event);
+        }
+        if self.typed_ahead.iter().any(|event| matches!(event, Event::Key(key) if is_ctrl(key, 'c'))) {
+            self.typed_ahead.clear();
+            return Ok(true);
         }
         if self.drawn.elapsed() > TICK {
             (self.panes.is_running, self.panes.fresh) = (true, 0);
@@ -117,6 +139,7 @@ impl User for Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         // If the terminal has gone, there is nobody to tell.
-        _ = ratatui::try_restore();
+        _ = (self.terminal.show_cursor(), ratatui::try_restore());
+        IS_CLOSED.store(true, Ordering::Relaxed);
     }
 }

@@ -65,7 +65,10 @@ fn tag_text(tag: DmaTag) -> String {
 
 fn effect_text(effect: &Effect) -> String {
     match effect {
-        Effect::DmaStarted { at, .. } => format!("the transfer starts, at cycle {}", at.0),
+        Effect::DmaStarted { qwc: 0, at, .. } => format!("a transfer starts, at cycle {}", at.0),
+        Effect::DmaStarted { madr, qwc, at, .. } => {
+            format!("a transfer starts, at cycle {}: MADR={madr:#010x} QWC={qwc}", at.0)
+        }
         Effect::DmaTag { address, tag, .. } => format!("{address:#010x}  {}", tag_text(*tag)),
         Effect::VifCode { code, address, tag, wrote, .. } => {
             let address = address.map_or("FIFO".into(), |address| format!("{address:#010x}"));

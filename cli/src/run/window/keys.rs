@@ -3,6 +3,8 @@
 use minifb::{Key, KeyRepeat, Window};
 use ps2_hw::pad::{Buttons, Pad, Stick};
 
+use crate::run::tools::Tool;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Pause,
@@ -10,6 +12,7 @@ pub enum Action {
     FastForward,
     Scale,
     Reset,
+    Use(Tool),
     Screenshot,
     Quit,
 }
@@ -21,6 +24,9 @@ const ACTIONS: &[(Key, Action, &str)] = &[
     (Key::Tab, Action::FastForward, "Tab fast"),
     (Key::F2, Action::Scale, "F2 scale"),
     (Key::F5, Action::Reset, "F5 reset"),
+    (Key::F6, Action::Use(Tool::Capture), "F6 capture"),
+    (Key::F7, Action::Use(Tool::Profiler), "F7 profile"),
+    (Key::F8, Action::Use(Tool::Debugger), "F8 debug"),
     (Key::F12, Action::Screenshot, "F12 screenshot"),
     (Key::Escape, Action::Quit, "Esc quit"),
 ];

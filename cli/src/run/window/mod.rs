@@ -13,6 +13,7 @@ use minifb::{ScaleMode, WindowOptions};
 use self::canvas::{Canvas, Scaling};
 use self::keys::Action;
 use super::Session;
+use super::tools::Tool;
 use crate::files;
 
 const FIRST_SIZE: (usize, usize) = (896, 672 + canvas::BAR_HEIGHT);
@@ -29,6 +30,7 @@ pub enum Wish {
     GoOn,
     /// Show this frame again.
     Wait,
+    Use(Tool),
     Reset,
     Quit,
 }
@@ -138,6 +140,7 @@ impl Window {
                     self.say(format!("Scaling: {}", self.scaling.name()));
                 }
                 Action::Screenshot => self.save_screenshot(session),
+                Action::Use(tool) => return Wish::Use(tool),
                 Action::Reset => return Wish::Reset,
                 Action::Quit => return Wish::Quit,
             }
