@@ -226,6 +226,11 @@ int main(void)
     REFUSED(glDrawArraysInstanced(GL_POINTS, 0, 1, 1));
     store(GL_INSTANCE_POSITION_ARRAY_PS2, sizeof places, places, GL_STREAM_DRAW), glInstancePositionPointerPS2(4, 0, 0);
     REFUSED(glDrawArraysInstanced(GL_POINTS, 0, 1, INSTANCES + 1));
+    /* A template that is larger than its start suggests. */
+    for (int i = 4; i < 60; i++)
+        indices[i] = RESTART;
+    glPrimitiveRestartIndex(RESTART), glEnable(GL_PRIMITIVE_RESTART);
+    REFUSED(glDrawElementsInstanced(GL_TRIANGLE_STRIP, 100, GL_UNSIGNED_SHORT, indices, 2));
     glEnable(GL_MATRIX_PALETTE_OES);
     REFUSED(glDrawArrays(GL_POINTS, 0, 1));
     REFUSED(glCallList(1));

@@ -7,7 +7,7 @@ use guest_rt::dma::Qword;
 use super::Client;
 use super::drawing::Indices;
 use crate::context::{Context, Error, Result, command, query, set};
-use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
+use crate::geometry::{BATCH, Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector};
 use crate::memory;
 use crate::number::DataType;
@@ -164,12 +164,12 @@ impl Context {
         }
 
         feeds.check(indices)?;
-        renderer.draw_parts(&scene, &feeds.form, visibility, &mut |sink| match run.clone() {
+        let drawn = renderer.draw_parts(&scene, &feeds.form, visibility, &mut |sink| match run.clone() {
             Some(range) => packer.pack_run(list, kind, range, sink),
             None => packer.pack_listed(list, kind, indices.iter(), sink),
-        })?;
-        let referred = list.iter().filter(|feed| run.is_some() && feed.period().is_some());
-        referred.into_iter().try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?))
+        });
+        let mut referred = list.iter().filter(|feed| run.is_some() && feed.period().is_some());
+        referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
     }
 
     pub(super) fn draw_instances(&mut self, name: GLenum, indices: Indices, count: usize) -> Result {
@@ -182,8 +182,8 @@ impl Context {
         Error::InvalidValue
             .unless(places.reaches(last) && colors.is_none_or(|colors| colors.reaches(last)))?;
         let visibility = self.visibility(self.state.bounds);
-        let size =
-            Packer::template_size(mode, indices.iter()).filter(|_| self.can_pack() && !self.needs_packing());
+        let may_expand = indices.count() <= BATCH && self.can_pack() && !self.needs_packing();
+        let size = may_expand.then(|| Packer::template_size(mode, indices.iter())).flatten();
         match (visibility, size) {
             (Visibility::Hidden, _) => Ok(()),
             (_, Some(size)) => self.expand_instances(mode, indices, (size, count), visibility),
@@ -211,7 +211,7 @@ impl Context {
         if are_colored {
             (form.missing, form.has_colors_in_range) = (form.missing & !HAS_NO_COLOR, true);
         }
-        renderer.draw_parts(
+        let drawn = renderer.draw_parts(
             &Scene { state, matrices, textures, face: 0 },
             &form,
             visibility,
@@ -223,9 +223,9 @@ impl Context {
                     sink,
                 )
             },
-        )?;
-        let referred = own.iter().filter(|feed| feed.period().is_some());
-        referred.into_iter().try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?))
+        );
+        let mut referred = own.iter().filter(|feed| feed.period().is_some());
+        referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
     }
 
     /// Draws a larger one once for each instance, under a matrix of its own.

@@ -134,7 +134,7 @@ impl Packer {
     /// The vertices that the template of an instanced drawing takes, if a batch has room for it and for a copy.
     pub fn template_size(mode: Mode, indices: impl Iterator<Item = Option<usize>>) -> Option<usize> {
         let mut size = 0;
-        let counted = arrange(mode, BATCH, indices.take(BATCH + 1), &mut |elements| {
+        let counted = arrange(mode, BATCH, indices, &mut |elements| {
             size += elements.len();
             Ok(())
         });
@@ -199,14 +199,17 @@ impl Packer {
             self.code(VifCode::of(Command::Stmask, 0));
             self.word(feed.mask);
             if let Some(own) = feed.period().filter(|&own| own <= period) {
-                let (count, step) = ((count + own - 1) & !(own - 1), feed.array.step);
+                // VIF takes whole quadwords of elements. Those past the array's end come from the chain itself.
+                let (rounded, step) = ((count + own - 1) & !(own - 1), feed.array.step);
+                let [referred, unpacked] =
+                    [count, rounded].map(|count| (count * step).div_ceil(size_of::<Qword>()));
                 self.pad(WORDS_A_QWORD - 1);
-                self.code(feed.unpack(place, count, step).code());
+                self.code(feed.unpack(place, rounded, step).code());
                 self.close_tag();
-                self.tag(self.words / WORDS_A_QWORD, TagId::Ref, count * step / size_of::<Qword>());
+                let tag = self.words / WORDS_A_QWORD;
+                self.tag(tag, TagId::Ref, referred);
                 self.holes[index] = Hole::Address(self.words + 1);
-                (self.open_tag, self.words) =
-                    (self.words / WORDS_A_QWORD + 1, self.words + 2 * WORDS_A_QWORD);
+                (self.open_tag, self.words) = (tag + 1, (tag + 2 + unpacked - referred) * WORDS_A_QWORD);
             } else {
                 self.code(feed.unpack(place, count, feed.words() * size_of::<u32>()).code());
                 (self.holes[index], self.words) =

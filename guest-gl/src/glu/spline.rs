@@ -14,7 +14,7 @@ use crate::math::{Vector, ZERO, add, dot3, max, min, scaled, sub, with_w};
 use crate::memory::{self, Shared};
 use crate::number::DataType;
 use crate::render::layout::*;
-use crate::render::{Scene, Visibility};
+use crate::render::{Scene, Visibility, only_for_arrays};
 use crate::state::Capabilities;
 
 pub const MAX_ORDER: usize = 4;
@@ -216,7 +216,7 @@ impl Surface {
             let scene = Scene { state: &gl.state, matrices: &gl.matrices, textures: &gl.textures, face: 0 };
             gl.renderer.draw_shared(&scene, &form, visibility, &batches)?;
         }
-        Ok(())
+        only_for_arrays(&gl.state)
     }
 }
 

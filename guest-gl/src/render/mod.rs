@@ -115,7 +115,7 @@ pub type Parts<'a> = &'a mut dyn FnMut(Sink) -> Result;
 
 /// For a drawing that has no matrix indices or second texture coordinates, and so went without.
 #[inline]
-fn only_for_arrays(state: &State) -> Result {
+pub fn only_for_arrays(state: &State) -> Result {
     Error::UnsupportedWithoutArrays.unless(!state.uses(Extras::MATRIX_PALETTE | Extras::SECOND_TEXTURE))
 }
 
@@ -283,11 +283,8 @@ impl Renderer {
 
     /// Keeps a buffer's store for the drawing just queued.
     pub fn hold(&mut self, buffer: &mut Buffer) -> Result {
-        if buffer.last_drawing != self.stream.open_drawing() {
-            buffer.store.iter().try_for_each(|store| self.stream.keep(store))?;
-            buffer.last_drawing = self.stream.open_drawing();
-        }
-        Ok(())
+        buffer.last_drawing = self.stream.open_drawing();
+        buffer.store.iter().try_for_each(|store| self.stream.keep(store))
     }
 
     /// For the next drawing's shape.
