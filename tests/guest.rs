@@ -46,10 +46,13 @@ fn folder_with(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-/// The sources in `folder` that have a file with `extension` beside them, and that file.
+/// The sources, or folders of them, in `folder` that have a file with `extension` beside them, and that file.
 fn cases(folder: &str, extension: &str) -> Vec<(PathBuf, PathBuf)> {
     let paths = fs::read_dir(root(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let sources = paths.filter(|path| path.extension().is_some_and(|kind| kind == "c" || kind == "cpp"));
+    let sources = paths.filter(|path| match path.extension() {
+        Some(kind) => kind == "c" || kind == "cpp",
+        None => path.with_extension(extension).exists(),
+    });
     let mut cases: Vec<_> =
         sources.map(|source| (source.clone(), source.with_extension(extension))).collect();
     assert!(!cases.is_empty());
@@ -102,14 +105,7 @@ fn c_programs_print_what_is_expected() {
     for (source, expected) in cases("tests/c", "expected") {
         let pad = source.with_extension("pad");
         let options = if pad.exists() { vec!["--input", pad.to_str().unwrap()] } else { vec![] };
-        let (folder, text) = (tempdir().unwrap(), fs::read_to_string(&source).unwrap());
-        let microcode =
-            text.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix(".vu.h\""));
-        let sources: Vec<_> =
-            microcode.map(|name| root(&format!("tests/c/{name}.vcl"))).chain([source.clone()]).collect();
-        let sources: Vec<_> = sources.iter().map(|path| path.to_str().unwrap()).collect();
-        succeed(&folder, &[&["build", "-o", "program.elf"], &sources[..]].concat());
-        let text = run(&folder, &options);
+        let text = build_and_run(&tempdir().unwrap(), &source, &options);
         assert_eq!(text, fs::read_to_string(expected).unwrap(), "{}", source.display());
     }
 }

@@ -35,7 +35,7 @@ pub struct GLUskinVertexPS2 {
 }
 
 fn ends(vectors: &mut [GLUvectorPS2]) -> Option<Range<*mut GLUvectorPS2>> {
-    (!vectors.is_empty()).then(|| vectors.as_mut_ptr_range())
+    (!vectors.is_empty()).then_some(vectors.as_mut_ptr_range())
 }
 
 pub(crate) fn transform(matrix: &Matrix, vectors: &mut [GLUvectorPS2]) {

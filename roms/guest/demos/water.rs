@@ -18,7 +18,7 @@ use guest_gl::*;
 
 guest_rt::entry!(main);
 
-const CELLS: usize = 40;
+const CELLS: usize = 32;
 /// From the middle of the pool to its side.
 const HALF: f32 = 4.0;
 const CELL: f32 = 2.0 * HALF / CELLS as f32;
@@ -34,7 +34,7 @@ struct Pool {
 
 impl Pool {
     fn step(&mut self) {
-        const STIFFNESS: f32 = 0.035;
+        const STIFFNESS: f32 = 0.028;
         const KEPT: f32 = 0.994;
         for (speeds, [before, row, after]) in self.speeds[1..].iter_mut().zip(self.heights.array_windows()) {
             for x in 1..CELLS {
@@ -175,7 +175,7 @@ fn main() {
             pool.push([0.0; 2], 0.45);
         }
         if frame.pad.right != [0.0; 2] {
-            pool.push([frame.pad.right[0], -frame.pad.right[1]], 0.012);
+            pool.push([frame.pad.right[0], -frame.pad.right[1]], 0.008);
         }
         pool.step();
         count += 1;

@@ -1,6 +1,6 @@
 /* The program's own registers, packets, GS memory and microprogram, against standard calls */
 #include "ripple.vu.h"
-#include "sheet.h"
+#include "../sheet.h"
 
 typedef unsigned long long Wide;
 
