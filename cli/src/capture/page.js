@@ -389,15 +389,18 @@ function showHistory(pixel) {
 /** @param {Draw} draw */
 function showVertices(draw) {
   const mapping = draw.texture === null ? [] : draw.usesUv ? ["U", "V"] : ["S", "T", "Q"];
-  const rows = [row("th", ["#", "X", "Y", "Z", "RGBA", ...mapping, ...draw.hasFog ? ["F"] : [], ""])];
+  const rows = [row("th", ["#", "X", "Y", "Z", "RGBA", ...mapping, ...draw.hasFog ? ["F"] : []])];
   const from = Math.max(1, chosen.primitive - PRIMITIVES_A_PAGE + 1);
   for (const { number, fate, vertices } of primitivesOf(draw)) {
     if (number >= from + chosen.primitivesShown) break;
     for (const [index, { x, y, z, rgba, s, t, q, fog }] of number < from ? [] : vertices.entries()) {
       const texel = (draw.usesUv ? [s / 16, t / 16] : [s, t, q]).slice(0, mapping.length).map((value) => `${Number(value.toPrecision(6))}`);
-      const line = row("td", [index ? "" : `${number}`, `${x}`, `${y}`, `${z}`, colorCell(rgba), ...texel, ...draw.hasFog ? [`${fog}`] : [], index ? "" : FATES[fate]]);
+      const line = row("td", [index ? "" : `${number}`, `${x}`, `${y}`, `${z}`, colorCell(rgba), ...texel, ...draw.hasFog ? [`${fog}`] : []]);
       line.className = [index === 0 && "first", fate && "rejected", number === chosen.primitive && "chosen"].filter(Boolean).join(" ");
       rows.push(onChoice(line, () => choose(chosen.step, number)));
+    }
+    if (fate && number >= from) {
+      rows.push(make("tr", make("td"), Object.assign(make("td", FATES[fate]), { colSpan: 4, className: "rejected" })));
     }
   }
   part("vertices").replaceChildren(...rows);

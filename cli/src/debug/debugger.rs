@@ -287,7 +287,7 @@ impl Debugger {
         if self.points[index].is_temporary {
             self.points.remove(index);
         }
-        self.turn_to(trigger.unit());
+        self.turn_to(trigger.unit().or(self.beat.unit()).unwrap_or(self.focus));
         Reason::Point(trigger, text)
     }
 

@@ -11,7 +11,8 @@ use super::unit::Unit;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trigger {
-    Pair(VuId, Place),
+    /// With no VU named, on whichever holds the place.
+    Pair(Option<VuId>, Place),
     /// Any of these addresses, and what the user called them.
     Instruction(Vec<u32>, String),
     DBit(VuId),
@@ -30,12 +31,14 @@ pub enum Trigger {
 }
 
 impl Trigger {
-    pub fn unit(&self) -> Unit {
-        match self {
-            Self::Pair(vu, _) | Self::DBit(vu) | Self::TBit(vu) => Unit::Vu(*vu),
+    /// `None` if either VU may set it off.
+    pub fn unit(&self) -> Option<Unit> {
+        Some(match self {
+            Self::Pair(vu, _) => Unit::Vu((*vu)?),
+            Self::DBit(vu) | Self::TBit(vu) => Unit::Vu(*vu),
             Self::Instruction(..) | Self::Access { .. } => Unit::Ee,
             Self::Change { slot, .. } => slot.unit(),
-        }
+        })
     }
 }
 
@@ -68,7 +71,8 @@ impl Point {
 
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {} ", self.name(), self.trigger.unit())?;
+        let unit = self.trigger.unit().map_or("either VU".into(), |unit| unit.to_string());
+        write!(f, "{} on {unit} ", self.name())?;
         match &self.trigger {
             Trigger::Pair(_, place) => write!(f, "at {place}"),
             Trigger::Instruction(_, text) => write!(f, "at {text}"),

@@ -57,7 +57,7 @@ impl Goal {
             Self::Nowhere | Self::Vblank => Vec::new(),
             Self::EeStep { .. } | Self::EeReturn { .. } => vec![Unit::Ee],
             Self::Kick => vec![Unit::Vu(VuId::Vu1)],
-            Self::Start(None) | Self::End(None) => vec![Unit::Vu(VuId::Vu0), Unit::Vu(VuId::Vu1)],
+            Self::Start(None) | Self::End(None) => Unit::VUS.into(),
             Self::Start(Some(vu)) | Self::End(Some(vu)) => vec![Unit::Vu(vu)],
             Self::VuStep(vu) | Self::VuTime(vu, _) | Self::VuAddress(vu, _) => vec![Unit::Vu(vu)],
         }
@@ -113,8 +113,8 @@ pub struct Hit {
 /// What a search remembers for one point.
 #[derive(Default)]
 struct Memory {
-    /// Where its place is, in this edition of micro memory.
-    addresses: Option<(u64, Vec<u16>)>,
+    /// Where its place is, in this edition of each micro memory.
+    addresses: [Option<(u64, Vec<u16>)>; 2],
     bits: Option<Vector>,
     physical: Option<u32>,
     /// The last effect that wrote its slot, and the moment before that.
@@ -231,8 +231,8 @@ impl Search {
     fn look_at_place(&mut self, index: usize, moment: Moment, step: Step, scene: &mut Scene) {
         let is_there = match (&self.points[index].trigger, step) {
             (Trigger::Instruction(addresses, _), Step::Instruction { pc, .. }) => addresses.contains(&pc),
-            (Trigger::Pair(wanted, place), Step::Pair(vu)) if *wanted == vu => {
-                let (vu, known) = (scene.vu(vu), &mut self.memories[index].addresses);
+            (Trigger::Pair(wanted, place), Step::Pair(vu)) if wanted.is_none_or(|wanted| wanted == vu) => {
+                let (vu, known) = (scene.vu(vu), &mut self.memories[index].addresses[vu as usize]);
                 known.take_if(|(edition, _)| *edition != vu.edition());
                 known
                     .get_or_insert_with(|| (vu.edition(), self.sources.addresses(vu, place)))
@@ -248,6 +248,13 @@ impl Search {
             _ => false,
         };
         if is_there {
+            if let (
+                Point { trigger: Trigger::Pair(None, _), condition: Some((test, _)), .. },
+                Step::Pair(vu),
+            ) = (&mut self.points[index], step)
+            {
+                test.move_to(vu);
+            }
             self.fire(index, moment, scene, |_, _| String::new());
         }
     }
@@ -295,11 +302,11 @@ impl Seeker for Search {
     fn units(&self) -> Vec<Unit> {
         let of_point = |point: &Point| match point.trigger {
             // Only a VU's own pairs write its registers, but for COP2.
-            Trigger::Change { slot: slot @ Slot::Register(VuId::Vu1, ..), .. } => slot.unit(),
-            Trigger::Change { .. } => Unit::Ee,
-            ref trigger => trigger.unit(),
+            Trigger::Change { slot: slot @ Slot::Register(VuId::Vu1, ..), .. } => vec![slot.unit()],
+            Trigger::Change { .. } => vec![Unit::Ee],
+            ref trigger => trigger.unit().map_or(Unit::VUS.into(), |unit| vec![unit]),
         };
-        let points = self.points.iter().filter(|point| point.is_enabled).map(of_point);
+        let points = self.points.iter().filter(|point| point.is_enabled).flat_map(of_point);
         points.chain(self.goal.units()).chain(self.tells_kicks.then_some(Unit::Vu(VuId::Vu1))).collect()
     }
 

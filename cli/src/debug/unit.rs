@@ -12,6 +12,7 @@ pub enum Unit {
 
 impl Unit {
     pub const ALL: [Self; 3] = [Self::Ee, Self::Vu(VuId::Vu0), Self::Vu(VuId::Vu1)];
+    pub const VUS: [Self; 2] = [Self::Vu(VuId::Vu0), Self::Vu(VuId::Vu1)];
 
     pub fn index(self) -> usize {
         match self {

@@ -346,6 +346,16 @@ fn the_ee_has_breakpoints_threads_and_a_stack_even_without_symbols() {
 }
 
 #[test]
+#[ignore = "needs clang"]
+fn a_label_breaks_on_the_vu_that_holds_it() {
+    let workshop = Workshop::new();
+    workshop.xgkick("new game --lang c").ends(0);
+    let script = "break orbit.vcl:14 if count == 2; continue; print count; who [0].x; vu1 list each";
+    let said = ["on either VU", "VU0 at frame", "orbit.vcl:14", "= 2 (0x2)", "by the EE at", "each"];
+    debug_in(&workshop, "game --frames 9", script).ends(0).says(&said);
+}
+
+#[test]
 fn a_crash_can_be_looked_at_and_gone_back_from() {
     let run = debug_in(&Workshop::with_probe("void"), "void.elf", "continue; backtrace; back; continue");
     run.ends(126).says(&[

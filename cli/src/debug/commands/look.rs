@@ -95,15 +95,13 @@ pub fn list(debugger: &mut Debugger, text: &str) -> Answer {
     };
     let (listing, _) = match location {
         Location::Ee(addresses) => ee::listing(debugger, addresses[0], AROUND),
-        Location::Vu(id, place) => {
-            let unit = vu::unit(debugger, id);
-            let address = debugger.sources.addresses(&unit, &place).first().copied();
-            vu::listing(
-                debugger,
-                id,
-                address.with_context(|| format!("{place} is not in {}'s micro memory now", Unit::Vu(id)))?,
-                AROUND,
-            )
+        Location::Vu(first, place) => {
+            let found = [first, VuId::Vu0, VuId::Vu1].into_iter().find_map(|id| {
+                let unit = vu::unit(debugger, id);
+                Some((id, *debugger.sources.addresses(&unit, &place).first()?))
+            });
+            let (id, address) = found.with_context(|| format!("{place} is not in micro memory now"))?;
+            vu::listing(debugger, id, address, AROUND)
         }
     };
     Ok(listing.into())
@@ -142,7 +140,7 @@ pub fn who(debugger: &mut Debugger, text: &str) -> Answer {
         );
         told.push(Line::from(match (writer, outcome) {
             (Some(writer), _) => {
-                let ago = ago.map_or(String::new(), |cycles| format!(" {cycles} cycles ago"));
+                let ago = ago.map_or(String::new(), |cycles| format!(" {} ago", vu::cycles_text(cycles)));
                 format!("{part} was written{ago} by {}", writer.text(&sources))
             }
             (None, Outcome::Interrupted(_)) => format!("{part}: the search was interrupted"),

@@ -7,6 +7,8 @@ use super::arguments::{self, Location};
 use crate::debug::debugger::Debugger;
 use crate::debug::expr::Expr;
 use crate::debug::points::{Point, Trigger};
+use crate::debug::sources::Place;
+use crate::debug::unit::Unit;
 use crate::debug::user::lines;
 
 /// Splits `text` at a word.
@@ -47,9 +49,12 @@ fn add(
 }
 
 fn at_location(debugger: &mut Debugger, text: &str) -> anyhow::Result<Trigger> {
-    let here = if debugger.focus == crate::debug::unit::Unit::Ee { "$pc" } else { "pc" };
+    let here = if debugger.focus == Unit::Ee { "$pc" } else { "pc" };
     Ok(match debugger.location(if text.is_empty() { here } else { text })? {
-        Location::Vu(vu, place) => Trigger::Pair(vu, place),
+        Location::Vu(vu, place) => {
+            let is_bound = debugger.is_alone() || matches!(place, Place::Address(_));
+            Trigger::Pair(is_bound.then_some(vu), place)
+        }
         Location::Ee(addresses) => {
             let more = if addresses.len() > 1 {
                 format!(" and {} more", addresses.len() - 1)

@@ -84,7 +84,7 @@ pub enum Expr {
     Constant(Value),
     Slot(Slot),
     /// A VCL name, and the register that is meant where that is not live.
-    Name(VuId, String, Option<Slot>),
+    Name(VuId, String, Option<VuRegister>),
     Qword(VuId, Box<Self>),
     /// The EE's word at an address.
     Word(Box<Self>),
@@ -107,6 +107,21 @@ impl Expr {
         }
     }
 
+    /// Makes it about `vu`'s registers, names and quadwords.
+    pub fn move_to(&mut self, vu: VuId) {
+        match self {
+            Self::Constant(_) | Self::Slot(Slot::Ee(_) | Slot::Word(_)) => {}
+            Self::Slot(Slot::Register(own, ..) | Slot::Qword(own, ..)) => *own = vu,
+            Self::Name(own, _, _) => *own = vu,
+            Self::Qword(own, address) => {
+                *own = vu;
+                address.move_to(vu);
+            }
+            Self::Word(inner) | Self::Fields(inner, _) | Self::Bits(inner) => inner.move_to(vu),
+            Self::Binary(_, sides) => sides.iter_mut().for_each(|side| side.move_to(vu)),
+        }
+    }
+
     /// The register or memory that it names just now.
     pub fn slot(&self, sources: &Sources, scene: &mut Scene) -> anyhow::Result<Slot> {
         Ok(match self {
@@ -117,7 +132,8 @@ impl Expr {
                     Register::Vf(vf, fields) => Slot::Register(*vu, VuRegister::Vf(vf), fields),
                     Register::Vi(vi) => Slot::Register(*vu, VuRegister::Vi(vi), Fields::X),
                 });
-                slot.or(*otherwise).with_context(|| format!("`{name}` is not live here"))?
+                slot.or(otherwise.map(|register| Slot::whole(*vu, register)))
+                    .with_context(|| format!("`{name}` is not live here"))?
             }
             Self::Qword(vu, address) => {
                 let (address, qwords) = (address.value(sources, scene)?.bits()?, scene.vu(*vu).data().len());

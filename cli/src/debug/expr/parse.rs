@@ -154,19 +154,11 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&self, name: &str) -> anyhow::Result<Expr> {
-        if let Some(register) = VuRegister::named(name) {
-            let fields = if register.is_vector() { Fields::XYZW } else { Fields::X };
-            let slot = Slot::Register(self.vu, register, fields);
-            let is_also_a_name = self.sources.all_names().contains(name);
-            return Ok(if is_also_a_name {
-                Expr::Name(self.vu, name.into(), Some(slot))
-            } else {
-                Expr::Slot(slot)
-            });
-        }
-        let names = self.sources.all_names();
+        let (names, register) = (self.sources.all_names(), VuRegister::named(name));
         if names.contains(name) {
-            return Ok(Expr::Name(self.vu, name.into(), None));
+            return Ok(Expr::Name(self.vu, name.into(), register));
+        } else if let Some(register) = register {
+            return Ok(Expr::Slot(Slot::whole(self.vu, register)));
         }
         let address = self.sources.symbol(name).first().copied().with_context(|| {
             let registers = VuRegister::SPECIAL.map(|(name, _)| name.to_owned());

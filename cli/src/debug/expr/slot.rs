@@ -140,6 +140,10 @@ pub enum Slot {
 }
 
 impl Slot {
+    pub fn whole(vu: VuId, register: VuRegister) -> Self {
+        Self::Register(vu, register, if register.is_vector() { Fields::XYZW } else { Fields::X })
+    }
+
     pub fn unit(self) -> Unit {
         match self {
             Self::Register(vu, ..) | Self::Qword(vu, ..) => Unit::Vu(vu),

@@ -86,7 +86,9 @@ pub fn listing(debugger: &mut Debugger, id: VuId, centre: u16, around: Range<i16
     let (vu, sources) = (unit(debugger, id), &debugger.sources);
     let places =
         debugger.points.iter().filter(|point| point.is_enabled).filter_map(|point| match &point.trigger {
-            Trigger::Pair(own, place) if *own == id => Some(sources.addresses(&vu, place)),
+            Trigger::Pair(own, place) if own.is_none_or(|own| own == id) => {
+                Some(sources.addresses(&vu, place))
+            }
             _ => None,
         });
     let (breakpoints, mut lines, mut at): (Vec<_>, _, _) = (places.flatten().collect(), Vec::new(), 0);
@@ -147,6 +149,10 @@ fn named(vu: &Vu, register: VuRegister, sources: &Sources) -> String {
     }
 }
 
+pub fn cycles_text(cycles: u64) -> String {
+    format!("{cycles} cycle{}", if cycles == 1 { "" } else { "s" })
+}
+
 /// Why the next pair has to wait, if it does.
 fn stall(vu: &Vu, sources: &Sources) -> Option<String> {
     let (cycles, awaited) = vu.stall().filter(|_| vu.is_running())?;
@@ -156,7 +162,7 @@ fn stall(vu: &Vu, sources: &Sources) -> Option<String> {
         Awaited::Q => "the divider".into(),
         _ => "the EFU".into(),
     };
-    Some(format!("stalls {cycles} cycle{} for {awaited}", if cycles == 1 { "" } else { "s" }))
+    Some(format!("stalls {} for {awaited}", cycles_text(cycles.into())))
 }
 
 fn pending_text(pending: Pending, format: Format) -> String {
