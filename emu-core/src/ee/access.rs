@@ -68,6 +68,7 @@ impl Shortcuts {
         (load_tag == Self::tag(address, 1)).then_some(target)
     }
 
+    #[inline(always)]
     fn install(&mut self, address: u32, place: Place, loads: bool, stores: bool) {
         let tag = |allowed| if allowed { Self::tag(address, 1) } else { NO_LINE };
         let slot = self.slot(address);
@@ -75,8 +76,10 @@ impl Shortcuts {
             (tag(loads), tag(stores), place.0.wrapping_sub(address));
     }
 
+    #[inline(always)]
     fn remove(&mut self, address: u32) {
-        self.install(address, Place(0), false, false);
+        let slot = self.slot(address);
+        (slot.load_tag, slot.store_tag) = (NO_LINE, NO_LINE);
     }
 
     /// Sends every store to the line at `place` the long way, where overwritten code is noticed.
@@ -182,11 +185,11 @@ impl Ee {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn reach_plainly(&mut self, bus: &Bus, address: u32, is_store: bool) -> Option<Place> {
-        let target = self.tlb.translate(address, is_store).ok()?;
-        let place = target
-            .place()
-            .filter(|&place| !is_store || !bus.memory.line_has_code(place) && !bus.is_about_to_read(place))?;
-        self.reach(bus, address, target, is_store);
+        let (place, mode) = self.tlb.recall(address, is_store)?;
+        if is_store && (bus.memory.line_has_code(place) || bus.is_about_to_read(place)) {
+            return None;
+        }
+        self.reach(bus, address, Target::Ram(place, mode), is_store);
         Some(place)
     }
 
@@ -223,7 +226,7 @@ impl Ee {
         self.log.note(|| Happening::Delayed(cycles));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn wait_for_bus(&mut self, bus: &Bus) {
         if bus.dmac.sharing.wait > Cycles(0) {
             self.delay(bus.dmac.sharing.wait);
@@ -232,18 +235,16 @@ impl Ee {
 
     #[inline(always)]
     fn go_through_cache(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
-        let (line, replaced) = self.caches.data.fetch(place);
-        if let Some(replaced) = replaced {
-            self.now += MISS + replaced.write_back(&mut self.log);
-            replaced.note_drop(CacheId::Data, &mut self.log);
-            self.log.note(|| Happening::Filled(CacheId::Data, line.place));
+        let (line, is_miss) = self.caches.data.choose(place);
+        if is_miss {
+            self.now += MISS + line.write_back(&mut self.log);
+            line.refill(place, CacheId::Data, &mut self.log);
         }
-        self.shortcuts.remove(replaced.map_or(line.alias, |replaced| replaced.alias));
-        line.alias = address;
+        self.shortcuts.remove(std::mem::replace(&mut line.alias, address));
         line.dirty |= is_store;
         // A dirty line was writable by some address, but only a store shows that it is by this one.
         self.shortcuts.install(address, place, true, is_store && !bus.memory.line_has_code(place));
-        if replaced.is_some() {
+        if is_miss {
             self.wait_for_bus(bus);
         }
     }

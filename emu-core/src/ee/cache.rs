@@ -26,20 +26,27 @@ impl Line {
         self.place != Self::INVALID.place
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn refill(&mut self, place: Place, cache: CacheId, log: &mut Log) {
+        self.note_drop(cache, log);
+        (self.place, self.dirty) = (place.line_start(), false);
+        log.note(move || Happening::Filled(cache, place.line_start()));
+    }
+
+    #[inline(always)]
     pub fn note_drop(&self, cache: CacheId, log: &mut Log) {
         if self.is_valid() {
-            log.note(|| Happening::Dropped(cache, self.place));
+            log.note(move || Happening::Dropped(cache, self.place));
         }
     }
 
     /// Returns the time that it takes.
-    #[inline]
+    #[inline(always)]
     pub fn write_back(&self, log: &mut Log) -> Cycles {
         if !self.dirty {
             return Cycles(0);
         }
-        log.note(|| Happening::WroteBack(self.place));
+        log.note(move || Happening::WroteBack(self.place));
         WRITE_BACK
     }
 }
@@ -73,22 +80,19 @@ impl<const SETS: usize> Cache<SETS> {
     }
 
     pub fn find(&mut self, place: Place) -> Option<&mut Line> {
-        let start = Place(place.0 & !(LINE_BYTES - 1));
-        self.set(place.0).ways.iter_mut().find(|line| line.place == start)
+        self.set(place.0).ways.iter_mut().find(|line| line.place == place.line_start())
     }
 
-    /// The line that holds `place`; and, if it had to be filled, the one that it replaced.
-    #[inline]
-    pub fn fetch(&mut self, place: Place) -> (&mut Line, Option<Line>) {
-        let start = Place(place.0 & !(LINE_BYTES - 1));
+    /// The line that holds `place`; or else the one that has to be refilled with it, and `true`.
+    #[inline(always)]
+    pub fn choose(&mut self, place: Place) -> (&mut Line, bool) {
         let set = self.set(place.0);
-        if let Some(way) = set.ways.iter().position(|line| line.place == start) {
-            return (&mut set.ways[way], None);
+        if let Some(way) = set.ways.iter().position(|line| line.place == place.line_start()) {
+            return (&mut set.ways[way], false);
         }
         let way = set.ways.iter().position(|line| !line.is_valid()).unwrap_or(set.victim & 1);
         set.victim = way ^ 1;
-        let replaced = std::mem::replace(&mut set.ways[way], Line { place: start, ..Line::default() });
-        (&mut set.ways[way], Some(replaced))
+        (&mut set.ways[way], true)
     }
 
     /// The line that an index operation on `address` means: its lowest bit is the way.

@@ -8,7 +8,7 @@ use super::issue::branch_penalty;
 use super::{Block, CodeCache, Ee, Exception, Instruction, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
-use crate::observe::{CacheId, Happening};
+use crate::observe::CacheId;
 
 /// Branches in each other's delay slots could go on for ever; after this many, the last one wins.
 const LONGEST_TANGLE: usize = 16;
@@ -48,11 +48,10 @@ impl Ee {
             return self.delay(MISS * block.instructions().count().div_ceil(2) as u64);
         }
         for &line in &block.lines {
-            if let Some(replaced) = self.caches.instruction.fetch(line).1 {
+            if let (way, true) = self.caches.instruction.choose(line) {
+                way.refill(line, CacheId::Instruction, &mut self.log);
                 self.now += MISS;
                 self.wait_for_bus(bus);
-                replaced.note_drop(CacheId::Instruction, &mut self.log);
-                self.log.note(|| Happening::Filled(CacheId::Instruction, line));
             }
         }
     }

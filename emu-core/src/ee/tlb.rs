@@ -102,15 +102,21 @@ impl Tlb {
 
     #[inline(always)]
     pub fn translate(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
-        let (page, offset) = (address & !(PAGE_BYTES - 1), address % PAGE_BYTES);
-        match self.recent[Self::slot(address)] {
-            Some(known) if known.page == page && (known.is_writable || !is_store) => {
-                Ok(Target::Ram(Place(known.place.0 + offset), known.mode))
-            }
-            _ => self.look_up_and_remember(address, is_store),
+        match self.recall(address, is_store) {
+            Some((place, mode)) => Ok(Target::Ram(place, mode)),
+            None => self.look_up_and_remember(address, is_store),
         }
     }
 
+    /// Where in RAM `address` leads, if its page has been looked up lately.
+    #[inline(always)]
+    pub fn recall(&self, address: u32, is_store: bool) -> Option<(Place, CacheMode)> {
+        let known = self.recent[Self::slot(address)].as_ref()?;
+        let is_right = known.page == address & !(PAGE_BYTES - 1) && (known.is_writable || !is_store);
+        is_right.then_some((Place(known.place.0 + address % PAGE_BYTES), known.mode))
+    }
+
+    #[inline(always)]
     fn slot(address: u32) -> usize {
         ((address / PAGE_BYTES) ^ (address >> 24)) as usize % RECENT_PAGES
     }

@@ -35,10 +35,12 @@ pub(crate) struct Constants {
     /// that come to nothing.
     pub(super) negative_digits: Lanes,
     pub(super) idle_digits: Lanes,
-    /// A difference of exponents from which the smaller operand is lost, and that at which it would lose 32 bits.
+    pub(super) one: Lanes,
+    /// The difference of exponents past which the smaller operand is lost; that at which it would lose 32 bits; and
+    /// their sum.
     pub(super) far: Lanes,
-    pub(super) far_below: Lanes,
     pub(super) whole_word: Lanes,
+    pub(super) far_below: Lanes,
     /// For each set of lanes.
     pub(super) lanes: [Lanes; 16],
     /// MXCSR for Rust, and for compiled float code.
@@ -65,7 +67,8 @@ impl Constants {
             negative_digits: [0x2AA; 4],
             idle_digits: [0xE000_0000; 4],
             far: [24; 4],
-            far_below: [-24i32 as u32; 4],
+            far_below: [24 + 33; 4],
+            one: [1; 4],
             whole_word: [33; 4],
             lanes: std::array::from_fn(|set| {
                 std::array::from_fn(|lane| if set >> lane & 1 != 0 { u32::MAX } else { 0 })

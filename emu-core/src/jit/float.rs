@@ -4,18 +4,21 @@
 //! short guard, which is masked in; the multiplier's lost carry, which is worked out where it could show; the
 //! divider's last digit, which is looked up; and the ends of the range, which go to the reference.
 //!
-//! Operands are in `xmm1` and `xmm2`, and the result in `xmm0`. `lanes` has a bit for each that counts, from x up.
+//! Operands are in `xmm1` and `xmm2`, unless they are passed as a guest's own registers. The result is in `xmm0`.
+//! `lanes` has a bit for each that counts, from x up.
 
 use std::arch::x86_64::__m128i;
 
 use dynasmrt::DynamicLabel;
 
 use super::constants::{BORROW_BITS, Constants, LARGEST, Lanes, SMALLEST_PRODUCT, SMALLEST_SUM};
-use super::{Emitter, field, x64};
+use super::{Emitter, field, order, x64};
 use crate::float::{Divider, Float, Quotient, lost_carry};
 
 /// The FPU works in the lowest lane alone.
 pub const SCALAR: u8 = 1;
+/// The vector registers that hold two operands: each its own, or `xmm1` and `xmm2`.
+pub type Operands = [u8; 2];
 const SECOND: i32 = size_of::<Lanes>() as i32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +62,11 @@ extern "sysv64" fn divide_slowly(divider: &mut Divider, division: u8, a: Float, 
 }
 
 impl Emitter {
+    /// Puts operands where the operations that are not passed them expect them.
+    pub fn take_operands(&mut self, [a, b]: Operands) {
+        x64!(self; vmovaps xmm1, Rx(a); vmovaps xmm2, Rx(b));
+    }
+
     /// Goes to `target` if `xmm3` has a bit set in one of `lanes`.
     fn jump_if_any(&mut self, lanes: u8, target: DynamicLabel) {
         x64!(self; vptest xmm3, [r15 + field!(Constants, lanes) + SECOND * i32::from(lanes)]; jnz =>target);
@@ -76,11 +84,11 @@ impl Emitter {
 
     /// From the host's product in `xmm0`. `xmm7`: an operand is zero. `xmm6`: the product is out of range.
     /// `xmm5` is zero.
-    fn judge_product(&mut self) {
+    fn judge_product(&mut self, [a, b]: Operands) {
         x64!(self
             ; vpxor xmm5, xmm5, xmm5
-            ; vcmpps xmm7, xmm1, xmm5, 0
-            ; vcmpps xmm6, xmm2, xmm5, 0
+            ; vcmpps xmm7, Rx(a), xmm5, 0
+            ; vcmpps xmm6, Rx(b), xmm5, 0
             ; vpor xmm7, xmm7, xmm6
             // The host makes a NaN of zero times the largest exponent.
             ; vcmpps xmm6, xmm0, xmm0, 0
@@ -93,9 +101,9 @@ impl Emitter {
 
     /// After `judge_product`: goes to `target` if a product is out of range, or if its lost carry could show and its
     /// lane of `xmm4` is not zero.
-    fn jump_if_in_doubt(&mut self, lanes: u8, target: DynamicLabel) {
+    fn jump_if_in_doubt(&mut self, [a, b]: Operands, lanes: u8, target: DynamicLabel) {
         x64!(self
-            ; vpmulld xmm3, xmm1, xmm2
+            ; vpmulld xmm3, Rx(a), Rx(b)
             ; vpand xmm3, xmm3, [r15 + field!(Constants, borrow_bits)]
             ; vpcmpeqd xmm3, xmm3, xmm5
             ; vpand xmm3, xmm3, xmm4
@@ -107,27 +115,27 @@ impl Emitter {
 
     /// After `judge_product`. With a short multiplicand the carry is lost by the multiplier's digits alone, and shows
     /// whenever the product is exact. Otherwise it shows in one product of 256, and the tree is worked through.
-    fn correct_product(&mut self, lanes: u8, slow: DynamicLabel) {
+    fn correct_product(&mut self, [a, b]: Operands, lanes: u8, slow: DynamicLabel) {
         let done = self.label();
         let doubt = self.cold(move |e| {
             x64!(e; vpandn xmm3, xmm7, xmm6);
             e.jump_if_any(lanes, slow);
-            e.call_and_return(apply_lost_carry as *const (), |_| {});
+            e.call_and_return(apply_lost_carry as *const (), |e| e.take_operands([a, b]));
             x64!(e; jmp =>done);
         });
-        x64!(self; vpminuw xmm4, xmm1, xmm2; vpslld xmm4, xmm4, 16);
-        self.jump_if_in_doubt(lanes, doubt);
+        x64!(self; vpminuw xmm4, Rx(a), Rx(b); vpslld xmm4, xmm4, 16);
+        self.jump_if_in_doubt([a, b], lanes, doubt);
         x64!(self
             ; vmovaps xmm3, xmm0
-            ; vfmsub231ps xmm3, xmm1, xmm2
+            ; vfmsub231ps xmm3, Rx(a), Rx(b)
             ; vcmpps xmm3, xmm3, xmm5, 0
             // The carry is lost if one of the five low digits is negative, or if one of digits 5 and 7 is.
-            ; vpslld xmm4, xmm2, 16
+            ; vpslld xmm4, Rx(b), 16
             ; vmovdqa xmm5, [r15 + field!(Constants, idle_digits)]
             ; vpcmpgtd xmm5, xmm5, xmm4
-            ; vpslld xmm4, xmm2, 20
+            ; vpslld xmm4, Rx(b), 20
             ; vpxor xmm5, xmm5, xmm4
-            ; vpand xmm4, xmm2, [r15 + field!(Constants, negative_digits)]
+            ; vpand xmm4, Rx(b), [r15 + field!(Constants, negative_digits)]
             ; vpaddd xmm4, xmm4, [r15 + field!(Constants, magnitude)]
             ; vpor xmm4, xmm4, xmm5
             ; vpandn xmm4, xmm7, xmm4
@@ -139,55 +147,76 @@ impl Emitter {
     }
 
     /// `expects_short` chooses the quicker of two ways to the same result.
-    pub fn multiply(&mut self, lanes: u8, expects_short: bool, slow: DynamicLabel) {
+    pub fn multiply(&mut self, [a, b]: Operands, lanes: u8, expects_short: bool, slow: DynamicLabel) {
         let done = self.label();
-        x64!(self; vmulps xmm0, xmm1, xmm2);
+        x64!(self; vmulps xmm0, Rx(a), Rx(b));
         if expects_short {
-            self.judge_product();
-            return self.correct_product(lanes, slow);
+            self.judge_product([a, b]);
+            return self.correct_product([a, b], lanes, slow);
         }
         let careful = self.cold(move |e| {
             if lanes == SCALAR {
-                e.judge_product();
+                e.judge_product([a, b]);
             }
-            e.correct_product(lanes, slow);
+            e.correct_product([a, b], lanes, slow);
             x64!(e; jmp =>done);
         });
         // A short multiplier loses no carry.
         if lanes == SCALAR {
-            let doubt = self.cold(move |e| x64!(e; vmovd eax, xmm2; test ax, ax; jnz =>careful; jmp =>done));
+            let doubt = self.cold(move |e| x64!(e; vmovd eax, Rx(b); test ax, ax; jnz =>careful; jmp =>done));
             self.jump_unless_in_range(SMALLEST_PRODUCT, careful);
-            x64!(self; vpmulld xmm3, xmm1, xmm2; vmovd eax, xmm3; test eax, BORROW_BITS as i32; jz =>doubt);
+            x64!(self; vpmulld xmm3, Rx(a), Rx(b); vmovd eax, xmm3; test eax, BORROW_BITS as i32; jz =>doubt);
         } else {
-            self.judge_product();
-            x64!(self; vpslld xmm4, xmm2, 16);
-            self.jump_if_in_doubt(lanes, careful);
+            self.judge_product([a, b]);
+            x64!(self; vpslld xmm4, Rx(b), 16);
+            self.jump_if_in_doubt([a, b], lanes, careful);
         }
         x64!(self; =>done);
     }
 
-    pub fn add(&mut self, lanes: u8, slow: DynamicLabel) {
-        x64!(self
-            ; vpand xmm3, xmm1, [r15 + field!(Constants, exponent)]
-            ; vpand xmm4, xmm2, [r15 + field!(Constants, exponent)]
-            ; vpsubd xmm3, xmm3, xmm4
-            ; vpsrad xmm3, xmm3, 23
-            // Each operand loses one bit fewer than its exponent is below the other's; past 23, all of them.
-            ; vmovdqa xmm6, [r15 + field!(Constants, whole_word)]
-            ; vmovdqa xmm7, [r15 + field!(Constants, all)]
-            ; vpaddd xmm4, xmm6, xmm3
-            ; vpsubd xmm5, xmm6, xmm3
-            ; vpsrlvd xmm4, xmm7, xmm4
-            ; vpsrlvd xmm5, xmm7, xmm5
-            ; vmovdqa xmm6, [r15 + field!(Constants, far_below)]
-            ; vpcmpgtd xmm6, xmm6, xmm3
-            ; vpcmpgtd xmm7, xmm3, [r15 + field!(Constants, far)]
-            ; vpandn xmm1, xmm6, xmm1
-            ; vpandn xmm2, xmm7, xmm2
-            ; vpandn xmm1, xmm4, xmm1
-            ; vpandn xmm2, xmm5, xmm2
-            ; vaddps xmm0, xmm1, xmm2
-        );
+    /// `b` may also be `xmm0`.
+    pub fn add(&mut self, [a, b]: Operands, lanes: u8, subtracts: bool, slow: DynamicLabel) {
+        // Each operand loses one bit fewer than its exponent is below the other's; past 23, all of them.
+        if lanes == SCALAR {
+            x64!(self
+                ; vunpcklps xmm1, Rx(a), Rx(b)
+                ; vpand xmm3, xmm1, [r15 + field!(Constants, exponent)]
+                ; vpshufd xmm4, xmm3, order([1, 0, 2, 3])
+                ; vpsubd xmm3, xmm4, xmm3
+                ; vpsrad xmm3, xmm3, 23
+                ; vpcmpgtd xmm4, xmm3, [r15 + field!(Constants, far)]
+                ; vpsubd xmm3, xmm3, [r15 + field!(Constants, one)]
+                ; vpmaxsd xmm3, xmm3, [r15 + field!(Constants, lanes)]
+                ; vpandn xmm1, xmm4, xmm1
+                ; vpsrlvd xmm1, xmm1, xmm3
+                ; vpsllvd xmm1, xmm1, xmm3
+                ; vpsrlq xmm2, xmm1, 32
+            );
+        } else {
+            x64!(self
+                ; vpand xmm3, Rx(a), [r15 + field!(Constants, exponent)]
+                ; vpand xmm4, Rx(b), [r15 + field!(Constants, exponent)]
+                ; vpsubd xmm3, xmm3, xmm4
+                ; vpsrad xmm3, xmm3, 23
+                ; vmovdqa xmm6, [r15 + field!(Constants, whole_word)]
+                ; vmovdqa xmm7, [r15 + field!(Constants, all)]
+                ; vpaddd xmm4, xmm6, xmm3
+                ; vpsubd xmm5, xmm6, xmm3
+                ; vpcmpgtd xmm6, xmm5, [r15 + field!(Constants, far_below)]
+                ; vpcmpgtd xmm3, xmm3, [r15 + field!(Constants, far)]
+                ; vpsrlvd xmm4, xmm7, xmm4
+                ; vpsrlvd xmm5, xmm7, xmm5
+                ; vpandn xmm1, xmm6, Rx(a)
+                ; vpandn xmm2, xmm3, Rx(b)
+                ; vpandn xmm1, xmm4, xmm1
+                ; vpandn xmm2, xmm5, xmm2
+            );
+        }
+        if subtracts {
+            x64!(self; vsubps xmm0, xmm1, xmm2);
+        } else {
+            x64!(self; vaddps xmm0, xmm1, xmm2);
+        }
         // A sum that underflows is a denormal here, and so is told from zero.
         if lanes == SCALAR {
             let done = self.label();
@@ -246,11 +275,6 @@ impl Emitter {
             self.add_excess(0, unknown);
         }
         x64!(self; =>done);
-    }
-
-    pub fn subtract(&mut self, lanes: u8, slow: DynamicLabel) {
-        x64!(self; vpxor xmm2, xmm2, [r15 + field!(Constants, sign)]);
-        self.add(lanes, slow);
     }
 
     /// Floats order as integers do, but the other way round when both are negative.

@@ -77,9 +77,14 @@ impl Log {
     #[inline(always)]
     pub fn note(&mut self, happening: impl FnOnce() -> Happening) {
         if self.is_on {
-            std::hint::cold_path();
-            self.entries.push(happening());
+            self.push(happening);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push(&mut self, happening: impl FnOnce() -> Happening) {
+        self.entries.push(happening());
     }
 
     #[inline]

@@ -41,6 +41,12 @@ pub fn uses_floats(instruction: &Instruction) -> bool {
         && instruction.op != Op::MovS
 }
 
+/// These also set both range flags anew.
+fn adds_or_multiplies(op: Op) -> bool {
+    use Op::*;
+    matches!(op, AddS | AddaS | SubS | SubaS | MulS | MulaS | MaddS | MaddaS | MsubS | MsubaS)
+}
+
 impl Emitter {
     /// Goes to `slow` unless VU0 had stopped by the start of the block.
     pub(super) fn require_idle_vu0(&mut self, slow: DynamicLabel) {
@@ -70,7 +76,7 @@ impl Emitter {
             CEqS | CLtS | CLeS => self.with_slow_path(site, |e, slow| e.compare(site.instruction, slow)),
             CFS => return false,
             _ if matches!(op.row().unit, Unit::Fpu | Unit::FpuDivide | Unit::FpuRsqrt) => {
-                self.with_slow_path(site, |e, slow| e.arithmetic(site.instruction, slow))
+                self.with_slow_path(site, |e, slow| e.arithmetic(site, slow))
             }
             Qmfc2 => self.on_vu0(site, |e, _| {
                 e.get_vector(0, vf(word.fs()));
@@ -106,23 +112,23 @@ impl Emitter {
         });
     }
 
-    fn arithmetic(&mut self, Instruction { op, word, .. }: Instruction, slow: DynamicLabel) {
+    fn arithmetic(
+        &mut self,
+        Site { instruction: Instruction { op, word, .. }, next, .. }: Site,
+        slow: DynamicLabel,
+    ) {
         use Op::*;
-        self.get_vector(1, fpr(word.fs()));
-        self.get_vector(2, fpr(word.ft()));
+        let operands = [self.vector(fpr(word.fs()), 1), self.vector(fpr(word.ft()), 2)];
+        if !adds_or_multiplies(op) {
+            self.take_operands(operands);
+        }
         match op {
-            AddS | AddaS => self.add(SCALAR, slow),
-            SubS | SubaS => self.subtract(SCALAR, slow),
-            MulS | MulaS => self.multiply(SCALAR, false, slow),
+            AddS | AddaS | SubS | SubaS => self.add(operands, SCALAR, matches!(op, SubS | SubaS), slow),
+            MulS | MulaS => self.multiply(operands, SCALAR, false, slow),
             MaddS | MaddaS | MsubS | MsubaS => {
-                self.multiply(SCALAR, false, slow);
-                x64!(self; vmovaps xmm2, xmm0);
-                self.get_vector(1, ACC);
-                if matches!(op, MaddS | MaddaS) {
-                    self.add(SCALAR, slow)
-                } else {
-                    self.subtract(SCALAR, slow)
-                }
+                self.multiply(operands, SCALAR, false, slow);
+                let sum = [self.vector(ACC, 1), 0];
+                self.add(sum, SCALAR, matches!(op, MsubS | MsubaS), slow);
             }
             DivS => self.divide(Division::Div, slow),
             SqrtS => self.divide(Division::Sqrt, slow),
@@ -141,6 +147,7 @@ impl Emitter {
         match op {
             CvtWS | CvtSW => {}
             DivS | SqrtS | RsqrtS => x64!(self; and BYTE [r12 + DIVIDER_FLAGS.0], !DIVIDER_FLAGS.1),
+            _ if next.is_some_and(adds_or_multiplies) => {}
             _ => x64!(self; mov BYTE [r12 + RANGE_FLAGS.0], 0),
         }
     }

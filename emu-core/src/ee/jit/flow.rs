@@ -54,12 +54,13 @@ impl Emitter {
             x64!(self; mov DWORD [r12 + PC], after as i32);
         }
         for (index, &instruction) in (0..).zip(&block.body) {
-            self.instruction(Site { instruction, index, in_delay_slot: false });
+            let next = block.body.get(usize::from(index) + 1).map(|next| next.op);
+            self.instruction(Site { instruction, index, in_delay_slot: false, next });
         }
         let Ending::Branch { branch, delay_slot } = block.ending else {
             return self.go_on((!ends_in_barrier).then_some(after), None, count, block.cycles);
         };
-        let slot = Site { instruction: delay_slot, index: count as u16 + 1, in_delay_slot: true };
+        let slot = Site { instruction: delay_slot, index: count as u16 + 1, in_delay_slot: true, next: None };
         let (flow, not_taken) = (branch.op.row().flow, self.label());
         self.branch(branch, not_taken);
         let (tenants, target) = (self.tenants.clone(), branch.static_target());

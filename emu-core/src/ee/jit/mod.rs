@@ -9,7 +9,7 @@ mod memory;
 mod mmi;
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::ee::{Flow, Gpr, ROWS, Word};
+use ps2_hw::ee::{Flow, Gpr, Op, ROWS, Word};
 
 use super::block::Ending;
 use super::{Block, Ee, Exception, Instruction};
@@ -56,6 +56,8 @@ struct Site {
     /// How many come before it.
     index: u16,
     in_delay_slot: bool,
+    /// What follows it in the body.
+    next: Option<Op>,
 }
 
 /// Runs one instruction for compiled code. Returns whether it trapped.
@@ -89,7 +91,7 @@ fn double(register: Gpr) -> Home {
 
 impl Emitter {
     /// Has the interpreter run an instruction, and leaves the block if it traps.
-    fn interpret(&mut self, Site { instruction, index, in_delay_slot }: Site) {
+    fn interpret(&mut self, Site { instruction, index, in_delay_slot, .. }: Site) {
         let words: i64 = bytemuck::cast([instruction.word.into_bits(), instruction.pc]);
         let numbers: i64 =
             bytemuck::cast([instruction.op as u16, instruction.cycle, index, in_delay_slot.into()]);

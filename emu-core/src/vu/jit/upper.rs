@@ -116,14 +116,15 @@ impl Emitter {
         use Operation::*;
         let (dest, at) = (row.fields(word.into_bits()), base.register);
         let (source, ft, lanes) = (base.vf(word.fs()), base.vf(word.ft()), lanes(dest));
-        self.get_vector(1, source);
+        let mut operands = [self.vector(source, 1), 2];
         match (op.operation, op.second) {
             (OpMula | OpMsub, _) => {
                 let ft = self.vector(ft, 2);
-                x64!(self; vpshufd xmm1, xmm1, order([1, 2, 0, 3]); vpshufd xmm2, Rx(ft), order([2, 0, 1, 3]))
+                let fs = std::mem::replace(&mut operands[0], 1);
+                x64!(self; vpshufd xmm1, Rx(fs), order([1, 2, 0, 3]); vpshufd xmm2, Rx(ft), order([2, 0, 1, 3]))
             }
             (_, Second::None) => {}
-            (_, Second::Vector) => self.get_vector(2, ft),
+            (_, Second::Vector) => operands[1] = self.vector(ft, 2),
             (_, Second::Broadcast(field)) => self.get_broadcast(2, ft, field.index()),
             (_, Second::I) => {
                 x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.i)])
@@ -132,20 +133,21 @@ impl Emitter {
                 x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.q)])
             }
         }
+        if !row.writes.contains(Resources::MAC) {
+            self.take_operands(operands);
+        }
         let accumulates = matches!(op.operation, Madd | Msub | OpMsub);
         match op.operation {
-            Add => self.add(lanes, slow),
-            Sub => self.subtract(lanes, slow),
-            Mul | OpMula => self.multiply(lanes, expects_short, slow),
+            Add | Sub => self.add(operands, lanes, op.operation == Sub, slow),
+            Mul | OpMula => self.multiply(operands, lanes, expects_short, slow),
             Madd | Msub | OpMsub => {
-                self.multiply(lanes, expects_short, slow);
+                self.multiply(operands, lanes, expects_short, slow);
                 if wanted == Wanted::All {
                     self.mac_flags(dest);
                     x64!(self; mov esi, eax);
                 }
-                x64!(self; vmovaps xmm2, xmm0);
-                self.get_vector(1, base.acc());
-                if op.operation == Madd { self.add(lanes, slow) } else { self.subtract(lanes, slow) }
+                let sum = [self.vector(base.acc(), 1), 0];
+                self.add(sum, lanes, op.operation != Madd, slow);
             }
             Max | Mini => self.extreme(op.operation == Max),
             Abs => x64!(self; vpand xmm0, xmm1, [r15 + field!(Constants, magnitude)]),
