@@ -69,6 +69,13 @@ impl DataLine {
     }
 }
 
+#[derive(Clone)]
+struct CodeLine {
+    bytes: [u8; LINE],
+    /// The program has written to the line, and this does not have it.
+    may_differ: bool,
+}
+
 /// Something for each line that a cache holds.
 struct Mirror<T>(Box<[[Option<(Place, T)>; 2]]>);
 
@@ -101,7 +108,7 @@ pub(super) struct Caches {
     data: Mirror<DataLine>,
     /// Whether any line may have bypassed bytes. Most loads need no look otherwise.
     was_bypassed: bool,
-    instruction: Mirror<[u8; LINE]>,
+    instruction: Mirror<CodeLine>,
 }
 
 impl Default for Caches {
@@ -126,17 +133,16 @@ impl Caches {
     }
 
     #[inline]
-    pub fn fetch(&mut self, block: &Block, memory: &Memory, stores: &Stores, findings: &mut Findings) {
-        let is_current = |&line: &Place| {
-            self.instruction.get(line).is_none_or(|held| memory.read::<[u8; LINE]>(line) == *held)
-        };
+    pub fn fetch(&mut self, block: &Block, stores: &Stores, findings: &mut Findings) {
+        let is_current = |&line: &Place| self.instruction.get(line).is_none_or(|held| !held.may_differ);
         if !block.is_cached || block.lines.iter().all(is_current) {
             return;
         }
         let stale = block.instructions().find_map(|instruction| {
             let place = Place::of_pointer(instruction.pc)?;
-            let held =
-                u32::from_le_bytes(self.instruction.get(place)?.as_chunks().0[place.0 as usize % LINE / 4]);
+            let held = u32::from_le_bytes(
+                self.instruction.get(place)?.bytes.as_chunks().0[place.0 as usize % LINE / 4],
+            );
             (held != instruction.word.into_bits()).then_some((instruction, place, held))
         });
         let Some((instruction, place, held)) = stale else { return };
@@ -152,6 +158,9 @@ impl Caches {
     #[inline]
     pub fn access(&mut self, access: &Access, memory: &Memory, stores: &Stores, findings: &mut Findings) {
         let Target::Ram(place, mode) = access.target else { return };
+        if access.is_store {
+            self.note_write(place);
+        }
         if !self.was_bypassed && !access.is_store && mode == CacheMode::Cached {
             return;
         }
@@ -202,6 +211,13 @@ impl Caches {
         }
     }
 
+    #[inline]
+    fn note_write(&mut self, place: Place) {
+        if let Some(line) = self.instruction.get(place) {
+            line.may_differ = true;
+        }
+    }
+
     pub fn follow(
         &mut self,
         happening: &Happening,
@@ -221,7 +237,7 @@ impl Caches {
                 if let Some(data) = self.data.get(line) {
                     each(data.dirty).for_each(|byte| bytes[byte] = data.in_memory[byte]);
                 }
-                self.instruction.insert(line, bytes);
+                self.instruction.insert(line, CodeLine { bytes, may_differ: bytes != contents(line) });
             }
             Happening::Vblank(_) => {
                 self.was_bypassed = self.data.0.iter().flatten().flatten().any(|(_, line)| line.bypassed != 0)
@@ -244,6 +260,7 @@ impl Caches {
             }
             Happening::DmaWrote { channel, place, bytes, .. } => {
                 for (place, bytes) in lines(place, bytes) {
+                    self.note_write(place);
                     if let Some(line) = self.data.get(place) {
                         self.was_bypassed = true;
                         (line.bypassed, line.writer) = (line.bypassed | bytes, Writer::Dma(channel));

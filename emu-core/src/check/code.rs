@@ -1,20 +1,13 @@
 //! Instructions that the R5900 lacks, or gets wrong.
 
 use ps2_hw::ee::cop0::ExceptionCode;
-use ps2_hw::ee::{self, Word};
 
 use super::{Findings, Hazard, Site};
-use crate::ee::{Fault, Instruction};
-use crate::memory::Memory;
+use crate::ee::{Block, Fault};
 
 #[inline]
-pub(super) fn check_loop(
-    &Instruction { op, word, pc, .. }: &Instruction,
-    memory: &Memory,
-    findings: &mut Findings,
-) {
-    let word_at = |offset: i32| Word::from_bits(memory.words_at::<1>(pc.wrapping_add_signed(4 * offset))[0]);
-    if let Some(length) = ee::short_loop(op.row(), word, word_at) {
+pub(super) fn check_loop(block: &Block, findings: &mut Findings) {
+    if let Some((pc, length)) = block.short_loop {
         findings.add(Hazard::ShortLoop, &Site::Ee { pc }, || {
             format!("this branch ends a loop of {length} instructions, and its delay slot is not a nop")
         });

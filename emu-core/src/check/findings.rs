@@ -61,11 +61,15 @@ impl From<String> for Story {
     }
 }
 
+/// A hazard, its site and its variant.
+type Key = (Hazard, (u32, u64), usize);
+
 #[derive(Clone, Default)]
 pub(super) struct Findings {
     pub list: Vec<Finding>,
     pub frame: u64,
-    known: FxHashMap<(Hazard, (u32, u64), usize), usize>,
+    known: FxHashMap<Key, usize>,
+    latest: Option<(Key, usize)>,
     kinds: FxHashMap<Hazard, usize>,
 }
 
@@ -84,7 +88,10 @@ impl Findings {
         story: impl FnOnce() -> S,
     ) {
         let key = (hazard, site.key(), variant);
-        if let Some(&index) = self.known.get(&key) {
+        // A loop makes the same finding again and again.
+        let repeated = self.latest.filter(|&(latest, _)| latest == key).map(|(_, index)| index);
+        if let Some(index) = repeated.or_else(|| self.known.get(&key).copied()) {
+            self.latest = Some((key, index));
             self.list[index].count += 1;
             return;
         }

@@ -22,7 +22,7 @@ pub use self::hazard::Hazard;
 use self::vu::Shadow;
 use crate::Machine;
 use crate::bus::Bus;
-use crate::ee::{Access, Block, Ending, Target};
+use crate::ee::{Access, Block, Ee, Target};
 use crate::gif::Path;
 use crate::observe::{Happening, Observer};
 use crate::vu::VuId;
@@ -66,12 +66,10 @@ impl Observer for Checks {
         false
     }
 
-    fn block(&mut self, bus: &Bus, block: &Block) {
+    fn block(&mut self, _: &Ee, _: &Bus, block: &Block) {
         self.pc = block.body.last().map_or(block.pc, |last| last.pc);
-        self.caches.fetch(block, &bus.memory, &self.transfers.stores, &mut self.findings);
-        if let Ending::Branch { branch, .. } = &block.ending {
-            code::check_loop(branch, &bus.memory, &mut self.findings);
-        }
+        self.caches.fetch(block, &self.transfers.stores, &mut self.findings);
+        code::check_loop(block, &mut self.findings);
         if block.uses_cop2 {
             block.instructions().for_each(|instruction| self.vus[0].macro_instruction(instruction));
         }

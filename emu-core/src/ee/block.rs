@@ -44,6 +44,7 @@ pub(crate) struct Block {
     pub lines: Box<[Place]>,
     pub is_cached: bool,
     pub uses_cop2: bool,
+    pub short_loop: Option<(u32, u32)>,
     /// It loops to its own start, and does the same each time unless what it reads changes.
     pub is_polling: bool,
 }
@@ -56,6 +57,25 @@ impl Block {
             Ending::Tangle(branch) => [Some(branch), None],
         };
         self.body.iter().chain(ending.into_iter().flatten())
+    }
+
+    pub fn len(&self) -> usize {
+        self.body.len()
+            + match self.ending {
+                Ending::Next => 0,
+                Ending::Tangle(_) => 1,
+                Ending::Branch { .. } => 2,
+            }
+    }
+
+    /// Its branch, and the length of the loop that it ends, if the short-loop erratum applies.
+    fn find_short_loop(&self, memory: &Memory) -> Option<(u32, u32)> {
+        let Ending::Branch { branch: Instruction { op, word, pc, .. }, .. } = self.ending else {
+            return None;
+        };
+        let word_at =
+            |offset: i32| Word::from_bits(memory.words_at::<1>(pc.wrapping_add_signed(4 * offset))[0]);
+        Some((pc, ee::short_loop(op.row(), word, word_at)?))
     }
 
     fn polls(&self) -> bool {
@@ -149,7 +169,17 @@ impl Ee {
         let is_cached = matches!(fetched[0].1, Target::Ram(_, CacheMode::Cached));
         let (body, cycles, lines) = (body.into(), model.cycles(), lines.into());
         let uses_cop2 = instructions.iter().any(|instruction| instruction.word.coprocessor() == Some(2));
-        let block = Block { pc, body, ending, cycles, lines, is_cached, uses_cop2, is_polling: false };
-        Ok(Block { is_polling: block.polls(), ..block })
+        let block = Block {
+            pc,
+            body,
+            ending,
+            cycles,
+            lines,
+            is_cached,
+            uses_cop2,
+            short_loop: None,
+            is_polling: false,
+        };
+        Ok(Block { is_polling: block.polls(), short_loop: block.find_short_loop(memory), ..block })
     }
 }

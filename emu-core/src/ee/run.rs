@@ -60,7 +60,7 @@ impl Ee {
     fn run_block<const OBSERVED: bool>(&mut self, bus: &mut Bus, block: &Block) -> Result<(), Exception> {
         if OBSERVED {
             self.report(bus);
-            bus.tell(|observer, bus| observer.block(bus, block));
+            bus.tell(|observer, bus| observer.block(self, bus, block));
         }
         // A block that ends in ERET changes this.
         self.regs.pc = block.pc.wrapping_add(4 * block.body.len() as u32);

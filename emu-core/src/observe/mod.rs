@@ -22,7 +22,7 @@ pub(crate) trait Observer: Any {
     }
 
     /// The EE has fetched `block`, and is about to run it.
-    fn block(&mut self, _bus: &Bus, _block: &Block) {}
+    fn block(&mut self, _ee: &Ee, _bus: &Bus, _block: &Block) {}
 
     /// The EE is about to run `instruction`. Its `regs.pc` means nothing within a block.
     fn instruction(&mut self, _ee: &mut Ee, _bus: &mut Bus, _instruction: &Instruction) {}

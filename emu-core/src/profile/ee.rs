@@ -1,11 +1,13 @@
 //! The EE's time, by instruction, with its waiting told from its work.
 
+use std::ops::Range;
+
+use ps2_hw::ee::Op;
 use ps2_hw::ee::cop0::register::COUNT;
-use ps2_hw::ee::{Flow, Op};
 
 use super::timeline::{Task, Timeline, Unit};
 use crate::Cycles;
-use crate::ee::{Access, Ee, Instruction, MISS, Target, WRITE_BACK};
+use crate::ee::{Access, Block, Ee, Ending, MISS, Target, WRITE_BACK};
 use crate::memory::{Memory, Place, RAM_BYTES, SCRATCHPAD_BYTES};
 use crate::observe::{CacheId, Happening};
 
@@ -29,6 +31,21 @@ pub struct InstructionCost {
     pub data_misses: u64,
 }
 
+/// A block's time is counted whole, and shared out among its instructions at the end.
+#[derive(Clone, Default)]
+struct BlockCost {
+    pc: u32,
+    /// Where its instructions lie in `costs`, which meanwhile has only their misses and other delays.
+    instructions: Range<usize>,
+    runs: u64,
+    busy: Cycles,
+    waiting: Cycles,
+    ends_in_call: bool,
+    /// Where it may branch back to.
+    loop_start: Option<u32>,
+    reads_count: bool,
+}
+
 /// A point that a loop passes: what it is, and the instructions run when it was last passed.
 #[derive(Clone, Copy, Default)]
 struct Landmark {
@@ -36,20 +53,26 @@ struct Landmark {
     count: u64,
 }
 
+#[derive(Default)]
 pub(super) struct EeCosts {
-    pub costs: Vec<InstructionCost>,
     pub guessed: Cycles,
-    /// For each word of memory, its place in `costs` plus one.
+    /// The first stands for the time before any.
+    blocks: Vec<BlockCost>,
+    costs: Vec<InstructionCost>,
+    /// For each of `costs`, the cycles from its issue to the next one's when nothing misses.
+    weights: Vec<u16>,
+    /// For each word of memory, the block that starts there.
     index: Box<[u32]>,
     current: usize,
     /// The time that has been charged, and where the work that the timeline lacks began.
     charged: Cycles,
     busy_since: Cycles,
-    /// The next instruction's.
+    /// The next block's, and the next access's.
     fetch_misses: u64,
+    data_misses: u64,
+    delay: Cycles,
+    /// Instructions so far.
     count: u64,
-    /// The value of `count` at which a called function starts.
-    call_lands: u64,
     /// Up to this value of `count` the EE is in a loop that only waits.
     spins_until: u64,
     last_branch: Landmark,
@@ -59,20 +82,13 @@ pub(super) struct EeCosts {
 
 impl EeCosts {
     pub fn new(start: Cycles) -> Self {
+        let index = vec![0; (RAM_BYTES + SCRATCHPAD_BYTES) as usize / 4].into();
         Self {
-            costs: Vec::new(),
-            guessed: Cycles(0),
-            index: vec![0; (RAM_BYTES + SCRATCHPAD_BYTES) as usize / 4].into(),
-            current: 0,
+            blocks: vec![BlockCost::default()],
+            index,
             charged: start,
             busy_since: start,
-            fetch_misses: 0,
-            count: 0,
-            call_lands: 0,
-            spins_until: 0,
-            last_branch: Landmark::default(),
-            last_polls: Default::default(),
-            has_stored: false,
+            ..Self::default()
         }
     }
 
@@ -80,53 +96,99 @@ impl EeCosts {
         self.count < self.spins_until
     }
 
-    /// Charges the time up to `until` to the current instruction.
+    /// Charges the time up to `until` to the current block.
     #[inline]
     fn charge(&mut self, until: Cycles, is_waiting: bool, timeline: &mut Timeline) {
-        let (from, until) = (self.charged, until.max(self.charged));
+        let (from, until, block) = (self.charged, until.max(self.charged), &mut self.blocks[self.current]);
         self.charged = until;
-        let Some(cost) = self.costs.get_mut(self.current) else { return self.busy_since = until };
-        *(if is_waiting { &mut cost.waiting } else { &mut cost.busy }) += until - from;
+        *(if is_waiting { &mut block.waiting } else { &mut block.busy }) += until - from;
         let busy_until = if is_waiting { from } else { until };
         if is_waiting || busy_until - self.busy_since >= SAMPLE {
-            timeline.add(Unit::Ee, Task::Code(cost.pc), self.busy_since..busy_until);
+            timeline.add(Unit::Ee, Task::Code(block.pc), self.busy_since..busy_until);
             self.busy_since = until;
         }
     }
 
-    pub fn finish(&mut self, end: Cycles, timeline: &mut Timeline) {
+    pub fn finish(&mut self, end: Cycles, timeline: &mut Timeline) -> Vec<InstructionCost> {
         self.charge(end, self.is_spinning(), timeline);
         self.charge(end, true, timeline);
+        for block in &self.blocks[1..] {
+            let (costs, weights) =
+                (&mut self.costs[block.instructions.clone()], &self.weights[block.instructions.clone()]);
+            let mut left = block.busy - Cycles(costs.iter().map(|cost| cost.busy.0).sum());
+            let mut weight_left: u64 = weights.iter().copied().map(u64::from).sum();
+            for (cost, &weight) in costs.iter_mut().zip(weights) {
+                let share = Cycles(left.0 * u64::from(weight) / weight_left.max(1));
+                (cost.runs, cost.busy) = (block.runs, cost.busy + share);
+                (left, weight_left) = (left - share, weight_left - u64::from(weight));
+            }
+            costs[costs.len() - 1].waiting = block.waiting;
+        }
+        std::mem::take(&mut self.costs)
+    }
+
+    #[cold]
+    fn add(&mut self, block: &Block) -> u32 {
+        let first = self.costs.len();
+        let next_issues = block.instructions().skip(1).map(|next| next.cycle).chain([block.cycles as u16]);
+        for (instruction, next_issue) in block.instructions().zip(next_issues) {
+            self.costs.push(InstructionCost { pc: instruction.pc, ..InstructionCost::default() });
+            self.weights.push(next_issue - instruction.cycle);
+        }
+        let branch = if let Ending::Branch { branch, .. } = block.ending { Some(branch) } else { None };
+        self.blocks.push(BlockCost {
+            pc: block.pc,
+            instructions: first..self.costs.len(),
+            ends_in_call: branch.is_some_and(|branch| matches!(branch.op, Op::Jal | Op::Jalr)),
+            loop_start: branch.and_then(|branch| {
+                branch.static_target().filter(|&target| target <= branch.pc && branch.op != Op::Jal)
+            }),
+            reads_count: block
+                .instructions()
+                .any(|instruction| instruction.op == Op::Mfc0 && instruction.word.fs() == COUNT),
+            ..BlockCost::default()
+        });
+        self.blocks.len() as u32 - 1
     }
 
     #[inline]
-    pub fn instruction(&mut self, ee: &Ee, instruction: &Instruction, timeline: &mut Timeline) {
-        let Instruction { op, word, pc, .. } = *instruction;
-        let (now, misses) = (ee.time_of(instruction), std::mem::take(&mut self.fetch_misses));
-        self.charge(now - MISS * misses, self.is_spinning(), timeline);
-        self.count += 1;
-
-        let place = Place::of_pointer(pc).unwrap_or(Place(pc % RAM_BYTES));
-        let slot = &mut self.index[place.0 as usize / 4];
-        if *slot == 0 {
-            self.costs.push(InstructionCost { pc, ..InstructionCost::default() });
-            *slot = self.costs.len() as u32;
+    pub fn block(&mut self, ee: &Ee, block: &Block, timeline: &mut Timeline) {
+        let (misses, _) = (std::mem::take(&mut self.fetch_misses), std::mem::take(&mut self.delay));
+        self.charge(ee.now - MISS * misses, self.is_spinning(), timeline);
+        let BlockCost { pc: last, ends_in_call, loop_start, .. } = self.blocks[self.current];
+        if loop_start == Some(block.pc) {
+            self.loop_back(ee, last);
         }
-        self.current = *slot as usize - 1;
-        let cost = &mut self.costs[self.current];
-        cost.runs += 1;
-        cost.calls += u64::from(self.count == self.call_lands);
-        cost.instruction_misses += misses;
 
-        match op {
-            Op::Jal | Op::Jalr => self.call_lands = self.count + 2,
-            Op::Mfc0 if word.fs() == COUNT => self.poll((pc, 0)),
-            _ if op.row().flow != Flow::Next
-                && instruction.static_target().is_some_and(|target| target <= pc) =>
-            {
-                self.loop_back(ee, pc)
-            }
-            _ => {}
+        let word = Place::of_pointer(block.pc).map_or(block.pc % RAM_BYTES, |place| place.0) as usize / 4;
+        let known = &self.blocks[self.index[word] as usize];
+        if known.pc != block.pc || known.instructions.len() != block.len() {
+            self.index[word] = self.add(block);
+        }
+        self.current = self.index[word] as usize;
+        let current = &mut self.blocks[self.current];
+        current.runs += 1;
+        self.count += block.len() as u64;
+        let (first, reads_count) = (current.instructions.start, current.reads_count);
+        if ends_in_call || misses > 0 {
+            let delay = if self.is_spinning() { Cycles(0) } else { MISS * misses };
+            let first = &mut self.costs[first];
+            first.calls += u64::from(ends_in_call);
+            (first.instruction_misses, first.busy) = (first.instruction_misses + misses, first.busy + delay);
+        }
+        if reads_count {
+            self.poll((block.pc, 0));
+        }
+    }
+
+    /// Gives the misses and delays since the last access to the current block's instruction at `pc`.
+    fn attribute(&mut self, pc: u32) {
+        let block = &self.blocks[self.current];
+        let costs = &mut self.costs[block.instructions.clone()];
+        let index = (pc.wrapping_sub(block.pc) as usize / 4).min(costs.len().saturating_sub(1));
+        let (misses, delay) = (std::mem::take(&mut self.data_misses), std::mem::take(&mut self.delay));
+        if let Some(cost) = costs.get_mut(index) {
+            (cost.data_misses, cost.busy) = (cost.data_misses + misses, cost.busy + delay);
         }
     }
 
@@ -170,6 +232,9 @@ impl EeCosts {
 
     #[inline]
     pub fn access(&mut self, access: &Access, memory: &Memory) {
+        if self.data_misses > 0 || self.delay > Cycles(0) {
+            self.attribute(access.pc);
+        }
         match (access.target, access.is_store) {
             (Target::Device(_), false) => self.poll((access.pc, access.address.into())),
             (Target::Device(_), true) => {
@@ -193,7 +258,7 @@ impl EeCosts {
                 MISS
             }
             Happening::Filled(CacheId::Data, _) => {
-                self.costs.get_mut(self.current).into_iter().for_each(|cost| cost.data_misses += 1);
+                self.data_misses += 1;
                 MISS
             }
             Happening::WroteBack(_) => WRITE_BACK,
@@ -202,7 +267,10 @@ impl EeCosts {
             _ => return,
         };
         if !self.is_spinning() {
-            self.guessed += guessed;
+            (self.guessed, self.delay) = (self.guessed + guessed, self.delay + guessed);
+        }
+        if let Happening::Kernel(_) = happening {
+            self.attribute(u32::MAX);
         }
     }
 }

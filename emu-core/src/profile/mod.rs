@@ -18,7 +18,7 @@ pub use self::timeline::{Span, Task, Unit};
 use self::vu::VuCosts;
 pub use self::vu::{Microprogram, PairCost};
 use crate::bus::Bus;
-use crate::ee::{Access, Ee, Instruction};
+use crate::ee::{Access, Block, Ee};
 use crate::observe::{Happening, Observer};
 use crate::vu::VuId;
 use crate::{Cycles, Machine, dmac, gs};
@@ -32,7 +32,7 @@ pub struct Profile {
     pub field: Cycles,
     pub frames: Vec<Frame>,
     pub loads: Vec<Load>,
-    /// Each instruction that ran, in no order.
+    /// Each instruction that ran, in no order. One may be listed in several parts.
     pub instructions: Vec<InstructionCost>,
     pub microprograms: Vec<Microprogram>,
     pub traffic: Traffic,
@@ -149,7 +149,7 @@ impl Profiler {
     }
 
     fn finish(mut self, bus: &Bus, end: Cycles) -> Profile {
-        self.ee.finish(end, &mut self.timeline);
+        let instructions = self.ee.finish(end, &mut self.timeline);
         self.vus.iter_mut().for_each(|vu| vu.flush(&mut self.timeline));
         let (now, then) = (bus.gs.stats(), self.gs_at_start);
         let traffic = Traffic {
@@ -179,7 +179,7 @@ impl Profiler {
             field: bus.video.timing.field,
             frames,
             loads,
-            instructions: self.ee.costs,
+            instructions,
             microprograms: self.vus.into_iter().flat_map(|vu| vu.programs).collect(),
             traffic,
             timeline,
@@ -190,8 +190,12 @@ impl Profiler {
 }
 
 impl Observer for Profiler {
-    fn instruction(&mut self, ee: &mut Ee, _: &mut Bus, instruction: &Instruction) {
-        self.ee.instruction(ee, instruction, &mut self.timeline);
+    fn wants_instructions(&self) -> bool {
+        false
+    }
+
+    fn block(&mut self, ee: &Ee, _: &Bus, block: &Block) {
+        self.ee.block(ee, block, &mut self.timeline);
     }
 
     fn access(&mut self, bus: &Bus, access: &Access) {
