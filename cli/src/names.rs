@@ -38,7 +38,8 @@ pub fn demangle(name: &str) -> Cow<'_, str> {
 
 /// A path that was made relative to a project is joined to its crate's, which is too.
 fn tidy(path: &str) -> &str {
-    if path.starts_with("./") { path.rsplit_once("/./").map_or(&path[2..], |(_, own)| own) } else { path }
+    path.strip_prefix("./")
+        .map_or(path, |relative| relative.rsplit_once("/./").map_or(relative, |(_, own)| own))
 }
 
 impl Names {

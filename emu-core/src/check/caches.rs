@@ -77,7 +77,9 @@ struct CodeLine {
 }
 
 /// Something for each line that a cache holds.
-struct Mirror<T>(Box<[[Option<(Place, T)>; 2]]>);
+struct Mirror<T>(Box<[Set<T>]>);
+
+type Set<T> = [Option<(Place, T)>; 2];
 
 impl<T: Clone> Mirror<T> {
     fn new(sets: usize) -> Self {
@@ -85,7 +87,7 @@ impl<T: Clone> Mirror<T> {
     }
 
     #[inline]
-    fn set(&mut self, place: Place) -> &mut [Option<(Place, T)>; 2] {
+    fn set(&mut self, place: Place) -> &mut Set<T> {
         &mut self.0[(place.0 / LINE_BYTES) as usize & (self.0.len() - 1)]
     }
 

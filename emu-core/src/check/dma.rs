@@ -116,7 +116,7 @@ impl Transfers {
             self.channels[channel as usize].pc = access.pc;
         } else if let Some((channel, register @ (ChannelRegister::Madr | ChannelRegister::Tadr))) =
             Channel::register_at(address)
-            && access.value % 16 != 0
+            && !access.value.is_multiple_of(16)
         {
             findings.add(Hazard::MisalignedDma, &Site::Ee { pc: access.pc }, || {
                 let register = format!("{register:?}").to_uppercase();

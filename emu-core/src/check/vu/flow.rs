@@ -187,7 +187,7 @@ impl Shadow {
                     _ => (word.it(), (1 << (2 * RESULT_BITS)) - 1),
                 };
                 let results = self.read_late(Special::Clip, findings).into_iter().enumerate();
-                let is_tested = |age: usize| (tested >> (RESULT_BITS * age)) % (1 << RESULT_BITS) != 0;
+                let is_tested = |age: usize| (tested >> (RESULT_BITS * age)) & ((1 << RESULT_BITS) - 1) != 0;
                 self.write_vi(
                     register,
                     worst(results.filter(|&(age, _)| is_tested(age)).map(|(_, taint)| taint)),
