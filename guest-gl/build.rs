@@ -13,6 +13,7 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=include/GL/constants.h");
 
     fs::write(out.join("layout.rs"), constants("vu/layout.h", |_| "u16")?)?;
+    fs::write(out.join("cloth_layout.rs"), constants("vu/cloth/layout.h", |_| "usize")?)?;
     // GLUT's callbacks pass these as `int`.
     let passed = [
         "GLUT_KEY_",
@@ -42,6 +43,7 @@ fn main() -> Result<()> {
     {
         programs += &microprogram(&format!("vu/stages/{stage}.vcl"), &[], &mut maps)?;
     }
+    fs::write(out.join("cloth.rs"), format!("[{}]", microprogram("vu/cloth/step.vcl", &[], &mut maps)?))?;
     fs::write(out.join("maps.json"), maps)?;
     Ok(fs::write(out.join("microprograms.rs"), format!("[{programs}]"))?)
 }

@@ -15,6 +15,7 @@ mod interrupt;
 mod list;
 mod names;
 mod new;
+mod pack;
 mod profile;
 mod run;
 mod status;
@@ -49,6 +50,7 @@ enum Command {
     Disasm(disasm::Args),
     New(new::Args),
     Build(build::Args),
+    Pack(pack::Args),
     Debug(Box<debug::Args>),
     Profile(Box<profile::Args>),
     Capture(Box<capture::Args>),
@@ -68,6 +70,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Disasm(args) => disasm::execute(args),
         Command::New(args) => new::execute(args),
         Command::Build(args) => build::execute(args),
+        Command::Pack(args) => pack::execute(args),
         Command::Completions(args) => completions::execute(args, Arguments::command()),
     }
 }

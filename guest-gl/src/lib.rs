@@ -22,6 +22,7 @@ mod entry;
 
 mod api;
 mod buffer;
+pub mod cloth;
 mod context;
 mod geometry;
 mod glu;
@@ -32,6 +33,7 @@ mod memory;
 mod number;
 mod picture;
 mod render;
+pub mod scene;
 mod state;
 mod texture;
 mod types;

@@ -3,6 +3,10 @@
 //! To add one, put its source in `guest/demos` or `guest/probes` and name it in `guest/Cargo.toml`.
 //! The first line of its doc comment describes it.
 
+mod worlds;
+
+pub use worlds::World;
+
 /// A program and its ELF file, with symbols.
 #[derive(Clone, Copy, Debug)]
 pub struct Demo {
@@ -24,7 +28,7 @@ pub struct Kit {
     pub id: &'static str,
     /// The path of the archive that C programs link against.
     pub library: &'static str,
-    /// Each file's path and bytes: that archive, and the source tree's `guest-gl`, `ps2-hw` and `vu-asm`.
+    /// Each file's path and bytes: that archive, and the source tree's crates that guests use.
     pub files: &'static [(&'static str, &'static [u8])],
 }
 

@@ -9,7 +9,34 @@ use emu_core::{Drive, Entry, FileError, FileReply, FileRequest, GuestPath};
 
 use super::options::Folders;
 
-pub struct Drives(Vec<(Drive, Dir)>);
+pub struct Drives {
+    folders: Vec<(Drive, Dir)>,
+    /// What `host:` holds if it has no folder.
+    carried: Option<Carried>,
+}
+
+/// A bundled demo's one file, which may only be read.
+struct Carried {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl Carried {
+    fn serve(&self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
+        let file = Entry { name: self.name.clone(), is_folder: false, size: self.bytes.len() as u64 };
+        let is_file = matches!(&path.names[..], [name] if name.eq_ignore_ascii_case(&self.name));
+        match request {
+            FileRequest::Stat if is_file => Ok(FileReply::Entry(file)),
+            FileRequest::List if path.names.is_empty() => Ok(FileReply::Entries(vec![file])),
+            FileRequest::Read { offset, length } if is_file => {
+                let rest = self.bytes.get(offset as usize..).unwrap_or_default();
+                Ok(FileReply::Data(rest[..rest.len().min(length)].to_vec()))
+            }
+            FileRequest::Stat | FileRequest::List | FileRequest::Read { .. } => Err(FileError::NotFound),
+            _ => Err(FileError::Denied),
+        }
+    }
+}
 
 fn guest_error(error: io::Error) -> FileError {
     match error.kind() {
@@ -82,7 +109,7 @@ fn serve(root: &Dir, path: &Path, request: FileRequest) -> io::Result<FileReply>
 }
 
 impl Drives {
-    /// A bundled demo has no folder of its own, and so no files unless it is given some.
+    /// A bundled demo has no folder of its own.
     pub fn open(folders: &Folders, beside_program: Option<&Path>) -> anyhow::Result<Self> {
         let host = folders.host_dir.as_deref().or(beside_program);
         let drives = [
@@ -100,11 +127,21 @@ impl Drives {
                     .context(format!("cannot open the folder {}", folder?.display())),
             )
         };
-        drives.into_iter().filter_map(open).collect::<Result<_, _>>().map(Self)
+        Ok(Self { folders: drives.into_iter().filter_map(open).collect::<Result<_, _>>()?, carried: None })
+    }
+
+    /// Puts a demo's scene on `host:`, unless that is a folder.
+    pub fn or_carried(self, world: Option<roms::World>) -> Self {
+        let world = world.filter(|_| self.folders.iter().all(|(drive, _)| *drive != Drive::Host));
+        Self { carried: world.map(|world| Carried { name: world.file_name(), bytes: world.pack() }), ..self }
     }
 
     pub fn serve(&self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
-        let (_, root) = self.0.iter().find(|(drive, _)| *drive == path.drive).ok_or(FileError::NoDevice)?;
+        if let Some(carried) = self.carried.as_ref().filter(|_| path.drive == Drive::Host) {
+            return carried.serve(path, request);
+        }
+        let (_, root) =
+            self.folders.iter().find(|(drive, _)| *drive == path.drive).ok_or(FileError::NoDevice)?;
         let only_reads = matches!(request, FileRequest::Stat | FileRequest::List | FileRequest::Read { .. });
         let changes_drive = matches!(request, FileRequest::Rename { to } if to.drive != path.drive);
         if changes_drive || !only_reads && (path.drive == Drive::Disc || path.names.is_empty()) {

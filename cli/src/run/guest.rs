@@ -54,6 +54,11 @@ impl Guest {
         Ok(Self { name, elf: elf.into(), program, folder: Some(folder.into()) })
     }
 
+    /// The scene that a bundled demo carries.
+    pub fn world(&self) -> Option<roms::World> {
+        roms::World::of_demo(&self.name).filter(|_| self.is_bundled())
+    }
+
     pub fn is_bundled(&self) -> bool {
         self.folder.is_none()
     }

@@ -139,7 +139,7 @@ impl Session {
         let script = options.input.as_deref().map(read_script).transpose()?.unwrap_or_default();
         let outside = Outside {
             pads: Pads::new(script, options.record.is_some()),
-            drives: Drives::open(&options.folders, guest.folder.as_deref())?,
+            drives: Drives::open(&options.folders, guest.folder.as_deref())?.or_carried(guest.world()),
             output,
             output_error: None,
             notices: None,

@@ -13,4 +13,5 @@ mod outputs;
 mod probes;
 mod profiler;
 mod runner;
+mod scenes;
 mod workshop;

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "no demo uses all of it")]
 
 pub mod art;
+pub mod scenes;
 pub mod vector;
 
 use alloc::vec::Vec;

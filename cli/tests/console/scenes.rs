@@ -1,0 +1,179 @@
+//! `xgkick pack`, the loader, and the demos of scenes and cloth.
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use crate::workshop::{Run, Workshop};
+
+const QUARTERS: [[u8; 3]; 4] = [[250, 10, 10], [10, 250, 10], [10, 10, 250], [250, 250, 10]];
+
+fn uri(bytes: &[u8]) -> String {
+    format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(bytes))
+}
+
+fn png(texel: impl Fn(usize, usize) -> [u8; 3]) -> String {
+    let pixels: Vec<_> = (0..32 * 32).flat_map(|index| texel(index % 32, index / 32)).collect();
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 32, 32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
+    uri(&bytes)
+}
+
+/// Unlit squares of side 2, facing +z. Material 0 is grey, 1 has `QUARTERS` twice each way, and 2 and 3 are
+/// red and blue glass. A first node that is called "arm" is a joint.
+fn squares(nodes: Value) -> String {
+    let corners = [[-1.0f32, 1.0], [-1.0, -1.0], [1.0, 1.0], [1.0, -1.0]];
+    let vertices = corners.map(|[x, y]| [x, y, 0.0, 1.0 + x, 1.0 - y, 1.0, 0.0, 0.0, 0.0, 0.0]);
+    let accessor = |offset, kind, shape| json!({"bufferView": 0, "byteOffset": offset, "componentType": kind, "type": shape, "count": 4});
+    let material = |color: Value, mode| json!({"pbrMetallicRoughness": color, "alphaMode": mode, "extensions": {"KHR_materials_unlit": {}}});
+    let attributes = json!({"POSITION": 0, "TEXCOORD_0": 1, "WEIGHTS_0": 2, "JOINTS_0": 3});
+    let meshes = [0, 1, 2, 3]
+        .map(|material| json!({"primitives": [{"attributes": attributes, "mode": 5, "material": material}]}));
+    let is_skinned = nodes[0]["name"] == "arm";
+    json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": Vec::from_iter(0..nodes.as_array().unwrap().len())}],
+        "nodes": nodes,
+        "skins": if is_skinned { json!([{"joints": [0]}]) } else { json!([]) },
+        "meshes": meshes,
+        "materials": [
+            material(json!({"baseColorTexture": {"index": 0}}), "OPAQUE"),
+            material(json!({"baseColorTexture": {"index": 1}}), "OPAQUE"),
+            material(json!({"baseColorFactor": [1, 0, 0, 0.5]}), "BLEND"),
+            material(json!({"baseColorFactor": [0, 0, 1, 0.5]}), "BLEND"),
+        ],
+        "textures": [{"source": 0}, {"source": 1}],
+        "images": [{"uri": png(|_, _| [100; 3])}, {"uri": png(|x, y| QUARTERS[y / 16 * 2 + x / 16])}],
+        "accessors": [accessor(0, 5126, "VEC3"), accessor(12, 5126, "VEC2"), accessor(20, 5126, "VEC4"), accessor(36, 5121, "VEC4")],
+        "bufferViews": [{"buffer": 0, "byteLength": 160, "byteStride": 40}],
+        "buffers": [{"byteLength": 160, "uri": uri(bytemuck::cast_slice(&vertices))}],
+    })
+    .to_string()
+}
+
+fn workshop_with_squares() -> Workshop {
+    let workshop = Workshop::new();
+    workshop.write(
+        "pair.gltf",
+        squares(json!([{"mesh": 0, "translation": [-1, 0, 0]}, {"mesh": 1, "translation": [1, 0, 0]}])),
+    );
+    workshop.xgkick("pack pair.gltf -o pair.xgs").ends(0).says(&["4 triangles, 2 materials, 1 atlas, "]);
+    workshop
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn c_draws_textures_blends_skins_and_streams_as_the_models_say() {
+    let workshop = workshop_with_squares();
+    let pane = |n: usize| json!({"mesh": if n < 300 { 2 } else { 3 }, "translation": [if n % 300 == 0 { 0 } else { 3 }, 0, n as f32 / 50.0 - 6.0]});
+    workshop.write("glass.gltf", squares((0..600).map(pane).collect()));
+    workshop.write(
+        "arm.gltf",
+        squares(json!([{"name": "arm", "translation": [1, 0, 0]}, {"mesh": 1, "skin": 0}])),
+    );
+    workshop.write("floor.obj", "v -50 -5 -50\nv -50 -5 50\nv 50 5 50\nv 50 5 -50\nf 1 2 3 4\n");
+    workshop.write("rail.txt", "0 0 4\n8 0 4\n");
+    for arguments in [
+        "glass.gltf -o glass.xgs",
+        "arm.gltf -o arm.xgs",
+        "floor.obj --hexagons 10 -o floor.xgs",
+        "pair.gltf --rail rail.txt --texture-size 32 -o rail.xgs",
+    ] {
+        workshop.xgkick(&format!("pack {arguments}")).ends(0);
+    }
+    workshop.write("loader.c", include_str!("../../../tests/scenes/loader.c"));
+    let mut command = workshop.command();
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    let output = command
+        .args(["run", "loader.c", "--host-dir", ".", "--headless", "--check", "--timeout", "20"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(String::from_utf8_lossy(&output.stdout), include_str!("../../../tests/scenes/loader.txt"));
+}
+
+#[test]
+fn the_loader_says_why_it_refuses_a_file() {
+    let workshop = workshop_with_squares();
+    let file = std::fs::read(workshop.path("pair.xgs")).unwrap();
+    let with = |place: usize, byte: u8| [&file[..place], &[byte], &file[place + 1..]].concat();
+    for (bytes, message) in [
+        (b"solid ship".to_vec(), "it is not a packed scene"),
+        (with(8, 2), "it is version 2 of the format, and this library reads version 1"),
+        (file[..file.len() - 1].to_vec(), "the file is cut short"),
+        (with(file.len() - 15, 9), "it is damaged: mesh 0 names a vertex"),
+    ] {
+        workshop.write("bad.xgs", bytes);
+        workshop
+            .xgkick("run rail --headless --frames 9 --host-dir . -- bad.xgs")
+            .ends(1)
+            .says(&["host:bad.xgs: ", message]);
+    }
+}
+
+#[test]
+fn a_failed_pack_names_the_line_and_keeps_the_old_output() {
+    let workshop = workshop_with_squares();
+    workshop.write("rail.txt", "0 0 0\n1 1\n");
+    workshop.write("old.xgs", "old");
+    workshop.xgkick("pack pair.gltf --rail rail.txt -o old.xgs").ends(1).says(&["rail.txt: line 2: "]);
+    workshop.xgkick("pack absent.glb -o old.xgs").ends(125).says(&["absent.glb"]);
+    workshop.xgkick("pack pair.gltf -o pair.gltf").ends(125).says(&["that is the model"]);
+    assert_eq!(workshop.read("old.xgs"), "old");
+}
+
+/// Runs until the first report, checks that at most `lost` frames had no flip after the first, and returns its numbers.
+fn tally(demo: &str, lost: u64) -> Vec<u32> {
+    let workshop = Workshop::new();
+    let run = |limit| -> (Run, u64) {
+        let run = workshop.xgkick(&format!("run {demo} --headless {limit} --stats stats.json")).ends(0);
+        let stats: Value = serde_json::from_str(&workshop.read("stats.json")).unwrap();
+        (run, stats["frames"].as_u64().unwrap() - stats["flips"].as_u64().unwrap())
+    };
+    let ((_, loading), (run, all)) = (run("--flips 3"), run("--until triangles"));
+    assert!(all <= loading + lost, "{all} frames had no flip, {loading} of them while loading");
+    run.out.split_whitespace().filter_map(|word| word.parse().ok()).collect()
+}
+
+#[test]
+fn hexworld_streams_ten_thousand_triangles_a_frame() {
+    assert!(tally("hexworld", 2)[0] >= 10_000);
+}
+
+#[test]
+fn the_rail_keeps_to_one_upload_a_frame() {
+    let [_, uploads, most, _] = tally("rail", 0)[..] else { panic!("no report") };
+    assert!(uploads > 3 && most == 1);
+}
+
+#[test]
+fn vu0_agrees_with_newton() {
+    // The fall is 9.81 t² / 2: 1.2 at half a second, and 4 and 6 in the 55th and 67th sixtieths.
+    // The gap of 1.02 closes at 2 a second in the 31st, and the centre of mass moves on by 0.5.
+    Workshop::with_probe("physics").xgkick("run physics.elf --headless --check").ends(0).says(&[
+        "while it runs: done false, height 10.0\n",
+        "after half a second: height 8.8\n",
+        "step 24: Entered { trigger: 0, sphere: 0 }\nstep 36: Left { trigger: 0, sphere: 0 }\n",
+        "on the floor: height 0.0, asleep true\npushed: asleep false\n",
+        "rays: Some(RayHit { body: 1, distance: 2.50 }), None\n",
+        "step 29: Contact { spheres: [0, 1] }\ncentre of mass: 2.01\n",
+        "the far corner hangs at [0.6, 2.0, 0.0]\n",
+        "a scene must fit VU0's 4 KB",
+    ]);
+}
+
+#[test]
+fn the_cloth_loops_that_wait_for_their_results_show_the_same_picture() {
+    let workshop = Workshop::new();
+    let [in_frame, full_frame, just_in_time, delayed] =
+        ["in-frame", "full-frame", "just-in-time", "frame-delayed"].map(|name| {
+            workshop
+                .xgkick(&format!("run cloth --headless --flips 20 --screenshot shot.png -- {name}"))
+                .ends(0);
+            let picture = workshop.picture("shot.png");
+            let below_label = 40 * picture.width;
+            picture.pixels[below_label..].to_vec()
+        });
+    assert!(in_frame == full_frame && in_frame == just_in_time && in_frame != delayed);
+}

@@ -1,0 +1,48 @@
+/* Scenes that `xgkick pack` has made. docs/scenes.md explains them. */
+#pragma once
+
+#include <GL/gl.h>
+
+typedef struct GLUscenePS2 GLUscenePS2;
+
+typedef struct {
+    GLfloat low[3], high[3];
+    GLuint triangles;
+    GLfloat hexagon_radius, rail_length; /* 0 if it has none */
+} GLUsceneInfoPS2;
+
+typedef struct {
+    GLfloat depth;
+    GLuint uploads;
+} GLUsceneLimitsPS2;
+
+typedef struct {
+    GLuint triangles, uploads, untextured;
+} GLUsceneDrawnPS2;
+
+typedef struct {
+    GLfloat position[3], normal[3];
+} GLUsceneHitPS2;
+
+__BEGIN_DECLS
+
+/* Null if it fails. A pointer for results may be null in any call, and so may the limits. */
+GLUscenePS2 *gluLoadScenePS2(const char *path);
+/* The file and the cause of the last failure, until the next. */
+const char *gluSceneErrorPS2(void);
+void gluDeleteScenePS2(GLUscenePS2 *scene);
+void gluGetSceneInfoPS2(const GLUscenePS2 *scene, GLUsceneInfoPS2 *info);
+void gluDrawScenePS2(GLUscenePS2 *scene, const GLUsceneLimitsPS2 *limits, GLUsceneDrawnPS2 *drawn);
+
+/* 1 if the hexagons round the point are in, 0 while they are on their way, and -1 if one fails to load. */
+GLint gluFollowScenePS2(GLUscenePS2 *scene, const GLfloat point[3]);
+GLboolean gluJumpScenePS2(GLUscenePS2 *scene, const GLfloat point[3]);
+
+/* These are false if there is no rail, no hit or no such joint. */
+GLboolean gluSceneRailPointPS2(const GLUscenePS2 *scene, GLfloat distance, GLfloat point[3]);
+GLboolean gluRideScenePS2(GLUscenePS2 *scene, GLfloat distance, GLfloat point[3]);
+GLboolean gluCastSceneRayPS2(const GLUscenePS2 *scene, const GLfloat from[3], const GLfloat to[3],
+                             GLUsceneHitPS2 *hit);
+GLboolean gluPoseScenePS2(GLUscenePS2 *scene, const char *joint, const GLfloat matrix[16]);
+
+__END_DECLS

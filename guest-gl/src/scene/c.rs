@@ -1,0 +1,121 @@
+//! What `GL/scene.h` declares. A null scene, as from a load that failed, does nothing.
+
+use alloc::boxed::Box;
+use alloc::ffi::CString;
+use alloc::format;
+use alloc::string::String;
+use core::ffi::{CStr, c_char};
+use core::ptr;
+
+use scene_format::Point;
+
+use super::{Drawn, Hit, Info, Limits, LoadError, Scene};
+use crate::local::Local;
+use crate::types::*;
+
+static LAST_ERROR: Local<Option<CString>> = Local::new(None);
+
+fn noted<T>(result: Result<T, LoadError>, path: &str) -> Option<T> {
+    result.map_err(|error| LAST_ERROR.replace(CString::new(format!("{path}: {error}")).ok())).ok()
+}
+
+/// A string from C, which may be null.
+#[repr(transparent)]
+struct Text(*const c_char);
+
+impl Text {
+    fn get(&self) -> String {
+        // SAFETY: only a C caller can make one, and it vouches for the string.
+        if self.0.is_null() {
+            String::new()
+        } else {
+            unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into()
+        }
+    }
+}
+
+struct Loaded {
+    scene: Scene,
+    path: String,
+}
+
+fn store<T>(value: Option<T>, place: Option<&mut T>) -> GLboolean {
+    let has_value = value.is_some();
+    if let Some((value, place)) = value.zip(place) {
+        *place = value;
+    }
+    has_value.into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluLoadScenePS2(path: Text) -> Option<Box<Loaded>> {
+    let path = path.get();
+    // As for `fopen`.
+    let whole = if path.contains(':') { path.clone() } else { format!("host:{path}") };
+    noted(Scene::load(&whole), &path).map(|scene| Box::new(Loaded { scene, path }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluSceneErrorPS2() -> *const c_char {
+    LAST_ERROR.with(|error| error.as_deref().map_or(ptr::null(), CStr::as_ptr))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluDeleteScenePS2(_: Option<Box<Loaded>>) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluGetSceneInfoPS2(loaded: Option<&Loaded>, info: Option<&mut Info>) {
+    store(loaded.map(|loaded| loaded.scene.info()), info);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluDrawScenePS2(
+    loaded: Option<&mut Loaded>,
+    limits: Option<&Limits>,
+    drawn: Option<&mut Drawn>,
+) {
+    store(loaded.map(|loaded| loaded.scene.draw(*limits.unwrap_or(&Limits::NONE))), drawn);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluFollowScenePS2(loaded: Option<&mut Loaded>, point: &Point) -> GLint {
+    loaded.and_then(|Loaded { scene, path }| noted(scene.follow(*point), path)).map_or(-1, GLint::from)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluJumpScenePS2(loaded: Option<&mut Loaded>, point: &Point) -> GLboolean {
+    loaded.and_then(|Loaded { scene, path }| noted(scene.jump_to(*point), path)).is_some().into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluSceneRailPointPS2(
+    loaded: Option<&Loaded>,
+    distance: GLfloat,
+    point: Option<&mut Point>,
+) -> GLboolean {
+    store(loaded.and_then(|loaded| loaded.scene.rail_point(distance)), point)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluRideScenePS2(
+    loaded: Option<&mut Loaded>,
+    distance: GLfloat,
+    point: Option<&mut Point>,
+) -> GLboolean {
+    store(loaded.and_then(|loaded| loaded.scene.ride(distance)), point)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluCastSceneRayPS2(
+    loaded: Option<&Loaded>,
+    from: &Point,
+    to: &Point,
+    hit: Option<&mut Hit>,
+) -> GLboolean {
+    store(loaded.and_then(|loaded| loaded.scene.cast_ray(*from, *to)), hit)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluPoseScenePS2(loaded: Option<&mut Loaded>, joint: Text, matrix: &[GLfloat; 16]) -> GLboolean {
+    loaded.is_some_and(|loaded| loaded.scene.pose(&joint.get(), matrix)).into()
+}

@@ -1,0 +1,76 @@
+//! Reads a scene's blocks, and checks them once.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use guest_rt::file::{self, File, Mode, SeekFrom};
+use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword};
+
+/// Why a scene or one of its hexagons did not load. Its text is for the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LoadError(Cause);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    File(file::Error),
+    Format(Error),
+    OutOfMemory,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Cause::File(error) => error.fmt(f),
+            Cause::Format(error) => error.fmt(f),
+            Cause::OutOfMemory => f.write_str("there is not enough memory for it"),
+        }
+    }
+}
+
+impl core::error::Error for LoadError {}
+
+fn unreadable(error: file::Error) -> LoadError {
+    LoadError(Cause::File(error))
+}
+
+fn refused(error: Error) -> LoadError {
+    LoadError(Cause::Format(error))
+}
+
+fn read_block(file: &mut File, offset: u32, bytes: usize) -> Result<Vec<Quadword>, LoadError> {
+    let block = crate::memory::filled(Quadword([0; 16]), bytes / size_of::<Quadword>());
+    let mut block = block.or(Err(LoadError(Cause::OutOfMemory)))?;
+    file.seek(SeekFrom::Start(offset)).map_err(unreadable)?;
+    let count = file.read(bytemuck::cast_slice_mut(&mut block)).map_err(unreadable)?;
+    if count == size_of_val(&block[..]) { Ok(block) } else { Err(refused(Error::CutShort)) }
+}
+
+pub fn read_common(path: &str) -> Result<Vec<Quadword>, LoadError> {
+    let (mut file, mut start) = (File::open(path, Mode::Read).map_err(unreadable)?, [0; 16]);
+    let count = file.read(&mut start).map_err(unreadable)?;
+    let bytes = Common::size(&start[..count]).map_err(refused)?;
+    let file_bytes = file.seek(SeekFrom::End(0)).map_err(unreadable)?;
+    if bytes > file_bytes {
+        return Err(refused(Error::CutShort));
+    }
+    let block = read_block(&mut file, 0, bytes)?;
+    Common::find(&block).and_then(|common| common.check(file_bytes)).map_err(refused)?;
+    Ok(block)
+}
+
+pub fn read_piece(path: &str, scene: &Header, entry: PieceEntry) -> Result<Vec<Quadword>, LoadError> {
+    let mut file = File::open(path, Mode::Read).map_err(unreadable)?;
+    let block = read_block(&mut file, entry.offset, entry.bytes as usize)?;
+    Piece::find(&block).and_then(|piece| piece.check(scene)).map_err(refused)?;
+    Ok(block)
+}
+
+/// Of a block from [`read_common`].
+pub fn common(block: &[Quadword]) -> Common<'_> {
+    Common::find(block).expect("it was checked when it was read")
+}
+
+/// Of a block from [`read_piece`].
+pub fn piece(block: &[Quadword]) -> Piece<'_> {
+    Piece::find(block).expect("it was checked when it was read")
+}

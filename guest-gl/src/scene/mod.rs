@@ -1,0 +1,158 @@
+//! Scenes that `xgkick pack` has made. `docs/scenes.md` describes them, and `GL/scene.h` is the same for C.
+
+mod c;
+mod draw;
+mod file;
+mod pieces;
+mod textures;
+
+use alloc::vec::Vec;
+use core::array::from_fn;
+
+use scene_format::{Common, NONE, Point, Quadword};
+
+pub use self::file::LoadError;
+use self::pieces::Pieces;
+use self::textures::Textures;
+use crate::math::{Matrix, unit};
+
+pub struct Scene {
+    textures: Textures,
+    pieces: Pieces,
+    /// For each joint, how it is moved from rest, in its own space.
+    poses: Vec<Matrix>,
+    /// Of the rail, once it is ridden.
+    stretch: Option<usize>,
+    /// Last, so that it outlives the textures that are in it.
+    block: Vec<Quadword>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Info {
+    /// The corners of the box round the scene.
+    pub low: [f32; 3],
+    pub high: [f32; 3],
+    pub triangles: u32,
+    /// 0 if it is not cut into hexagons.
+    pub hexagon_radius: f32,
+    /// 0 if it has no rail.
+    pub rail_length: f32,
+}
+
+/// What one drawing may do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Limits {
+    /// What is wholly deeper than this in eye space is skipped. Unlike the far plane, it costs no clipping.
+    pub depth: f32,
+    /// Atlases to send to the GS. Surfaces that would need more are drawn in their mean colours.
+    pub uploads: u32,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { depth: f32::MAX, uploads: u32::MAX };
+}
+
+/// What a drawing did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Drawn {
+    pub triangles: u32,
+    pub uploads: u32,
+    /// Of the triangles, those that went without their texture.
+    pub untextured: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Hit {
+    pub position: [f32; 3],
+    /// Of unit length, towards the ray's start.
+    pub normal: [f32; 3],
+}
+
+impl Scene {
+    /// Reads a file such as `host:level.xgs`, once there is a window. Hexagons are left to [`Self::follow`].
+    pub fn load(path: &str) -> Result<Self, LoadError> {
+        let block = file::read_common(path)?;
+        let common = file::common(&block);
+        let pieces = Pieces::new(path, &common)?;
+        let poses = alloc::vec![Matrix::IDENTITY; common.joints.len()];
+        Ok(Self { textures: Textures::new(&common), pieces, poses, stretch: None, block })
+    }
+
+    pub fn info(&self) -> Info {
+        let scene_format::Header { bounds: [low, high], triangles, hexagon_radius, rail_length, .. } =
+            *file::common(&self.block).header;
+        Info { low, high, triangles, hexagon_radius, rail_length }
+    }
+
+    /// Draws under the current matrices, with fog and lighting as they are. It leaves the state as it was.
+    pub fn draw(&mut self, limits: Limits) -> Drawn {
+        let common = file::common(&self.block);
+        let skin = self.skin(&common);
+        draw::draw(&common, &self.pieces, &mut self.textures, (self.stretch, &skin), limits)
+    }
+
+    /// Has another thread fetch the three hexagons nearest `point`, and says whether they are in. Call it each frame.
+    pub fn follow(&mut self, point: Point) -> Result<bool, LoadError> {
+        self.pieces.follow(&file::common(&self.block), point)
+    }
+
+    /// The same, and waits for them.
+    pub fn jump_to(&mut self, point: Point) -> Result<(), LoadError> {
+        while !self.follow(point)? {
+            self.pieces.finish_fetch()?;
+        }
+        Ok(())
+    }
+
+    /// The point so far along the rail, if there is one. A loop goes round again, and any other rail ends.
+    pub fn rail_point(&self, distance: f32) -> Option<Point> {
+        self.along_rail(distance).map(|(point, _)| point)
+    }
+
+    /// The same, and from now on draws only what can be seen from there.
+    pub fn ride(&mut self, distance: f32) -> Option<Point> {
+        let place = self.along_rail(distance);
+        self.stretch = place.map(|(_, stretch)| stretch);
+        place.map(|(point, _)| point)
+    }
+
+    /// The first surface between two points that is in memory and is not blended. Skins count as at rest.
+    pub fn cast_ray(&self, from: Point, to: Point) -> Option<Hit> {
+        let common = file::common(&self.block);
+        let hits = self.pieces.resident().filter_map(|resident| resident.piece().cast_ray(&common, from, to));
+        let scene_format::Hit { share, normal: [x, y, z] } =
+            hits.min_by(|a, b| a.share.total_cmp(&b.share))?;
+        let [x, y, z, _] = unit([x, y, z, 0.0]);
+        Some(Hit { position: from_fn(|i| from[i] + (to[i] - from[i]) * share), normal: [x, y, z] })
+    }
+
+    /// Moves a joint, and all that hangs from it, from rest by `matrix` in its own space. False if there is none.
+    pub fn pose(&mut self, joint: &str, matrix: &[f32; 16]) -> bool {
+        let joints = file::common(&self.block).joints;
+        let index = joints.iter().position(|other| other.name() == joint.as_bytes());
+        index.map(|index| self.poses[index] = Matrix(bytemuck::cast(*matrix))).is_some()
+    }
+
+    fn along_rail(&self, distance: f32) -> Option<(Point, usize)> {
+        let common = file::common(&self.block);
+        let length = common.header.rail_length;
+        let laps = if common.is_loop() { crate::math::floor(distance / length) } else { 0 };
+        common.along_rail(distance - laps as f32 * length)
+    }
+
+    /// For each joint, the matrix from rest to its pose.
+    fn skin(&self, common: &Common) -> Vec<Matrix> {
+        let mut skin: Vec<Matrix> = Vec::with_capacity(self.poses.len());
+        for (joint, pose) in common.joints.iter().zip(&self.poses) {
+            let parent =
+                if joint.parent == NONE { Matrix::IDENTITY } else { skin[usize::from(joint.parent)] };
+            let moved = || &(&(&parent * &Matrix(joint.rest)) * pose) * &Matrix(joint.inverse);
+            skin.push(if *pose == Matrix::IDENTITY { parent } else { moved() });
+        }
+        skin
+    }
+}

@@ -1,0 +1,146 @@
+//! The pieces that are in memory, and the thread that fetches the next.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use guest_rt::interrupt::Shared;
+use guest_rt::thread::{self, JoinHandle, MAIN_PRIORITY};
+use scene_format::hexagons::{self, Cell};
+use scene_format::{Common, Piece, PieceEntry, Point, Quadword};
+
+use super::file::{self, LoadError};
+use crate::*;
+
+const MOST_RESIDENT: usize = 3;
+/// It runs while the drawing thread waits for the flip.
+const FETCH_PRIORITY: u8 = MAIN_PRIORITY + 16;
+
+/// A piece, whose block is the store of a buffer object.
+pub struct Resident {
+    pub cell: Cell,
+    pub buffer: GLuint,
+    block: Vec<Quadword>,
+}
+
+impl Resident {
+    fn new(cell: Cell, block: Vec<Quadword>) -> Self {
+        let mut buffer = [0];
+        glGenBuffers(1, &mut buffer);
+        glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
+        glBindBuffer(GL_ARRAY_BUFFER, buffer[0]);
+        // SAFETY: DMA may read the block until the buffer is deleted and a fence has passed, which `Pieces` awaits.
+        unsafe {
+            glBufferReferencePS2(
+                GL_ARRAY_BUFFER,
+                size_of_val(&block[..]) as GLsizeiptr,
+                &block,
+                GL_STATIC_DRAW,
+            )
+        };
+        glPopClientAttrib();
+        Self { cell, buffer: buffer[0], block }
+    }
+
+    pub fn piece(&self) -> Piece<'_> {
+        file::piece(&self.block)
+    }
+}
+
+type Mailbox = Shared<Option<Result<Vec<Quadword>, LoadError>>>;
+
+pub struct Pieces {
+    path: String,
+    resident: Vec<Resident>,
+    /// Blocks that queued drawings may read until `fence` has passed.
+    retired: Vec<Vec<Quadword>>,
+    fence: GLuint,
+    fetch: Option<(Cell, JoinHandle)>,
+    /// A thread can share only what lasts for good, so these few bytes are never freed.
+    mailbox: Option<&'static Mailbox>,
+}
+
+impl Pieces {
+    pub fn new(path: &str, common: &Common) -> Result<Self, LoadError> {
+        let mut resident = Vec::new();
+        if common.header.hexagon_radius == 0.0 {
+            resident.push(Resident::new([0, 0], file::read_piece(path, common.header, common.pieces[0])?));
+        }
+        let mut fence = [0];
+        glGenFencesNV(1, &mut fence);
+        Ok(Self {
+            path: path.into(),
+            resident,
+            retired: Vec::new(),
+            fence: fence[0],
+            fetch: None,
+            mailbox: None,
+        })
+    }
+
+    pub fn resident(&self) -> impl Iterator<Item = &Resident> {
+        self.resident.iter()
+    }
+
+    pub fn follow(&mut self, common: &Common, point: Point) -> Result<bool, LoadError> {
+        if common.header.hexagon_radius == 0.0 {
+            return Ok(true);
+        }
+        if !self.retired.is_empty() && glTestFenceNV(self.fence) == GL_TRUE {
+            self.retired.clear();
+        }
+        if self.mailbox.is_some_and(|mailbox| mailbox.with(|result| result.is_some())) {
+            self.finish_fetch()?;
+        }
+        let wanted = hexagons::nearest_three(common.header.hexagon_radius, point);
+        let mut absent = wanted.iter().filter(|&&cell| self.resident.iter().all(|other| other.cell != cell));
+        let Some(&entry) = absent.find_map(|&cell| common.pieces.iter().find(|entry| entry.cell == cell))
+        else {
+            return Ok(true);
+        };
+        if self.fetch.is_none() {
+            let unwanted = self.resident.iter().position(|other| !wanted.contains(&other.cell));
+            if let Some(index) = unwanted.filter(|_| self.resident.len() == MOST_RESIDENT) {
+                self.retire(index);
+            }
+            self.start_fetch(common, entry);
+        }
+        Ok(false)
+    }
+
+    fn retire(&mut self, index: usize) {
+        let Resident { buffer, block, .. } = self.resident.remove(index);
+        glDeleteBuffers(1, &[buffer]);
+        glSetFenceNV(self.fence, GL_ALL_COMPLETED_NV);
+        self.retired.push(block);
+    }
+
+    fn start_fetch(&mut self, common: &Common, entry: PieceEntry) {
+        let mailbox = *self.mailbox.get_or_insert_with(|| Box::leak(Box::new(Shared::new(None))));
+        let (path, header) = (self.path.clone(), *common.header);
+        let job = move || {
+            let piece = file::read_piece(&path, &header, entry);
+            mailbox.with(|result| *result = Some(piece));
+        };
+        self.fetch = Some((entry.cell, thread::spawn(FETCH_PRIORITY, job)));
+    }
+
+    /// Waits for the piece that is on its way, if one is.
+    pub fn finish_fetch(&mut self) -> Result<(), LoadError> {
+        let Some((cell, thread)) = self.fetch.take() else { return Ok(()) };
+        thread.join();
+        if let Some(block) = self.mailbox.and_then(|mailbox| mailbox.with(Option::take)) {
+            self.resident.push(Resident::new(cell, block?));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Pieces {
+    fn drop(&mut self) {
+        _ = self.finish_fetch();
+        self.resident.iter().for_each(|resident| glDeleteBuffers(1, &[resident.buffer]));
+        glFinish();
+        glDeleteFencesNV(1, &[self.fence]);
+    }
+}

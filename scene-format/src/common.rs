@@ -1,0 +1,138 @@
+//! The block that stays in memory: materials, textures, joints, the rail and the list of pieces.
+
+use core::array::from_fn;
+
+use crate::block::{self, each, table};
+use crate::*;
+
+#[derive(Clone, Copy)]
+pub struct Common<'a> {
+    pub header: &'a Header,
+    pub materials: &'a [Material],
+    pub atlases: &'a [Atlas],
+    pub pieces: &'a [PieceEntry],
+    pub joints: &'a [Joint],
+    texels: &'a [u8],
+    rail: &'a [Point],
+    node_sets: &'a [u8],
+    atlas_sets: &'a [u8],
+}
+
+/// Numbers, as a bit for each.
+#[derive(Clone, Copy)]
+pub struct Set<'a>(&'a [u8]);
+
+impl Set<'_> {
+    pub fn contains(self, index: usize) -> bool {
+        self.0.get(index / 8).is_some_and(|byte| byte >> (index % 8) & 1 != 0)
+    }
+}
+
+impl<'a> Common<'a> {
+    /// The size of the block, from the first bytes of a file.
+    pub fn size(start: &[u8]) -> Result<usize, Error> {
+        let rest = start.strip_prefix(&MAGIC).ok_or(Error::NotAScene)?;
+        match rest.as_chunks().0 {
+            [version, ..] if u32::from_le_bytes(*version) != VERSION => {
+                Err(Error::Version(u32::from_le_bytes(*version)))
+            }
+            [_, bytes, ..] => Ok(u32::from_le_bytes(*bytes) as usize),
+            _ => Err(Error::CutShort),
+        }
+    }
+
+    /// Finds the tables, which takes no time. Their records may be trusted once [`Self::check`] has passed.
+    pub fn find(block: &'a [Quadword]) -> Result<Self, Error> {
+        Self::size(bytemuck::cast_slice(block))?;
+        let header: &Header = block::header(block)?;
+        Ok(Self {
+            header,
+            materials: table(block, header.materials, "materials")?,
+            atlases: table(block, header.atlases, "atlases")?,
+            pieces: table(block, header.pieces, "pieces")?,
+            joints: table(block, header.joints, "joints")?,
+            texels: table(block, header.texels, "texels")?,
+            rail: table(block, header.rail, "rail points")?,
+            node_sets: table(block, header.node_sets, "visible nodes")?,
+            atlas_sets: table(block, header.atlas_sets, "visible atlases")?,
+        })
+    }
+
+    pub fn check(&self, file_bytes: usize) -> Result<(), Error> {
+        // By their bits, since the console's comparisons know no NaN.
+        let is_length = |value: f32| (1e-20f32.to_bits()..1e20f32.to_bits()).contains(&value.to_bits());
+        each(&[self.header], ("header", "has sizes that do not agree"), |_, header| {
+            let has_sound_cells = match header.hexagon_radius.to_bits() {
+                0 => self.pieces.len() == 1,
+                _ => is_length(header.hexagon_radius) && self.rail.is_empty(),
+            };
+            let has_sound_rail = self.stretches() > 0
+                && self.rail.len() == self.stretches() * STEPS_A_STRETCH + 1
+                && is_length(header.rail_length);
+            is_length(header.step)
+                && has_sound_cells
+                && (self.rail.is_empty() || has_sound_rail)
+                && self.materials.len() <= MOST_MATERIALS
+                && self.atlases.len() <= MOST_MATERIALS
+        })?;
+        each(self.atlases, ("atlas", "has a bad size or place"), |_, atlas| {
+            atlas.side.is_power_of_two()
+                && (16..=512).contains(&atlas.side)
+                && (atlas.first_texel as usize).is_multiple_of(size_of::<Quadword>())
+                && !self.texels_of(atlas).is_empty()
+        })?;
+        each(self.materials, ("material", "is not inside an atlas"), |_, material| {
+            let [x, y, width, height] = material.region.map(u32::from);
+            let fits = |side| {
+                let fits = |start: u32, length: u32| {
+                    length.is_power_of_two() && start.is_multiple_of(length) && start + length <= side
+                };
+                fits(x, width) && fits(y, height)
+            };
+            material.atlas == NONE
+                || self.atlases.get(usize::from(material.atlas)).is_some_and(|atlas| fits(atlas.side))
+        })?;
+        each(self.joints, ("joint", "comes before its parent"), |index, joint| {
+            joint.parent == NONE || usize::from(joint.parent) < index
+        })?;
+        let ends_inside =
+            |piece: &PieceEntry| u64::from(piece.offset) + u64::from(piece.bytes) <= file_bytes as u64;
+        self.pieces.iter().all(ends_inside).then_some(()).ok_or(Error::CutShort)
+    }
+
+    pub fn texels_of(&self, atlas: &Atlas) -> &'a [u8] {
+        let run = Run { first: atlas.first_texel, count: atlas.side.saturating_mul(atlas.side) };
+        run.of(self.texels).unwrap_or_default()
+    }
+
+    /// 0 if there is no rail.
+    pub fn stretches(&self) -> usize {
+        self.rail.len().saturating_sub(1) / STEPS_A_STRETCH
+    }
+
+    /// The point so far along the rail, and its stretch. Past an end, it is that end.
+    pub fn along_rail(&self, distance: f32) -> Option<(Point, usize)> {
+        let last_step = self.rail.len().checked_sub(2)?;
+        let steps = (distance / self.header.rail_length).clamp(0.0, 1.0) * (last_step + 1) as f32;
+        let step = (steps as usize).min(last_step);
+        let (from, to) = (self.rail[step], self.rail[step + 1]);
+        Some((from_fn(|i| from[i] + (to[i] - from[i]) * (steps - step as f32)), step / STEPS_A_STRETCH))
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.rail.first() == self.rail.last()
+    }
+
+    pub fn nodes_seen_from(&self, stretch: usize) -> Set<'a> {
+        self.row(self.node_sets, stretch)
+    }
+
+    pub fn atlases_seen_from(&self, stretch: usize) -> Set<'a> {
+        self.row(self.atlas_sets, stretch)
+    }
+
+    fn row(&self, sets: &'a [u8], stretch: usize) -> Set<'a> {
+        let bytes = sets.len().checked_div(self.stretches()).unwrap_or(0);
+        Set(sets.chunks(bytes.max(1)).nth(stretch).unwrap_or_default())
+    }
+}

@@ -1,0 +1,19 @@
+//! Packed scenes. A file is a common block and then pieces. Each is a header and tables of records, which are
+//! found by offset and used where they lie. `docs/scenes.md` describes it.
+
+#![no_std]
+
+mod block;
+mod common;
+pub mod hexagons;
+mod piece;
+mod ray;
+mod records;
+
+pub use block::{Error, Quadword};
+pub use common::{Common, Set};
+pub use piece::Piece;
+pub use ray::Hit;
+pub use records::*;
+
+pub type Point = [f32; 3];

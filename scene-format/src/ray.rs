@@ -1,0 +1,107 @@
+//! Collision: the first solid triangle on a line between two points.
+
+use core::array::from_fn;
+
+use crate::*;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// How far along the line it is, from 0 to 1.
+    pub share: f32,
+    /// Towards the line's start. It is not of unit length.
+    pub normal: Point,
+}
+
+fn sub(a: Point, b: Point) -> Point {
+    from_fn(|i| a[i] - b[i])
+}
+
+fn dot(a: Point, b: Point) -> f32 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Point, b: Point) -> Point {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+struct Search<'a> {
+    piece: &'a Piece<'a>,
+    materials: &'a [Material],
+    start: Point,
+    span: Point,
+    /// The box round the line.
+    low: [i32; 3],
+    high: [i32; 3],
+    hit: Option<Hit>,
+}
+
+impl Piece<'_> {
+    /// Both sides of a triangle stop the line, unless its material is blended.
+    pub fn cast_ray(&self, common: &Common, from: Point, to: Point) -> Option<Hit> {
+        let (start, end) = (self.place_of(common, from), self.place_of(common, to));
+        let low = from_fn(|i| (start[i].min(end[i]) - 1.0) as i32);
+        let high = from_fn(|i| (start[i].max(end[i]) + 1.0) as i32);
+        let (materials, span) = (common.materials, sub(end, start));
+        let mut search = Search { piece: self, materials, start, span, low, high, hit: None };
+        search.node(0);
+        search.hit
+    }
+}
+
+impl Search<'_> {
+    fn reach(&self) -> f32 {
+        self.hit.map_or(1.0, |hit| hit.share)
+    }
+
+    fn node(&mut self, index: usize) {
+        let node = &self.piece.nodes[index];
+        let [x, y, z, radius] = node.sphere;
+        let to_centre = sub([x, y, z], self.start);
+        let nearest = (dot(to_centre, self.span) / dot(self.span, self.span)).max(0.0).min(self.reach());
+        let miss = sub(to_centre, self.span.map(|value| value * nearest));
+        if dot(miss, miss) > radius * radius {
+            return;
+        }
+        if !node.is_leaf() {
+            return node.children_from(index, self.start).into_iter().for_each(|child| self.node(child));
+        }
+        for mesh in self.piece.meshes_of(node) {
+            if !self.materials[usize::from(mesh.material)].style.contains(Style::BLENDED) {
+                let vertices = &self.piece.vertices[mesh.first_vertex as usize..];
+                let strips = self.piece.indices_of(mesh).split(|&index| index == RESTART);
+                strips.for_each(|strip| self.strip(vertices, strip));
+            }
+        }
+    }
+
+    fn strip(&mut self, vertices: &[Vertex], strip: &[u16]) {
+        let position = |index: u16| vertices[usize::from(index)].position;
+        // For the last three corners, a bit for each side of the box that it is beyond.
+        let mut beyond = [0; 3];
+        for (count, &index) in strip.iter().enumerate() {
+            let place = position(index).map(i32::from);
+            let sides = |i: usize| u8::from(place[i] < self.low[i]) | u8::from(place[i] > self.high[i]) << 1;
+            beyond = [beyond[1], beyond[2], sides(0) | sides(1) << 2 | sides(2) << 4];
+            if count >= 2 && beyond[0] & beyond[1] & beyond[2] == 0 {
+                self.triangle(from_fn(|corner| position(strip[count - corner]).map(f32::from)));
+            }
+        }
+    }
+
+    fn triangle(&mut self, [a, b, c]: [Point; 3]) {
+        /// Triangles overlap by this share, so that rounding lets no line through a seam.
+        const SEAM: f32 = 1e-3;
+        let (first, second, offset) = (sub(b, a), sub(c, a), sub(self.start, a));
+        let normal = cross(first, second);
+        let approach = -dot(normal, self.span);
+        if approach == 0.0 {
+            return;
+        }
+        let twist = cross(offset, self.span);
+        let [share, u, v] =
+            [dot(offset, normal), dot(second, twist), -dot(first, twist)].map(|n| n / approach);
+        if (0.0..=self.reach()).contains(&share) && u >= -SEAM && v >= -SEAM && u + v <= 1.0 + SEAM {
+            self.hit = Some(Hit { share, normal: if approach > 0.0 { normal } else { normal.map(|n| -n) } });
+        }
+    }
+}

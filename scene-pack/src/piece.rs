@@ -1,0 +1,191 @@
+//! Writes a tree as a piece: rounds its vertices, and makes meshes of each leaf.
+
+use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
+use glam::{Vec2, Vec3, Vec4};
+use scene_format::{self as format, Influence, JOINTS_A_MESH, Mesh, NONE, PieceHeader, RESTART, Run, Style};
+
+use crate::block::Block;
+use crate::tree::{Node, Tree};
+use crate::{Model, Triangle, Vertex, power_of_two_above, strips};
+
+/// A sixteenth of a texel of a 256-texel image, which is all that the GS keeps.
+const FINEST_TEXTURE_STEP: f32 = 1.0 / 4096.0;
+
+pub struct Written {
+    pub bytes: Vec<u8>,
+    pub triangles: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Rounded {
+    vertex: format::Vertex,
+    normal: [i8; 4],
+    influence: Influence,
+}
+
+struct Writer<'a> {
+    model: &'a Model,
+    materials: &'a [format::Material],
+    origin: Vec3,
+    step: f32,
+    has_normals: bool,
+    meshes: Vec<Mesh>,
+    vertices: Vec<Rounded>,
+    indices: Vec<u16>,
+    palettes: Vec<u16>,
+}
+
+pub fn write(
+    model: &Model,
+    materials: &[format::Material],
+    tree: &Tree,
+    (origin, step): (Vec3, f32),
+    has_normals: bool,
+) -> Written {
+    let (meshes, vertices, indices, palettes) = Default::default();
+    let mut writer =
+        Writer { model, materials, origin, step, has_normals, meshes, vertices, indices, palettes };
+    let nodes: Vec<_> = tree.0.iter().map(|node| writer.node(node)).collect();
+    let rounded = |is_kept: bool| writer.vertices.iter().filter(move |_| is_kept);
+    let mut block = Block::after::<PieceHeader>();
+    let header = PieceHeader {
+        origin: origin.into(),
+        nodes: block.table(&nodes),
+        meshes: block.table(&writer.meshes),
+        vertices: block.table(&Vec::from_iter(rounded(true).map(|all| all.vertex))),
+        indices: block.table(&writer.indices),
+        normals: block.table(&Vec::from_iter(rounded(has_normals).map(|all| all.normal))),
+        influences: block.table(&Vec::from_iter(rounded(!model.joints.is_empty()).map(|all| all.influence))),
+        palettes: block.table(&writer.palettes),
+    };
+    let triangles = writer.meshes.iter().map(|mesh| u32::from(mesh.triangles)).sum();
+    Written { bytes: block.finish(&header), triangles }
+}
+
+fn append<T>(table: &mut Vec<T>, records: impl IntoIterator<Item = T>) -> Run {
+    let first = table.len();
+    table.extend(records);
+    Run { first: first as u32, count: (table.len() - first) as u32 }
+}
+
+impl Writer<'_> {
+    fn node(&mut self, node: &Node) -> format::Node {
+        let (first, mut triangles) = (self.meshes.len(), node.triangles.clone());
+        triangles.sort_by_key(|triangle| (triangle.material, triangle.corners));
+        for mut alike in triangles.chunk_by(|a, b| a.material == b.material) {
+            while !alike.is_empty() {
+                let (count, palette) = self.take_palette(alike);
+                self.mesh(&alike[..count], &palette);
+                alike = &alike[count..];
+            }
+        }
+        let (normal, radius) = (node.plane.truncate(), node.bounds.size().length() / 2.0);
+        format::Node {
+            plane: normal.extend((node.plane.w + normal.dot(self.origin)) / self.step).into(),
+            sphere: ((node.bounds.centre() - self.origin) / self.step)
+                .extend(radius / self.step + 1.0)
+                .into(),
+            back: node.back as u32,
+            meshes: Run { first: first as u32, count: (self.meshes.len() - first) as u32 },
+        }
+    }
+
+    /// How many of `triangles` one mesh can take, and the joints that they use.
+    fn take_palette(&self, triangles: &[Triangle]) -> (usize, Vec<u16>) {
+        let (most, mut palette) = (triangles.len().min(usize::from(RESTART) / 3), Vec::new());
+        for (count, triangle) in
+            triangles[..most].iter().enumerate().filter(|_| !self.model.joints.is_empty())
+        {
+            let before = palette.len();
+            for vertex in triangle.corners.map(|corner| &self.model.vertices[corner as usize]) {
+                for (joint, weight) in vertex.joints.into_iter().zip(vertex.weights) {
+                    if weight > 0.0 && !palette.contains(&joint) {
+                        palette.push(joint);
+                    }
+                }
+            }
+            if palette.len() > JOINTS_A_MESH {
+                palette.truncate(before);
+                return (count, palette);
+            }
+        }
+        (most, palette)
+    }
+
+    /// The whole repeats to take from each texture coordinate, and the step that the rest fits.
+    fn texture_range(&self, triangles: &[Triangle]) -> (Vec2, f32) {
+        let material = &self.materials[triangles[0].material as usize];
+        let corners = triangles.iter().flat_map(|triangle| triangle.corners);
+        let (low, high) = corners
+            .map(|corner| self.model.vertices[corner as usize].texture)
+            .fold((Vec2::MAX, Vec2::MIN), |(low, high), place| (low.min(place), high.max(place)));
+        let repeats =
+            [Style::CLAMP_S, Style::CLAMP_T].map(|clamp| f32::from(!material.style.contains(clamp)));
+        let shift = low.midpoint(high).floor() * Vec2::from(repeats);
+        let reach = (low - shift).abs().max((high - shift).abs()).max_element();
+        (shift, power_of_two_above(reach / f32::from(i16::MAX)).max(FINEST_TEXTURE_STEP))
+    }
+
+    fn mesh(&mut self, triangles: &[Triangle], palette: &[u16]) {
+        let (material, (shift, texture_step)) = (triangles[0].material, self.texture_range(triangles));
+        let is_textured = self.materials[material as usize].atlas != NONE;
+        let (mut known, mut vertices) = (HashMap::<[u32; 7], u16>::default(), Vec::new());
+        let mut index_of = |corner: u32| {
+            let vertex = &self.model.vertices[corner as usize];
+            let texture = if is_textured { (vertex.texture - shift) / texture_step } else { Vec2::ZERO };
+            let rounded = self.round(vertex, texture, palette);
+            *known.entry(bytemuck::cast(rounded)).or_insert_with(|| {
+                vertices.push(rounded);
+                vertices.len() as u16 - 1
+            })
+        };
+        let mut corners: Vec<_> =
+            triangles.iter().map(|triangle| triangle.corners.map(&mut index_of)).collect();
+        corners.retain(|[a, b, c]| a != b && b != c && c != a);
+        if corners.is_empty() {
+            return;
+        }
+        // Meshes share a first vertex for as long as 16 bits reach, which spares the library setting its arrays.
+        let own = append(&mut self.vertices, vertices).first;
+        let shared = self.meshes.last().map_or(0, |last| last.first_vertex);
+        let first_vertex =
+            if self.vertices.len() - shared as usize <= usize::from(RESTART) { shared } else { own };
+        let moved = |index| if index == RESTART { index } else { index + (own - first_vertex) as u16 };
+        self.meshes.push(Mesh {
+            indices: append(&mut self.indices, strips::join(&corners).into_iter().map(moved)),
+            first_vertex,
+            palette: append(&mut self.palettes, palette.iter().copied()),
+            texture_step,
+            material: material as u16,
+            triangles: corners.len() as u16,
+        });
+    }
+
+    fn round(&self, vertex: &Vertex, texture: Vec2, palette: &[u16]) -> Rounded {
+        let bytes = |values: Vec4| (values * 255.0 + 0.5).as_u8vec4().to_array();
+        let position = (vertex.position / self.step).round() - self.origin / self.step;
+        let mut rounded = Rounded {
+            vertex: format::Vertex {
+                position: position.as_i16vec3().into(),
+                reserved: 0,
+                texture: texture.round().as_i16vec2().into(),
+                color: bytes(vertex.color),
+            },
+            ..Rounded::zeroed()
+        };
+        if self.has_normals {
+            rounded.normal = (vertex.normal * 127.0).round().extend(0.0).as_i8vec4().into();
+        }
+        if !palette.is_empty() {
+            let (mut weights, heaviest) =
+                (bytes(vertex.weights.into()), Vec4::from(vertex.weights).max_position());
+            weights[heaviest] = 0;
+            weights[heaviest] = weights.iter().fold(u8::MAX, |rest, &weight| rest.saturating_sub(weight));
+            let place = |joint| palette.iter().position(|&other| other == joint).unwrap_or(0) as u8;
+            rounded.influence = Influence { joints: vertex.joints.map(place), weights };
+        }
+        rounded
+    }
+}
