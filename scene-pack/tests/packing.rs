@@ -97,6 +97,14 @@ fn a_material_with_no_name_and_a_vertex_with_no_colour_are_taken() {
 }
 
 #[test]
+fn one_number_is_a_grey() {
+    let text = b"mtllib a.mtl\nusemtl a\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n";
+    let read = |_: &Path| Ok(b"newmtl a\nKd 0.25\n".to_vec());
+    let model = scene_pack::import(Path::new("a.obj"), text, &read, &mut Notes::new()).unwrap();
+    assert_eq!(model.vertices[0].color.to_array(), [0.25, 0.25, 0.25, 1.0]);
+}
+
+#[test]
 fn hexagons_share_out_the_area_and_each_keeps_within_its_radius() {
     for text in [slope(40), sheet(1, |x, z| vec3(40.0 * x, 0.0, 40.0 * z))] {
         let file = quadwords(&pack_text("a.obj", &text, Cut::Hexagons(7.0)).unwrap());

@@ -148,6 +148,15 @@ fn the_rail_keeps_to_one_upload_a_frame() {
 }
 
 #[test]
+fn the_caverns_have_no_hole_where_the_rails_sets_leave_something_out() {
+    const GLOOM: [u8; 3] = [8, 5, 15];
+    let workshop = Workshop::new();
+    workshop.xgkick("run rail --headless --flips 60 --screenshot shot.png").ends(0);
+    let holes = workshop.picture("shot.png").pixels.into_iter().filter(|&pixel| pixel == GLOOM).count();
+    assert!(holes < 20, "{holes}");
+}
+
+#[test]
 fn vu0_agrees_with_newton() {
     // The fall is 9.81 t² / 2: 1.2 at half a second, and 4 and 6 in the 55th and 67th sixtieths.
     // The gap of 1.02 closes at 2 a second in the 31st, and the centre of mass moves on by 0.5.

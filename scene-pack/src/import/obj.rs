@@ -60,19 +60,24 @@ fn decode(bytes: &[u8]) -> String {
     }
 }
 
-/// Fills in what some exporters leave out and the parser needs: a material's name, and the colours of some vertices.
+/// Fills in what some exporters leave out and the parser needs: a material's name, the colours of some vertices,
+/// and the green and blue of a grey.
 fn mend(text: &str) -> String {
     const WORDS_WITH_COLOR: usize = 7;
     fn shape(line: &str) -> (Option<&str>, usize) {
         (line.split_whitespace().next(), line.split_whitespace().count())
     }
     let has_colors = text.lines().any(|line| shape(line) == (Some("v"), WORDS_WITH_COLOR));
-    let ending = |line| match shape(line) {
-        (Some("usemtl" | "newmtl"), 1) => " unnamed\n",
-        (Some("v"), 4) if has_colors => " 1 1 1\n",
-        _ => "\n",
+    let mended = |line: &str| match shape(line) {
+        (Some("usemtl" | "newmtl"), 1) => format!("{line} unnamed\n"),
+        (Some("v"), 4) if has_colors => format!("{line} 1 1 1\n"),
+        (Some("Ka" | "Kd" | "Ks" | "Ke"), ..4) => {
+            let last = line.split_whitespace().last().unwrap_or_default();
+            format!("{line} {last} {last}\n")
+        }
+        _ => format!("{line}\n"),
     };
-    text.lines().flat_map(|line| [line, ending(line)]).collect()
+    text.lines().map(mended).collect()
 }
 
 /// The line that the parser had read when it stopped with `rest` left.
