@@ -66,7 +66,7 @@ fn workshop_with_squares() -> Workshop {
 #[ignore = "needs clang"]
 fn c_draws_textures_blends_skins_and_streams_as_the_models_say() {
     let workshop = workshop_with_squares();
-    let pane = |n: usize| json!({"mesh": if n < 300 { 2 } else { 3 }, "translation": [if n % 300 == 0 { 0 } else { 3 }, 0, n as f32 / 50.0 - 6.0]});
+    let pane = |n: usize| json!({"mesh": if n < 300 { 2 } else { 3 }, "translation": [if n.is_multiple_of(300) { 0 } else { 3 }, 0, n as f32 / 50.0 - 6.0]});
     workshop.write("glass.gltf", squares((0..600).map(pane).collect()));
     workshop.write(
         "arm.gltf",

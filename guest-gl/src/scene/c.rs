@@ -25,12 +25,11 @@ struct Text(*const c_char);
 
 impl Text {
     fn get(&self) -> String {
-        // SAFETY: only a C caller can make one, and it vouches for the string.
         if self.0.is_null() {
-            String::new()
-        } else {
-            unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into()
+            return String::new();
         }
+        // SAFETY: only a C caller can make one, and it vouches for the string.
+        unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into()
     }
 }
 
