@@ -36,10 +36,10 @@ impl Analysis<'_> {
             .count();
         let (count, start, seconds) =
             (frames.len(), frames[0].number, (self.profile.time.end - self.profile.time.start).seconds());
-        let rate = if length + length > budget {
+        let rate = if self.profile.is_double_buffered {
             format!(", {:.1} a second", 1.0 / length.seconds())
         } else {
-            String::new()
+            "; it did not flip between buffers, so each field counts as a frame".into()
         };
         let noun = if count == 1 { "frame" } else { "frames" };
         let late = if late > 0 { format!("; {late} missed the vertical blank") } else { String::new() };
@@ -50,6 +50,11 @@ impl Analysis<'_> {
         } else {
             self.profile.loads.iter().map(|load| load.guessed.0).sum()
         };
+        // Work that is not held to the vertical blank spreads into whatever time there is.
+        let is_spread =
+            self.profile.is_double_buffered && late.is_empty() && work + Cycles(budget.0 / 100) > budget;
+        let spread =
+            if is_spread { " No frame was late: work for the next fills the time that is left." } else { "" };
         let turns = if is_overlapped {
             ""
         } else {
@@ -61,7 +66,7 @@ impl Analysis<'_> {
                 self.name
             ),
             format!(
-                "Frame time: mean {:.2} ms, worst {:.2} ms (frame {}), against a budget of {:.2} ms ({} used).",
+                "Frame time: mean {:.2} ms, worst {:.2} ms (frame {}), against a budget of {:.2} ms ({} used).{spread}",
                 milliseconds(work),
                 milliseconds(worst.work),
                 worst.number,

@@ -1,7 +1,7 @@
 //! The physical address map beyond RAM.
 
 use ps2_hw::dma::{self, Channel, ChannelRegister, Chcr};
-use ps2_hw::gs::Privileged;
+use ps2_hw::gs::{Csr, Privileged};
 use ps2_hw::vif::{self, Fbrst};
 use ps2_hw::vu::control::{VU0_DATA, VU0_MICRO, VU1_DATA, VU1_MICRO};
 use ps2_hw::{gif, intc, sif};
@@ -241,6 +241,9 @@ impl Bus {
         };
         let value = insert((*kept).into(), value, address, size) as u64;
         *kept = value;
+        if offset == Privileged::Csr as u32 && Csr::from_bits(value).reset() {
+            self.gs_display = Default::default();
+        }
         self.gs.write_privileged(offset, value, now);
         self.update_gs(now);
     }

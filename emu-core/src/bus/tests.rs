@@ -1,5 +1,5 @@
 use ps2_hw::dma::{Channel, ChannelRegister, Chcr};
-use ps2_hw::gs::{Display, PMode, Privileged};
+use ps2_hw::gs::{Csr, Display, PMode, Privileged};
 use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 use ps2_hw::vu::Pair;
 
@@ -32,6 +32,11 @@ fn half_a_display_register_keeps_its_other_half() {
     bench.write(Privileged::Display1.address(), 40);
     let picture = bench.bus.gs.screenshot();
     assert_eq!((picture.width, picture.height), (320, 200));
+
+    bench.write(Privileged::Csr.address(), Csr::new().with_reset(true).into_bits() as u32);
+    bench.write(Privileged::PMode.address(), PMode::new().with_en1(true).into_bits() as u32);
+    bench.write(Privileged::Display1.address(), 40);
+    assert_ne!(bench.bus.gs.screenshot().width, 320, "a reset clears both halves");
 }
 
 #[test]

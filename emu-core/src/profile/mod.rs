@@ -31,6 +31,8 @@ pub struct Profile {
     /// From one vertical blank to the next.
     pub field: Cycles,
     pub frames: Vec<Frame>,
+    /// Whether those run from flip to flip.
+    pub is_double_buffered: bool,
     pub loads: Vec<Load>,
     /// Each instruction that ran, in no order. One may be listed in several parts.
     pub instructions: Vec<InstructionCost>,
@@ -129,12 +131,16 @@ impl Machine {
 }
 
 impl Profiler {
+    /// A single-buffered program changes the display too, as it starts.
+    fn is_double_buffered(&self) -> bool {
+        self.blanks.iter().filter(|blank| blank.is_flip).count() > 2
+    }
+
     fn frames(&self, end: Cycles) -> Vec<Frame> {
-        let flips = self.blanks.iter().filter(|blank| blank.is_flip).count();
-        // A single-buffered program changes the display once, as it starts.
-        let blanks = self.blanks.iter().filter(|blank| blank.is_flip || flips < 3);
+        let by_fields = !self.is_double_buffered();
+        let blanks = self.blanks.iter().filter(|blank| blank.is_flip || by_fields);
         let mut bounds: Vec<_> = blanks.map(|blank| (blank.at, blank.number)).collect();
-        if flips < 3 {
+        if by_fields {
             bounds.insert(0, (self.start, self.first_frame));
         }
         if bounds.len() < 2 {
@@ -173,11 +179,13 @@ impl Profiler {
             Load { unit, busy, guessed: guessed.min(busy) }
         };
         let (frames, loads) = (self.frames(end), Unit::ALL.iter().map(load).collect());
+        let is_double_buffered = self.is_double_buffered();
         let (timeline, timeline_ends) = self.timeline.finish();
         Profile {
             time: self.start..end,
             field: bus.video.timing.field,
             frames,
+            is_double_buffered,
             loads,
             instructions,
             microprograms: self.vus.into_iter().flat_map(|vu| vu.programs).collect(),

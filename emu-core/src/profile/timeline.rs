@@ -136,10 +136,11 @@ impl Timeline {
 
     /// For how much of `time` any unit was busy.
     pub fn work(&self, time: Range<Cycles>) -> Cycles {
+        let length = time.end - time.start;
         let busy = self
             .sample_bits(time)
             .map(|(word, bits)| self.samples.get(word).map_or(0, |word| (word & bits).count_ones()));
-        Cycles(busy.map(u64::from).sum::<u64>() * SAMPLE)
+        Cycles(busy.map(u64::from).sum::<u64>() * SAMPLE).min(length)
     }
 
     pub fn finish(self) -> (Vec<Span>, Option<Cycles>) {
