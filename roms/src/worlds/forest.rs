@@ -70,7 +70,7 @@ fn lakes(model: &mut Model) {
     shaded(model, 64, [vec3(0.2, 0.4, 0.7), vec3(0.7, 0.9, 1.0)], |place| {
         (1.0 - 2.0 * (2.0 * fractal(place, 4) - 1.0).abs()).powi(3)
     });
-    let water = material(model, Some(model.images.len() - 1), Style::BLENDED);
+    let water = material(model, Some(model.images.len() - 1), Style::BLENDED | Style::TWO_SIDED);
     let vertex = |column, row| {
         let place = Vec2::new(row as f32, column as f32) * CELL - RADIUS;
         let color = Vec4::ONE.with_w(0.3 + 0.45 * ramp(0.0, -1.5, height(place)));
