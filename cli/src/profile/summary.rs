@@ -55,7 +55,7 @@ impl Analysis<'_> {
             self.profile.is_double_buffered && late.is_empty() && work + Cycles(budget.0 / 100) > budget;
         let spread =
             if is_spread { " No frame was late: work for the next fills the time that is left." } else { "" };
-        let turns = if is_overlapped {
+        let turns = if is_overlapped || is_spread {
             ""
         } else {
             "; and the units take turns, so overlapping them would gain more"
