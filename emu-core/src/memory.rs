@@ -197,7 +197,7 @@ impl Memory {
     }
 
     pub fn line_has_code(&self, place: Place) -> bool {
-        self.code[place.line()] != 0
+        self.code.get(place.line()).is_some_and(|&words| words != 0)
     }
 
     pub fn code_was_overwritten(&self) -> bool {

@@ -117,9 +117,8 @@ impl Bus {
             let state = self.dmac.channel(channel);
             let bytes = 16 * state.qwc.min(Gif::FIFO_QWORDS as u32);
             self.dmac.is_active(channel)
-                && crate::dmac::place(state.madr).is_some_and(|start| {
-                    place.0.wrapping_sub(start.0 & !(LINE_BYTES - 1)) < bytes + 2 * LINE_BYTES
-                })
+                && crate::dmac::place(state.madr)
+                    .is_some_and(|start| place.0.wrapping_sub(start.line_start().0) < bytes + 2 * LINE_BYTES)
         };
         is_about_to_read(Channel::Vif1) || is_about_to_read(Channel::Gif)
     }

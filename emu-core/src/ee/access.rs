@@ -9,7 +9,7 @@ use super::{Ee, Fault, Instruction, Target, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
 use crate::memory::{LINE_BYTES, Place, RAM_BYTES};
-use crate::observe::{CacheId, Happening};
+use crate::observe::{CacheId, Happening, Log};
 
 // Nobody has measured these.
 const UNCACHED_LOAD: Cycles = Cycles(32);
@@ -139,12 +139,12 @@ impl Ee {
         let place = match target {
             Target::Device(physical) => {
                 let value = bus.read(physical, self.time_of(at));
-                self.delay(DEVICE_LOAD);
+                self.delay::<true>(DEVICE_LOAD);
                 return value.map_err(|refusal| Trap::refused(refusal, address));
             }
             Target::Scratchpad(place) | Target::Ram(place, _) => place,
         };
-        self.reach(bus, address, target, false);
+        self.reach::<true>(bus, address, target, false);
         Ok(bus.memory.read::<u128>(place) >> (8 * (place.0 % 16)))
     }
 
@@ -164,7 +164,7 @@ impl Ee {
         let place = match target {
             Target::Device(physical) => {
                 let accepted = bus.write(physical, size, value, self.time_of(at));
-                self.delay(DEVICE_STORE);
+                self.delay::<true>(DEVICE_STORE);
                 return accepted.map_err(|refusal| Trap::refused(refusal, address));
             }
             Target::Scratchpad(place) => place,
@@ -173,7 +173,7 @@ impl Ee {
                 place
             }
         };
-        self.reach(bus, address, target, true);
+        self.reach::<true>(bus, address, target, true);
         bus.memory.write_bytes(place, &value.to_le_bytes()[..size]);
         if bus.memory.code_was_overwritten() {
             bus.scheduler.end_slice();
@@ -189,22 +189,22 @@ impl Ee {
         if is_store && (bus.memory.line_has_code(place) || bus.is_about_to_read(place)) {
             return None;
         }
-        self.reach(bus, address, Target::Ram(place, mode), is_store);
+        self.reach::<false>(bus, address, Target::Ram(place, mode), is_store);
         Some(place)
     }
 
     /// Charges for an access to memory, and leaves a shortcut if the next would be free.
     #[inline(always)]
-    fn reach(&mut self, bus: &Bus, address: u32, target: Target, is_store: bool) {
+    fn reach<const LOGS: bool>(&mut self, bus: &Bus, address: u32, target: Target, is_store: bool) {
         match (target, is_store) {
             (Target::Ram(place, CacheMode::Cached), _) => {
-                self.go_through_cache(bus, address, place, is_store)
+                self.go_through_cache::<LOGS>(bus, address, place, is_store)
             }
             (Target::Scratchpad(place), _) => {
                 self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place))
             }
             (Target::Ram(_, CacheMode::Uncached), _) => {
-                self.delay(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD })
+                self.delay::<LOGS>(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD })
             }
             // The write buffer gathers these and sends them while the EE goes on.
             (Target::Ram(place, CacheMode::Accelerated), true) => {
@@ -213,39 +213,43 @@ impl Ee {
             (Target::Ram(place, CacheMode::Accelerated), false) => {
                 let stretch = Some(place.0 / ACCELERATED_BYTES);
                 if std::mem::replace(&mut self.caches.accelerated, stretch) != stretch {
-                    self.delay(MISS);
+                    self.delay::<LOGS>(MISS);
                 }
             }
             (Target::Device(_), _) => {}
         }
     }
 
-    #[inline]
-    pub(super) fn delay(&mut self, cycles: Cycles) {
-        self.now += cycles;
-        self.log.note(|| Happening::Delayed(cycles));
-    }
-
+    /// Compiled code has no observer, and is quicker for knowing that nothing `LOGS`.
     #[inline(always)]
-    pub(super) fn wait_for_bus(&mut self, bus: &Bus) {
-        if bus.dmac.sharing.wait > Cycles(0) {
-            self.delay(bus.dmac.sharing.wait);
+    pub(super) fn delay<const LOGS: bool>(&mut self, cycles: Cycles) {
+        self.now += cycles;
+        if LOGS {
+            self.log.note(|| Happening::Delayed(cycles));
         }
     }
 
     #[inline(always)]
-    fn go_through_cache(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
+    pub(super) fn wait_for_bus<const LOGS: bool>(&mut self, bus: &Bus) {
+        if bus.dmac.sharing.wait > Cycles(0) {
+            self.delay::<LOGS>(bus.dmac.sharing.wait);
+        }
+    }
+
+    #[inline(always)]
+    fn go_through_cache<const LOGS: bool>(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
         let (line, is_miss) = self.caches.data.choose(place);
         if is_miss {
-            self.now += MISS + line.write_back(&mut self.log);
-            line.refill(place, CacheId::Data, &mut self.log);
+            let log = if LOGS { &mut self.log } else { &mut Log::default() };
+            self.now += MISS + line.write_back(log);
+            line.refill(place, CacheId::Data, log);
         }
         self.shortcuts.remove(std::mem::replace(&mut line.alias, address));
         line.dirty |= is_store;
         // A dirty line was writable by some address, but only a store shows that it is by this one.
         self.shortcuts.install(address, place, true, is_store && !bus.memory.line_has_code(place));
         if is_miss {
-            self.wait_for_bus(bus);
+            self.wait_for_bus::<LOGS>(bus);
         }
     }
 

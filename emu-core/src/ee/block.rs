@@ -6,7 +6,7 @@ use ps2_hw::vu::MacroInstruction;
 
 use super::issue::IssueModel;
 use super::{Ee, Fault, Target};
-use crate::memory::{LINE_BYTES, Memory, Place};
+use crate::memory::{Memory, Place};
 
 /// The most instructions in a block, its delay slot apart.
 const LONGEST: usize = 128;
@@ -151,7 +151,7 @@ impl Ee {
             instruction.cycle = model.issue(instruction.op.row(), instruction.word) as u16;
             let place = target.place().unwrap_or_default();
             memory.mark_code(place);
-            let line = Place(place.0 & !(LINE_BYTES - 1));
+            let line = place.line_start();
             if lines.last() != Some(&line) {
                 lines.push(line);
                 self.shortcuts.guard_code(line);

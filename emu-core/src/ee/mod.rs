@@ -42,6 +42,8 @@ use crate::observe::Log;
 
 /// What a thread owns, and a context switch saves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+// No quadword may straddle two of the host's cache lines.
+#[repr(C, align(16))]
 pub(crate) struct Registers {
     /// Each is two doublewords, the lower first. Ordinary instructions leave the upper alone.
     pub gpr: [[u64; 2]; 32],

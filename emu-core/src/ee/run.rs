@@ -8,6 +8,7 @@ use super::issue::branch_penalty;
 use super::{Block, CodeCache, Ee, Exception, Instruction, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
+use crate::memory::Place;
 use crate::observe::CacheId;
 
 /// Branches in each other's delay slots could go on for ever; after this many, the last one wins.
@@ -45,14 +46,17 @@ impl Ee {
     #[inline]
     fn fetch_block(&mut self, bus: &Bus, block: &Block) {
         if !block.is_cached {
-            return self.delay(MISS * block.instructions().count().div_ceil(2) as u64);
+            return self.delay::<true>(MISS * block.instructions().count().div_ceil(2) as u64);
         }
-        for &line in &block.lines {
-            if let (way, true) = self.caches.instruction.choose(line) {
-                way.refill(line, CacheId::Instruction, &mut self.log);
-                self.now += MISS;
-                self.wait_for_bus(bus);
-            }
+        block.lines.iter().for_each(|&line| self.fetch_line(bus, line));
+    }
+
+    #[inline]
+    pub(super) fn fetch_line(&mut self, bus: &Bus, line: Place) {
+        if let (way, true) = self.caches.instruction.choose(line) {
+            way.refill(line, CacheId::Instruction, &mut self.log);
+            self.now += MISS;
+            self.wait_for_bus::<true>(bus);
         }
     }
 

@@ -273,14 +273,7 @@ proptest! {
 #[test]
 fn compiled_arithmetic_equals_the_reference_on_many_operands() {
     const VALUES: usize = 1 << 17;
-    let mut seed = 1u64;
-    let mut next = || {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        let (bits, cut, spread) = ((seed >> 32) as u32, (seed >> 27) as u32 % 32, (seed >> 20) as u32 % 128);
-        let exponent = if spread < 8 { bits >> 23 & 0xFF } else { 107 + spread % 40 };
-        (bits & 0x807F_FFFF) >> (cut % 24) << (cut % 24) | exponent << 23
-    };
-    let data: Vec<u32> = (0..VALUES).map(|_| next()).collect();
+    let data: Vec<u32> = crate::testing::operands().take(VALUES).collect();
     let vector = |function: u32, fd: u32| 0x4BE2_0800 | fd << 6 | function;
     let (vadd, vmul) = (0x28, 0x2A);
     let mut body = vec![i(Lqc2, 1, 16, 0), i(Lqc2, 2, 16, 16), i(Lwc1, 1, 16, 0), i(Lwc1, 2, 16, 16)];

@@ -18,6 +18,7 @@ struct Remainder {
 
 impl Remainder {
     /// The next digit: 1 from a quarter up, -1 below minus a half. No carry enters from the low 24 bits.
+    #[inline(always)]
     fn digit(self) -> i32 {
         let halves = (self.sum as i32 >> 24) + (self.carry as i32 >> 24);
         let quarters = 2 * i32::from(halves as i8) + ((self.sum | self.carry) >> 23 & 1) as i32;
@@ -25,46 +26,62 @@ impl Remainder {
     }
 
     /// Takes `digit` times `divisor` away and doubles. Returns the next digit.
+    #[inline(always)]
     fn step(&mut self, digit: i32, divisor: u32) -> i32 {
-        let (addend, one) = match digit {
-            1 => (!divisor, 1),
-            -1 => (divisor, 0),
-            _ => (0, 0),
-        };
+        let one = u32::from(digit == 1);
+        let addend = if digit == 0 { 0 } else { divisor ^ one.wrapping_neg() };
         let (sum, carry) = carry_save(self.sum, self.carry.wrapping_add(one), addend);
         // After a zero, the choice is made from the remainder as it stood before the adder.
-        let next = if digit == 0 { self.digit() } else { Self { sum, carry }.digit() };
+        let next = if digit == 0 { *self } else { Self { sum, carry } }.digit();
         *self = Self { sum: sum << 1, carry: carry << 1 };
         next
     }
 }
 
-/// The quotient of two mantissas, in which 1.0 is bit 24.
-pub(super) fn quotient(dividend: u32, divisor: u32) -> u32 {
-    let mut remainder = Remainder { sum: dividend << 2, carry: 0 };
-    let (mut quotient, mut digit) = (1, 1);
+/// The quotients of mantissas, in which 1.0 is bit 24. They go in step, so that the host can share the work.
+#[inline(always)]
+pub(super) fn quotients<const N: usize>(dividend: u32, divisors: [u32; N]) -> [u32; N] {
+    let (mut sums, mut carries, mut quotients, mut digits) = ([dividend << 2; N], [0; N], [1; N], [1; N]);
     for _ in 0..STEPS {
-        digit = remainder.step(digit, divisor << 2);
-        quotient = 2 * quotient + digit;
+        for i in 0..N {
+            let mut remainder = Remainder { sum: sums[i], carry: carries[i] };
+            digits[i] = remainder.step(digits[i], divisors[i] << 2);
+            quotients[i] = u32::wrapping_add_signed(quotients[i] << 1, digits[i]);
+            (sums[i], carries[i]) = (remainder.sum, remainder.carry);
+        }
     }
-    quotient as u32
+    quotients
 }
 
-/// The mantissa of the root of a mantissa, which is first doubled if `odd` is 1.
-pub(super) fn root(mantissa: u32, odd: u32) -> u32 {
-    let mut remainder = Remainder { sum: mantissa << (1 + odd), carry: 0 };
-    let (mut root, mut digit) = (0, 1);
+/// The mantissas of the roots of mantissas, which are first doubled if `odd` is 1.
+#[inline(always)]
+pub(super) fn roots<const N: usize>(mantissas: [u32; N], odd: u32) -> [u32; N] {
+    let mut sums = mantissas.map(|mantissa| mantissa << (1 + odd));
+    let (mut carries, mut roots, mut digits) = ([0; N], [0i32; N], [1; N]);
     for place in (1..=STEPS).rev() {
-        // Adding d to the root r adds d * (2r + d) to its square.
-        let divisor = root + (digit << place);
-        root += digit << (place + 1);
-        digit = remainder.step(digit, divisor as u32);
+        for i in 0..N {
+            let mut remainder = Remainder { sum: sums[i], carry: carries[i] };
+            // Adding d to the root r adds d * (2r + d) to its square.
+            let divisor = roots[i].wrapping_add(digits[i] << place);
+            roots[i] = roots[i].wrapping_add(digits[i] << (place + 1));
+            digits[i] = remainder.step(digits[i], divisor as u32);
+            (sums[i], carries[i]) = (remainder.sum, remainder.carry);
+        }
     }
-    (root + (digit << 1)) as u32 >> 2
+    std::array::from_fn(|i| roots[i].wrapping_add(digits[i] << 1) as u32 >> 2)
+}
+
+pub(super) fn quotient(dividend: u32, divisor: u32) -> u32 {
+    quotients(dividend, [divisor])[0]
+}
+
+fn root(mantissa: u32, odd: u32) -> u32 {
+    roots([mantissa], odd)[0]
 }
 
 impl Quotient {
     /// Goes on with this result, and keeps its complaint.
+    #[inline(always)]
     pub(super) fn then(self, next: impl FnOnce(Float) -> Self) -> Self {
         let result = next(self.value);
         Self { invalid: result.invalid || self.invalid, ..result }
@@ -86,7 +103,7 @@ impl Float {
         radicand.sqrt().then(|root| self.div(root))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn div_with(self, divisor: Self, quotient: impl FnOnce(u32, u32) -> u32) -> Quotient {
         let sign = self.sign() ^ divisor.sign();
         if divisor.is_zero() {
@@ -102,7 +119,7 @@ impl Float {
         Quotient { value: Outcome::pack(sign, exponent, quotient >> carry).value, ..Quotient::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn sqrt_with(self, root: impl FnOnce(u32, u32) -> u32) -> Quotient {
         let value = if self.is_zero() {
             Self::ZERO

@@ -16,7 +16,10 @@ use std::cmp::Ordering;
 use bytemuck::{Pod, Zeroable};
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) use self::{divider::Divider, multiply::lost_carry};
+pub(crate) use self::{
+    divider::{Divider, Entry},
+    multiply::lost_carry,
+};
 
 const SIGN: u32 = 1 << 31;
 const FRACTION_BITS: u32 = 23;

@@ -4,7 +4,7 @@ use ps2_hw::gs::PrimKind;
 
 use super::primitive::{self, Primitive, Shape, Side, Vertex};
 use super::registers::Registers;
-use super::render::{Backend, Command};
+use super::render::Backend;
 use super::state::{DrawState, Writes};
 use super::{Chip, Gs};
 use crate::capture::Dropped;
@@ -163,7 +163,7 @@ impl Gs {
         self.flush_upload();
         let state = DrawState::new(&self.chip.registers);
         self.chip.timing.set_state(self.chip.registers.prim.kind(), &state);
-        self.backend.submit(Command::SetState(Box::new(state.clone())));
+        self.backend.set_state(&state);
         self.log.note(|| Happening::GsState(Box::new((self.chip.registers.clone(), state.clone()))));
         self.state = Some(state);
     }

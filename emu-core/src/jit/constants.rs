@@ -1,6 +1,7 @@
 //! What compiled code finds at `r15`, and the host's float mode.
 
 use std::arch::asm;
+use std::array::from_fn;
 
 use super::{Emitter, field, x64};
 use crate::float::Divider;
@@ -20,63 +21,86 @@ pub(super) const SMALLEST_SUM: u32 = 0x0080_0000;
 pub(super) const SMALLEST_PRODUCT: u32 = 0x1180_0000;
 /// The bits of a product through which the lost carry has to borrow.
 pub(super) const BORROW_BITS: u32 = 0x007F_8000;
+pub(super) const MOST_FRACTION_BITS: i32 = 15;
+pub(crate) const EXPONENT: u32 = 0x7F80_0000;
+
+bitflags::bitflags! {
+    /// The host's float mode, and the flags that its operations raise.
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub(crate) struct Mxcsr: u32 {
+        /// The flags that nobody reads. They start raised, since some hosts are slow to raise one.
+        const UNREAD = 0x27;
+        const OUT_OF_RANGE = 0x18;
+        const DENORMALS_ARE_ZERO = 0x40;
+        const NO_TRAPS = 0x1F80;
+        const TRUNCATE = 0x6000;
+        /// Without this, a denormal result that is exact raises no flag.
+        const FLUSH_TO_ZERO = 0x8000;
+
+        const HOST = Self::UNREAD.bits() | Self::NO_TRAPS.bits();
+        const GUEST = Self::HOST.bits() | Self::DENORMALS_ARE_ZERO.bits() | Self::TRUNCATE.bits();
+    }
+}
 
 #[repr(C, align(16))]
 pub(crate) struct Constants {
     pub magnitude: Lanes,
     pub sign: Lanes,
     pub largest_denormal: Lanes,
-    pub(super) all: Lanes,
     pub(super) exponent: Lanes,
     pub(super) sum_window: [Lanes; 2],
     pub(super) product_window: [Lanes; 2],
-    pub(super) borrow_bits: Lanes,
+    /// The sign and the exponent; and the lost carry, as a share of the power of two that they make.
+    pub(super) power: Lanes,
+    pub(super) carry_weight: Lanes,
     /// The multiplier's negative Booth digits among its lowest five; and, in a word's top half, its least top digits
     /// that come to nothing.
     pub(super) negative_digits: Lanes,
     pub(super) idle_digits: Lanes,
-    pub(super) one: Lanes,
-    /// The difference of exponents past which the smaller operand is lost; that at which it would lose 32 bits; and
-    /// their sum.
-    pub(super) far: Lanes,
-    pub(super) whole_word: Lanes,
-    pub(super) far_below: Lanes,
-    /// For each set of lanes.
+    /// Shifted left by the difference of two exponents, and back by 8, these are the smaller operand's bits that count.
+    pub(super) kept_bits: Lanes,
+    /// For each set of lanes: all their bits, their lowest, and their exponents.
     pub(super) lanes: [Lanes; 16],
-    /// MXCSR for Rust, and for compiled float code.
-    pub host_mode: u32,
-    guest_mode: u32,
+    pub(super) lane_ones: [Lanes; 16],
+    pub(super) lane_exponents: [Lanes; 16],
+    /// The powers of two that fixed point needs, from the least up.
+    pub(super) powers: [Lanes; 2 * MOST_FRACTION_BITS as usize + 1],
+    pub(super) host_mode: Mxcsr,
+    guest_mode: Mxcsr,
     pub is_truncating: bool,
     /// The addresses of the divider's two tables.
-    pub(super) excesses: [usize; 2],
-    pub(super) divider: Divider,
+    pub(super) excesses: usize,
+    pub(super) filled: usize,
+    pub divider: Divider,
 }
 
 impl Constants {
     pub fn new() -> Self {
         let mut divider = Divider::default();
+        let [excesses, filled] = divider.tables().map(|table| table.expose_provenance());
+        let in_lanes = |bits| from_fn(|set| from_fn(|lane| if set >> lane & 1 != 0 { bits } else { 0 }));
         Self {
             magnitude: [0x7FFF_FFFF; 4],
             sign: [0x8000_0000; 4],
             largest_denormal: [0x007F_FFFF; 4],
-            all: [u32::MAX; 4],
-            exponent: [0x7F80_0000; 4],
+            exponent: [EXPONENT; 4],
             sum_window: window(SMALLEST_SUM, LARGEST).map(|bound| [bound; 4]),
             product_window: window(SMALLEST_PRODUCT, LARGEST).map(|bound| [bound; 4]),
-            borrow_bits: [BORROW_BITS; 4],
+            power: [0xFF80_0000; 4],
+            carry_weight: [2f32.powi(-31).to_bits(); 4],
             negative_digits: [0x2AA; 4],
             idle_digits: [0xE000_0000; 4],
-            far: [24; 4],
-            far_below: [24 + 33; 4],
-            one: [1; 4],
-            whole_word: [33; 4],
-            lanes: std::array::from_fn(|set| {
-                std::array::from_fn(|lane| if set >> lane & 1 != 0 { u32::MAX } else { 0 })
-            }),
-            host_mode: 0x1F80,
-            guest_mode: 0x7FC0,
+            kept_bits: [0xFFFF_FF80; 4],
+            lanes: in_lanes(u32::MAX),
+            lane_ones: in_lanes(1),
+            lane_exponents: in_lanes(EXPONENT),
+            host_mode: Mxcsr::HOST,
+            guest_mode: Mxcsr::GUEST,
             is_truncating: false,
-            excesses: divider.tables().map(|table| table.expose_provenance()),
+            excesses,
+            filled,
+            powers: from_fn(|index| [((127 + index as i32 - MOST_FRACTION_BITS) as u32) << 23; 4]),
             divider,
         }
     }
@@ -84,7 +108,7 @@ impl Constants {
     /// Runs `action`, which was called from compiled code, in Rust's float mode.
     #[inline(always)]
     pub fn in_host_mode<T>(&self, action: impl FnOnce() -> T) -> T {
-        let set = |mode: &u32| {
+        let set = |mode: &Mxcsr| {
             if self.is_truncating {
                 // SAFETY: both modes are valid, and no float operation of ours lies outside `action`.
                 unsafe { asm!("ldmxcsr [{}]", in(reg) mode, options(nostack)) };

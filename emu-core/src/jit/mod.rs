@@ -9,6 +9,7 @@
 #![allow(clippy::useless_conversion)]
 
 mod constants;
+pub(crate) mod divide;
 pub(crate) mod float;
 mod registers;
 
@@ -18,7 +19,7 @@ use std::mem::offset_of;
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, VecAssembler};
 
-pub(crate) use self::constants::Constants;
+pub(crate) use self::constants::{Constants, EXPONENT, Mxcsr};
 pub(crate) use self::registers::{Home, Tenants, Width};
 pub(crate) use crate::ee::jit::Jit as EeJit;
 pub(crate) use crate::vu::jit::Jit as VuJit;
@@ -133,17 +134,28 @@ impl Arena {
         self.used = 0;
     }
 
+    fn bytes(&mut self) -> &mut [u8] {
+        // SAFETY: the mapping is this long, is ours alone, and none of its code is running.
+        unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr::<u8>(), ARENA_BYTES) }
+    }
+
+    /// Points the near jump that ends at `end` to `target`.
+    pub fn redirect(&mut self, end: Native, target: Native) {
+        let (offset, distance) = (end.0 - self.bytes().as_ptr().addr(), target.0.wrapping_sub(end.0) as i32);
+        self.bytes()[offset - size_of::<i32>()..offset].copy_from_slice(&distance.to_le_bytes());
+    }
+
     pub fn add(&mut self, mut emitter: Emitter) -> Option<Native> {
         while let Some(cold) = emitter.cold.pop() {
             cold(&mut emitter);
         }
         let code = emitter.assembler.finalize().ok()?;
-        // SAFETY: the mapping is this long, is ours alone, and none of its code is running.
-        let memory = unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr::<u8>(), ARENA_BYTES) };
-        let place = memory.get_mut(self.used..self.used + code.len())?;
+        let used = self.used;
+        let place = self.bytes().get_mut(used..used + code.len())?;
         place.copy_from_slice(&code);
+        let native = Native(place.as_ptr() as usize);
         self.used += code.len().next_multiple_of(32);
-        Some(Native(place.as_ptr() as usize))
+        Some(native)
     }
 }
 
@@ -170,6 +182,36 @@ pub(crate) unsafe fn enter(code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> 
             "2:",
             code = in(reg) code.0,
             is_truncating = const offset_of!(Constants, is_truncating),
+            host_mode = const offset_of!(Constants, host_mode),
+            in("r12") r12, in("r13") r13, in("r14") r14, in("r15") r15,
+            lateout("eax") result,
+            clobber_abi("sysv64"),
+        );
+    }
+    result
+}
+
+/// Runs compiled code that does not set the float mode itself. `mode` gains the flags that it raises.
+///
+/// # Safety
+/// As for [`enter`].
+pub(crate) unsafe fn enter_in(mode: &mut Mxcsr, code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> u32 {
+    let result;
+    // SAFETY: as in `enter`. No mode has a trap enabled, and Rust's is back before Rust goes on.
+    unsafe {
+        asm!(
+            "push rbx",
+            "push rbp",
+            "push {mode}",
+            "ldmxcsr [{mode}]",
+            "call {code}",
+            "pop rbx",
+            "stmxcsr [rbx]",
+            "ldmxcsr [r15 + {host_mode}]",
+            "pop rbp",
+            "pop rbx",
+            code = in(reg) code.0,
+            mode = in(reg) mode,
             host_mode = const offset_of!(Constants, host_mode),
             in("r12") r12, in("r13") r13, in("r14") r14, in("r15") r15,
             lateout("eax") result,

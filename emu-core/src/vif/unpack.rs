@@ -11,24 +11,62 @@ use super::Vif;
 use crate::observe::Unpacked;
 use crate::vu::VuId;
 
-/// The vector at the start of `bytes`, of `FIELDS` fields of `WIDTH` bytes.
+/// As much input as one vector can look at.
+type Window = [u8; 16];
+
+/// For each field, all ones if the mask takes it from one source.
+#[derive(Clone, Copy)]
+struct Choice {
+    input: [u32; 4],
+    row: [u32; 4],
+    column: [u32; 4],
+    old: [u32; 4],
+}
+
+/// By one write cycle's byte of the mask.
+static CHOICES: [Choice; 256] = {
+    let mut choices = [Choice { input: [0; 4], row: [0; 4], column: [0; 4], old: [0; 4] }; 256];
+    let mut index = 0;
+    while index < 4 * choices.len() {
+        let (choice, field) = (&mut choices[index / 4], index % 4);
+        let fields = match MaskSource::of(index as u32 / 4, 0, field) {
+            MaskSource::Input => &mut choice.input,
+            MaskSource::Row => &mut choice.row,
+            MaskSource::Column => &mut choice.column,
+            MaskSource::Keep => &mut choice.old,
+        };
+        fields[field] = u32::MAX;
+        index += 1;
+    }
+    choices
+};
+
+/// The vector at the start of `bytes`, of `FIELDS` fields of `WIDTH` bytes, sign-extended.
 #[inline(always)]
-fn read<const FIELDS: usize, const WIDTH: usize>(bytes: &[u8], unsigned: bool) -> [u32; 4] {
+fn read<const FIELDS: usize, const WIDTH: usize>(bytes: &Window) -> [u32; 4] {
     // Two fields repeat. Three take what comes next for w, as consoles roughly do.
     from_fn(|index| {
-        let at = WIDTH * if FIELDS < 3 { index % FIELDS } else { index };
-        let Some(field) = bytes.get(at..at + WIDTH) else { return 0 };
-        if unsigned {
-            LittleEndian::read_uint(field, WIDTH) as u32
-        } else {
-            LittleEndian::read_int(field, WIDTH) as u32
+        let field = &bytes[WIDTH * if FIELDS < 3 { index % FIELDS } else { index }..];
+        match WIDTH {
+            1 => field[0] as i8 as u32,
+            2 => LittleEndian::read_i16(field) as u32,
+            _ => LittleEndian::read_u32(field),
         }
     })
 }
 
-fn read_colour(bytes: &[u8], _unsigned: bool) -> [u32; 4] {
-    let colour = read::<1, 2>(bytes, true)[0];
+#[inline(always)]
+fn read_colour(bytes: &Window) -> [u32; 4] {
+    let colour = u32::from(LittleEndian::read_u16(bytes));
     [colour << 3, colour >> 2, colour >> 7, (colour >> 8) & 0x80].map(|channel| channel & 0xF8)
+}
+
+/// `input` from `start` on, with zeroes after its end.
+#[cold]
+fn last_window(input: &[u8], start: usize) -> Window {
+    let (mut window, rest) = (Window::default(), input.get(start..).unwrap_or_default());
+    window[..rest.len()].copy_from_slice(rest);
+    window
 }
 
 impl Vif {
@@ -103,46 +141,39 @@ impl Vif {
         })
     }
 
-    fn expand(&mut self, mut input: &[u8], memory: &mut [[u32; 4]], read: impl Fn(&[u8], bool) -> [u32; 4]) {
+    fn expand(&mut self, input: &[u8], memory: &mut [[u32; 4]], read: impl Fn(&Window) -> [u32; 4]) {
         let (unpack, (cl, _), mask) = (self.unpack(), self.lengths(), self.unpack_mask());
-        let mode = if unpack.format() == UnpackFormat::V4_5 { AddMode::Normal } else { self.mode };
-        let stride = unpack.format().vector_bytes();
-        for (address, cycle) in self.targets(memory.len()) {
-            // A filling write has no input of its own. Where it is not masked, it sees the next vector.
-            let vector = read(input, unpack.unsigned());
-            if cycle < cl {
-                input = input.get(stride..).unwrap_or_default();
-            }
-            let target = &mut memory[address];
-            *target = match (mask, mode) {
-                (0, AddMode::Normal) => vector,
-                _ => self.mask_and_add(vector, *target, mask, mode, cycle.min(3)),
+        let format = unpack.format();
+        let (mode, stride) =
+            (if format == UnpackFormat::V4_5 { AddMode::Normal } else { self.mode }, format.vector_bytes());
+        let is_cut = unpack.unsigned() && format != UnpackFormat::V4_5;
+        let kept = if is_cut { u32::MAX >> (32 - 8 * stride / format.fields()) } else { u32::MAX };
+        let (mut start, mut row, columns) = (0, self.row, self.column);
+        let added = if matches!(mode, AddMode::Offset | AddMode::Difference) { u32::MAX } else { 0 };
+        let mut next = |cycle: usize| {
+            let vector = match input.get(start..).and_then(<[u8]>::first_chunk) {
+                Some(window) => read(window),
+                None => read(&last_window(input, start)),
             };
+            // A filling write has no input of its own. Where it is not masked, it sees the next vector.
+            start += if cycle < cl { stride } else { 0 };
+            vector.map(|field| field & kept)
+        };
+        let targets = self.targets(memory.len());
+        if (mask, mode) == (0, AddMode::Normal) {
+            return targets.for_each(|(address, cycle)| memory[address] = next(cycle));
         }
-    }
-
-    #[inline]
-    fn mask_and_add(
-        &mut self,
-        input: [u32; 4],
-        old: [u32; 4],
-        mask: u32,
-        mode: AddMode,
-        cycle: usize,
-    ) -> [u32; 4] {
-        from_fn(|field| {
-            let row = &mut self.row[field];
-            match (MaskSource::of(mask, cycle, field), mode) {
-                (MaskSource::Input, AddMode::Normal) => input[field],
-                (MaskSource::Input, AddMode::Offset) => input[field].wrapping_add(*row),
-                (MaskSource::Input, AddMode::Difference | AddMode::Replace) => {
-                    *row = input[field].wrapping_add(if mode == AddMode::Difference { *row } else { 0 });
-                    *row
-                }
-                (MaskSource::Row, _) => *row,
-                (MaskSource::Column, _) => self.column[cycle],
-                (MaskSource::Keep, _) => old[field],
+        for (address, cycle) in targets {
+            let (vector, old, column) = (next(cycle), memory[address], columns[cycle.min(3)]);
+            let choice = &CHOICES[usize::from(mask.to_le_bytes()[cycle.min(3)])];
+            let taken: [u32; 4] = from_fn(|i| vector[i].wrapping_add(row[i] & added) & choice.input[i]);
+            memory[address] = from_fn(|i| {
+                taken[i] | row[i] & choice.row[i] | column & choice.column[i] | old[i] & choice.old[i]
+            });
+            if matches!(mode, AddMode::Difference | AddMode::Replace) {
+                row = from_fn(|i| taken[i] | row[i] & !choice.input[i]);
             }
-        })
+        }
+        self.row = row;
     }
 }

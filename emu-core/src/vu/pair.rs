@@ -66,12 +66,16 @@ pub(crate) struct DecodedPair {
 }
 
 impl DecodedPair {
-    /// Whether it works on its own unit alone, and has no bit that signals.
-    pub fn is_plain(&self, unit: VuId) -> bool {
-        let (bits, lower) = (self.bits.upper, self.lower);
-        // VU0's addresses can reach VU1's registers.
-        let may_leave = unit == VuId::Vu0 && (lower.row.reads | lower.row.writes).contains(Resources::MEMORY);
-        !(bits.e() || bits.d() || bits.t() || bits.m() || lower.op == LowerOp::Xgkick || may_leave)
+    /// Whether it can lead to no signal.
+    pub fn is_plain(&self) -> bool {
+        let bits = self.bits.upper;
+        !(bits.e() || bits.d() || bits.t() || bits.m() || self.lower.op == LowerOp::Xgkick)
+    }
+
+    /// Whether a compiled block may have to stop short of it. VU0's addresses can reach VU1's registers.
+    pub fn may_end_block(&self, unit: VuId) -> bool {
+        let row = self.lower.row;
+        !self.is_plain() || unit == VuId::Vu0 && (row.reads | row.writes).contains(Resources::MEMORY)
     }
 
     /// Undefined instructions, and those that the unit lacks, do nothing. That is a guess.

@@ -9,12 +9,14 @@ use crate::float::Float;
 /// Fields x, y, z and w.
 pub type Vector = [Float; 4];
 
-const VF00: Vector = [Float::ZERO, Float::ZERO, Float::ZERO, Float::ONE];
+pub(super) const VF00: Vector = [Float::ZERO, Float::ZERO, Float::ZERO, Float::ONE];
 pub(super) const CLIP_BITS: u32 = 0xFF_FFFF;
 pub(super) const R_BITS: u32 = 0x7F_FFFF;
 
 /// The registers as instructions see them. Q, P and the flags change only when a result lands.
 #[derive(Clone, Debug, PartialEq, Eq)]
+// No vector may straddle two of the host's cache lines.
+#[repr(C, align(16))]
 pub struct Registers {
     pub(super) vf: [Vector; 32],
     pub(super) vi: [u16; 16],

@@ -38,12 +38,14 @@ impl Vu {
         // Compiled code is looked for where blocks start: not in the middle of one that is still cold.
         let mut may_start_block = true;
         while self.running {
-            if let Some(jit) = jit.as_mut().filter(|_| may_start_block && self.delayed == Delayed::default())
+            let is_free = may_start_block && self.delayed == Delayed::default();
+            if let Some(jit) = jit.as_mut().filter(|_| is_free && self.decoded(self.pc).is_plain())
                 && jit.run(self, until)
             {
                 break;
             }
-            may_start_block = self.delayed.is_delay_slot || !self.decoded(self.pc).is_plain(self.id);
+            may_start_block =
+                self.delayed != Delayed::default() || self.decoded(self.pc).may_end_block(self.id);
             if let ControlFlow::Break(signal) = self.step_within(until, vu1.as_deref_mut()) {
                 return signal;
             }

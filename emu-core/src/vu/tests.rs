@@ -5,7 +5,7 @@ use super::{Signal, Surroundings, Vu, VuId};
 use crate::Cycles;
 use crate::float::Float;
 use crate::jit::VuJit;
-use crate::testing::{float_bits, seeded};
+use crate::testing::{float_bits, operands, seeded};
 
 /// Runs `source` and an end. VF01 starts as (1, 2, 3, 4) and VF02 as (8, -8, 0, 2).
 fn run_on(unit: VuId, source: &str) -> (Vu, Vec<Signal>) {
@@ -141,14 +141,18 @@ fn any_pair() -> impl Strategy<Value = Pair> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(1200))]
 
     #[test]
     fn both_engines_agree_at_every_pause(
         body in prop::collection::vec(any_pair(), 1..20),
         data in prop::collection::vec(float_bits(), 256),
-        is_vu0 in prop::bool::weighted(0.1),
+        is_vu0 in prop::bool::weighted(0.2),
+        // One value near the ends of the range is enough for compiled code to go carefully.
+        wild_values in prop_oneof![Just(0), Just(2), Just(256)],
     ) {
+        let tame = |(index, bits): (usize, u32)| if index < wild_values { bits } else { bits & 0x81FF_FFFF | 0x3E00_0000 };
+        let data: Vec<u32> = data.into_iter().enumerate().map(tame).collect();
         // An endless loop that loads fresh values on each turn.
         let lower = |op: LowerOp, bits: u32| Pair { lower: Lower::from_bits(op.row().bits | bits), ..Pair::NOP };
         let loads = (1..8).map(|vf| lower(LowerOp::Lqi, 0x01E0_0000 | (vf << 16) | (9 << 11)));
@@ -168,5 +172,34 @@ proptest! {
             prop_assert_eq!(&compiled.regs, &reference.regs);
         }
         prop_assert!(compiled.data == reference.data);
+    }
+}
+
+/// Operands with every length of mantissa, so that the lost carry, the guard bit and the divider's tables all show.
+#[test]
+fn compiled_arithmetic_equals_the_reference_on_many_operands() {
+    let source = "again: nop lq vf1, 0(vi1) | nop lq vf2, 1(vi1) | nop lq vf3, 2(vi1) | nop rsqrt Q, vf0w, vf3y
+        add vf4, vf1, vf2 nop | sub.xyz vf5, vf1, vf3 nop | mul vf6, vf1, vf2 nop | mulaz ACC, vf2, vf3z nop
+        madday ACC, vf1, vf2y sq vf4, 512(vi1) | msub vf7, vf3, vf1 sq vf5, 513(vi1) | nop waitq
+        mulq vf8, vf1, Q div Q, vf0w, vf2x | nop sq vf6, 514(vi1) | nop sq vf7, 515(vi1) | nop iaddiu vi1, vi1, 8
+        addq vf9, vf0, Q waitq | nop sq vf8, 508(vi1) | nop sq vf9, 509(vi1) | nop iaddiu vi2, vi0, 512
+        nop nop | nop ibne vi1, vi2, again | nop nop | nop iaddiu vi1, vi0, 0";
+    let (mut reference, mut jit) = (run(source), VuJit::new());
+    let mut compiled = reference.clone();
+    for (round, operands) in operands().take(1 << 21).collect::<Vec<_>>().chunks(2048).enumerate() {
+        // Most rounds keep to the middle of the range, where compiled code tests nothing.
+        let tame = |&bits: &u32| if round % 8 == 0 { bits } else { (bits & 0x8FFF_FFFF) + 0x3800_0000 };
+        for (vu, jit) in [(&mut reference, None), (&mut compiled, jit.as_mut())] {
+            bytemuck::cast_slice_mut(vu.data_mut())
+                .iter_mut()
+                .zip(operands)
+                .for_each(|(word, bits): (&mut u32, _)| *word = tame(bits));
+            vu.start(0, Cycles(0));
+            assert_eq!(
+                vu.run_with(Cycles::NEVER, Surroundings { jit, ..Surroundings::default() }),
+                Some(Signal::End)
+            );
+        }
+        assert!(compiled.data == reference.data && compiled.regs == reference.regs, "round {round}");
     }
 }

@@ -8,7 +8,7 @@ use ps2_hw::vu::{LowerOp, MacroInstruction, Pipe, VfReg};
 use super::{EE, Site, quad};
 use crate::bus::Bus;
 use crate::ee::{Ee, Instruction};
-use crate::jit::float::{Division, SCALAR};
+use crate::jit::divide::Division;
 use crate::jit::{Constants, Emitter, Home, Width, field, x64};
 use crate::vu::jit::Base;
 
@@ -123,12 +123,12 @@ impl Emitter {
             self.take_operands(operands);
         }
         match op {
-            AddS | AddaS | SubS | SubaS => self.add(operands, SCALAR, matches!(op, SubS | SubaS), slow),
-            MulS | MulaS => self.multiply(operands, SCALAR, false, slow),
+            AddS | AddaS | SubS | SubaS => self.add_scalars(operands, matches!(op, SubS | SubaS), slow),
+            MulS | MulaS => self.multiply_scalars(operands, slow),
             MaddS | MaddaS | MsubS | MsubaS => {
-                self.multiply(operands, SCALAR, false, slow);
+                self.multiply_scalars(operands, slow);
                 let sum = [self.vector(ACC, 1), 0];
-                self.add(sum, SCALAR, matches!(op, MsubS | MsubaS), slow);
+                self.add_scalars(sum, matches!(op, MsubS | MsubaS), slow);
             }
             DivS => self.divide(Division::Div, slow),
             SqrtS => self.divide(Division::Sqrt, slow),

@@ -1,17 +1,18 @@
 //! The start and the end of a block.
 
-use dynasmrt::DynamicLabel;
-
+use dynasmrt::{DynamicLabel, DynasmApi};
 use ps2_hw::ee::{Flow, Gpr, Op, Operand};
 
 use super::coprocessors::{self, CONDITION};
-use super::{Context, LINKS, Link, Site};
+use super::links::{SLOTS, Slot};
+use super::{Context, Site};
 use crate::bus::Bus;
 use crate::ee::block::Ending;
 use crate::ee::cache::InstructionCache;
 use crate::ee::issue::branch_penalty;
 use crate::ee::{Block, Ee, Instruction};
 use crate::jit::{Emitter, field, x64};
+use crate::memory::Place;
 
 const PC: i32 = field!(Ee, regs.pc);
 
@@ -21,16 +22,28 @@ pub fn is_compiled(branch: Op) -> bool {
     !matches!(branch, Bc0f | Bc0t | Bc0fl | Bc0tl | Bc2f | Bc2t | Bc2fl | Bc2tl)
 }
 
+extern "sysv64" fn fetch_line(ee: &mut Ee, bus: &Bus, line: u32) {
+    ee.fetch_line(bus, Place(line));
+}
+
+/// A target, and where the host's jump to it ends.
+type Exit = (u32, usize);
+
 impl Emitter {
-    pub(super) fn block(&mut self, block: &Block) {
-        let pc = block.pc as i32;
-        // The dispatcher deals with a miss, and comes back.
-        let miss = self.cold(move |e| x64!(e; mov DWORD [r12 + PC], pc; ->leave:; ret));
+    pub(super) fn block(&mut self, block: &Block) -> Vec<Exit> {
+        self.cold(|e| x64!(e; ->leave:; ret));
         for &line in &block.lines {
             let ([first, second], hit) = (
                 InstructionCache::tag_offsets(line).map(|at| field!(Ee, caches.instruction) + at as i32),
                 self.label(),
             );
+            let miss = self.cold(move |e| {
+                e.call_out(
+                    fetch_line as *const (),
+                    |e| x64!(e; mov rdi, r12; mov rsi, r13; mov edx, line.0 as i32),
+                );
+                x64!(e; jmp =>hit);
+            });
             x64!(self
                 ; cmp DWORD [r12 + first], line.0 as i32
                 ; je =>hit
@@ -58,19 +71,24 @@ impl Emitter {
             self.instruction(Site { instruction, index, in_delay_slot: false, next });
         }
         let Ending::Branch { branch, delay_slot } = block.ending else {
-            return self.go_on((!ends_in_barrier).then_some(after), None, count, block.cycles);
+            return Vec::from_iter(self.go_on(
+                (!ends_in_barrier).then_some(after),
+                None,
+                count,
+                block.cycles,
+            ));
         };
         let slot = Site { instruction: delay_slot, index: count as u16 + 1, in_delay_slot: true, next: None };
         let (flow, not_taken) = (branch.op.row().flow, self.label());
         self.branch(branch, not_taken);
         let (tenants, target) = (self.tenants.clone(), branch.static_target());
         self.instruction(slot);
-        self.go_on(
+        let mut exits = Vec::from_iter(self.go_on(
             target,
             again.filter(|_| target == Some(block.pc)),
             count + 2,
             block.cycles + branch_penalty(flow, true),
-        );
+        ));
         if matches!(flow, Flow::Branch | Flow::Likely) {
             x64!(self; =>not_taken);
             self.tenants = tenants;
@@ -78,8 +96,14 @@ impl Emitter {
                 self.instruction(slot);
             }
             let count = count + 1 + usize::from(flow == Flow::Branch);
-            self.go_on(Some(after.wrapping_add(8)), None, count, block.cycles + branch_penalty(flow, false));
+            exits.extend(self.go_on(
+                Some(after.wrapping_add(8)),
+                None,
+                count,
+                block.cycles + branch_penalty(flow, false),
+            ));
         }
+        exits
     }
 
     /// Links, and goes to `not_taken` unless the branch is taken. A jump by register sets the pc.
@@ -111,38 +135,41 @@ impl Emitter {
 
     /// Accounts for the block, and goes to `target`, or else to the pc, if time is left and it is linked or
     /// has a `label`.
-    fn go_on(&mut self, target: Option<u32>, label: Option<DynamicLabel>, instructions: usize, cycles: u32) {
+    fn go_on(
+        &mut self,
+        target: Option<u32>,
+        label: Option<DynamicLabel>,
+        instructions: usize,
+        cycles: u32,
+    ) -> Option<Exit> {
         self.write_back();
-        let (links, code) = (field!(Context, links), field!(Link, code));
-        let out = self.cold(move |e| {
-            if let Some(target) = target {
-                x64!(e; mov DWORD [r12 + PC], target as i32);
-            }
-            x64!(e; ret);
-        });
+        let out = self.label();
         x64!(self
             ; add QWORD [r12 + field!(Ee, instructions)], instructions as i32
             ; mov rax, [r12 + field!(Ee, now)]
             ; add rax, cycles as i32
             ; mov [r12 + field!(Ee, now)], rax
             ; cmp rax, [r13 + field!(Bus, scheduler.deadline)]
-            ; jae =>out
         );
-        if let Some(label) = label {
-            x64!(self; jmp =>label);
-        } else if let Some(target) = target {
-            let link = links + (size_of::<Link>() * Link::slot(target)) as i32;
-            x64!(self; cmp DWORD [r15 + link], target as i32; jne =>out; jmp QWORD [r15 + link + code]);
-        } else {
-            const { assert!(size_of::<Link>() == 16) };
+        let Some(target) = target else {
+            const { assert!(size_of::<Slot>() == 16) };
+            let slots = field!(Context, slots);
             x64!(self
+                ; jae =>out
                 ; mov eax, [r12 + PC]
                 ; mov ecx, eax
-                ; and ecx, 4 * (LINKS as i32 - 1)
-                ; cmp eax, [r15 + rcx * 4 + links]
+                ; and ecx, 4 * (SLOTS as i32 - 1)
+                ; cmp eax, [r15 + rcx * 4 + slots + field!(Slot, pc)]
                 ; jne =>out
-                ; jmp QWORD [r15 + rcx * 4 + links + code]
+                ; jmp QWORD [r15 + rcx * 4 + slots + field!(Slot, code)]
+                ; =>out
+                ; ret
             );
-        }
+            return None;
+        };
+        x64!(self; jb =>label.unwrap_or(out); =>out);
+        let end = self.assembler.offset().0;
+        x64!(self; mov DWORD [r12 + PC], target as i32; ret);
+        label.is_none().then_some((target, end))
     }
 }

@@ -12,7 +12,9 @@ use crate::jit::{Emitter, field, x64};
 use crate::memory::LINE_BYTES;
 
 /// Returns the place of an aligned access that has no shortcut; or a negative number, if it is the interpreter's.
-extern "sysv64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32) -> i64 {
+///
+/// Its convention spares most of the guest's registers a trip to memory.
+extern "win64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32) -> i64 {
     ee.reach_plainly(bus, address, IS_STORE).map_or(-1, |place| place.0.into())
 }
 
@@ -25,7 +27,7 @@ impl Emitter {
         let miss = self.cold(move |e| {
             x64!(e; test al, size as i8 - 1; jnz =>slow);
             let function = if is_store { reach::<true> as *const () } else { reach::<false> as *const () };
-            e.call_and_return(function, |e| x64!(e; mov edx, eax; mov rdi, r12; mov rsi, r13));
+            e.call_lightly(function, |e| x64!(e; mov r8d, eax; mov rcx, r12; mov rdx, r13));
             x64!(e; test rax, rax; js =>slow; jmp =>found);
         });
         x64!(self; lea eax, [Rq(base) + offset]);

@@ -5,48 +5,30 @@
 mod coprocessors;
 mod flow;
 mod integer;
+mod links;
 mod memory;
 mod mmi;
 
 use dynasmrt::DynamicLabel;
 use ps2_hw::ee::{Flow, Gpr, Op, ROWS, Word};
 
+use self::links::{Jumps, SLOTS, Slot};
 use super::block::Ending;
 use super::{Block, Ee, Exception, Instruction};
 use crate::bus::Bus;
 use crate::jit::{Arena, Constants, Emitter, Home, Native, Width, enter, field, x64};
 
-const LINKS: usize = 1 << 13;
-
-/// Lets one block go straight on to another.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Link {
-    pc: u32,
-    code: Native,
-}
-
-impl Link {
-    fn slot(pc: u32) -> usize {
-        pc as usize / 4 % LINKS
-    }
-
-    /// A link that matches nothing: its pc belongs in another slot.
-    fn vacant(slot: usize) -> Self {
-        Self { pc: 4 * (slot as u32 ^ 1), code: Native::default() }
-    }
-}
-
 #[repr(C)]
 struct Context {
     constants: Constants,
     exception: Option<Exception>,
-    links: [Link; LINKS],
+    slots: [Slot; SLOTS],
 }
 
 pub(crate) struct Jit {
     arena: Arena,
     context: Box<Context>,
+    jumps: Jumps,
 }
 
 /// An instruction's place in its block, as compiled code hands it to the interpreter.
@@ -146,9 +128,9 @@ impl Jit {
         let context = Context {
             constants: Constants::new(),
             exception: None,
-            links: std::array::from_fn(Link::vacant),
+            slots: std::array::from_fn(Slot::vacant),
         };
-        Some(Self { arena: Arena::new()?, context: Box::new(context) })
+        Some(Self { arena: Arena::new()?, context: Box::new(context), jumps: Jumps::default() })
     }
 
     pub fn is_full(&self) -> bool {
@@ -158,11 +140,12 @@ impl Jit {
     /// Every block that it has compiled must be forgotten with this.
     pub fn clear(&mut self) {
         self.arena.clear();
-        self.context.links = std::array::from_fn(Link::vacant);
+        (self.context.slots, self.jumps) = (std::array::from_fn(Slot::vacant), Jumps::default());
     }
 
     pub fn unlink(&mut self, pc: u32) {
-        self.context.links[Link::slot(pc)] = Link::vacant(Link::slot(pc));
+        self.context.slots[Slot::index(pc)] = Slot::vacant(Slot::index(pc));
+        self.jumps.remove(&mut self.arena, pc);
     }
 
     /// `None` for the kinds of block that are rare, or spend their time outside the EE.
@@ -178,13 +161,15 @@ impl Jit {
             return None;
         }
         let mut emitter = Emitter::new();
-        emitter.block(block);
-        self.arena.add(emitter)
+        let exits = emitter.block(block);
+        let code = self.arena.add(emitter)?;
+        self.jumps.add(&mut self.arena, block.pc, code, &exits);
+        Some(code)
     }
 
     /// Runs the block at the EE's pc, which is `code`, and those after it for as long as they are linked.
     pub fn run(&mut self, code: Native, ee: &mut Ee, bus: &mut Bus) -> Result<(), Exception> {
-        self.context.links[Link::slot(ee.regs.pc)] = Link { pc: ee.regs.pc, code };
+        self.context.slots[Slot::index(ee.regs.pc)] = Slot { pc: ee.regs.pc, code };
         let memory = bus.memory.as_mut_ptr().cast();
         let pointers = [
             std::ptr::from_mut(ee).cast(),

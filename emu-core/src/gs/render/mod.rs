@@ -8,6 +8,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod batch;
+mod chunk;
 mod coverage;
 mod planes;
 mod scalar;
@@ -68,11 +69,18 @@ impl Backend {
         }
     }
 
+    pub fn set_state(&mut self, state: &DrawState) {
+        match self {
+            Self::Direct(renderer) => renderer.set_state(state.clone()),
+            Self::Threaded(workers) => workers.set_state(state),
+        }
+    }
+
     #[inline(always)]
     pub fn draw(&mut self, primitive: &Primitive) {
         match self {
             Self::Direct(renderer) => renderer.draw(primitive),
-            Self::Threaded(workers) => workers.submit(Command::Draw(*primitive)),
+            Self::Threaded(workers) => workers.draw(primitive),
         }
     }
 

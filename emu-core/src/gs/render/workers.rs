@@ -10,11 +10,10 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 
 use super::batch::Batch;
+use super::chunk::Chunk;
 use super::{Command, Renderer};
+use crate::gs::{DrawState, Primitive};
 
-/// A chunk is sent when it holds this many commands, or this many pixels to draw or upload.
-const CHUNK_COMMANDS: usize = 1024;
-const CHUNK_PIXELS: usize = 1 << 19;
 /// The emulation thread never gets further ahead than this.
 const MOST_CHUNKS: usize = 24;
 /// More threads than this would find no band to draw.
@@ -29,9 +28,9 @@ struct Job {
 
 #[derive(Default)]
 struct Board {
-    chunks: VecDeque<Vec<Command>>,
+    chunks: VecDeque<Chunk>,
     /// Emptied chunks, kept for their capacity.
-    spare: Vec<Vec<Command>>,
+    spare: Vec<Chunk>,
     /// Absent while a thread runs a chunk.
     renderer: Option<Box<Renderer>>,
     job: Option<Job>,
@@ -90,7 +89,7 @@ impl Shared {
             unreachable!("the caller saw both")
         };
         drop(board);
-        chunk.drain(..).for_each(|command| renderer.execute(command));
+        chunk.run(&mut renderer);
         // With nothing else to do, it is better to draw now than when someone waits for the picture.
         if self.lock().chunks.is_empty() {
             renderer.flush();
@@ -138,8 +137,7 @@ impl Helpers {
 /// The emulation thread's end of the queue.
 pub struct Workers {
     shared: Arc<Shared>,
-    chunk: Vec<Command>,
-    chunk_pixels: usize,
+    chunk: Chunk,
     /// Threads are started when there is first work for them.
     to_start: usize,
     threads: Vec<JoinHandle<()>>,
@@ -150,24 +148,28 @@ impl Workers {
         let shared = Arc::new(Shared::default());
         renderer.helpers = Helpers(Arc::downgrade(&shared));
         shared.lock().renderer = Some(renderer);
-        Self {
-            shared,
-            chunk: Vec::new(),
-            chunk_pixels: 0,
-            to_start: workers.min(MOST_WORKERS),
-            threads: Vec::new(),
-        }
+        Self { shared, chunk: Chunk::default(), to_start: workers.min(MOST_WORKERS), threads: Vec::new() }
+    }
+
+    pub fn submit(&mut self, command: Command) {
+        self.chunk.add_command(command);
+        self.send_if_full();
+    }
+
+    pub fn set_state(&mut self, state: &DrawState) {
+        self.chunk.add_state(state);
+        self.send_if_full();
     }
 
     #[inline(always)]
-    pub fn submit(&mut self, command: Command) {
-        self.chunk_pixels += match &command {
-            Command::Draw(primitive) => primitive.bounds.area() as usize,
-            Command::Upload { data, .. } => data.len(),
-            _ => 0,
-        };
-        self.chunk.push(command);
-        if self.chunk.len() >= CHUNK_COMMANDS || self.chunk_pixels >= CHUNK_PIXELS {
+    pub fn draw(&mut self, primitive: &Primitive) {
+        self.chunk.add_primitive(primitive);
+        self.send_if_full();
+    }
+
+    #[inline(always)]
+    fn send_if_full(&mut self) {
+        if self.chunk.is_full() {
             self.start_threads();
             drop(self.send_and_wait(|board| board.chunks.len() < MOST_CHUNKS));
         }
@@ -190,7 +192,7 @@ impl Workers {
         if !self.chunk.is_empty() {
             let empty = board.spare.pop().unwrap_or_default();
             board.chunks.push_back(std::mem::replace(&mut self.chunk, empty));
-            self.chunk_pixels = 0;
+
             self.shared.announce(&board);
         }
         let board = self.shared.work_until(board, done);

@@ -2,16 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
-use ps2_hw::vu::{LowerOp, Pipe};
+use ps2_hw::vu::{LowerOp, Pipe, Resources};
 
+use super::attempt::Manner;
 use super::flags::Flags;
-use super::{Base, Context, Exit, Jit, Key, vi};
+use super::{Base, Context, Exit, Jit, Key, Link, vi};
 use crate::jit::{Emitter, Native, field, x64};
 use crate::vu::Vu;
 use crate::vu::pair::DecodedPair;
 use crate::vu::pipeline::{CHAIN, Landed, Pipeline};
 
-const LONGEST: usize = 256;
+pub(super) const LONGEST: usize = 256;
 
 /// A pair, and what the pipeline does around it.
 pub(super) struct Step {
@@ -22,6 +23,22 @@ pub(super) struct Step {
     /// As the pair issues.
     pub pipeline: Pipeline,
     pub after: Landed,
+    pub manner: Manner,
+    /// Its result goes to the accumulator, and all of it into a later step's.
+    pub is_passed_on: bool,
+    /// Only a branch looks back at an integer write, and only so far.
+    may_be_looked_past: bool,
+}
+
+fn is_passed_on(pairs: &[(u16, DecodedPair)]) -> bool {
+    let mut users = pairs.iter().map(|(_, pair)| pair.upper).enumerate().filter(|(index, upper)| {
+        *index == 0 || (upper.row.reads | upper.row.writes).contains(Resources::ACC)
+    });
+    let (Some((_, first)), Some((_, next))) = (users.next(), users.next()) else { return false };
+    let [written, read] = [first, next].map(|upper| upper.row.fields(upper.word.into_bits()));
+    first.row.writes.contains(Resources::ACC)
+        && next.row.reads.contains(Resources::ACC)
+        && written & read == written
 }
 
 fn branches(pair: &DecodedPair) -> bool {
@@ -31,69 +48,80 @@ fn branches(pair: &DecodedPair) -> bool {
 /// The block at `key`, and the pipeline after it.
 fn analyse(key: Key, vu: &mut Vu) -> (Vec<Step>, Pipeline) {
     let (unit, end) = (vu.id, vu.micro.len() as u16);
+    let fits = |pair: &DecodedPair| match key.manner {
+        Manner::Hasty => pair.is_plain(),
+        Manner::Careful => !pair.may_end_block(unit),
+    };
     let mut pairs: Vec<(u16, DecodedPair)> = Vec::new();
     for pc in (key.pc..end).take(LONGEST) {
         let pair = vu.decoded(pc);
-        if !pair.is_plain(unit) {
+        if !fits(&pair) {
             break;
         }
         if branches(&pair) {
-            let slot = (pc + 1 < end)
-                .then(|| vu.decoded(pc + 1))
-                .filter(|slot| slot.is_plain(unit) && !branches(slot));
+            let slot =
+                (pc + 1 < end).then(|| vu.decoded(pc + 1)).filter(|slot| fits(slot) && !branches(slot));
             pairs.extend(slot.into_iter().flat_map(|slot| [(pc, pair), (pc + 1, slot)]));
             break;
         }
         pairs.push((pc, pair));
     }
     let mut pipeline = key.pipeline;
-    let time = |(pc, pair)| {
+    let time = |(index, &(pc, pair)): (usize, &(u16, DecodedPair))| {
         let stall = pipeline.stall(&pair);
         let in_stall = if stall > 0 { pipeline.idle(stall) } else { Landed { q: false, p: false } };
-        Step { pair, pc, stall, in_stall, pipeline, after: pipeline.issue(&pair) }
+        Step {
+            pair,
+            pc,
+            stall,
+            in_stall,
+            pipeline,
+            after: pipeline.issue(&pair),
+            manner: key.manner,
+            is_passed_on: is_passed_on(&pairs[index..]),
+            may_be_looked_past: pairs.len() - index <= CHAIN + 2,
+        }
     };
-    (pairs.into_iter().map(time).collect(), pipeline)
+    (pairs.iter().enumerate().map(time).collect(), pipeline)
 }
 
 impl Jit {
     pub(super) fn compile(&mut self, key: Key, vu: &mut Vu) -> Option<Native> {
         let (steps, pipeline) = analyse(key, vu);
-        let after = vu.wrap(steps.last()?.pc + 1);
+        let length = vu.micro.len() as u16;
+        let after = (steps.last()?.pc + 1) % length;
         let (mut e, mut flags) = (Emitter::new(), Flags::new(key, &steps));
-        e.truncate_floats();
-        for (index, step) in steps.iter().enumerate() {
+        for step in &steps {
             flags.pass(&mut e, step.stall);
             e.land(step.in_stall);
-            // Only a branch looks back, and only so far.
-            let may_be_looked_past = steps.len() - index <= CHAIN + 2;
-            e.pair(step, &mut flags, may_be_looked_past, vu);
+            flags.show(&mut e, step);
+            e.pair(step, &flags, vu);
             flags.issue(&mut e);
             e.land(step.after);
         }
         e.write_back();
-        let (writes, is_settled) = flags.hand_over(&mut e);
+        let key = flags.hand_over(&mut e, Key { pipeline, ..key });
         let cycles: i32 = steps.iter().map(|step| i32::from(step.stall) + 1).sum();
         x64!(e; mov rcx, [r12 + field!(Vu, now)]; add rcx, cycles; mov [r12 + field!(Vu, now)], rcx);
 
         let branch =
             steps.len().checked_sub(2).map(|index| &steps[index]).filter(|step| branches(&step.pair));
-        let exit = |pc| Exit {
-            key: Key { pc, pipeline, flags: writes, is_settled },
+        let mut exit = |pc| Exit {
+            key: key.at(pc),
             is_computed: false,
+            is_last: !vu.decoded(pc).is_plain(),
             may_pause: branch.is_some() || pc == 0,
         };
         match branch {
             None => self.exit(&mut e, exit(after)),
             Some(step) if matches!(step.pair.lower.op, LowerOp::Jr | LowerOp::Jalr) => {
-                self.exit(&mut e, Exit { is_computed: true, ..exit(0) });
+                self.exit(&mut e, Exit { is_computed: true, is_last: false, ..exit(0) });
             }
             Some(step) => {
                 let not_taken = e.label();
+                let target = (step.pc + 1).wrapping_add_signed(step.pair.lower.word.imm11()) % length;
                 x64!(e; cmp BYTE [r15 + field!(Context, is_taken)], 0; je =>not_taken);
-                self.exit(
-                    &mut e,
-                    exit(vu.wrap((step.pc + 1).wrapping_add_signed(step.pair.lower.word.imm11()))),
-                );
+                self.exit(&mut e, exit(target));
                 x64!(e; =>not_taken);
                 self.exit(&mut e, exit(after));
             }
@@ -105,13 +133,16 @@ impl Jit {
     fn exit(&mut self, e: &mut Emitter, exit: Exit) {
         let (index, out) = (self.exits.len(), e.label());
         self.exits.push(exit);
-        self.links[index].store(0, Ordering::Relaxed);
+        self.links[index].code.store(0, Ordering::Relaxed);
         if exit.may_pause {
             x64!(e; cmp rcx, r13; jae =>out);
         }
+        x64!(e; mov rax, QWORD std::ptr::from_ref(&self.links[index]).expose_provenance() as i64);
+        if exit.is_computed {
+            x64!(e; movzx ecx, WORD [r12 + field!(Vu, pc)]; cmp cx, [rax + field!(Link, pc)]; jne =>out);
+        }
         x64!(e
-            ; mov rax, QWORD self.links[index].as_ptr() as i64
-            ; mov rax, [rax]
+            ; mov rax, [rax + field!(Link, code)]
             ; test rax, rax
             ; jz =>out
             ; jmp rax
@@ -123,7 +154,7 @@ impl Jit {
 }
 
 impl Emitter {
-    fn pair(&mut self, step: &Step, flags: &mut Flags, may_be_looked_past: bool, vu: &Vu) {
+    fn pair(&mut self, step: &Step, flags: &Flags, vu: &Vu) {
         let DecodedPair { bits, upper, lower, quick_write, .. } = step.pair;
         let (result, replaced) = (field!(Context, result), field!(Vu, in_flight.replaced_vi));
         let written = upper.access().vf_write;
@@ -133,13 +164,13 @@ impl Emitter {
             .into_iter()
             .flatten()
             .any(|read| written.is_some_and(|written| written.overlaps(read)));
-        self.micro_upper(upper, flags.slot(), flags.wanted(), &vu.regs);
+        self.micro_upper(step, flags, &vu.regs);
         if lower_reads_it {
             x64!(self; vmovups [r15 + result], xmm0);
         } else {
             self.write_upper(Base::OWN, upper);
         }
-        if let Some(register) = quick_write.filter(|_| may_be_looked_past) {
+        if let Some(register) = quick_write.filter(|_| step.may_be_looked_past) {
             x64!(self; mov rax, [r12 + replaced]; shl rax, 16; mov ax, [r12 + vi(register)]; mov [r12 + replaced], rax);
         }
         self.lower(step, flags.slot(), vu);

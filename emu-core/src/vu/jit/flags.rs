@@ -2,18 +2,23 @@
 //!
 //! Most MAC flags are overwritten before anything reads them. All that such a result can still do is set sticky
 //! flags: zero and sign, which are soon set for good, and underflow and overflow, which take the slow path.
+//!
+//! Of the rest, most are wanted only in case the next block reads them. Hasty code keeps the result instead, and works
+//! its flags out when they are read.
 
-use ps2_hw::vu::control::{Conditions, Status};
-use ps2_hw::vu::{LowerOp, Operation, Resources};
+use ps2_hw::vu::control::{Conditions, MacFlags, Status};
+use ps2_hw::vu::{Fields, LowerOp, Operation, Pipe, Resources};
 
+use super::attempt::Manner;
 use super::block::Step;
-use super::{Base, Context, Key};
+use super::{Base, Context, Key, RESULTS};
+use crate::float::Float;
 use crate::jit::{Emitter, field, x64};
-use crate::vu::Vu;
 use crate::vu::flags::{FlagUpdate, Writes};
 use crate::vu::pair::DecodedPair;
 use crate::vu::pipeline::FMAC_STAGES;
 use crate::vu::registers::CLIP_BITS;
+use crate::vu::{Vector, Vu};
 
 /// Where a [`FlagUpdate`] lies: at an offset from a host register.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,12 +57,65 @@ pub(super) enum Wanted {
     All,
 }
 
+/// A result whose flags have not been worked out.
+#[derive(Clone, Copy)]
+struct Unflagged {
+    fields: Fields,
+    /// In the context.
+    offset: i32,
+}
+
+impl Unflagged {
+    fn handed_over(age: usize) -> i32 {
+        field!(Context, unflagged) + (age * size_of::<Vector>()) as i32
+    }
+}
+
+/// What one pair does to the flags.
+#[derive(Clone, Copy)]
+struct Stage {
+    writes: Writes,
+    slot: Slot,
+    unflagged: Option<Unflagged>,
+}
+
+fn uses(step: &Step, flags: Resources) -> bool {
+    let row = step.pair.lower.row;
+    (row.reads | row.writes).intersects(flags) && row.pipe != Pipe::Fdiv
+}
+
+/// Leaves the flags as the interpreter has them, after an exit to `key`.
+pub(super) fn complete(vu: &mut Vu, key: &Key, results: &[Vector; RESULTS]) {
+    let update = |age: usize| {
+        let (fields, result) = (key.unflagged[age]?, results[age]);
+        let those = |test: fn(Float) -> bool| {
+            fields
+                & Fields::from_bits(
+                    result.into_iter().fold(0, |bits, value| bits << 1 | u8::from(test(value))),
+                )
+        };
+        let mac = MacFlags::new().with_zero(those(Float::is_zero)).with_sign(those(Float::is_negative));
+        Some(FlagUpdate::of_result(mac, Conditions::empty()))
+    };
+    for (age, stage) in vu.in_flight.flags.iter_mut().enumerate() {
+        stage.writes = key.flags[age];
+        if let Some(FlagUpdate { writes, mac, status, .. }) = update(age) {
+            (stage.writes, stage.mac, stage.status) = (stage.writes | writes, mac, status);
+        }
+    }
+    if let Some(FlagUpdate { mac, status, .. }) = update(FMAC_STAGES) {
+        (vu.regs.mac, vu.regs.status) = (mac, vu.regs.status.with_conditions(status.conditions()));
+    }
+}
+
 /// The flag pipeline, as the block is compiled.
 pub(super) struct Flags {
-    /// What each step writes that has to be worked out.
-    steps: Vec<Writes>,
+    /// What each step does that matters.
+    steps: Vec<Stage>,
     next: usize,
-    stages: [(Writes, Slot); FMAC_STAGES],
+    stages: [Stage; FMAC_STAGES],
+    /// The result that the MAC flags are of, while they are out of date.
+    landed: Option<Unflagged>,
     is_settled: bool,
     needs_all: bool,
 }
@@ -70,67 +128,93 @@ impl Flags {
                 Some(*cycle)
             })
             .collect();
-        let uses = |resource| {
-            steps.iter().map(move |step| {
-                (step.pair.lower.row.reads | step.pair.lower.row.writes).contains(resource)
-                    && step.pair.lower.row.pipe != ps2_hw::vu::Pipe::Fdiv
-            })
+        let issues_of = |test: fn(&Step) -> bool| {
+            steps.iter().zip(&issues).filter(move |(step, _)| test(step)).map(|(_, &cycle)| cycle)
         };
-        let sets_sticky = steps.iter().any(|step| step.pair.lower.op == LowerOp::Fsset);
-        let needs_all = !key.is_settled || uses(Resources::STATUS).any(|uses| uses);
+        let is_settled = key.is_settled && !steps.iter().any(|step| step.pair.lower.op == LowerOp::Fsset);
+        // Careful code may set the sticky underflow and overflow flags before they are due.
+        let is_careful = key.manner == Manner::Careful;
+        let needs_all = !is_settled || is_careful && steps.iter().any(|step| uses(step, Resources::STATUS));
 
         // The moments at which the MAC flags are looked at: by a pair, and by whatever follows the block.
         let end = issues.last().map_or(0, |last| last + 1);
-        let looks = uses(Resources::MAC)
-            .zip(&issues)
-            .filter(|&(reads, _)| reads)
-            .map(|(_, &cycle)| cycle)
-            .chain([end]);
-        let producers: Vec<i32> = steps
-            .iter()
-            .zip(&issues)
-            .filter(|(step, _)| writes(&step.pair).contains(Writes::MAC))
-            .map(|(_, &cycle)| cycle)
-            .collect();
+        let looks = issues_of(|step| uses(step, Resources::MAC | Resources::STATUS)).chain([end]);
+        let producers: Vec<i32> = issues_of(|step| writes(&step.pair).contains(Writes::MAC)).collect();
         let latency = FMAC_STAGES as i32 + 1;
         let seen: Vec<i32> = looks
             .filter_map(|look| producers.iter().copied().rfind(|issue| issue + latency <= look))
             .collect();
-        let needed = |(step, &issue): (&Step, &i32)| {
-            let is_live = needs_all || seen.contains(&issue) || issue + latency > end;
-            if is_live { writes(&step.pair) } else { writes(&step.pair) - Writes::MAC }
+        let stage = |(index, (step, &issue)): (usize, (&Step, &i32))| {
+            let (mut writes, upper) = (writes(&step.pair), step.pair.upper);
+            let is_live =
+                writes.contains(Writes::MAC) && (needs_all || seen.contains(&issue) || issue + latency > end);
+            let unflagged = (is_live && !needs_all && !is_careful).then(|| Unflagged {
+                fields: upper.row.fields(upper.word.into_bits()),
+                offset: field!(Context, results) + (index * size_of::<Vector>()) as i32,
+            });
+            writes.set(Writes::MAC, is_live && unflagged.is_none());
+            Stage { writes, slot: Slot::of_step(index), unflagged }
+        };
+        let handed_over = |age: usize| {
+            key.unflagged[age].map(|fields| Unflagged { fields, offset: Unflagged::handed_over(age) })
         };
         Self {
-            steps: steps.iter().zip(&issues).map(needed).collect(),
+            steps: steps.iter().zip(&issues).enumerate().map(stage).collect(),
             next: 0,
-            stages: std::array::from_fn(|age| (key.flags[age], Slot::in_flight(age))),
-            is_settled: key.is_settled && !sets_sticky,
+            stages: std::array::from_fn(|age| Stage {
+                writes: key.flags[age],
+                slot: Slot::in_flight(age),
+                unflagged: handed_over(age),
+            }),
+            landed: handed_over(FMAC_STAGES),
+            is_settled,
             needs_all,
         }
     }
 
     /// Where the next pair puts its flags.
     pub fn slot(&self) -> Slot {
-        Slot::of_step(self.next)
+        self.steps[self.next].slot
     }
 
-    /// What is needed of the next pair's MAC flags.
+    /// What is needed at once of the next pair's MAC flags.
     pub fn wanted(&self) -> Wanted {
-        match self.steps[self.next].contains(Writes::MAC) {
+        match self.steps[self.next].writes.contains(Writes::MAC) {
             false => Wanted::Nothing,
             true if self.needs_all => Wanted::All,
             true => Wanted::OfResult,
         }
     }
 
-    fn shift(&mut self, e: &mut Emitter, newest: Writes) {
-        let [young, middle, (writes, slot)] = self.stages;
-        self.stages = [(newest, self.slot()), young, middle];
+    /// Takes the next pair's result from `xmm0`, if its flags may be needed later.
+    pub fn keep_result(&self, e: &mut Emitter) {
+        if let Some(Unflagged { offset, .. }) = self.steps[self.next].unflagged {
+            x64!(e; vmovups [r15 + offset], xmm0);
+        }
+    }
+
+    /// Brings the MAC and status flags up to date, if `step` reads them.
+    pub fn show(&mut self, e: &mut Emitter, step: &Step) {
+        if let Some(Unflagged { fields, offset }) =
+            self.landed.take_if(|_| uses(step, Resources::MAC | Resources::STATUS))
+        {
+            x64!(e; vmovups xmm0, [r15 + offset]);
+            e.mac_flags(fields);
+            x64!(e; mov [r12 + field!(Vu, regs.mac)], dx);
+            e.update_status(Base::OWN, ALL.with_conditions(Conditions::empty()));
+        }
+    }
+
+    fn shift(&mut self, e: &mut Emitter, newest: Stage) {
+        let [young, middle, Stage { writes, slot, unflagged }] = self.stages;
+        self.stages = [newest, young, middle];
+        self.landed = unflagged.or(self.landed.filter(|_| !writes.contains(Writes::MAC)));
         e.land_flags(Base::OWN, writes, slot);
     }
 
     pub fn pass(&mut self, e: &mut Emitter, cycles: u8) {
-        (0..usize::from(cycles).min(FMAC_STAGES)).for_each(|_| self.shift(e, Writes::empty()));
+        let idle = Stage { writes: Writes::empty(), slot: self.slot(), unflagged: None };
+        (0..usize::from(cycles).min(FMAC_STAGES)).for_each(|_| self.shift(e, idle));
     }
 
     pub fn issue(&mut self, e: &mut Emitter) {
@@ -138,9 +222,9 @@ impl Flags {
         self.next += 1;
     }
 
-    /// Puts what is still in flight where the next block expects it. Returns that part of its key.
-    pub fn hand_over(self, e: &mut Emitter) -> ([Writes; FMAC_STAGES], bool) {
-        for (age, &(writes, from)) in self.stages.iter().enumerate().rev() {
+    /// Puts what is still in flight where the next block expects it, and completes that block's `key`.
+    pub fn hand_over(self, e: &mut Emitter, key: Key) -> Key {
+        for (age, &Stage { writes, slot: from, .. }) in self.stages.iter().enumerate().rev() {
             let to = Slot::in_flight(age);
             let fields = [
                 (Writes::MAC, field!(FlagUpdate, mac)),
@@ -156,7 +240,20 @@ impl Flags {
                 x64!(e; mov eax, [Rq(from.register) + from.offset + at]; mov [r12 + to.offset + at], eax);
             }
         }
-        (self.stages.map(|(writes, _)| writes), self.is_settled)
+        let results: [_; RESULTS] =
+            std::array::from_fn(|age| self.stages.get(age).map_or(self.landed, |stage| stage.unflagged));
+        for (age, result) in results.into_iter().enumerate().rev() {
+            let to = Unflagged::handed_over(age);
+            if let Some(from) = result.map(|result| result.offset).filter(|&from| from != to) {
+                x64!(e; vmovups xmm0, [r15 + from]; vmovups [r15 + to], xmm0);
+            }
+        }
+        Key {
+            flags: self.stages.map(|stage| stage.writes),
+            unflagged: results.map(|result| Some(result?.fields)),
+            is_settled: self.is_settled,
+            ..key
+        }
     }
 }
 
@@ -216,9 +313,11 @@ impl Emitter {
             e.update_status(Base::OWN, ALL.with_invalid(false).with_divide(false));
             x64!(e; jmp =>done);
         });
+        x64!(self; mov ecx, [r12 + field!(Vu, in_flight.q.value)]; mov eax, [r15 + field!(Context, excess)]);
+        self.add_excess();
         x64!(self
-            ; mov eax, [r12 + field!(Vu, in_flight.q.value)]
-            ; mov [r12 + field!(Vu, regs.q)], eax
+            ; mov [r12 + field!(Vu, regs.q)], ecx
+            ; mov DWORD [r15 + field!(Context, excess)], 0
             ; movzx eax, WORD [r12 + field!(Vu, regs.status)]
             ; and eax, raised.into_bits().into()
             ; or al, [r12 + field!(Vu, in_flight.q.invalid)]

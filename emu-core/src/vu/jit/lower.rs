@@ -1,17 +1,19 @@
 //! The lower instructions.
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::vu::{Field, Lower, LowerInstruction, LowerOp, ViReg};
+use ps2_hw::vu::{Field, Fields, Lower, LowerInstruction, LowerOp, ViReg};
 
+use super::attempt::Manner;
 use super::block::Step;
 use super::flags::{ALL, Slot};
+use super::upper::lanes;
 use super::{Base, Context, vi};
-use crate::jit::float::Division;
+use crate::jit::divide::Division;
 use crate::jit::{Emitter, field, x64};
-use crate::vu::Vu;
 use crate::vu::flags::FlagUpdate;
 use crate::vu::lower::Effect;
 use crate::vu::registers::CLIP_BITS;
+use crate::vu::{Vu, VuId};
 
 /// For the instructions that are rare, or slow anyway, and touch neither memory nor the flow. Their integer arithmetic
 /// does not notice the compiled code's float mode.
@@ -28,25 +30,20 @@ impl Emitter {
         self.call_out(interpret as *const (), |e| x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32));
     }
 
-    /// Leaves the value in `xmm0`, or goes to `slow` if it would raise a flag.
-    fn quotient(
-        &mut self,
-        base: Base,
-        LowerInstruction { op, word, .. }: LowerInstruction,
-        slow: DynamicLabel,
-    ) {
+    /// Fetches the divider's operands.
+    fn division(&mut self, base: Base, LowerInstruction { op, word, .. }: LowerInstruction) -> Division {
         self.get_broadcast(1, base.vf(word.fs()), word.fsf().index());
         self.get_broadcast(2, base.vf(word.ft()), word.ftf().index());
-        let division = match op {
+        match op {
             LowerOp::Div => Division::Div,
             LowerOp::Sqrt => Division::Sqrt,
             _ => Division::Rsqrt,
-        };
-        self.divide(division, slow);
+        }
     }
 
     pub fn macro_divide(&mut self, base: Base, instruction: LowerInstruction, slow: DynamicLabel) {
-        self.quotient(base, instruction, slow);
+        let division = self.division(base, instruction);
+        self.divide(division, slow);
         x64!(self; vmovss [Rq(base.register) + base.offset + field!(Vu, regs.q)], xmm0; xor eax, eax);
         self.update_status(base, ALL.with_invalid(false).with_divide(false));
     }
@@ -67,16 +64,31 @@ impl Emitter {
             Ilwr | Iswr => (0, 0),
             _ => (word.imm11().into(), 0),
         };
-        x64!(self; movzx eax, WORD [r12 + vi(base)]; lea edx, [rax + offset]; and edx, vu.data.len() as i32 - 1; shl edx, 4; add rdx, r14);
+        x64!(self; movzx eax, WORD [r12 + vi(base)]; lea edx, [rax + offset]);
+        if vu.id == VuId::Vu0 {
+            self.require_own_memory();
+        }
+        x64!(self; and edx, vu.data.len() as i32 - 1; shl edx, 4; add rdx, r14);
         if step != 0 {
             x64!(self; add eax, step);
             self.set_vi(base);
         }
     }
 
+    /// Stores some fields of `xmm0` at `rdx`.
+    fn store_fields(&mut self, fields: Fields, manner: Manner) {
+        if manner == Manner::Hasty {
+            self.note_store();
+        }
+        if fields != Fields::XYZW {
+            x64!(self; vmovaps xmm3, [rdx]; blendps xmm0, xmm3, lanes(!fields) as i8);
+        }
+        x64!(self; vmovaps [rdx], xmm0);
+    }
+
     pub(super) fn lower(&mut self, step: &Step, slot: Slot, vu: &Vu) {
         use LowerOp::*;
-        const RDX: u8 = 2;
+
         let (op, word, own) = (step.pair.lower.op, step.pair.lower.word, Base::OWN);
         let (is, it, dest) = (vi(word.is()), vi(word.it()), word.dest());
         let (clip, status, mac) = (field!(Vu, regs.clip), field!(Vu, regs.status), field!(Vu, regs.mac));
@@ -103,7 +115,7 @@ impl Emitter {
             Sq | Sqi | Sqd => {
                 self.data_address(op, word, word.it(), vu);
                 self.get_vector(0, own.vf(word.fs()));
-                self.store_fields(RDX, 0, dest);
+                self.store_fields(dest, step.manner);
             }
             Ilw | Ilwr => {
                 self.data_address(op, word, word.is(), vu);
@@ -112,7 +124,7 @@ impl Emitter {
             Isw | Iswr => {
                 self.data_address(op, word, word.is(), vu);
                 x64!(self; movzx eax, WORD [r12 + it]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0);
-                self.store_fields(RDX, 0, dest);
+                self.store_fields(dest, step.manner);
             }
 
             Iadd => integer!(word.id(); movzx eax, WORD [r12 + is]; add ax, [r12 + it]),
@@ -165,9 +177,12 @@ impl Emitter {
 
             Div | Sqrt | Rsqrt => {
                 let plainly = |e: &mut Self, slow| {
-                    e.quotient(own, step.pair.lower, slow);
+                    let division = e.division(own, step.pair.lower);
+                    e.start_division(division, slow);
+                    e.prefetch_excess();
                     x64!(e
-                        ; vmovss [r12 + field!(Vu, in_flight.q.value)], xmm0
+                        ; mov [r12 + field!(Vu, in_flight.q.value)], ecx
+                        ; mov [r15 + field!(Context, excess)], eax
                         ; mov BYTE [r12 + field!(Vu, in_flight.q.invalid)], 0
                         ; mov BYTE [r12 + field!(Vu, in_flight.q.by_zero)], 0
                     );

@@ -6,22 +6,25 @@
 
 #![allow(unsafe_code, clippy::useless_conversion)]
 
+mod attempt;
 mod block;
 mod flags;
 mod lower;
 mod upper;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
 
 use ps2_hw::vu::control::Conditions;
-use ps2_hw::vu::{VfReg, ViReg};
+use ps2_hw::vu::{Fields, VfReg, ViReg};
 use rustc_hash::FxHashMap;
 
+use self::attempt::{MOST_STORES, Manner, Pace, Store};
 use super::flags::{FlagUpdate, Writes};
 use super::pipeline::{FMAC_STAGES, Pipeline};
 use super::{Vector, Vu};
 use crate::Cycles;
-use crate::jit::{Arena, Constants, Home, Native, Width, enter, field};
+use crate::float::Entry;
+use crate::jit::{Arena, Constants, Home, Native, Width, field};
 
 /// How often the interpreter comes to a place before it is compiled.
 const HOT: u8 = 3;
@@ -60,22 +63,42 @@ fn vi(register: ViReg) -> i32 {
     field!(Vu, regs.vi) + 2 * register.index() as i32
 }
 
+/// The results in the three stages of the FMAC pipeline, and the one that landed last.
+const RESULTS: usize = FMAC_STAGES + 1;
+
 /// All that a block's code depends on, besides micro memory.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Key {
     pc: u16,
-    pipeline: Pipeline,
+    manner: Manner,
     flags: [Writes; FMAC_STAGES],
+    /// The fields of the results whose MAC flags nobody has asked for yet.
+    unflagged: [Option<Fields>; RESULTS],
     /// The sticky zero and sign flags are set, and nothing in flight clears them.
     is_settled: bool,
+    pipeline: Pipeline,
+}
+
+fn is_settled(vu: &Vu) -> bool {
+    vu.regs.status.sticky().contains(Conditions::ZERO | Conditions::SIGN)
+        && !vu.in_flight.flags.iter().any(|update| update.writes.contains(Writes::SET_STICKY))
 }
 
 impl Key {
-    fn of(vu: &Vu) -> Self {
+    fn of(vu: &Vu, manner: Manner) -> Self {
         let flags = vu.in_flight.flags.map(|update| update.writes);
-        let is_settled = vu.regs.status.sticky().contains(Conditions::ZERO | Conditions::SIGN)
-            && !flags.iter().any(|writes| writes.contains(Writes::SET_STICKY));
-        Self { pc: vu.pc, pipeline: vu.pipeline, flags, is_settled }
+        Self {
+            pc: vu.pc,
+            manner,
+            pipeline: vu.pipeline,
+            flags,
+            unflagged: [None; RESULTS],
+            is_settled: is_settled(vu),
+        }
+    }
+
+    fn at(self, pc: u16) -> Self {
+        Self { pc, ..self }
     }
 }
 
@@ -87,14 +110,34 @@ struct Exit {
     is_computed: bool,
     /// The interpreter would look at the clock here.
     may_pause: bool,
+    /// The next pair is the interpreter's.
+    is_last: bool,
+}
+
+/// The code that an exit last led to, if any, and the pc that it is for.
+#[derive(bytemuck::Zeroable)]
+#[repr(C)]
+struct Link {
+    code: AtomicUsize,
+    pc: AtomicU16,
 }
 
 #[repr(C)]
 struct Context {
     constants: Constants,
-    /// The flags of the latest pairs, and an upper result that waits for the lower half to read.
-    flags: [FlagUpdate; FMAC_STAGES + 1],
+    /// The results that [`Key::unflagged`] means, and those of the running block's steps.
+    unflagged: [Vector; RESULTS],
+    results: [Vector; block::LONGEST + 1],
+    /// An upper result that waits for the lower half to read.
     result: Vector,
+    /// What an attempt is judged by, and where it notes its next store.
+    exponents: [u32; 4],
+    has_strayed: bool,
+    next_store: usize,
+    /// The flags of the latest pairs.
+    flags: [FlagUpdate; FMAC_STAGES + 1],
+    /// What the quotient in flight lacks. It is looked up as late as can be.
+    excess: Entry,
     /// What a branch decided, until its delay slot has run.
     is_taken: bool,
 }
@@ -107,26 +150,45 @@ enum State {
     Refused,
 }
 
+/// The blocks of one version of micro memory, by their pc.
+type Blocks = FxHashMap<u16, Vec<(Key, State)>>;
+
 pub(crate) struct Jit {
     arena: Arena,
     context: Box<Context>,
+    stores: Box<[Store]>,
+    pace: Pace,
     /// The blocks of each version of micro memory that has run, by its number.
     images: FxHashMap<Box<[u64]>, usize>,
-    blocks: Vec<FxHashMap<Key, State>>,
+    blocks: Vec<Blocks>,
     /// The version that was last run, and [`Vu::edition`] then.
     current: Option<(usize, u64)>,
     exits: Vec<Exit>,
-    /// For each exit, the code that it leads to once that is known. Compiled code holds their addresses.
-    links: Box<[AtomicUsize]>,
+    /// One for each exit. Compiled code holds their addresses.
+    links: Box<[Link]>,
 }
 
 impl Jit {
     /// `None` if this host cannot run compiled code.
     pub fn new() -> Option<Self> {
-        let (flags, result, images, blocks, exits) = Default::default();
-        let context = Box::new(Context { constants: Constants::new(), flags, result, is_taken: false });
-        let links = bytemuck::zeroed_slice_box(MOST_EXITS);
-        Some(Self { arena: Arena::new()?, context, images, blocks, current: None, exits, links })
+        let (flags, excess, result, is_taken, has_strayed, exponents, next_store, unflagged) =
+            Default::default();
+        let context = Box::new(Context {
+            constants: Constants::new(),
+            flags,
+            excess,
+            result,
+            is_taken,
+            has_strayed,
+            exponents,
+            next_store,
+            unflagged,
+            results: [Vector::default(); _],
+        });
+        let (stores, links) =
+            (bytemuck::zeroed_slice_box(MOST_STORES), bytemuck::zeroed_slice_box(MOST_EXITS));
+        let (pace, images, blocks, current, exits) = Default::default();
+        Some(Self { arena: Arena::new()?, context, stores, pace, images, blocks, current, exits, links })
     }
 
     fn image(&mut self, vu: &Vu) -> usize {
@@ -146,16 +208,21 @@ impl Jit {
         image
     }
 
-    fn code(&mut self, image: usize, key: Key, vu: &mut Vu) -> Option<Native> {
-        let state = match *self.blocks[image].get(&key).unwrap_or(&State::Cold(0)) {
+    fn code(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
+        let blocks = self.blocks[image].entry(key.pc).or_default();
+        let index = blocks.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
+            blocks.push((*key, State::Cold(0)));
+            blocks.len() - 1
+        });
+        let state = match blocks[index].1 {
             State::Compiled(code) => return Some(code),
             State::Refused => return None,
             State::Cold(visits) if visits < HOT || self.exits.len() + 2 > MOST_EXITS => {
                 State::Cold(visits.saturating_add(1))
             }
-            State::Cold(_) => self.compile(key, vu).map_or(State::Refused, State::Compiled),
+            State::Cold(_) => self.compile(*key, vu).map_or(State::Refused, State::Compiled),
         };
-        self.blocks[image].insert(key, state);
+        self.blocks[image].entry(key.pc).or_default()[index].1 = state;
         if let State::Compiled(code) = state { Some(code) } else { None }
     }
 
@@ -163,34 +230,30 @@ impl Jit {
     ///
     /// No branch, kick or end may be pending.
     pub(super) fn run(&mut self, vu: &mut Vu, until: Cycles) -> bool {
-        let (image, mut came_by) = (self.image(vu), None::<usize>);
+        let (image, mut came_by) = (self.image(vu), None);
+        let mut key = Key::of(vu, self.pace.manner(vu.now));
         loop {
-            let key = Key::of(vu);
-            let Some(code) = self.code(image, key, vu) else { return false };
+            let Some(code) = self.code(image, &key, vu) else { return false };
+            if let Some(link) = came_by.take().map(|exit: usize| &self.links[exit]) {
+                link.code.store(code.0, Ordering::Relaxed);
+                link.pc.store(key.pc, Ordering::Relaxed);
+            }
+            let before = vu.now;
+            if let Some(index) = self.attempt(code, vu, until) {
+                let exit = &self.exits[index];
+                (key, came_by) = (if exit.is_computed { exit.key.at(vu.pc) } else { exit.key }, Some(index));
+                (vu.pc, vu.pipeline, vu.busy) = (key.pc, key.pipeline, vu.busy + (vu.now - before));
+                flags::complete(vu, &key, &self.context.unflagged);
+                let pauses = exit.may_pause && vu.now >= until;
+                if pauses || exit.is_last {
+                    return pauses;
+                }
+            }
             // A block that takes the flags for settled may be linked to only by one that knows that they are.
-            if let Some(exit) = came_by.filter(|&exit| self.exits[exit].key == key) {
-                self.links[exit].store(code.0, Ordering::Relaxed);
+            let manner = self.pace.manner(vu.now);
+            if manner != key.manner || !key.is_settled && is_settled(vu) {
+                (key, came_by) = (Key::of(vu, manner), None);
             }
-            let (before, data) = (vu.now, vu.data.as_mut_ptr().cast());
-            let pointers =
-                [std::ptr::from_mut(vu).cast(), until.0 as *mut (), data, (&raw mut *self.context).cast()];
-            // SAFETY: `code` and every link are from this arena since it was last cleared, and were compiled for
-            // this unit, whose data memory they address under its own mask.
-            let index = unsafe { enter(code, pointers) } as usize;
-            let exit = self.exits[index];
-            (vu.pipeline, vu.busy) = (exit.key.pipeline, vu.busy + (vu.now - before));
-            vu.in_flight
-                .flags
-                .iter_mut()
-                .zip(exit.key.flags)
-                .for_each(|(update, writes)| update.writes = writes);
-            if !exit.is_computed {
-                vu.pc = exit.key.pc;
-            }
-            if exit.may_pause && vu.now >= until {
-                return true;
-            }
-            came_by = (!exit.is_computed).then_some(index);
         }
     }
 }

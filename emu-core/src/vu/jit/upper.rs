@@ -7,15 +7,19 @@ use ps2_hw::vu::{
     VfReg,
 };
 
-use super::flags::{ALL, Slot, Wanted};
+use super::attempt::{EXPONENTS, Manner};
+use super::block::Step;
+use super::flags::{ALL, Flags, Wanted};
 use super::{Base, Context};
-use crate::jit::float::is_short;
+use crate::float::Float;
+use crate::jit::float::{Carry, is_short};
 use crate::jit::{Constants, Emitter, Home, field, order, x64};
 use crate::vu::flags::FlagUpdate;
-use crate::vu::{Registers, Vector, Vu, operands};
+use crate::vu::registers::VF00;
+use crate::vu::{self, Registers, Vector, Vu};
 
 /// The host's lane mask: x is its lowest bit, where it is the VU's highest.
-fn lanes(fields: Fields) -> u8 {
+pub(super) fn lanes(fields: Fields) -> u8 {
     fields.into_bits().reverse_bits() >> 4
 }
 
@@ -46,14 +50,6 @@ impl Emitter {
         );
     }
 
-    /// Stores some fields of `xmm0` in data memory.
-    pub(super) fn store_fields(&mut self, register: u8, offset: i32, fields: Fields) {
-        if fields != Fields::XYZW {
-            x64!(self; vmovups xmm3, [Rq(register) + offset]; blendps xmm0, xmm3, lanes(!fields) as i8);
-        }
-        x64!(self; vmovups [Rq(register) + offset], xmm0);
-    }
-
     pub(super) fn set_vf(&mut self, base: Base, register: VfReg, fields: Fields) {
         if register != VfReg::ZERO && !fields.is_empty() {
             self.put_fields(base.vf(register), fields);
@@ -81,7 +77,7 @@ impl Emitter {
     }
 
     /// From `xmm0`, which is in range: the MAC flags in `edx`, and their conditions in `eax`.
-    fn mac_flags(&mut self, dest: Fields) {
+    pub(super) fn mac_flags(&mut self, dest: Fields) {
         let (fields, signs) = (i32::from(dest.into_bits()), i32::from(dest.into_bits()) << 4);
         x64!(self
             ; vpshufd xmm3, xmm0, order([3, 2, 1, 0])
@@ -110,8 +106,8 @@ impl Emitter {
         base: Base,
         UpperInstruction { op, word, row }: UpperInstruction,
         wanted: Wanted,
-        expects_short: bool,
-        slow: DynamicLabel,
+        carry: Carry,
+        slow: Option<DynamicLabel>,
     ) {
         use Operation::*;
         let (dest, at) = (row.fields(word.into_bits()), base.register);
@@ -135,18 +131,33 @@ impl Emitter {
         }
         if !row.writes.contains(Resources::MAC) {
             self.take_operands(operands);
+        } else if slow.is_none() {
+            operands[1] = self.isolate(operands[1], lanes);
         }
+        let known =
+            |register| Field::ALL.map(|field| (register == VfReg::ZERO).then_some(VF00[field.index()]));
+        let known = <[_; 2]>::from(vu::operands(op, known(word.fs()), known(word.ft()), None, None));
+        let is_all = |operand: [Option<Float>; 4], test: fn(Float) -> bool| {
+            dest.iter().all(|field| operand[field.index()].is_some_and(test))
+        };
+        let carry = if is_all(known[1], |x| x.is_zero() || is_short(x)) { Carry::Impossible } else { carry };
         let accumulates = matches!(op.operation, Madd | Msub | OpMsub);
         match op.operation {
-            Add | Sub => self.add(operands, lanes, op.operation == Sub, slow),
-            Mul | OpMula => self.multiply(operands, lanes, expects_short, slow),
+            Add | Sub => {
+                if !known.iter().any(|&operand| is_all(operand, Float::is_zero)) {
+                    operands = self.align(operands, op.operation == Sub);
+                }
+                self.add(operands, lanes, op.operation == Sub, slow);
+            }
+            Mul | OpMula => self.multiply(operands, lanes, carry, slow),
             Madd | Msub | OpMsub => {
-                self.multiply(operands, lanes, expects_short, slow);
+                self.multiply(operands, lanes, carry, slow);
                 if wanted == Wanted::All {
                     self.mac_flags(dest);
                     x64!(self; mov esi, eax);
                 }
-                let sum = [self.vector(base.acc(), 1), 0];
+                let accumulator = self.vector(base.acc(), 1);
+                let sum = self.align([accumulator, 0], op.operation != Madd);
                 self.add(sum, lanes, op.operation != Madd, slow);
             }
             Max | Mini => self.extreme(op.operation == Max),
@@ -192,42 +203,38 @@ impl Emitter {
         }
     }
 
-    /// Leaves the result in `xmm0`, and the flags in `slot`. `seen` shows what its operands tend to be.
-    pub(super) fn micro_upper(
-        &mut self,
-        instruction: UpperInstruction,
-        slot: Slot,
-        wanted: Wanted,
-        seen: &Registers,
-    ) {
-        let wants_flags = wanted != Wanted::Nothing;
-        if instruction.op.operation == Operation::Nop {
+    /// Leaves the result in `xmm0`, and gives `flags` what they need. `seen` shows what its operands tend to be.
+    pub(super) fn micro_upper(&mut self, step: &Step, flags: &Flags, seen: &Registers) {
+        let instruction @ UpperInstruction { op, word, row } = step.pair.upper;
+        if op.operation == Operation::Nop {
             return;
         }
+        let (slot, wanted, dest) = (flags.slot(), flags.wanted(), row.fields(word.into_bits()));
+        let wants_flags = wanted != Wanted::Nothing;
         let (done, result) = (self.label(), field!(Context, result));
-        let slow = self.cold(move |e| {
+        let by_reference = move |e: &mut Self| {
             e.call_and_return(compute_slowly as *const (), |e| {
-                x64!(e; mov rdi, r12; mov esi, instruction.word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
+                x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
                 if wants_flags {
                     x64!(e; lea rcx, [r15 + slot.offset]);
                 }
             });
             x64!(e; vmovups xmm0, [r15 + result]; jmp =>done);
-        });
-        let UpperInstruction { op, word, row } = instruction;
-        let (a, b) = operands(op, seen.vf(word.fs()), seen.vf(word.ft()), seen.i, seen.q);
+        };
+        let slow = (step.manner == Manner::Careful).then(|| self.cold(by_reference));
+        let (a, b) = vu::operands(op, seen.vf(word.fs()), seen.vf(word.ft()), seen.i, seen.q);
         let loses_carry = |field: Field| is_short(a[field.index()]) && !is_short(b[field.index()]);
-        self.compute(
-            Base::OWN,
-            instruction,
-            wanted,
-            row.fields(word.into_bits()).iter().any(loses_carry),
-            slow,
-        );
+        let carry = if dest.iter().any(loses_carry) { Carry::Likely } else { Carry::Unlikely };
+        self.compute(Base::OWN, instruction, wanted, carry, slow);
         if wants_flags {
             x64!(self; mov [r15 + slot.offset + field!(FlagUpdate, mac)], dx; mov [r15 + slot.offset + field!(FlagUpdate, status)], ax);
-        } else if instruction.op.operation == Operation::Clip {
+        } else if op.operation == Operation::Clip {
             x64!(self; mov [r15 + slot.offset + field!(FlagUpdate, clipped)], ax);
+        }
+        flags.keep_result(self);
+        // What the host takes for infinity or NaN stays one through every later sum.
+        if slow.is_none() && row.writes.contains(Resources::MAC) && !step.is_passed_on {
+            self.record_exponents(lanes(dest), EXPONENTS);
         }
         x64!(self; =>done);
     }
@@ -235,7 +242,13 @@ impl Emitter {
     /// Goes to `slow`, with nothing changed, for a result at the ends of the range.
     pub fn macro_upper(&mut self, base: Base, instruction: UpperInstruction, slow: DynamicLabel) {
         let has_flags = instruction.row.writes.contains(Resources::MAC);
-        self.compute(base, instruction, if has_flags { Wanted::All } else { Wanted::Nothing }, false, slow);
+        self.compute(
+            base,
+            instruction,
+            if has_flags { Wanted::All } else { Wanted::Nothing },
+            Carry::Unlikely,
+            Some(slow),
+        );
         if has_flags {
             x64!(self; mov [Rq(base.register) + base.offset + field!(Vu, regs.mac)], dx);
             self.update_status(base, ALL.with_conditions(Conditions::empty()));
