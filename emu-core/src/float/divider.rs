@@ -40,6 +40,21 @@ fn bit(bits: &[u32], index: u32) -> u32 {
     (bits[(index / u32::BITS) as usize] >> (index % u32::BITS)) & 1
 }
 
+/// The quotient as far as it survives truncation, if the true remainder leaves the reference no choice.
+///
+/// That gives the truncated quotient or the next. It gives the even one only after a last digit of 0, which leaves a
+/// remainder within 1.0 of zero.
+#[inline(always)]
+fn foregone_quotient(dividend: u32, divisor: u32) -> Option<u32> {
+    let scaled = u64::from(dividend) << 24;
+    let (truncated, remainder) = ((scaled / u64::from(divisor)) as u32, (scaled % u64::from(divisor)) as u32);
+    let is_foregone = match truncated % 2 {
+        0 => truncated >= 2 * HIDDEN_BIT || remainder >= HIDDEN_BIT,
+        _ => divisor - remainder > HIDDEN_BIT,
+    };
+    is_foregone.then_some(truncated | 1)
+}
+
 impl Divider {
     /// For compiled code: the excesses, and which of their groups are filled.
     pub fn tables(&mut self) -> [*mut u32; 2] {
@@ -71,7 +86,7 @@ impl Divider {
     fn quotient(&mut self, dividend: u32, divisor: u32) -> u32 {
         const ONE: u64 = (HIDDEN_BIT as u64) << 24;
         if dividend != HIDDEN_BIT {
-            return quotient(dividend, divisor);
+            return foregone_quotient(dividend, divisor).unwrap_or_else(|| quotient(dividend, divisor));
         }
         let excess = self.look_up(
             divisor - HIDDEN_BIT,

@@ -129,4 +129,8 @@ fn the_remembering_divider_equals_the_reference_both_times() {
         assert_eq!((divider.div(Float::ONE, x), divider.sqrt(x)), (Float::ONE.div(x), x.sqrt()));
         assert_eq!(divider.rsqrt(Float(0xC000_0000), x), Float(0xC000_0000).rsqrt(x));
     }
+    let operands: Vec<_> = crate::testing::operands().take(1 << 21).map(Float).collect();
+    for &[a, b] in operands.array_windows() {
+        assert_eq!(divider.div(a, b), a.div(b), "{a:x?} / {b:x?}");
+    }
 }

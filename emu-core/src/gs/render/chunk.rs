@@ -7,7 +7,7 @@ use crate::gs::{DrawState, Primitive};
 const MOST_ITEMS: usize = 1024;
 const MOST_PIXELS: usize = 1 << 19;
 
-#[expect(clippy::large_enum_variant, reason = "a box would be freed on another thread, which is slow")]
+/// A state has no box, which would be freed on another thread.
 enum Change {
     State(DrawState),
     Memory(Command),

@@ -21,6 +21,7 @@ use crate::Cycles;
 
 /// Register writes that wait between the GIF and set-up. A guess, fitted to clearbench's DMA times.
 const FIFO_DEPTH: usize = 24;
+const RING: usize = FIFO_DEPTH.next_power_of_two();
 /// The GIF delivers one register write a cycle (documented).
 const WRITE: Cycles = Cycles::bus(1);
 /// Palette entries copied to the CLUT buffer each cycle. A guess.
@@ -57,9 +58,9 @@ fn upload_rate(psm: Psm) -> u64 {
 
 #[derive(Clone, Default)]
 pub struct Timing {
-    /// When each of the last writes left the FIFO, oldest at `oldest`.
-    fifo: [Cycles; FIFO_DEPTH],
-    oldest: usize,
+    /// When each of the last writes left the FIFO: a ring, in which the next goes at `writes`.
+    fifo: [Cycles; RING],
+    writes: usize,
     /// When the latest write has been carried out.
     written: Cycles,
     /// When set-up has handed its latest primitive on.
@@ -82,16 +83,19 @@ impl Timing {
     /// Takes a register write that is offered at `at`. Returns when the next can be offered.
     #[inline(always)]
     fn accept(&mut self, at: Cycles) -> Cycles {
-        let slot = &mut self.fifo[self.oldest];
-        let at = at.max(*slot);
-        self.written = self.written.max(at) + WRITE;
-        *slot = self.written;
-        self.oldest = if self.oldest + 1 == FIFO_DEPTH { 0 } else { self.oldest + 1 };
+        let (at, writes) = (at.max(self.room_at()), self.writes);
+        let written = self.written.max(at) + WRITE;
+        (self.fifo[writes % RING], self.written, self.writes) = (written, written, writes.wrapping_add(1));
         at + WRITE
     }
 
+    #[inline(always)]
+    fn room_at(&self) -> Cycles {
+        self.fifo[self.writes.wrapping_sub(FIFO_DEPTH) % RING]
+    }
+
     pub fn fifo_state(&self, now: Cycles) -> FifoState {
-        match (self.written <= now, self.fifo[self.oldest] <= now) {
+        match (self.written <= now, self.room_at() <= now) {
             (true, _) => FifoState::Empty,
             (false, true) => FifoState::Partial,
             (false, false) => FifoState::AlmostFull,

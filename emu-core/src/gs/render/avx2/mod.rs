@@ -131,6 +131,7 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     let mut spans = Spans::new();
     let mut queued = 0;
     for primitive in run.primitives() {
+        pipeline.expect(coverage::in_band(primitive.bounds, run.band));
         let planes = Planes::new(primitive, texel_scale);
         // A closure, unlike a function's name, is compiled with this function's features.
         spans.cover_with(primitive, run.band, state.scan_mask, |spans, outline| {

@@ -5,12 +5,12 @@ use ps2_hw::gs::{AlphaTest, DepthTest, Dimx};
 use super::colors::{self, Blender, Colors};
 use super::sampler::{Lookup, Sampler, UNTEXTURED};
 use super::surface::{Place, RowPair, Surface};
-use super::vector::Ints;
+use super::vector::{Ints, prefetch};
 use super::{Group, LANE_X, LANE_Y};
-use crate::gs::color;
 use crate::gs::render::batch::Run;
 use crate::gs::render::planes::{Attribute, Planes};
 use crate::gs::state::{Antialias, DrawState};
+use crate::gs::{Rect, color};
 
 /// A group on its way through the pipeline.
 #[derive(Clone, Copy)]
@@ -108,6 +108,18 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         [self.frame.row_pair(y), self.depth.row_pair(y)]
     }
 
+    /// Asks for the first stored depths that a primitive will test in a band, while it is being set up.
+    #[inline(always)]
+    pub fn expect(&self, bounds: Rect) {
+        if self.depth_test != DepthTest::Always {
+            for y in [0, 2, 4, 6] {
+                let row = self.depth.row_pair(((bounds.top + y).min(bounds.bottom - 1)) & !1);
+                prefetch(self.depth.place(row, bounds.left).words);
+                prefetch(self.depth.place(row, bounds.right - 1).words);
+            }
+        }
+    }
+
     /// Something to fill a queue with before it is used.
     #[inline(always)]
     pub fn blank(&self) -> Fragment<'a> {
@@ -139,6 +151,9 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         fragment.covered = covered;
         (fragment.frame, fragment.depth) =
             (self.frame.place(rows[0], group.x), self.depth.place(rows[1], group.x));
+        if SAMPLING != UNTEXTURED {
+            prefetch(fragment.frame.words);
+        }
         fragment.z = self.depths(planes, group);
         fragment.color = Colors::from_top_bytes([
             group.attribute(planes, Attribute::Red),

@@ -186,29 +186,45 @@ impl Ints {
         unsafe { _mm256_storeu_si256(words.as_ptr().cast_mut().cast(), self.0) }
     }
 
+    /// The lanes, by way of memory, which is quicker than taking them out one by one.
+    #[inline(always)]
+    fn indices(self) -> [u32; 8] {
+        std::hint::black_box(bytemuck::cast(self.0))
+    }
+
     /// The words of `table` that the lanes number. A lane out of range gets the last.
+    ///
+    /// On many hosts, plain loads outrun the gather instructions.
     #[inline(always)]
     pub fn gather<T: Word>(self, table: Table<T>) -> Self {
-        let indices = self.min_unsigned(table.last);
+        let indices = self.min_unsigned(table.last).indices();
         // SAFETY: AVX2 as above, and every index is inside a table of 32-bit words. Textures are not
         // decoded while a batch that samples them is drawn.
-        Self(unsafe { _mm256_i32gather_epi32::<4>(table.words.as_ptr().cast(), indices.0) })
+        unsafe {
+            let (words, mut pairs) = (table.words.as_ptr().cast::<i32>(), [self.0; 4]);
+            for (pair, &[even, odd]) in pairs.iter_mut().zip(indices.as_chunks().0) {
+                let (even, odd) = (words.add(even as usize).read(), words.add(odd as usize).read());
+                *pair = _mm256_blend_epi32::<0xAA>(_mm256_set1_epi32(even), _mm256_set1_epi32(odd));
+            }
+            Self(Self::from_pairs(pairs))
+        }
     }
 
     /// The words of `table` that the lanes number, and the words that follow them.
     #[inline(always)]
     pub fn gather_pairs(self, table: Table<AtomicU32>) -> [Self; 2] {
-        let indices = self.min_unsigned(table.last - Self::splat(1)).0;
-        let words = table.words.as_ptr().cast();
+        let indices = self.min_unsigned(table.last - Self::splat(1)).indices();
         // SAFETY: as for `gather`. A table has at least two words, so both of each pair are inside it.
         unsafe {
-            let indices = _mm256_permute4x64_epi64::<0b11_01_10_00>(indices);
-            let low =
-                _mm256_castsi256_ps(_mm256_i32gather_epi64::<4>(words, _mm256_castsi256_si128(indices)));
-            let high = _mm256_castsi256_ps(_mm256_i32gather_epi64::<4>(
-                words,
-                _mm256_extracti128_si256::<1>(indices),
-            ));
+            let mut pairs = [self.0; 8];
+            for (pair, index) in pairs.iter_mut().zip(indices) {
+                *pair = _mm256_set1_epi64x(
+                    table.words.as_ptr().add(index as usize).cast::<i64>().read_unaligned(),
+                );
+            }
+            let [a, b, c, d, e, f, g, h] = pairs;
+            let low = _mm256_castsi256_ps(Self::from_pairs([a, b, e, f]));
+            let high = _mm256_castsi256_ps(Self::from_pairs([c, d, g, h]));
             let (first, second) = (
                 _mm256_shuffle_ps::<0b10_00_10_00>(low, high),
                 _mm256_shuffle_ps::<0b11_01_11_01>(low, high),
@@ -216,6 +232,21 @@ impl Ints {
             [Self(_mm256_castps_si256(first)), Self(_mm256_castps_si256(second))]
         }
     }
+
+    instructions! {
+        /// The first pair of lanes from the first, and so on.
+        fn from_pairs(sources: [__m256i; 4]) -> __m256i {
+            let [a, b, c, d] = sources;
+            _mm256_blend_epi32::<0xF0>(_mm256_blend_epi32::<0xCC>(a, b), _mm256_blend_epi32::<0xCC>(c, d))
+        }
+    }
+}
+
+/// Starts to bring a value into the nearest cache.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    // SAFETY: a prefetch does nothing that a program can see.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
 }
 
 /// 32 bits, any value of which is valid.
