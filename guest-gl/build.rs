@@ -30,16 +30,17 @@ fn main() -> Result<()> {
         constants("include/GL/constants.h", |name| if is_passed(name) { "i32" } else { "GLenum" })?;
     fs::write(out.join("constants.rs"), constants)?;
 
-    // In the order of `Program::index`.
+    // In the order of `Program`.
     let mut maps = String::new();
     let mut programs = microprogram("vu/general.vcl", &[], &mut maps)?;
-    for shading in ["0", "1", "2"] {
-        for culling in ["0", "1"] {
-            programs +=
-                &microprogram("vu/fast.vcl", &[("SHADING", shading), ("CULLING", culling)], &mut maps)?;
+    for shading in ["0", "1", "2", "3"] {
+        for (culling, foggy) in [("0", "0"), ("1", "0"), ("1", "1")] {
+            let defines = [("SHADING", shading), ("CULLING", culling), ("FOGGY", foggy)];
+            programs += &microprogram("vu/fast.vcl", &defines, &mut maps)?;
         }
     }
-    for stage in "gate convert morph skin instances patch normalize clamp texcoords bounds second".split(' ')
+    for stage in
+        "gate convert widen morph skin instances patch normalize clamp texcoords bounds second".split(' ')
     {
         programs += &microprogram(&format!("vu/stages/{stage}.vcl"), &[], &mut maps)?;
     }

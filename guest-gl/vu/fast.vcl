@@ -1,10 +1,15 @@
 ; Strips that are known to need no clipping, in one pass.
 ;
-; SHADING is one of the three below. CULLING is 0 or 1.
+; SHADING is one of the four below. CULLING is 0 or 1. With CULLING, FOGGY adds linear fog to a perspective view.
 
 #define ONE_COLOR     0
 #define VERTEX_COLORS 1
 #define THREE_LIGHTS  2
+#define TINTED_LIGHTS 3     // the vertex's colour is the material
+
+#ifndef FOGGY
+#define FOGGY 0
+#endif
 
 #include "common.i"
 
@@ -12,7 +17,7 @@
 #if SHADING == VERTEX_COLORS
     lq          color, \from+COLOR(vertex)
     gs_color    rgba, color
-#elif SHADING == THREE_LIGHTS
+#elif SHADING >= THREE_LIGHTS
     lq.xyz      normal, \from+NORMAL(vertex)
     mulax.xyz   acc, direction[0], normal[x]
     madday.xyz  acc, direction[1], normal[y]
@@ -23,6 +28,13 @@
     maddaz      acc, diffuse[2], cosines[z]
     ; The ambient colour and the limit include 2^23, which leaves an integer in the low bits without an FTOI.
     maddw       color, ambient, vf00[w]
+#if SHADING == TINTED_LIGHTS
+    ; Here it is black that includes it.
+    lq          tint, \from+COLOR(vertex)
+    mula        acc, color, tint
+    maddw       tinted, black, vf00[w]
+    max         color, tinted, black
+#endif
     mini        rgba, color, limit
 #endif
 .endm
@@ -47,6 +59,16 @@
 #if CULLING
     mtir        control, xyzf[w]
     cull        adc, point, point, control
+#if FOGGY
+    ; The distance is w.
+    mulaw.x     acc, fog, projected[w]
+    maddy.x     clear, thinnest, fog[y]
+    maxx.x      clear, clear, vf00[x]
+    mini.x      clear, clear, thinnest
+    ftoi4.x     haze, clear
+    mtir        fog_field, haze[x]
+    ior         adc, adc, fog_field
+#endif
     sq.xyz      xyzf, \to+2(output)
     isw.w       adc, \to+2(output)
 #else
@@ -62,7 +84,7 @@
     --endenter
 
     make_screen_matrix
-#if SHADING == THREE_LIGHTS
+#if SHADING >= THREE_LIGHTS
     lq.xyz      direction[0], FAST_LIGHTS+0(vi00)
     lq.xyz      direction[1], FAST_LIGHTS+1(vi00)
     lq.xyz      direction[2], FAST_LIGHTS+2(vi00)
@@ -81,8 +103,19 @@
     miniw       color, color, vf00[w]
     gs_color    rgba, color
 #endif
+#if SHADING == TINTED_LIGHTS
+    lq          black, COLOR_BIAS(vi00)
+    loi         8388608.0
+    addi        black, black, i
+#endif
 #if CULLING
     start_culling
+#endif
+#if FOGGY
+    loi         255.0
+    addi.x      thinnest, vf00, i
+    lq.xy       fog, FOG_CURVE+1(vi00)
+    muli.x      fog, fog, i
 #endif
     read_link   next, AFTER_FAST
     ibne        next, vi00, draw

@@ -50,13 +50,14 @@
 #define WHEN_INSIDE     7   // the guard band
 #define WHEN_CROSSING   8
 #define AFTER_FAST      9
-#define SHAPE_SETTING   10  // not a link: the size of an instance, or the attributes of a patch
+#define SHAPE_SETTING   10  // not a link: an instance's size, a patch's attributes, or whether colours morph
 #define TEXCOORD_SOURCE 11  // nor this: the place in a vertex that the texcoords stage reads
 
 // In a batch of half the size, each vertex has a twin for extra attributes, and half of WORK stays as it is.
 #define HALF_BATCH     24
 #define EXTRA          96
 #define PARAMETERS     244  // matrices for skinning, shares for morphing, or a patch's coefficients
+#define PALETTE_SIZE   32
 #define MATRIX_INDICES 0    // in the twin
 #define WEIGHTS        2
 #define USER_DATA      140  // in place of the eighth light

@@ -9,6 +9,7 @@
 
 #define FRUSTUM_BITS 0x3f
 #define FOG_BITS     0xff0
+#define BYTE_STEP    0.00392157 // 1/255
 #define DROPPED      6143.0     // with the 1 in vf00, the position's w for NO_DRAW
 
 .macro unless flags, bit, target

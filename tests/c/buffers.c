@@ -64,6 +64,8 @@ static void packed_rows(void)
     glEnableClientState(GL_TEXTURE_COORD_ARRAY), glTexCoordPointer(2, GL_SHORT, 20, OFFSET(8));
     glEnableClientState(GL_NORMAL_ARRAY), glNormalPointer(GL_BYTE, 20, OFFSET(12));
     glEnableClientState(GL_COLOR_ARRAY), glColorPointer(4, GL_UNSIGNED_BYTE, 20, OFFSET(16));
+    if (!(style & LIT))
+        glDisableClientState(GL_NORMAL_ARRAY);
     draw_rows(0);
     glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof vertices, vertices);
     draw_rows(0);
@@ -129,6 +131,21 @@ static void bounded(void)
     glDrawArrays(mode, first, count);
 }
 
+/* Thirds of the sheet, of which the middle one takes its material from the vertices. */
+static void by_turns(void (*draw)(void))
+{
+    count = COUNT / 3;
+    for (first = 0; first < COUNT; first += count) {
+        glPushMatrix(), glPushAttrib(GL_LIGHTING_BIT);
+        style = first == count ? LIT | TINTED : LIT;
+        draw();
+        glPopAttrib(), glPopMatrix();
+    }
+}
+
+static void by_turns_from_buffers(void) { by_turns(run_from_buffers); }
+static void by_turns_by_hand(void) { by_turns(run_by_hand); }
+
 static void listed(void)
 {
     glNewList(1, GL_COMPILE);
@@ -156,6 +173,12 @@ int main(void)
     compare_styles("by reference", run_from_buffers, run_by_hand);
     compare_styles("packed and indexed", packed_rows, rows_by_hand);
     compare_styles("bounded", bounded, run_by_hand);
+    style = TEXTURED | HAZY | CULLED;
+    compare("packed in haze", packed_rows, rows_by_hand);
+    style = LIT | HAZY;
+    compare("lit in haze", bounded, run_by_hand);
+    style = 0;
+    compare("plain and tinted lights by turns", by_turns_from_buffers, by_turns_by_hand);
     first = 5, count = COUNT - 12;
     compare_styles("lent shorts", lent_shorts, run_by_hand);
     for (mode = GL_POINTS; mode <= GL_POLYGON; mode++) {

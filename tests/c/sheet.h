@@ -8,7 +8,7 @@ static GLubyte colors[COUNT][4] ALIGNED;
 static GLushort indices[COUNT + ROWS];
 
 /* How it is drawn: a bit for each. */
-enum { LIT = 1, TEXTURED = 2, THROUGH_THE_EYE = 4, FOGGY = 8, CULLED = 16, FLAT = 32 };
+enum { LIT = 1, TEXTURED = 2, THROUGH_THE_EYE = 4, FOGGY = 8, CULLED = 16, FLAT = 32, HAZY = 64, TINTED = 128 };
 static int style;
 
 static void make_sheet(void)
@@ -41,6 +41,12 @@ static void set_style(void)
     }
     if (style & FOGGY)
         glFogf(GL_FOG_DENSITY, 0.2f), glEnable(GL_FOG);
+    if (style & HAZY) {
+        glFogi(GL_FOG_MODE, GL_LINEAR), glFogf(GL_FOG_START, 2.6f), glFogf(GL_FOG_END, 3.4f);
+        glFogfv(GL_FOG_COLOR, (GLfloat[]){0.7f, 0.1f, 0.3f, 1}), glEnable(GL_FOG);
+    }
+    if (style & TINTED)
+        glEnable(GL_COLOR_MATERIAL);
     if (style & CULLED)
         glEnable(GL_CULL_FACE);
     if (style & FLAT)
@@ -73,10 +79,10 @@ static inline void store_sheet(GLenum usage)
 
 static inline void compare_styles(const char *name, void (*extended)(void), void (*standard)(void))
 {
-    const int styles[] = {0, LIT | TEXTURED | CULLED, TEXTURED | THROUGH_THE_EYE, LIT | FOGGY | FLAT};
-    const char *words[] = {"plain", "lit", "clipped", "foggy"};
+    const int styles[] = {0, LIT | TEXTURED | CULLED, TEXTURED | THROUGH_THE_EYE, LIT | FOGGY | FLAT, LIT | TINTED | HAZY};
+    const char *words[] = {"plain", "lit", "clipped", "foggy", "tinted in haze"};
     char label[80];
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 5; i++) {
         style = styles[i];
         sprintf(label, "%s, %s", name, words[i]);
         compare(label, extended, standard);

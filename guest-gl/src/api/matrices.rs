@@ -2,6 +2,8 @@
 
 use core::array::from_fn;
 
+use guest_rt::math::sin_cos_degrees;
+
 use crate::context::{Context, Error, Result, command, index_from, query, set, size};
 use crate::math::{Matrix, Vector, add, saturate, scaled};
 use crate::number::Number;
@@ -60,7 +62,19 @@ fn scale(by: [f32; 3]) {
 }
 
 fn rotate([angle, x, y, z]: Vector) {
-    multiply(Matrix::rotation(angle, [x, y, z, 0.0]));
+    // About an axis, only two columns change.
+    let (from, to) = match [x, y, z] {
+        [1.0, 0.0, 0.0] => (1, 2),
+        [0.0, 1.0, 0.0] => (2, 0),
+        [0.0, 0.0, 1.0] => (0, 1),
+        _ => return multiply(Matrix::rotation(angle, [x, y, z, 0.0])),
+    };
+    let (sin, cos) = sin_cos_degrees(angle);
+    change_top(move |Matrix(top)| {
+        let (old_from, old_to) = (top[from], top[to]);
+        top[from] = add(scaled(old_from, cos), scaled(old_to, sin));
+        top[to] = add(scaled(old_from, -sin), scaled(old_to, cos));
+    });
 }
 
 /// The sums and the differences of the three pairs of planes, unless a pair meets.

@@ -13,7 +13,7 @@ use crate::memory;
 use crate::number::DataType;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
 use crate::render::{Dirty, Scene, Visibility, floats};
-use crate::state::{Extras, State};
+use crate::state::{Extras, State, Texturing};
 use crate::types::*;
 
 const MORPHS: [(Role, Role); 3] =
@@ -57,7 +57,7 @@ impl<'a> Feeds<'a> {
                     .zip(shares)
                     .filter(|(_, share)| *share != 0.0)
                     .for_each(|(&(_, to), _)| _ = add(to));
-                Some(Shape::Morph)
+                Some(Shape::Morph { has_colors: shares[2] != 0.0 })
             }
             (false, false) => None,
         };
@@ -134,7 +134,9 @@ impl Context {
         let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
         let feeds = Feeds::new(client, state, mode, false)?;
         match feeds.form.shape {
-            Some(Shape::Morph) => renderer.set_parameters(&[floats(morph_shares(client, state.morph))]),
+            Some(Shape::Morph { .. }) => {
+                renderer.set_parameters(&[floats(morph_shares(client, state.morph))])
+            }
             Some(Shape::Skin) => renderer.set_palette(&matrices.palette[..matrices.palette_used]),
             _ => {}
         }
@@ -300,7 +302,11 @@ fn sphere_visibility(gl: &mut Context, sphere: Vector) -> Result<GLenum> {
 
 fn set_texture_offset(place: usize, pair: [f32; 2]) {
     command(move |gl| {
-        gl.change(Dirty::SETTINGS).texturing.scale_and_offset[place..][..2].copy_from_slice(&pair);
+        let was_plain = gl.state.texturing.scale_and_offset == Texturing::NO_OFFSET;
+        gl.state.texturing.scale_and_offset[place..][..2].copy_from_slice(&pair);
+        if was_plain != (gl.state.texturing.scale_and_offset == Texturing::NO_OFFSET) {
+            gl.change(Dirty::SETTINGS);
+        }
         Ok(())
     });
 }

@@ -52,10 +52,6 @@ impl<'a> Feed<'a> {
         }
     }
 
-    pub fn with_twin(self) -> Self {
-        Self { needs_twin: true, ..self }
-    }
-
     /// Notes in `form` what this brings, and what VU1 must do to it.
     pub fn describe(&self, form: &mut Form) {
         let half = usize::from(self.place >= EXTRA);

@@ -5,13 +5,15 @@ use super::Class;
 /// How VU1 makes the vertices from what it is sent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
-    Morph,
+    Morph {
+        has_colors: bool,
+    },
     Skin,
     Instances {
         vertices: u16,
         are_colored: bool,
     },
-    /// With a bit for each attribute that has coefficients, by its place in a vertex.
+    /// With a bit for each attribute that has coefficients, by its place in a vertex. The position's asks for normals.
     Patch {
         attributes: u16,
     },

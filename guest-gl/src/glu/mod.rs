@@ -3,6 +3,7 @@
 mod camera;
 mod mipmaps;
 mod nurbs;
+mod patches;
 mod quadrics;
 mod spline;
 pub(crate) mod surface;

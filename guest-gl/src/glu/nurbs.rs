@@ -2,8 +2,9 @@
 
 use alloc::boxed::Box;
 
-use super::spline::{Knots, MAX_ORDER, Net, Sampling, Surface};
-use crate::context::{Error, command};
+use super::patches::{Sampling, Surface};
+use super::spline::{Knots, MAX_ORDER, Net};
+use crate::context::{Error, command, with};
 use crate::entry::Input;
 use crate::math::ORIGIN;
 use crate::memory;
@@ -96,7 +97,8 @@ impl GLUnurbs {
         } else {
             Sampling::Pixels(self.tolerance)
         };
-        let (surface, is_outline) = (Surface { positions, attributes, sampling }, self.display != GLU_FILL);
+        let (is_kept, is_outline) = (with(|gl| gl.lists.is_recording()), self.display != GLU_FILL);
+        let surface = Surface::new(positions, attributes, sampling, is_kept).map_err(code)?;
         command(move |gl| {
             if !is_outline {
                 return surface.draw(gl);

@@ -29,6 +29,8 @@ pub struct Framebuffer {
     window_sense: DepthSense,
     /// The stencil test whose result a colour buffer's alpha holds.
     pub mask: Option<Mask>,
+    /// Whether any alpha of the stencil picture may be set.
+    pub has_stencil_alpha: bool,
 }
 
 fn first_page(image: &Image) -> u32 {
@@ -52,6 +54,7 @@ impl Framebuffer {
             sense,
             window_sense: sense,
             mask: None,
+            has_stencil_alpha: false,
         }
     }
 

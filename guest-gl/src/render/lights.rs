@@ -4,6 +4,7 @@ use guest_rt::dma::Qword;
 use guest_rt::math::{sin_cos_degrees, sqrt};
 
 use super::layout::*;
+use super::route::Shading;
 use super::vu1::floats;
 use super::{Renderer, Scene};
 use crate::geometry::Form;
@@ -103,13 +104,22 @@ fn even_scale(modelview: &Matrix) -> Option<f32> {
     flaws.iter().all(|flaw| flaw.abs() < 0.004 * square).then(|| sqrt(square))
 }
 
-/// Whether the lighting is up to three matte, directional lights, on normals that need not be turned.
+/// The fast shading, if the lighting is up to three matte, directional lights, on normals that need not be turned.
 /// `has_suited` says that it was so, and has not changed since.
 #[inline]
-pub fn fast_path_suits(scene: &Scene, form: &Form, has_suited: bool) -> bool {
+pub fn fast_shading(scene: &Scene, form: &Form, has_suited: bool) -> Option<Shading> {
     let follows_color = scene.state.has(Capabilities::COLOR_MATERIAL);
     let is_tinted = follows_color && form.missing & HAS_NO_COLOR == 0;
-    form.missing & HAS_NO_NORMAL == 0 && !is_tinted && ((has_suited && !follows_color) || lights_suit(scene))
+    let suits = form.missing & HAS_NO_NORMAL == 0
+        && (!is_tinted || is_only_tinted(scene.state))
+        && ((has_suited && !follows_color) || lights_suit(scene));
+    suits.then_some(if is_tinted { Shading::TintedLights } else { Shading::ThreeLights })
+}
+
+/// Whether the lit colour is the vertex's times the light.
+fn is_only_tinted(state: &State) -> bool {
+    state.tracked(0).bits() == (Tracked::AMBIENT | Tracked::DIFFUSE).bits()
+        && is_black(state.lighting.materials[0].emission)
 }
 
 #[inline(never)]
@@ -130,10 +140,13 @@ fn lights_suit(scene: &Scene) -> bool {
 }
 
 /// The lights are turned into object space, so that the normals need not be turned.
-pub fn fast_constants(scene: &Scene, pass: &Pass) -> [Qword; 8] {
+pub fn fast_constants(scene: &Scene, pass: &Pass, is_tinted: bool) -> [Qword; 8] {
     let (state, modelview) = (scene.state, &scene.matrices.modelview.top);
     let normalized = state.has(Capabilities::NORMALIZE).then(|| even_scale(modelview)).flatten();
-    let (turn, material) = (modelview.for_normals(), state.material(0));
+    let (turn, mut material) = (modelview.for_normals(), state.material(0));
+    if is_tinted {
+        material.paint(state.tracked(0), ONES);
+    }
     let (mut rows, mut colors, mut ambient) = ([ZERO; 3], [ZERO; 3], state.lighting.ambient);
     for (index, light) in state.lights().take(3).enumerate() {
         let direction = scaled(unit(light.position), normalized.unwrap_or(1.0));
@@ -143,6 +156,7 @@ pub fn fast_constants(scene: &Scene, pass: &Pass) -> [Qword; 8] {
     }
     let as_bits =
         |color: Vector| add(add(product(color, pass.color_scale), pass.color_bias), [INTEGER_BITS; 4]);
-    let base = as_bits(base_color(&material, ambient).map(saturate));
+    let base = base_color(&material, ambient);
+    let base = if is_tinted { product(base, pass.color_scale) } else { as_bits(base.map(saturate)) };
     [rows[0], rows[1], rows[2], colors[0], colors[1], colors[2], base, as_bits(ONES)].map(floats)
 }

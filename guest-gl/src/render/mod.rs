@@ -33,7 +33,6 @@ pub mod layout {
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
-use core::mem::MaybeUninit;
 
 use bitflags::bitflags;
 use guest_rt::dma::Qword;
@@ -81,11 +80,17 @@ bitflags! {
         const POSITIONS = 1 << 4;
         const NORMALS = 1 << 5;
         const LIGHTS = 1 << 6;
-        const FAST_LIGHTS = 1 << 7;
-        const TEXGEN = 1 << 8;
-        const FOG = 1 << 9;
+        /// The fast paths' two forms of the lights, which share a place.
+        const PLAIN_LIGHTS = 1 << 7;
+        const TINTED_LIGHTS = 1 << 8;
+        const TEXGEN = 1 << 9;
+        const FOG = 1 << 10;
+        /// The view's planes in object space, which stay on the EE.
+        const OBJECT_PLANES = 1 << 11;
 
-        const MODELVIEW = Self::POSITIONS.bits() | Self::NORMALS.bits() | Self::FAST_LIGHTS.bits() | Self::TEXGEN.bits();
+        const FAST_LIGHTS = Self::PLAIN_LIGHTS.bits() | Self::TINTED_LIGHTS.bits();
+        const MODELVIEW = Self::POSITIONS.bits() | Self::NORMALS.bits() | Self::FAST_LIGHTS.bits() | Self::TEXGEN.bits()
+            | Self::OBJECT_PLANES.bits();
         const LIGHTING = Self::LIGHTS.bits() | Self::FAST_LIGHTS.bits();
     }
 }
@@ -126,6 +131,8 @@ enum Coat {
     /// For a texture environment that the GS does not have.
     Second,
     Stencil(Update),
+    /// Bitmaps and pictures.
+    Raster,
     /// The program's own packets have set the GS up for none.
     Foreign,
 }
@@ -202,7 +209,7 @@ impl Renderer {
             if renderer.offsets_texcoords || renderer.vu1.has_user_program() {
                 renderer.prepare_stages_for_any(scene, class)?;
             } else {
-                renderer.prepare_constants(scene, true, false);
+                renderer.prepare_constants(scene, renderer.general_constants);
                 renderer.vu1.start_alone(&mut renderer.stream, Program::General)?;
             }
             renderer.stream.send(&[
@@ -289,19 +296,23 @@ impl Renderer {
 
     /// For the next drawing's shape.
     pub fn set_parameters(&mut self, parameters: &[Qword]) {
-        self.vu1.set_parameters(&mut self.stream, parameters);
+        self.vu1.set_parameters(&mut self.stream, 0, parameters);
     }
 
     /// The same for skinning: three columns of each matrix, with the fourth in their w.
     pub fn set_palette(&mut self, palette: &[Stack]) {
-        let mut columns = MaybeUninit::<[[Qword; 3]; PALETTE_MATRICES]>::uninit();
-        let room: &mut [MaybeUninit<_>; PALETTE_MATRICES] = columns.as_mut();
-        let packed = palette.iter().map(|Stack { top: Matrix(matrix), .. }| {
-            [0, 1, 2].map(|index| floats(with_w(matrix[index], matrix[3][index])))
-        });
-        let count = room.iter_mut().zip(packed).map(|(place, three)| _ = place.write(three)).count();
-        // SAFETY: so many have been written.
-        self.set_parameters(unsafe { room[..count].assume_init_ref() }.as_flattened());
+        const { assert!(PALETTE_MATRICES == layout::PALETTE_SIZE as usize) };
+        let mut columns = [Qword::ZERO; PALETTE_MATRICES];
+        for index in 0..3 {
+            for (column, Stack { top: Matrix(matrix), .. }) in columns.iter_mut().zip(palette) {
+                *column = floats(with_w(matrix[index], matrix[3][index]));
+            }
+            self.vu1.set_parameters(
+                &mut self.stream,
+                index as u16 * layout::PALETTE_SIZE,
+                &columns[..palette.len()],
+            );
+        }
     }
 
     pub fn fence(&mut self) -> Count {

@@ -7,7 +7,7 @@ use ps2_hw::gs::{Prim, PrimKind};
 use super::depth::{DEPTH_STEP, MOST_DEPTH};
 use super::gs::CENTRE;
 use super::layout::*;
-use super::route::{Program, Route};
+use super::route::Route;
 use super::vu1::{floats, integers};
 use super::{Dirty, GUARD_BAND, Renderer, Scene, curve, lights, texgen};
 use crate::context::Result;
@@ -174,46 +174,50 @@ impl Renderer {
     /// Sends what `route` reads and has changed, and starts its first program.
     #[inline]
     pub(super) fn prepare_vu1(&mut self, scene: &Scene, form: &Form, route: &Route) -> Result {
-        self.prepare_constants(scene, route.may_be_general(), route.inside.is_some_and(Program::is_lit_fast));
+        self.prepare_constants(scene, route.reads(self.general_constants));
         match route.alone() {
             Some(program) => self.vu1.start_alone(&mut self.stream, program),
             None => self.start_stages(scene, form, route),
         }
     }
 
+    /// Sends the modelview matrix and those of `wanted` that have changed.
     #[inline]
-    pub(super) fn prepare_constants(&mut self, scene: &Scene, for_general: bool, for_fast_lights: bool) {
-        let general = if for_general { self.general_constants } else { Dirty::empty() };
-        if self.dirty.intersects(
-            general | Dirty::POSITIONS | if for_fast_lights { Dirty::FAST_LIGHTS } else { general },
-        ) {
-            self.send_constants(scene, for_general, for_fast_lights);
+    pub(super) fn prepare_constants(&mut self, scene: &Scene, wanted: Dirty) {
+        let stale = self.dirty & (wanted | Dirty::POSITIONS);
+        if !stale.is_empty() {
+            self.send_constants(scene, stale);
         }
     }
 
     #[inline(never)]
-    fn send_constants(&mut self, scene: &Scene, for_general: bool, for_fast_lights: bool) {
+    fn send_constants(&mut self, scene: &Scene, stale: Dirty) {
         let modelview = &scene.matrices.modelview.top;
-        if self.dirty.take(Dirty::POSITIONS) {
+        if stale.contains(Dirty::POSITIONS) {
             self.vu1.set(&mut self.stream, MODELVIEW, &modelview.0.map(floats));
         }
-        if for_general {
-            if self.dirty.take(self.general_constants & Dirty::NORMALS) {
-                self.vu1.set(&mut self.stream, NORMAL_MATRIX, &modelview.for_normals().map(floats));
-            }
-            if self.dirty.take(self.general_constants & Dirty::LIGHTS) {
-                self.send_lights(scene.state);
-            }
-            if self.dirty.take(self.general_constants & Dirty::TEXGEN) {
-                self.vu1.set(&mut self.stream, TEXGEN, &texgen::constants(scene));
-            }
-            if self.dirty.take(self.general_constants & Dirty::FOG) {
-                self.vu1.set(&mut self.stream, FOG_CURVE, &curve::fog(&scene.state.fog));
-            }
+        if stale.contains(Dirty::NORMALS) {
+            self.vu1.set(&mut self.stream, NORMAL_MATRIX, &modelview.for_normals().map(floats));
         }
-        if for_fast_lights && self.dirty.take(Dirty::FAST_LIGHTS) {
-            self.vu1.set(&mut self.stream, FAST_LIGHTS, &lights::fast_constants(scene, &self.pass));
+        if stale.contains(Dirty::LIGHTS) {
+            self.send_lights(scene.state);
         }
+        if stale.contains(Dirty::TEXGEN) {
+            self.vu1.set(&mut self.stream, TEXGEN, &texgen::constants(scene));
+        }
+        if stale.contains(Dirty::FOG) {
+            self.vu1.set(&mut self.stream, FOG_CURVE, &curve::fog(&scene.state.fog));
+        }
+        if stale.intersects(Dirty::FAST_LIGHTS) {
+            let is_tinted = stale.contains(Dirty::TINTED_LIGHTS);
+            self.vu1.set(
+                &mut self.stream,
+                FAST_LIGHTS,
+                &lights::fast_constants(scene, &self.pass, is_tinted),
+            );
+            self.dirty |= Dirty::FAST_LIGHTS;
+        }
+        self.dirty.remove(stale);
     }
 
     #[inline(never)]
@@ -223,6 +227,7 @@ impl Renderer {
                 (vertices * VERTEX_SIZE, if are_colored { [1.0 / 255.0, 0.0] } else { [0.0, 1.0] })
             }
             Some(Shape::Patch { attributes }) => (attributes, [0.0; 2]),
+            Some(Shape::Morph { has_colors }) => (has_colors.into(), [0.0; 2]),
             _ => (0, [0.0; 2]),
         };
         let (source, offset) = match self.is_on_second_unit {

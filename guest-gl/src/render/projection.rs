@@ -7,7 +7,7 @@ use super::layout::*;
 use super::vu1::floats;
 use super::{Dirty, Renderer, Scene};
 use crate::geometry::Mesh;
-use crate::math::{Matrix, Vector, ZERO, add, dot, dot3, scaled, sub, with_w};
+use crate::math::{Matrix, Vector, ZERO, add, dot, dot3, scaled, sub};
 use crate::state::MAX_CLIP_PLANES;
 
 /// How many pixels from the window's middle a vertex may be and need no clipping: the scissor does the rest.
@@ -16,6 +16,7 @@ pub const GUARD_BAND: f32 = 1536.0;
 const DEPTH_SLACK: f32 = 1.0 - 2e-6;
 
 const FRUSTUM_PLANES: usize = 6;
+const SIDES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Visibility {
@@ -31,7 +32,9 @@ pub struct Projection {
     clipping: [Vector; FRUSTUM_PLANES + MAX_CLIP_PLANES],
     count: usize,
     /// The viewport's sides.
-    sides: [Vector; 4],
+    sides: [Vector; SIDES],
+    /// Those, then the others.
+    in_object_space: [(Vector, f32); SIDES + FRUSTUM_PLANES + MAX_CLIP_PLANES],
     /// How far it reaches across and up in the guard band's cube.
     pub view_sides: [f32; 2],
 }
@@ -52,38 +55,51 @@ impl Projection {
         if reach[3] != 0.0 {
             return Visibility::Clipped;
         }
-        self.classify(|plane| (dot(*plane, centre), dot3(magnitude(*plane), reach)))
+        let measure = |plane: &Vector| (dot(*plane, centre), dot3(magnitude(*plane), reach));
+        classify(&self.sides, &self.clipping[..self.count], measure)
+    }
+
+    /// Takes the planes into object space, where the length of each one's slope scales a radius.
+    fn pull_back(&mut self, modelview: &Matrix) {
+        let pulled = |plane: &Vector| {
+            let plane = modelview.pull_back(*plane);
+            (plane, sqrt(dot3(plane, plane)))
+        };
+        let planes = self.sides.iter().chain(&self.clipping[..self.count]);
+        self.in_object_space.iter_mut().zip(planes).for_each(|(place, plane)| *place = pulled(plane));
     }
 
     /// `sphere` is a centre and a radius in object space.
-    pub fn sees_sphere(&self, modelview: &Matrix, sphere: Vector) -> Visibility {
-        let (centre, [a, b, c, _]) = (modelview * with_w(sphere, 1.0), modelview.0);
-        self.classify(|&plane| {
-            let slope = [dot(a, plane), dot(b, plane), dot(c, plane), 0.0];
-            (dot(plane, centre), sphere[3] * sqrt(dot3(slope, slope)))
-        })
+    fn sees_sphere(&self, sphere: Vector) -> Visibility {
+        let (sides, clipping) = self.in_object_space[..SIDES + self.count].split_at(SIDES);
+        classify(sides, clipping, |&(plane, slope)| (dot3(plane, sphere) + plane[3], sphere[3] * slope))
     }
+}
 
-    /// `measure` gives how far a volume's centre is inside a plane, and how far the volume reaches towards it.
-    #[inline]
-    fn classify(&self, measure: impl Fn(&Vector) -> (f32, f32) + Copy) -> Visibility {
-        let mut visibility = Visibility::Unclipped;
-        for (distance, radius) in self.clipping[..self.count].iter().map(measure) {
-            if distance < -radius {
-                return Visibility::Hidden;
-            } else if distance < radius {
-                visibility = Visibility::Clipped;
-            }
-        }
-        let is_aside = self.sides.iter().map(measure).any(|(distance, radius)| distance < -radius);
-        if is_aside { Visibility::Hidden } else { visibility }
+/// `measure` gives how far a volume's centre is inside a plane, and how far the volume reaches towards it.
+#[inline]
+fn classify<P>(sides: &[P], clipping: &[P], measure: impl Fn(&P) -> (f32, f32) + Copy) -> Visibility {
+    if sides.iter().map(measure).any(|(distance, radius)| distance < -radius) {
+        return Visibility::Hidden;
     }
+    let mut visibility = Visibility::Unclipped;
+    for (distance, radius) in clipping.iter().map(measure) {
+        if distance < -radius {
+            return Visibility::Hidden;
+        } else if distance < radius {
+            visibility = Visibility::Clipped;
+        }
+    }
+    visibility
 }
 
 impl Renderer {
     pub fn sees_sphere(&mut self, scene: &Scene, sphere: Vector) -> Visibility {
         self.prepare_projection(scene);
-        self.projection.sees_sphere(&scene.matrices.modelview.top, sphere)
+        if self.dirty.take(Dirty::OBJECT_PLANES) {
+            self.projection.pull_back(&scene.matrices.modelview.top);
+        }
+        self.projection.sees_sphere(sphere)
     }
 
     #[inline]
@@ -109,10 +125,11 @@ impl Renderer {
         let matrices = [to_screen.0.map(floats), to_guard.0.map(floats)];
         self.vu1.set(&mut self.stream, EYE_TO_SCREEN, matrices.as_flattened());
 
-        let Projection { clipping, count, sides, view_sides } = &mut self.projection;
+        let Projection { clipping, count, sides, view_sides, .. } = &mut self.projection;
         *view_sides = [0, 1].map(|axis| scale[axis].abs() + shift[axis].abs());
         sides.copy_from_slice(&frustum_planes(projection)[2..]);
         *count = 0;
+        self.dirty |= Dirty::OBJECT_PLANES;
         for plane in frustum_planes(&to_guard).iter().chain(scene.state.clip_planes()) {
             clipping[*count] = *plane;
             *count += 1;

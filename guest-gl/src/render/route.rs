@@ -4,6 +4,7 @@ use super::layout::*;
 use super::{Dirty, Renderer, Scene, Visibility, lights};
 use crate::geometry::{Class, Form, Shape};
 use crate::state::Capabilities;
+use crate::types::GL_LINEAR;
 
 /// As `vu/fast.vcl` numbers them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,20 +12,29 @@ pub enum Shading {
     OneColor,
     VertexColors,
     ThreeLights,
+    TintedLights,
 }
 
-/// In the order in which the build script assembles them. Each fast one is followed by its twin that culls.
+/// In the order in which the build script assembles them. Each fast one is followed by a twin that culls, and one that
+/// also fogs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Program {
     General,
     OneColor,
     OneColorCulled,
+    OneColorFoggy,
     VertexColors,
     VertexColorsCulled,
+    VertexColorsFoggy,
     ThreeLights,
     ThreeLightsCulled,
+    ThreeLightsFoggy,
+    TintedLights,
+    TintedLightsCulled,
+    TintedLightsFoggy,
     Gate,
     Convert,
+    Widen,
     Morph,
     Skin,
     Instances,
@@ -41,22 +51,31 @@ pub enum Program {
 impl Program {
     pub const COUNT: usize = Self::User as usize + 1;
 
-    fn fast(shading: Shading, culling: bool) -> Self {
+    fn fast(shading: Shading, culls: bool, is_foggy: bool) -> Self {
         use Program::*;
-        let all = [
-            [OneColor, OneColorCulled],
-            [VertexColors, VertexColorsCulled],
-            [ThreeLights, ThreeLightsCulled],
+        const ALL: [[Program; 3]; 4] = [
+            [OneColor, OneColorCulled, OneColorFoggy],
+            [VertexColors, VertexColorsCulled, VertexColorsFoggy],
+            [ThreeLights, ThreeLightsCulled, ThreeLightsFoggy],
+            [TintedLights, TintedLightsCulled, TintedLightsFoggy],
         ];
-        all[shading as usize][usize::from(culling)]
+        ALL[shading as usize][if is_foggy { 2 } else { usize::from(culls) }]
     }
 
-    pub fn is_lit_fast(self) -> bool {
-        matches!(self, Self::ThreeLights | Self::ThreeLightsCulled)
+    /// The constants that a fast one reads, besides the matrices.
+    fn reads(self) -> Dirty {
+        match self {
+            Self::OneColorFoggy | Self::VertexColorsFoggy => Dirty::FOG,
+            Self::ThreeLights | Self::ThreeLightsCulled => Dirty::PLAIN_LIGHTS,
+            Self::ThreeLightsFoggy => Dirty::PLAIN_LIGHTS | Dirty::FOG,
+            Self::TintedLights | Self::TintedLightsCulled => Dirty::TINTED_LIGHTS,
+            Self::TintedLightsFoggy => Dirty::TINTED_LIGHTS | Dirty::FOG,
+            _ => Dirty::empty(),
+        }
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Route {
     /// The stages before the drawing, each with the link that it follows when it is done.
     pub stages: [(Option<Program>, u16); 5],
@@ -76,8 +95,21 @@ impl Route {
         self.inside.filter(|_| is_plain && self.stages.iter().all(|(stage, _)| stage.is_none()))
     }
 
-    pub fn may_be_general(&self) -> bool {
-        self.tests_bounds || self.inside == Some(Program::General)
+    /// All that it may run.
+    pub fn programs(&self) -> [Option<Program>; 9] {
+        let [a, b, c, d, e] = self.stages.map(|(stage, _)| stage);
+        let (bounds, second) = (
+            self.tests_bounds.then_some(Program::Bounds),
+            self.adds_second_texture.then_some(Program::Second),
+        );
+        [bounds, second, Some(Program::Gate), self.inside, a, b, c, d, e]
+    }
+
+    /// The constants that its programs read, given those of the general one.
+    #[inline]
+    pub fn reads(&self, general: Dirty) -> Dirty {
+        let fast = self.inside.map_or(Dirty::empty(), Program::reads);
+        if self.tests_bounds || self.inside == Some(Program::General) { fast | general } else { fast }
     }
 }
 
@@ -93,21 +125,37 @@ impl Renderer {
         let can_be_fast = visibility == Some(Visibility::Unclipped)
             || (tests_bounds && !scene.state.has(Capabilities::CLIP_PLANES));
         let fast = if can_be_fast { self.fast_path(scene, form) } else { None };
+        let route = self.route_to(fast, form, tests_bounds);
+        // Beside a large stage of the program's own, there may be no room for a fast path.
+        if self.vu1.has_user_program()
+            && !self.vu1.has_room_for(&Route { adds_second_texture: form.has_second_texcoords, ..route })
+        {
+            return self.route_to(None, form, tests_bounds);
+        }
+        route
+    }
+
+    fn route_to(&self, fast: Option<(Program, Option<Program>)>, form: &Form, tests_bounds: bool) -> Route {
         let shape = form.shape.map(|shape| match shape {
-            Shape::Morph => Program::Morph,
+            Shape::Morph { .. } => Program::Morph,
             Shape::Skin => Program::Skin,
             Shape::Instances { .. } => Program::Instances,
             Shape::Patch { .. } => Program::Patch,
         });
         let moves_texcoords =
             self.is_on_second_unit || (self.offsets_texcoords && form.missing & HAS_NO_TEXCOORD == 0);
+        // The program's own stage sees the coordinates as they were given.
+        let widens = form.integers == [1 << POSITION | 1 << COLOR | 1 << TEXCOORD, 0]
+            && !self.is_on_second_unit
+            && !self.vu1.has_user_program();
+        let convert = if widens { Program::Widen } else { Program::Convert };
         Route {
             stages: [
-                ((form.integers != [0; 2]).then_some(Program::Convert), AFTER_CONVERT),
+                ((form.integers != [0; 2]).then_some(convert), AFTER_CONVERT),
                 (shape, AFTER_SHAPE),
                 (self.vu1.has_user_program().then_some(Program::User), AFTER_USER),
                 (fast.and_then(|(_, tidy)| tidy), AFTER_TIDY),
-                (moves_texcoords.then_some(Program::TexCoords), AFTER_TEXCOORDS),
+                ((moves_texcoords && !widens).then_some(Program::TexCoords), AFTER_TEXCOORDS),
             ],
             inside: Some(fast.map_or(Program::General, |(program, _)| program)),
             tests_bounds,
@@ -120,7 +168,9 @@ impl Renderer {
         const HARMLESS: u16 = STAGE_NORMALS | STAGE_NORMALIZE | STAGE_LIGHTING | STAGE_FLAT | STAGE_SPRITES;
         let lacks = |attribute| form.missing & attribute != 0;
         let needs_texcoords = self.pass.is_textured && !self.is_on_second_unit;
-        if self.stages & !HARMLESS != 0 || (needs_texcoords && lacks(HAS_NO_TEXCOORD)) {
+        let is_foggy = self.stages & STAGE_FOG != 0 && is_fog_linear_in_w(scene);
+        let harmless = if is_foggy { HARMLESS | STAGE_FOG } else { HARMLESS };
+        if self.stages & !harmless != 0 || (needs_texcoords && lacks(HAS_NO_TEXCOORD)) {
             return None;
         }
         let is_untouched = !self.vu1.has_user_program();
@@ -130,17 +180,21 @@ impl Renderer {
                 Shading::VertexColors,
                 (!(form.has_colors_in_range && is_untouched)).then_some(Program::Clamp),
             ),
-            (true, _) if lights::fast_path_suits(scene, form, !self.dirty.contains(Dirty::FAST_LIGHTS)) => {
+            (true, _) => {
+                let shading = lights::fast_shading(scene, form, !self.dirty.contains(Dirty::PLAIN_LIGHTS))?;
                 let normalizes =
                     self.stages & STAGE_NORMALIZE != 0 && !(form.has_unit_normals && is_untouched);
-                (Shading::ThreeLights, normalizes.then_some(Program::Normalize))
+                (shading, normalizes.then_some(Program::Normalize))
             }
-            _ => return None,
         };
         if shading != Shading::OneColor && self.stages & STAGE_FLAT != 0 && form.borrows_colors {
             return None;
         }
         let culling = form.class == Class::Triangles && scene.state.has(Capabilities::CULL_FACE);
-        Some((Program::fast(shading, culling), tidy))
+        Some((Program::fast(shading, culling, is_foggy), tidy))
     }
+}
+
+fn is_fog_linear_in_w(scene: &Scene) -> bool {
+    scene.state.fog.mode == GL_LINEAR && scene.matrices.projection.top.row(3) == [0.0, 0.0, -1.0, 0.0]
 }

@@ -110,8 +110,12 @@ impl Renderer {
     /// Sets the GS up for fragments at the raster position, unless none can be drawn.
     fn prepare_raster(&mut self, state: &State) -> Option<(Prim, Xyzf)> {
         let passes = self.prepare_stencil_test(state).is_ok_and(|plan| plan.is_none_or(|plan| plan.passes));
-        let drawable = passes && self.set_fragment_operations(state, self.scissored(state), Coat::First);
-        self.dirty |= Dirty::FRAGMENT;
+        // The letters of a text all find it done.
+        let was_ready = core::mem::replace(&mut self.coat, Coat::Raster) == Coat::Raster
+            && !self.dirty.contains(Dirty::FRAGMENT);
+        let drawable =
+            passes && (was_ready || self.set_fragment_operations(state, self.scissored(state), Coat::Raster));
+        self.dirty.set(Dirty::FRAGMENT, !drawable);
         let fogged = state.has(Capabilities::FOG);
         let fog = if fogged { u8::from_fraction(fog_factor(&state.fog, state.raster.distance)) } else { 0 };
         let rest = Xyzf::new().with_z(self.framebuffer.sense.encode(state.raster.position[2])).with_f(fog);
@@ -130,7 +134,7 @@ impl Renderer {
             y: run.y.saturating_add(bottom),
             ..*run
         };
-        let (surface, mut sprites) = (self.framebuffer.surface, [Qword::ZERO; 32]);
+        let (surface, mut sprites) = (self.framebuffer.surface, [Qword::ZERO; 16]);
         for runs in bitmap.runs.chunks(sprites.len()) {
             let visible = runs.iter().filter_map(|run| place(run).intersection(surface.area()));
             let count = sprites

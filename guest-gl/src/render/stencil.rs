@@ -159,7 +159,9 @@ impl Renderer {
             renderer.cover(Prim::new().with_abe(true), red(mask.reference), 0);
         };
         // Now the reference is black, which the GS can read as clear. This also wipes the picture's alpha.
-        shift(self, GL_DECR);
+        if core::mem::replace(&mut self.framebuffer.has_stencil_alpha, mask.is_once) || mask.reference != 0 {
+            shift(self, GL_DECR);
+        }
         self.set_plain_target(colors.with_fbmsk(!ALPHA_BITS), area);
         let mut test = Test::new();
         if !mask.passes_if_equal {

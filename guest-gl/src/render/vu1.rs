@@ -56,8 +56,22 @@ pub fn integers(values: [u16; 4]) -> Qword {
     Qword(values.map(u32::from))
 }
 
-/// `LINKS`, and the four quadwords after them.
-type Staging = ([u16; 12], [Qword; 4]);
+/// What `LINKS`, and the four quadwords after them, were made from.
+struct Staging {
+    route: Route,
+    settings: [u16; 2],
+    constants: [Qword; 4],
+}
+
+impl Staging {
+    /// Word by word: `==` would call `memcmp`, which takes a byte at a time.
+    fn is(&self, route: &Route, [first, second]: [u16; 2], constants: &[Qword; 4]) -> bool {
+        let [old, new] = [&self.constants, constants].map(bytemuck::cast_ref::<_, [u32; 16]>);
+        old.iter().zip(new).all(|(old, new)| old == new)
+            && (self.settings[0], self.settings[1]) == (first, second)
+            && self.route == *route
+    }
+}
 
 pub struct Vu1 {
     /// Where each resident program starts, in quadwords.
@@ -65,8 +79,10 @@ pub struct Vu1 {
     used: u16,
     /// The program that has read the present constants, or the gate, which reads none.
     started: Option<Program>,
-    /// What the stages have been told, if they are linked.
+    /// What the stages have been told, unless programs have moved since.
     staging: Option<Staging>,
+    /// Whether `LINKS` are other than zero.
+    is_linked: bool,
     user_program: Vec<Qword>,
     /// What `CURRENT` holds.
     pub current: [Qword; 3],
@@ -83,6 +99,7 @@ impl Vu1 {
             used: 0,
             started: None,
             staging: None,
+            is_linked: false,
             user_program: Vec::new(),
             current: [Qword::ZERO; 3],
         };
@@ -101,8 +118,8 @@ impl Vu1 {
     }
 
     /// Writes to `PARAMETERS`, where a packet may still be on its way to the GS.
-    pub fn set_parameters(&mut self, stream: &mut Stream, data: &[Qword]) {
-        self.set_after(Command::Flush, stream, PARAMETERS, data);
+    pub fn set_parameters(&mut self, stream: &mut Stream, offset: u16, data: &[Qword]) {
+        self.set_after(Command::Flush, stream, PARAMETERS + offset, data);
     }
 
     #[inline]
@@ -120,6 +137,7 @@ impl Vu1 {
     pub fn set_user_program(&mut self, code: Vec<Qword>) -> Result {
         Error::InvalidValue.unless(code.len() <= MOST_USER_QWORDS)?;
         (self.user_program, self.addresses[Program::User as usize]) = (code, None);
+        self.staging = None;
         Ok(())
     }
 
@@ -134,7 +152,7 @@ impl Vu1 {
 
     #[inline(never)]
     fn restart(&mut self, stream: &mut Stream, program: Program) -> Result {
-        if self.staging.is_some() {
+        if core::mem::take(&mut self.is_linked) {
             self.staging = None;
             self.set(stream, LINKS, &[Qword::ZERO; 3]);
         }
@@ -154,12 +172,22 @@ impl Vu1 {
         settings: [u16; 2],
         constants: [Qword; 4],
     ) -> Result {
-        let [a, b, c, d, e] = route.stages.map(|(stage, _)| stage);
-        let (bounds, second) = (
-            route.tests_bounds.then_some(Program::Bounds),
-            route.adds_second_texture.then_some(Program::Second),
-        );
-        self.make_resident(stream, &[Some(Program::Gate), route.inside, bounds, second, a, b, c, d, e])?;
+        if !self.staging.as_ref().is_some_and(|staging| staging.is(route, settings, &constants)) {
+            self.link(stream, Staging { route: *route, settings, constants })?;
+        }
+        if self.started.replace(Program::Gate) != Some(Program::Gate) {
+            // MSCAL swaps the halves of the double buffer, so the last packet must have left its half.
+            let start = VifCode::of(Command::Mscal, self.address(Program::Gate));
+            stream.send(&[&[codes([VifCode::of(Command::Flush, 0), start])]]);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn link(&mut self, stream: &mut Stream, staging: Staging) -> Result {
+        let route = &staging.route;
+        let programs @ [bounds, second, ..] = route.programs();
+        self.make_resident(stream, &programs)?;
 
         let (mut links, gate) = ([0; 12], self.address(Program::Gate));
         let mut link = |link: u16, to: Option<Program>| {
@@ -174,20 +202,14 @@ impl Vu1 {
         link(WHEN_CROSSING, Some(Program::General));
         link(AFTER_FAST, second);
         link(TO_GATE, None);
-        [links[usize::from(SHAPE_SETTING)], links[usize::from(TEXCOORD_SOURCE)]] = settings;
+        [links[usize::from(SHAPE_SETTING)], links[usize::from(TEXCOORD_SOURCE)]] = staging.settings;
 
-        if self.staging != Some((links, constants)) {
-            let mut all = [Qword::ZERO; 7];
-            all.iter_mut().zip(links.as_chunks().0).for_each(|(place, &four)| *place = integers(four));
-            all[usize::from(FORM - LINKS)..].copy_from_slice(&constants);
-            // A packet for the second texture may be in WORK, which the next route may use at once.
-            self.set_after(Command::Flush, stream, LINKS, &all);
-            self.staging = Some((links, constants));
-        }
-        if self.started.replace(Program::Gate) != Some(Program::Gate) {
-            // MSCAL swaps the halves of the double buffer, so the last packet must have left its half.
-            stream.send(&[&[codes([VifCode::of(Command::Flush, 0), VifCode::of(Command::Mscal, gate)])]]);
-        }
+        let mut all = [Qword::ZERO; 7];
+        all.iter_mut().zip(links.as_chunks().0).for_each(|(place, &four)| *place = integers(four));
+        all[usize::from(FORM - LINKS)..].copy_from_slice(&staging.constants);
+        // A packet for the second texture may be in WORK, which the next route may use at once.
+        self.set_after(Command::Flush, stream, LINKS, &all);
+        (self.staging, self.is_linked) = (Some(staging), true);
         Ok(())
     }
 
@@ -199,6 +221,13 @@ impl Vu1 {
 
     fn code(&self, program: Program) -> &[Qword] {
         PROGRAMS.get(program as usize).copied().unwrap_or(&self.user_program)
+    }
+
+    #[cold]
+    pub fn has_room_for(&self, route: &Route) -> bool {
+        let others = route.programs().into_iter().flatten().filter(|&program| program != Program::General);
+        others.chain([Program::General]).map(|program| self.code(program).len()).sum::<usize>()
+            <= QWORDS.into()
     }
 
     /// Branches are relative, so a program runs wherever there is room. When there is none, all but the first go.
@@ -213,6 +242,7 @@ impl Vu1 {
         }
         if self.used + needed(self) > QWORDS {
             self.addresses[1..].fill(None);
+            self.staging = None;
             (self.used, self.started) = (self.code(Program::General).len() as u16, None);
             Error::OutOfMemory.unless(self.used + needed(self) <= QWORDS)?;
         }

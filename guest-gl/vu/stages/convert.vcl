@@ -23,7 +23,7 @@
     ilw.x       integers, FORM(vi00)
     ilw.y       later, FORM(vi00)
     lq.xy       normal_scale, SCALES(vi00)
-    loi         0.00392157
+    loi         BYTE_STEP
     addi.x      color_scale, vf00, i
 each_half:
     convert     POSITION, xyz, vf00, positions, positions_done

@@ -1,19 +1,19 @@
 ; Transforms each vertex by a weighted sum of four matrices. Each is three columns, with the translation in w.
+; All the first columns come first.
 
 #include "../common.i"
 #include "../stage.i"
 
 .macro find_matrix matrix, field
     ilw.\field  index, EXTRA+MATRIX_INDICES(vertex)
-    iadd        \matrix, index, index
-    iadd        \matrix, \matrix, index
+    iand        \matrix, index, last_matrix
 .endm
 
 .macro blend_column result, column
-    lq          column_a, PARAMETERS+\column(matrix_a)
-    lq          column_b, PARAMETERS+\column(matrix_b)
-    lq          column_c, PARAMETERS+\column(matrix_c)
-    lq          column_d, PARAMETERS+\column(matrix_d)
+    lq          column_a, PARAMETERS+\column*PALETTE_SIZE(matrix_a)
+    lq          column_b, PARAMETERS+\column*PALETTE_SIZE(matrix_b)
+    lq          column_c, PARAMETERS+\column*PALETTE_SIZE(matrix_c)
+    lq          column_d, PARAMETERS+\column*PALETTE_SIZE(matrix_d)
     mulax       acc, column_a, weights[x]
     madday      acc, column_b, weights[y]
     maddaz      acc, column_c, weights[z]
@@ -21,6 +21,7 @@
 .endm
 
     begin_stage skin
+    iaddiu      last_matrix, vi00, PALETTE_SIZE-1
     iaddiu      vertex, first, 0
 each:
     --LoopCS 1,0

@@ -92,8 +92,10 @@ fn check(file: &str, defines: &[(&str, u32)]) {
 
 #[test]
 fn the_fast_programs_leave_the_same_memory_and_packets() {
-    for (shading, culling) in (0..3).flat_map(|shading| [(shading, 0), (shading, 1)]) {
-        check("fast.vcl", &[("SHADING", shading), ("CULLING", culling)]);
+    for shading in 0..4 {
+        for (culling, foggy) in [(0, 0), (1, 0), (1, 1)] {
+            check("fast.vcl", &[("SHADING", shading), ("CULLING", culling), ("FOGGY", foggy)]);
+        }
     }
 }
 
