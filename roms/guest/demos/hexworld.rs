@@ -97,16 +97,20 @@ fn main() {
     perspective(50.0, f64::from(0.004 * scale), f64::from(2.0 * scale));
     scenes::fog(MIST, 0.15 * scale, SIGHT * scale);
     let (mut is_steered, mut tally) = (false, Tally::default());
-    run("left stick: walk   right stick: look   cross: follow the trail", |frame| {
-        is_steered = (is_steered || frame.pad.left != [0.0; 2]) && !frame.pressed(GLUT_PAD_CROSS_PS2);
-        let [turn, pace] = if is_steered { frame.pad.left } else { [walker.steering(centre, radius), 1.0] };
-        walker.heading = fraction(walker.heading + 1.0 + 0.002 * turn);
-        walker.pitch = (walker.pitch + frame.pad.right[1]).clamp(-40.0, 30.0);
-        walker.walk(&scene, pace);
-        scene.follow(walker.focus()).unwrap_or_else(|error| scenes::give_up(&path, error));
+    run_clearing(
+        GL_COLOR_BUFFER_BIT,
+        "left stick: walk   right stick: look   cross: follow the trail",
+        |frame| {
+            is_steered = (is_steered || frame.pad.left != [0.0; 2]) && !frame.pressed(GLUT_PAD_CROSS_PS2);
+            let [turn, pace] =
+                if is_steered { frame.pad.left } else { [walker.steering(centre, radius), 1.0] };
+            walker.heading = fraction(walker.heading + 1.0 + 0.002 * turn);
+            walker.pitch = (walker.pitch + frame.pad.right[1]).clamp(-40.0, 30.0);
+            walker.walk(&scene, pace);
+            scene.follow(walker.focus()).unwrap_or_else(|error| scenes::give_up(&path, error));
 
-        glClear(GL_COLOR_BUFFER_BIT);
-        walker.look();
-        tally.add(scene.draw(Limits { depth: SIGHT * scale, ..Limits::NONE }));
-    });
+            walker.look();
+            tally.add(scene.draw(Limits { depth: SIGHT * scale, ..Limits::NONE }));
+        },
+    );
 }

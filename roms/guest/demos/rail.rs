@@ -38,7 +38,7 @@ fn ride(mut scene: Scene, length: f32, size: f32) -> ! {
     glClearColor(GLOOM[0], GLOOM[1], GLOOM[2], GLOOM[3]);
     let cruise = length / FRAMES_A_LAP;
     let (mut distance, mut tally) = (0.0, Tally::default());
-    run("left stick: speed   right stick: look", |frame| {
+    run_clearing(GL_COLOR_BUFFER_BIT, "left stick: speed   right stick: look", |frame| {
         distance = (distance + length + cruise * (1.0 + 2.0 * frame.pad.left[1])) % length;
         let eye = scene.ride(distance).unwrap_or_default();
         let point = |frames: f32| scene.rail_point(distance + frames * cruise).unwrap_or_default();
@@ -48,7 +48,6 @@ fn ride(mut scene: Scene, length: f32, size: f32) -> ! {
         let right = unit(cross(ahead, along([0.0, 1.0, 0.0], bend, 0.04 / cruise)));
         let up = cross(right, ahead);
 
-        glClear(GL_COLOR_BUFFER_BIT);
         glLoadIdentity();
         glRotatef(-60.0 * frame.pad.right[1], 1.0, 0.0, 0.0);
         glRotatef(150.0 * frame.pad.right[0], 0.0, 1.0, 0.0);

@@ -241,6 +241,16 @@ fn floor() {
     glEnd();
 }
 
+/// The part of it that the soft shadows can reach.
+fn shaded_floor() {
+    const SIDES: usize = 12;
+    glBegin(GL_TRIANGLE_FAN);
+    for around in (0..SIDES).map(|corner| corner as f32 / SIDES as f32) {
+        glVertex3f(0.75 + SOFT_REACH * cos(around), 0.0, -SOFT_REACH * sin(around));
+    }
+    glEnd();
+}
+
 fn main() {
     open("shadows", GLUT_STENCIL);
     perspective(45.0, 1.0, 50.0);
@@ -250,7 +260,7 @@ fn main() {
         tile * (0.72 + 0.28 * ramp(0.0, 0.3, turbulence(place, 4, 3)))
     });
     palette(|shade| rgba([shade, shade, shade * 0.97], 1.0));
-    let floor = list(floor);
+    let (floor, shaded_floor) = (list(floor), list(shaded_floor));
     let knot = |t: f32| {
         [0.55 * (sin(t) + 2.0 * sin(2.0 * t)), 0.55 * (cos(t) - 2.0 * cos(2.0 * t)), -0.6 * sin(3.0 * t)]
     };
@@ -271,54 +281,59 @@ fn main() {
         distances: [9.0, 16.0],
     };
     let [mut shows_volumes, mut has_hard, mut has_soft] = [false, true, true];
-    run("Shadows   cross: show volumes   square: hard   circle: soft", |frame| {
-        camera.steer(frame);
-        shows_volumes ^= frame.pressed(GLUT_PAD_CROSS_PS2);
-        has_hard ^= frame.pressed(GLUT_PAD_SQUARE_PS2);
-        has_soft ^= frame.pressed(GLUT_PAD_CIRCLE_PS2);
-        let to_warm_light =
-            unit([0.7 * cos(0.9 + frame.seconds * 0.02), 1.0, 0.7 * sin(0.9 + frame.seconds * 0.02)]);
-        let draw_casters = || each_caster(&casters, frame.seconds, |caster, _| glCallList(caster.list));
-        let draw_floor = || {
-            glBindTexture(GL_TEXTURE_2D, marble);
-            with(&[GL_TEXTURE_2D], || glCallList(floor));
-        };
-        soft.cast(|| has_soft.then(draw_casters).unwrap_or(()));
+    run_clearing(
+        GL_COLOR_BUFFER_BIT | GL_STENCIL_BUFFER_BIT,
+        "Shadows   cross: show volumes   square: hard   circle: soft",
+        |frame| {
+            camera.steer(frame);
+            shows_volumes ^= frame.pressed(GLUT_PAD_CROSS_PS2);
+            has_hard ^= frame.pressed(GLUT_PAD_SQUARE_PS2);
+            has_soft ^= frame.pressed(GLUT_PAD_CIRCLE_PS2);
+            let to_warm_light =
+                unit([0.7 * cos(0.9 + frame.seconds * 0.02), 1.0, 0.7 * sin(0.9 + frame.seconds * 0.02)]);
+            let draw_casters = || each_caster(&casters, frame.seconds, |caster, _| glCallList(caster.list));
+            let draw_floor = || {
+                glBindTexture(GL_TEXTURE_2D, marble);
+                with(&[GL_TEXTURE_2D], || glCallList(floor));
+            };
+            soft.cast(|| has_soft.then(draw_casters).unwrap_or(()));
 
-        glClear(GL_COLOR_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-        camera.look();
-        enable(&[GL_DEPTH_TEST, GL_CULL_FACE]);
-        light(GL_LIGHT0, COOL, TO_COOL_LIGHT);
-        light(GL_LIGHT1, WARM, to_warm_light);
-        light(GL_LIGHT2, [0.1, 0.1, 0.14], camera.axes()[2]);
-        with(&[GL_LIGHTING, GL_LIGHT0, GL_LIGHT2], draw_floor);
-        soft.darken(|| glCallList(floor));
-        with(&[GL_LIGHTING, GL_LIGHT0, GL_LIGHT2], draw_casters);
+            camera.look();
+            enable(&[GL_DEPTH_TEST, GL_CULL_FACE]);
+            light(GL_LIGHT0, COOL, TO_COOL_LIGHT);
+            light(GL_LIGHT1, WARM, to_warm_light);
+            light(GL_LIGHT2, [0.1, 0.1, 0.14], camera.axes()[2]);
+            with(&[GL_LIGHTING, GL_LIGHT0, GL_LIGHT2], draw_floor);
+            glDisable(GL_DEPTH_TEST);
+            soft.darken(|| glCallList(shaded_floor));
+            glEnable(GL_DEPTH_TEST);
+            with(&[GL_LIGHTING, GL_LIGHT0, GL_LIGHT2], draw_casters);
 
-        // Count the volumes that each pixel's line of sight goes into, less those that it comes out of.
-        glBlendFunc(GL_ONE, GL_ONE);
-        glColor3f(0.06, 0.02, 0.0);
-        glDepthMask(GL_FALSE);
-        let visible = shows_volumes.into();
-        glColorMask(visible, visible, visible, GL_FALSE);
-        glStencilFunc(GL_ALWAYS, 0, !0);
-        enable(&[GL_STENCIL_TEST, GL_BLEND]);
-        each_caster(&casters, frame.seconds, |caster, turned| {
-            if has_hard {
-                count_volume(&caster.volume(turned(to_warm_light)));
-            }
-        });
-        glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+            // Count the volumes that each pixel's line of sight goes into, less those that it comes out of.
+            glBlendFunc(GL_ONE, GL_ONE);
+            glColor3f(0.06, 0.02, 0.0);
+            glDepthMask(GL_FALSE);
+            let visible = shows_volumes.into();
+            glColorMask(visible, visible, visible, GL_FALSE);
+            glStencilFunc(GL_ALWAYS, 0, !0);
+            enable(&[GL_STENCIL_TEST, GL_BLEND]);
+            each_caster(&casters, frame.seconds, |caster, turned| {
+                if has_hard {
+                    count_volume(&caster.volume(turned(to_warm_light)));
+                }
+            });
+            glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
 
-        glStencilFunc(GL_EQUAL, 0, !0);
-        glStencilOp(GL_KEEP, GL_KEEP, GL_KEEP);
-        with(&[GL_LIGHTING, GL_LIGHT1], || {
-            draw_floor();
-            draw_casters();
-        });
-        glDepthMask(GL_TRUE);
-        disable(&[GL_STENCIL_TEST, GL_BLEND, GL_DEPTH_TEST, GL_CULL_FACE]);
-    });
+            glStencilFunc(GL_EQUAL, 0, !0);
+            glStencilOp(GL_KEEP, GL_KEEP, GL_KEEP);
+            with(&[GL_LIGHTING, GL_LIGHT1], || {
+                draw_floor();
+                draw_casters();
+            });
+            glDepthMask(GL_TRUE);
+            disable(&[GL_STENCIL_TEST, GL_BLEND, GL_DEPTH_TEST, GL_CULL_FACE]);
+        },
+    );
 }
 
 fn count_volume(corners: &[Vector]) {

@@ -23,9 +23,9 @@ const ARMS: usize = 8;
 const BONES: usize = 10;
 const ARM_LENGTH: f32 = 3.6;
 const BONE_LENGTH: f32 = ARM_LENGTH / BONES as f32;
-const ARM_GRID: [usize; 2] = [10, 26];
+const ARM_GRID: [usize; 2] = [8, 20];
 const ARM_VERTICES: usize = 2 * (ARM_GRID[0] + 1) * ARM_GRID[1];
-const HEAD_GRID: [usize; 2] = [24, 16];
+const HEAD_GRID: [usize; 2] = [24, 12];
 const BUBBLES: usize = 160;
 
 type Matrix = [f32; 16];
@@ -230,7 +230,6 @@ fn main() {
     palette(|shade| rgba([1.0; 3], ramp(0.0, 0.12, shade) * (1.0 - 0.85 * ramp(0.1, 0.4, shade))));
     enable(&[GL_LIGHT0, GL_LIGHT1, GL_COLOR_MATERIAL]);
     glLightModelfv(GL_LIGHT_MODEL_AMBIENT, &[0.25, 0.3, 0.38, 1.0]);
-    glMaterialfv(GL_FRONT, GL_SPECULAR, &[0.5, 0.5, 0.5, 1.0]);
     glMaterialf(GL_FRONT, GL_SHININESS, 24.0);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE);
 
@@ -259,7 +258,10 @@ fn main() {
             glBoundingSpherePS2(0.0, 0.0, 0.0, ARM_LENGTH + 0.7);
             glBindTexture(GL_TEXTURE_2D, spots);
             with(&[GL_DEPTH_TEST, GL_LIGHTING, GL_CULL_FACE], || {
+                // A highlight takes the general path, so only the eyes have one.
+                glMaterialfv(GL_FRONT, GL_SPECULAR, &[0.5, 0.5, 0.5, 1.0]);
                 glCallList(eyes);
+                glMaterialfv(GL_FRONT, GL_SPECULAR, &[0.0, 0.0, 0.0, 1.0]);
                 glEnable(GL_TEXTURE_2D);
                 with_arrays(&[GL_VERTEX_ARRAY, GL_NORMAL_ARRAY, GL_TEXTURE_COORD_ARRAY], || {
                     heads[which].draw(0.5 + 0.5 * cos(0.4 * seconds));

@@ -24,6 +24,8 @@ guest_rt::entry!(main);
 const LAND: f32 = 26.0;
 const SEA: f32 = 170.0;
 const HAZE: [f32; 2] = [20.0, 100.0];
+/// How many times in a day the sky is coloured anew.
+const HUES: f32 = 500.0;
 
 /// Control points of one attribute, by u and then by v.
 struct Net {
@@ -107,6 +109,7 @@ fn ground_color(place: [f32; 2]) -> [f32; 4] {
 }
 
 /// The colours of a time of day.
+#[derive(Clone, Copy)]
 struct Daylight {
     sun: Vector,
     sunlight: Vector,
@@ -124,6 +127,22 @@ impl Daylight {
             horizon: mix([0.98, 0.6, 0.42], [0.72, 0.84, 0.95], noon),
             zenith: mix([0.08, 0.1, 0.38], [0.08, 0.3, 0.85], noon),
         }
+    }
+
+    fn air(&self) -> Net {
+        Net::sphere(GL_MAP2_COLOR_4, |[_, y, _], _| {
+            let [r, g, b] = if y > 0.5 { self.zenith } else { self.horizon };
+            [r, g, b, 1.0]
+        })
+    }
+
+    /// Gives `texture` a palette in which the clouds are solid at `thickness` above the shade that is clear.
+    fn paint_clouds(&self, texture: GLuint, clear: f32, thickness: f32) {
+        let (lit, shaded) = (mix(self.sunlight, [1.0; 3], 0.5), mix(self.zenith, self.horizon, 0.55));
+        glBindTexture(GL_TEXTURE_2D, texture);
+        palette(|shade| {
+            rgba(mix(lit, shaded, ramp(0.1, 0.6, shade - clear)), ramp(0.0, thickness, shade - clear))
+        });
     }
 }
 
@@ -155,6 +174,13 @@ fn main() {
     let depths = Net::even(GL_MAP2_COLOR_4, 5, |place| [0.05, 0.35, 0.55, 0.1 + 7.0 * from_middle(place)]);
     let (cloud_places, land_places) = (repeated(2.5), repeated(10.0));
 
+    // A list keeps each patch's coefficients.
+    let mut kept = |steps, nets: &[&Net]| list(|| surface(&mut nurbs, steps, nets));
+    let clouds = kept(15.0, &[&vault, &fading, &cloud_places]);
+    let land = kept(40.0, &[&land, &land_colors, &land_places]);
+    let sea = kept(20.0, &[&sea, &depths, &land_places]);
+    let air = glGenLists(1);
+
     glEnable(GL_LIGHT0);
     glLightModelfv(GL_LIGHT_MODEL_AMBIENT, &[0.42, 0.42, 0.52, 1.0]);
     glFogi(GL_FOG_MODE, GL_LINEAR as GLint);
@@ -169,39 +195,30 @@ fn main() {
         pitches: [-8.0, 40.0],
         distances: [28.0, 45.0],
     };
-    let (mut cover, mut day) = (0.45_f32, 0.93);
+    let (mut cover, mut day, mut painted) = (0.45_f32, 0.93, None);
     run("NURBS sky   up/down: clouds   left/right: sun", |frame| {
         camera.steer(frame);
         cover = (cover + 0.005 * frame.axis(GLUT_PAD_DOWN_PS2, GLUT_PAD_UP_PS2)).clamp(0.0, 1.0);
         day = fraction(day + 1.0002 + 0.003 * frame.axis(GLUT_PAD_LEFT_PS2, GLUT_PAD_RIGHT_PS2));
-        let Daylight { sun, sunlight, horizon, zenith } = Daylight::at(day);
+        let daylight @ Daylight { sun, sunlight, horizon, .. } = Daylight::at(day);
+        let weather = Some((cover, (day * HUES) as i32));
+        if core::mem::replace(&mut painted, weather) != weather {
+            glNewList(air, GL_COMPILE);
+            surface(&mut nurbs, 20.0, &[&dome, &daylight.air()]);
+            glEndList();
+            daylight.paint_clouds(wisps, 0.8 - cover, 0.9);
+            daylight.paint_clouds(billows, 1.0 - cover, 0.3);
+        }
 
         camera.look_afar();
-        let air = Net::sphere(GL_MAP2_COLOR_4, |[_, y, _], _| {
-            let [r, g, b] = if y > 0.5 { zenith } else { horizon };
-            [r, g, b, 1.0]
-        });
-        surface(&mut nurbs, 32.0, &[&dome, &air]);
+        glCallList(air);
         with(&[GL_TEXTURE_2D, GL_BLEND], || {
             draw_glow(&camera, glow, sun, &[(11.0, [1.0; 3]), (8.0, [1.0; 3])]);
             glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-            for (texture, speed, clear_below, thickness) in
-                [(wisps, 0.004, 0.8, 0.9), (billows, 0.012, 1.0, 0.3)]
-            {
+            for (texture, speed) in [(wisps, 0.004), (billows, 0.012)] {
                 glBindTexture(GL_TEXTURE_2D, texture);
-                palette(|shade| {
-                    let density = shade - (clear_below - cover);
-                    rgba(
-                        mix(
-                            mix(sunlight, [1.0; 3], 0.5),
-                            mix(zenith, horizon, 0.55),
-                            ramp(0.1, 0.6, density),
-                        ),
-                        ramp(0.0, thickness, density),
-                    )
-                });
                 glTexOffsetPS2(fraction(frame.seconds * speed), 0.0);
-                surface(&mut nurbs, 24.0, &[&vault, &fading, &cloud_places]);
+                glCallList(clouds);
             }
             glTexOffsetPS2(0.0, 0.0);
         });
@@ -211,11 +228,9 @@ fn main() {
         glFogfv(GL_FOG_COLOR, &[horizon[0], horizon[1], horizon[2], 1.0]);
         glBindTexture(GL_TEXTURE_2D, grain);
         with(&[GL_DEPTH_TEST, GL_FOG, GL_TEXTURE_2D], || {
-            with(&[GL_LIGHTING, GL_COLOR_MATERIAL, GL_AUTO_NORMAL], || {
-                surface(&mut nurbs, 50.0, &[&land, &land_colors, &land_places])
-            });
+            with(&[GL_LIGHTING, GL_COLOR_MATERIAL, GL_AUTO_NORMAL], || glCallList(land));
             glTexOffsetPS2(0.0, fraction(frame.seconds * 0.02));
-            with(&[GL_BLEND], || surface(&mut nurbs, 24.0, &[&sea, &depths, &land_places]));
+            with(&[GL_BLEND], || glCallList(sea));
             glTexOffsetPS2(0.0, 0.0);
         });
         camera.look_afar();

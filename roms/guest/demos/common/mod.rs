@@ -39,7 +39,12 @@ impl Frame {
 }
 
 /// Calls `draw` for each frame, with the depth buffer cleared, and writes `caption` over it.
-pub fn run(caption: &str, mut draw: impl FnMut(&Frame)) -> ! {
+pub fn run(caption: &str, draw: impl FnMut(&Frame)) -> ! {
+    run_clearing(0, caption, draw)
+}
+
+/// The same with other `buffers` cleared too. The colours cost no pass of their own.
+pub fn run_clearing(buffers: GLbitfield, caption: &str, mut draw: impl FnMut(&Frame)) -> ! {
     let (caption, mut frame) =
         (caption_list(caption), Frame { seconds: 0.0, pad: GLUTpadPS2::default(), newly_pressed: 0 });
     let mut count = 0;
@@ -48,7 +53,7 @@ pub fn run(caption: &str, mut draw: impl FnMut(&Frame)) -> ! {
         glutReadPadPS2(0, &mut frame.pad);
         (frame.newly_pressed, frame.seconds, count) =
             (frame.pad.buttons & !before, count as f32 / 60.0, count + 1);
-        glClear(GL_DEPTH_BUFFER_BIT);
+        glClear(GL_DEPTH_BUFFER_BIT | buffers);
         draw(&frame);
         glCallList(caption);
         glutReportErrors();

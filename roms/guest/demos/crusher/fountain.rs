@@ -14,8 +14,9 @@ const PARTS: usize = 3;
 const PART_BYTES: usize = size_of::<Part>();
 const NOZZLE: f32 = 4.5;
 const FALL: f32 = 62.0;
-/// Colours that a spark goes through.
-const AGES: usize = 64;
+/// Sparks that leave together, and so share their colour and how far they have fallen.
+const BURST: usize = 40;
+const BURSTS: usize = SPARKS / BURST;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -25,9 +26,9 @@ struct Part {
 }
 
 pub struct Fountain {
-    /// Each spark's velocity, and how far through its life it began.
-    sparks: Vec<(Vector, f32)>,
-    colors: [u32; AGES],
+    velocities: Vec<Vector>,
+    /// By age.
+    colors: [u32; BURSTS],
     texture: GLuint,
     ring: GLuint,
     fences: [GLuint; PARTS],
@@ -36,27 +37,31 @@ pub struct Fountain {
 
 impl Fountain {
     pub fn new() -> Self {
-        let spark = |index: u32| {
-            let [around, spread, lift, birth] = [0, 1, 2, 3].map(|field| random(4 * index + field));
+        let velocity = |index: u32| {
+            let [around, spread, lift] = [0, 1, 2].map(|field| random(4 * index + field));
             let out = [2.5, 7.0, 12.0][index as usize % 3] + 2.0 * spread;
-            ([out * cos(around), FALL + 4.0 * lift - 0.4 * out, out * sin(around)], birth)
+            [out * cos(around), FALL + 4.0 * lift - 0.4 * out, out * sin(around)]
         };
         let color = |index: usize| {
-            let age = index as f32 / AGES as f32;
+            let age = index as f32 / BURSTS as f32;
             let heat = mix([1.0, 0.75, 0.3], [0.9, 0.15, 0.05], ramp(0.1, 0.8, age));
             u32::from_le_bytes(rgba(heat, (0.12 + 0.8 * age) * ramp(0.0, 0.2, 1.0 - age)))
         };
+        // A spark is a few pixels across, so filtering would not show.
+        let texture = spot(16);
+        for filter in [GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER] {
+            glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST as GLint);
+        }
         let (mut ring, mut fences) = ([0], [0; PARTS]);
         glGenBuffers(1, &mut ring);
         glBindBuffer(GL_ARRAY_BUFFER, ring[0]);
         glBufferData(GL_ARRAY_BUFFER, (PARTS * PART_BYTES) as GLsizeiptr, &[0_u8; 0], GL_STREAM_DRAW);
         glGenFencesNV(PARTS as GLsizei, &mut fences);
         fences.iter().for_each(|&fence| glSetFenceNV(fence, GL_ALL_COMPLETED_NV));
-        let sparks = (0..SPARKS as u32).map(spark).collect();
         Self {
-            sparks,
+            velocities: (0..SPARKS as u32).map(velocity).collect(),
             colors: core::array::from_fn(color),
-            texture: spot(16),
+            texture,
             ring: ring[0],
             fences,
             next: 0,
@@ -64,13 +69,16 @@ impl Fountain {
     }
 
     fn fill(&self, part: &mut Part, seconds: f32) {
-        let clock = fraction(0.3 * seconds);
-        for ((place, color), &([x, y, z], birth)) in
-            part.places.iter_mut().zip(&mut part.colors).zip(&self.sparks)
-        {
-            let age = if clock + birth < 1.0 { clock + birth } else { clock + birth - 1.0 };
-            *place = [x * age, NOZZLE + (y - FALL * age) * age, z * age];
-            *color = self.colors[(age * AGES as f32) as i32 as usize % AGES];
+        let places =
+            part.places.as_chunks_mut::<BURST>().0.iter_mut().zip(self.velocities.as_chunks::<BURST>().0);
+        let colors = part.colors.as_chunks_mut::<BURST>().0;
+        for ((burst, colors), (places, velocities)) in (0..).zip(colors).zip(places) {
+            let age = fraction(0.3 * seconds + burst as f32 / BURSTS as f32);
+            let height = NOZZLE - FALL * age * age;
+            for (place, &[x, y, z]) in places.iter_mut().zip(velocities) {
+                *place = [x * age, height + y * age, z * age];
+            }
+            colors.fill(self.colors[(age * BURSTS as f32) as usize % BURSTS]);
         }
     }
 

@@ -60,18 +60,24 @@ fn main() {
         {
             *shown ^= frame.pressed(button);
         }
-        glColor3fv(&HAZE);
-        glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_REPLACE as GLint);
-        skybox(&camera, 100.0);
-        glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE as GLint);
         camera.look();
-        with(&[GL_DEPTH_TEST, GL_CULL_FACE], || {
-            if shown[0] {
-                world.draw();
-            }
-            if shown[1] {
-                models.draw(frame.seconds);
-            }
+        with(&[GL_DEPTH_TEST], || {
+            with(&[GL_CULL_FACE], || {
+                if shown[0] {
+                    world.draw();
+                }
+                if shown[1] {
+                    models.draw(frame.seconds);
+                }
+            });
+            // After what is solid, so that only the pixels that show are textured.
+            glColor3fv(&HAZE);
+            glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_REPLACE as GLint);
+            glDepthMask(GL_FALSE);
+            skybox(&camera, 120.0);
+            glDepthMask(GL_TRUE);
+            glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE as GLint);
+            camera.look();
             if shown[2] {
                 fountain.draw(&camera, frame.seconds);
             }

@@ -18,26 +18,25 @@ fn shape(beat: f32, [around, t]: [f32; 2]) -> Vector {
     [reach * cos(around), -0.6 * cos(0.5 * t) + 0.24 * beat * reach * reach, -reach * sin(around)]
 }
 
-/// Positions and normals for each key frame.
-pub struct Models([[GLuint; 2]; 2]);
+/// A buffer whose vertices have a position and a normal for each key frame.
+pub struct Models(GLuint);
 
 impl Models {
     pub fn new() -> Self {
-        let places = tube(GRID[0], GRID[1]);
-        Self([-1.0, 1.0].map(|beat| {
-            let shape = move |place| shape(beat, place);
-            [buffer(places.clone().map(shape)), buffer(places.clone().map(|place| normal(shape, place)))]
-        }))
+        Self(buffer(tube(GRID[0], GRID[1]).map(|place| {
+            [-1.0, 1.0].map(|beat| [shape(beat, place), normal(|place| shape(beat, place), place)])
+        })))
     }
 
     pub fn draw(&self, seconds: f32) {
-        let Self([down, up]) = *self;
-        // SAFETY: these are all in buffers.
+        const STRIDE: GLsizei = size_of::<[Vector; 4]>() as GLsizei;
+        let field = |index| BufferOffset(index * size_of::<Vector>());
+        // SAFETY: these are all in the buffer.
         unsafe {
-            glVertexPointer(3, GL_FLOAT, 0, start_of(down[0]));
-            glNormalPointer(GL_FLOAT, 0, start_of(down[1]));
-            glMorphVertexPointerPS2(3, GL_FLOAT, 0, start_of(up[0]));
-            glMorphNormalPointerPS2(GL_FLOAT, 0, start_of(up[1]));
+            glVertexPointer(3, GL_FLOAT, STRIDE, start_of(self.0));
+            glNormalPointer(GL_FLOAT, STRIDE, field(1));
+            glMorphVertexPointerPS2(3, GL_FLOAT, STRIDE, field(2));
+            glMorphNormalPointerPS2(GL_FLOAT, STRIDE, field(3));
         }
         light(GL_LIGHT0, [1.0, 0.85, 0.65], SUN);
         light(GL_LIGHT1, [0.35, 0.4, 0.6], [-0.6, 0.6, 0.5]);

@@ -17,15 +17,14 @@ const SURFACES: usize = 5 * PILLARS[0] * PILLARS[1];
 const LIGHTMAP: usize = 256;
 /// Texels across a surface's patch.
 const PATCH: usize = 3;
-/// Positions and texture coordinates are shorts, with so many steps to a unit.
-const STEPS: f32 = 512.0;
+/// Kinds of stone. The surfaces are sorted by them, so that no vertex needs a colour.
+const TINTS: usize = 6;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Vertex {
-    position: [i16; 4],
-    texcoord: [i16; 2],
-    color: [u8; 4],
+    position: Vector,
+    texcoord: [f32; 2],
     lightmap: [f32; 2],
 }
 
@@ -93,7 +92,10 @@ impl World {
     pub fn new() -> Self {
         let (heights, mut lightmap, mut vertices) =
             (Heights::new(), vec![0_u8; LIGHTMAP * LIGHTMAP], Vec::with_capacity(4 * SURFACES));
-        let pillars = (0..PILLARS[1]).flat_map(|z| (0..PILLARS[0]).map(move |x| (x as f32, z as f32)));
+        let mut pillars: Vec<usize> = (0..PILLARS[0] * PILLARS[1]).collect();
+        pillars.sort_unstable_by_key(|&pillar| random(pillar as u32).to_bits());
+        let pillars =
+            pillars.iter().map(|pillar| ((pillar % PILLARS[0]) as f32, (pillar / PILLARS[0]) as f32));
         for (index, [corner, across, up, normal]) in
             pillars.flat_map(|(x, z)| heights.surfaces(x, z)).enumerate()
         {
@@ -103,17 +105,12 @@ impl World {
                 let place = [x, y].map(|texel| 0.05 + 0.9 * texel as i32 as f32 / (PATCH - 1) as f32);
                 lightmap[(patch[1] + y) * LIGHTMAP + patch[0] + x] = byte(heights.light(at(place), normal));
             }
-            let tint = mix([1.0, 0.8, 0.62], [0.8, 0.78, 0.85], random(index as u32 / 5));
-            vertices.extend([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|place @ [s, t]| {
-                let [x, y, z] = at(place);
-                Vertex {
-                    position: [x, y, z, 0.0].map(|value| (value * STEPS) as i16),
-                    texcoord: [s, t * sqrt(dot(up, up))].map(|value| (value * STEPS) as i16),
-                    color: rgba(tint, 1.0),
-                    lightmap: [0, 1].map(|axis| {
-                        (patch[axis] as f32 + 0.5 + place[axis] * (PATCH - 1) as f32) / LIGHTMAP as f32
-                    }),
-                }
+            vertices.extend([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|place @ [s, t]| Vertex {
+                position: at(place),
+                texcoord: [s, t * sqrt(dot(up, up))],
+                lightmap: [0, 1].map(|axis| {
+                    (patch[axis] as f32 + 0.5 + place[axis] * (PATCH - 1) as f32) / LIGHTMAP as f32
+                }),
             }));
         }
 
@@ -139,7 +136,7 @@ impl World {
         Self { vertices: buffer(vertices), stone }
     }
 
-    /// One call. VU1 finds which batches are in view, and draws both textures from one transform.
+    /// One call for each tint. VU1 draws both textures from one transform.
     pub fn draw(&self) {
         const STRIDE: GLsizei = size_of::<Vertex>() as GLsizei;
         let second_unit = |is_on: bool| {
@@ -156,23 +153,25 @@ impl World {
         };
         // SAFETY: these are in a buffer.
         unsafe {
-            glVertexPointer(3, GL_SHORT, STRIDE, start_of(self.vertices));
-            glTexCoordPointer(2, GL_SHORT, STRIDE, BufferOffset(core::mem::offset_of!(Vertex, texcoord)));
-            glColorPointer(4, GL_UNSIGNED_BYTE, STRIDE, BufferOffset(core::mem::offset_of!(Vertex, color)));
+            glVertexPointer(3, GL_FLOAT, STRIDE, start_of(self.vertices));
+            glTexCoordPointer(2, GL_FLOAT, STRIDE, BufferOffset(core::mem::offset_of!(Vertex, texcoord)));
         }
         let half = PILLARS.map(|count| count as f32 / 2.0);
         glPushMatrix();
         glTranslatef(-half[0], 0.0, -half[1]);
-        glScalef(1.0 / STEPS, 1.0 / STEPS, 1.0 / STEPS);
-        glTexScalePS2(1.0 / STEPS, 1.0 / STEPS);
-        glBoundingSpherePS2(half[0] * STEPS, 6.0 * STEPS, half[1] * STEPS, 26.5 * STEPS);
+        glBoundingSpherePS2(half[0], 6.0, half[1], 26.5);
         glBindTexture(GL_TEXTURE_2D, self.stone);
         second_unit(true);
-        with_arrays(&[GL_VERTEX_ARRAY, GL_TEXTURE_COORD_ARRAY, GL_COLOR_ARRAY], || {
-            with(&[GL_TEXTURE_2D], || glDrawArrays(GL_QUADS, 0, 4 * SURFACES as GLsizei));
+        with_arrays(&[GL_VERTEX_ARRAY, GL_TEXTURE_COORD_ARRAY], || {
+            with(&[GL_TEXTURE_2D], || (0..TINTS).for_each(draw_tint));
         });
         second_unit(false);
-        glTexScalePS2(1.0, 1.0);
         glPopMatrix();
     }
+}
+
+fn draw_tint(tint: usize) {
+    const VERTICES: usize = 4 * SURFACES / TINTS;
+    glColor3fv(&mix([1.0, 0.8, 0.62], [0.8, 0.78, 0.85], tint as f32 / (TINTS - 1) as f32));
+    glDrawArrays(GL_QUADS, (tint * VERTICES) as GLint, VERTICES as GLsizei);
 }
