@@ -45,8 +45,8 @@ pub(crate) struct Block {
     pub is_cached: bool,
     pub uses_cop2: bool,
     pub short_loop: Option<(u32, u32)>,
-    /// It loops to its own start, and does the same each time unless what it reads changes.
-    pub is_polling: bool,
+    /// If it leads here, it is on its way back to its own start, and does the same again unless what it reads changes.
+    pub polls_by: Option<u32>,
 }
 
 impl Block {
@@ -78,11 +78,23 @@ impl Block {
         Some((pc, ee::short_loop(op.row(), word, word_at)?))
     }
 
-    fn polls(&self) -> bool {
-        let Ending::Branch { branch, .. } = self.ending else { return false };
-        if branch.static_target() != Some(self.pc) {
-            return false;
-        }
+    /// Where it goes to come round again. Unoptimised code does that by way of a branch that stands alone.
+    fn way_round(&self, memory: &Memory) -> Option<u32> {
+        let Ending::Branch { branch, delay_slot } = self.ending else { return None };
+        let leads_back = |&pc: &u32| {
+            let [word, next] = memory.words_at(pc).map(Word::from_bits);
+            let Some(row) = ee::decode(word.into_bits()) else { return false };
+            let always = row.op == Op::J || row.op == Op::Beq && word.rs() == word.rt();
+            always
+                && next.into_bits() == 0
+                && Instruction { op: row.op, cycle: 0, word, pc }.static_target() == Some(self.pc)
+        };
+        [branch.static_target()?, delay_slot.pc.wrapping_add(4)]
+            .into_iter()
+            .find(|pc| *pc == self.pc || leads_back(pc))
+    }
+
+    fn repeats_itself(&self) -> bool {
         let (mut inputs, mut written) = (Vec::<Register>::new(), Vec::<Register>::new());
         for instruction in self.instructions() {
             let row = instruction.op.row();
@@ -169,17 +181,9 @@ impl Ee {
         let is_cached = matches!(fetched[0].1, Target::Ram(_, CacheMode::Cached));
         let (body, cycles, lines) = (body.into(), model.cycles(), lines.into());
         let uses_cop2 = instructions.iter().any(|instruction| instruction.word.coprocessor() == Some(2));
-        let block = Block {
-            pc,
-            body,
-            ending,
-            cycles,
-            lines,
-            is_cached,
-            uses_cop2,
-            short_loop: None,
-            is_polling: false,
-        };
-        Ok(Block { is_polling: block.polls(), short_loop: block.find_short_loop(memory), ..block })
+        let block =
+            Block { pc, body, ending, cycles, lines, is_cached, uses_cop2, short_loop: None, polls_by: None };
+        let polls_by = block.way_round(memory).filter(|_| block.repeats_itself());
+        Ok(Block { polls_by, short_loop: block.find_short_loop(memory), ..block })
     }
 }

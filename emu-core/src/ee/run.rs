@@ -26,7 +26,7 @@ impl Ee {
                 in_delay_slot: false,
             })?;
             self.fetch_block(bus, block);
-            if block.is_polling {
+            if block.polls_by.is_some() {
                 bus.steady_until = Cycles::NEVER;
             }
             match native {
@@ -35,7 +35,7 @@ impl Ee {
                 None => self.run_block::<false>(bus, block),
             }?;
             // A polling loop that goes round skips ahead, until what it reads may have changed.
-            if block.is_polling && self.regs.pc == block.pc && self.now < bus.scheduler.slice_end {
+            if block.polls_by == Some(self.regs.pc) && self.now < bus.scheduler.slice_end {
                 self.now = bus.wait(self.now, bus.steady_until);
             }
         }

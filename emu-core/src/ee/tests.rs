@@ -55,6 +55,20 @@ fn run(code: &[u32], inputs: &[u128]) -> (Registers, Crash) {
     (machine.ee.regs, crash)
 }
 
+#[test]
+fn a_loop_that_polls_skips_ahead_however_it_comes_round() {
+    // Until I_STAT shows a vertical blank.
+    let test = [i(Lui, 2, 0, 0x1001), i(Lw, 2, 2, -0x1000), i(Andi, 2, 2, 4)];
+    for ending in [
+        &[i(Beq, 0, 2, -4), NOP][..],
+        &[i(Bne, 0, 2, 3), NOP, i(Beq, 0, 0, -6), NOP],
+        &[i(Beq, 0, 2, 3), NOP, i(Beq, 0, 0, 3), NOP, i(Beq, 0, 0, -8), NOP],
+    ] {
+        let stats = run_on(Engine::Jit, &[&test, ending].concat(), |_| {}).0.stats();
+        assert!(stats.frames == 1 && stats.ee_instructions < 100, "{ending:x?}: {stats:?}");
+    }
+}
+
 fn signed(value: i64) -> u128 {
     (value as u64).into()
 }
@@ -210,7 +224,7 @@ fn instructions_take_their_documented_time() {
 fn any_instructions() -> impl Strategy<Value = Vec<u32>> {
     let is_wanted = |row: &&ps2_hw::ee::Row| {
         let traps = row.mnemonic.starts_with('t') || [Add, Addi, Sub, Dadd, Daddi, Dsub].contains(&row.op);
-        row.unit != Unit::System
+        (row.unit != Unit::System || row.op == Mfc0)
             && !traps
             && matches!(row.flow, Flow::Next | Flow::Branch | Flow::Likely)
             && row.op != Ctc2
@@ -218,7 +232,7 @@ fn any_instructions() -> impl Strategy<Value = Vec<u32>> {
     let rows = ROWS.iter().filter(is_wanted).flat_map(|row| {
         let weight = match row.unit {
             Unit::Vu0 => 80,
-            Unit::Fpu | Unit::Load => 3,
+            Unit::Fpu | Unit::Load | Unit::Store => 3,
             _ => 1,
         };
         std::iter::repeat_n(row, weight)

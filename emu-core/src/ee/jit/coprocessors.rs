@@ -1,6 +1,7 @@
 //! The FPU, and VU0 in macro mode.
 
 use dynasmrt::DynamicLabel;
+use ps2_hw::ee::cop0::register;
 use ps2_hw::ee::cop1::Fcr31;
 use ps2_hw::ee::{Op, Unit};
 use ps2_hw::vu::{LowerOp, MacroInstruction, Pipe, VfReg};
@@ -62,6 +63,17 @@ impl Emitter {
             Mfc1 => {
                 let value = self.vector(fpr(word.fs()), 0);
                 x64!(self; vmovd eax, Rx(value));
+                self.set32(word.rt());
+            }
+            Mfc0 => {
+                use register::*;
+                let offset = match word.fs() {
+                    COUNT | RANDOM | PERF => return false,
+                    STATUS => field!(Ee, cop0.status),
+                    CAUSE => field!(Ee, cop0.cause),
+                    number => field!(Ee, cop0.plain) + 4 * number as i32,
+                };
+                x64!(self; mov eax, [r12 + offset]);
                 self.set32(word.rt());
             }
             Mtc1 => {

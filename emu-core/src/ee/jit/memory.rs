@@ -47,6 +47,43 @@ impl Emitter {
         );
     }
 
+    /// The left or the right part of a word or a doubleword that is not aligned.
+    fn access_part(&mut self, site: Site) {
+        use Op::*;
+        let (op, word) = (site.instruction.op, site.instruction.word);
+        let (address, rt) = ((self.gpr(word.rs()), word.immediate().into()), self.gpr(word.rt()));
+        let (is_store, is_word) = (op.row().unit == Unit::Store, matches!(op, Lwl | Lwr | Swl | Swr));
+        let (size, is_left) = (if is_word { 4 } else { 8 }, matches!(op, Lwl | Ldl | Swl | Sdl));
+        self.with_slow_path(site, |e, slow| {
+            e.find_place(address, 1, is_store, slow);
+            x64!(e; mov ecx, eax; xor ecx, if is_left { -1 } else { 0 }; and ecx, size - 1; shl ecx, 3; and eax, -size);
+            // `rsi` is the source, and `rdx` the bits that come from it.
+            match (is_store, is_word) {
+                (true, true) => x64!(e; mov esi, Rd(rt); mov edx, -1),
+                (true, false) => x64!(e; mov rsi, Rq(rt); mov rdx, -1),
+                (false, true) => x64!(e; mov esi, [r14 + rax]; mov edx, -1),
+                (false, false) => x64!(e; mov rsi, [r14 + rax]; mov rdx, -1),
+            }
+            if is_left == is_store {
+                x64!(e; shr rsi, cl; shr rdx, cl; not rdx);
+            } else {
+                x64!(e; shl rsi, cl; shl rdx, cl; not rdx);
+            }
+            match (is_store, is_word) {
+                (true, true) => return x64!(e; and edx, [r14 + rax]; or edx, esi; mov [r14 + rax], edx),
+                (true, false) => return x64!(e; and rdx, [r14 + rax]; or rdx, rsi; mov [r14 + rax], rdx),
+                _ => x64!(e; and rdx, Rq(rt); lea rax, [rdx + rsi]),
+            }
+            match op {
+                Lwl => x64!(e; cdqe),
+                // Only a whole word is sign-extended.
+                Lwr => x64!(e; movsxd rdx, eax; test ecx, ecx; cmovz rax, rdx),
+                _ => {}
+            }
+            e.set(word.rt());
+        });
+    }
+
     /// Returns whether the instruction is of this kind.
     pub(super) fn memory(&mut self, site: Site) -> bool {
         use Op::*;
@@ -58,6 +95,10 @@ impl Emitter {
             Ld | Sd => 8,
             Lq | Sq | Sqc2 => 16,
             Lqc2 if word.ft() != 0 => 16,
+            Lwl | Lwr | Ldl | Ldr | Swl | Swr | Sdl | Sdr => {
+                self.access_part(site);
+                return true;
+            }
             _ => return false,
         };
         let address = (self.gpr(word.rs()), word.immediate().into());

@@ -157,7 +157,7 @@ impl Jit {
             }
             Ending::Tangle(_) => false,
         };
-        if !is_ordinary || block.is_polling || !block.is_cached {
+        if !is_ordinary || block.polls_by.is_some() || !block.is_cached {
             return None;
         }
         let mut emitter = Emitter::new();
