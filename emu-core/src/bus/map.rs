@@ -1,7 +1,7 @@
 //! The physical address map beyond RAM.
 
 use ps2_hw::dma::{self, Channel, ChannelRegister, Chcr};
-use ps2_hw::gs::{Csr, Privileged};
+use ps2_hw::gs::Privileged;
 use ps2_hw::vif::{self, Fbrst};
 use ps2_hw::vu::control::{VU0_DATA, VU0_MICRO, VU1_DATA, VU1_MICRO};
 use ps2_hw::{gif, intc, sif};
@@ -232,17 +232,11 @@ impl Bus {
 
     fn write_gs(&mut self, address: u32, size: usize, value: u128, now: Cycles) {
         let offset = (address & !15) - Privileged::BASE;
-        // Part of a register keeps the rest of it, unless writing that back would acknowledge events.
-        let kept = match Privileged::at(offset) {
-            Some(Privileged::Imr) => &mut self.gs_imr,
-            Some(Privileged::SigLblId) => &mut self.gs.read_privileged(offset, now),
-            Some(Privileged::Csr | Privileged::BusDir) | None => &mut 0,
-            Some(display) => &mut self.gs_display[display as usize / 16],
-        };
-        let value = insert((*kept).into(), value, address, size) as u64;
-        *kept = value;
-        if offset == Privileged::Csr as u32 && Csr::from_bits(value).reset() {
-            self.gs_display = Default::default();
+        let is_imr = offset == Privileged::Imr as u32;
+        let kept = if is_imr { self.gs_imr } else { self.gs.kept_by_partial_write(offset) };
+        let value = insert(kept.into(), value, address, size) as u64;
+        if is_imr {
+            self.gs_imr = value;
         }
         self.gs.write_privileged(offset, value, now);
         self.update_gs(now);

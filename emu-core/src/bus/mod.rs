@@ -48,8 +48,6 @@ pub(crate) struct Bus {
     pub gs: Gs,
     /// What was last written to the GS's IMR, which cannot be read.
     pub gs_imr: u64,
-    /// The same for PMODE to BGCOLOR.
-    gs_display: [u64; 16],
     pub sif: Sif,
     mechacon: Mechacon,
     /// Console text that the host has yet to be given.
@@ -89,7 +87,6 @@ impl Bus {
             gif: Gif::default(),
             gs,
             gs_imr: Imr::new().with_masked(Events::all()).into_bits(),
-            gs_display: [0; 16],
             sif: Sif::default(),
             mechacon: Default::default(),
             console: Vec::new(),

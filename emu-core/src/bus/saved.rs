@@ -55,7 +55,6 @@ saved_bus! {
     vu_control: VuControl,
     gif: Gif,
     gs_imr: u64,
-    gs_display: [u64; 16],
     mechacon: Mechacon,
     console: Vec<u8>,
     notices: Notices,

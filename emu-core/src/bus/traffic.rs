@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use ps2_hw::dma::{Channel, Mode};
+use ps2_hw::dma::Channel;
 use ps2_hw::intc::Interrupt;
 
 use super::Bus;
@@ -211,8 +211,7 @@ impl Bus {
             VuId::Vu0 => (Channel::Vif0, Interrupt::Vif0, &mut self.vif0, &mut self.vu0),
             VuId::Vu1 => (Channel::Vif1, Interrupt::Vif1, &mut self.vif1, &mut self.vu1),
         };
-        let chcr = self.dmac.channel(channel).chcr;
-        let reads_back = unit == VuId::Vu1 && !chcr.from_memory() && chcr.mode() == Mode::Normal;
+        let reads_back = self.dmac.reads_back(channel);
         let mut context = vif::Context { vu, gif: &mut self.gif, gs: &mut self.gs, until };
         let was_full = vif.room() == 0;
         let mut progress = vif.drain(&mut context);

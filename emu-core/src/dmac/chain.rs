@@ -82,10 +82,10 @@ impl Dmac {
 
     /// Moves MADR past `qwords` of a [`Piece::Data`].
     pub fn data_sent(&mut self, channel: Channel, qwords: usize) {
-        let ChannelState { madr, chcr, at, .. } = *self.channel(channel);
+        let (&ChannelState { madr, at, .. }, reads_back) = (self.channel(channel), self.reads_back(channel));
         self.log.note(|| {
             let (place, bytes) = (super::place(madr).unwrap_or_default(), 16 * qwords as u32);
-            let reads_back = channel == Channel::Vif1 && !chcr.from_memory() && chcr.mode() == Mode::Normal;
+
             if channel == Channel::FromSpr || reads_back {
                 Happening::DmaWrote { channel, place, bytes, at }
             } else {
@@ -103,6 +103,12 @@ impl Dmac {
         let state = self.channel_mut(channel);
         (state.madr, state.qwc) = (address, state.qwc - qwords as u32);
         state.at += QWORD * qwords as u64;
+    }
+
+    /// Whether `channel` brings pixels back from the GS.
+    pub fn reads_back(&self, channel: Channel) -> bool {
+        let chcr = self.channel(channel).chcr;
+        channel == Channel::Vif1 && !chcr.from_memory() && chcr.mode() == Mode::Normal
     }
 
     /// Whether `channel` follows something that fills its memory as it goes.

@@ -6,14 +6,16 @@ use super::primitive::{self, Primitive, Shape, Side, Vertex};
 use super::registers::Registers;
 use super::render::Backend;
 use super::state::{DrawState, Writes};
-use super::{Chip, Gs};
+use super::timing::Timing;
+use super::{Chip, Gs, Stats};
 use crate::capture::Dropped;
 use crate::observe::{Happening, Log};
 
-/// The vertices that the next primitive will start with.
+/// The next primitive, which is put together in place: copying what was just stored would stall the host.
 #[derive(Clone, Default)]
 pub struct VertexQueue {
-    vertices: [Vertex; 2],
+    next: Primitive,
+    /// The vertices that it has so far.
     length: usize,
     format: VertexFormat,
 }
@@ -70,6 +72,16 @@ fn vertex(registers: &Registers, format: &VertexFormat, x: u16, y: u16, z: u32) 
     vertex
 }
 
+#[inline(always)]
+fn shape_of(vertices: usize, is_sprite: bool) -> Shape {
+    match vertices {
+        1 => Shape::Point,
+        2 if is_sprite => Shape::Sprite,
+        2 => Shape::Line,
+        _ => Shape::Triangle,
+    }
+}
+
 /// Which side of the edge from `a` to `b` is outside a triangle with this signed area.
 fn outside(a: &Vertex, b: &Vertex, area: i64) -> Side {
     let forward = if primitive::is_steep(a, b) { b.y < a.y } else { b.x > a.x };
@@ -83,58 +95,61 @@ impl Gs {
         let Chip { registers, vertices: queue, .. } = &mut self.chip;
         let (kind, last) = (queue.format.kind, vertex(registers, &queue.format, x, y, z));
         if queue.length < queue.format.leading {
-            queue.vertices[queue.length % 2] = last;
+            queue.next.vertices[queue.length % 2] = last;
             queue.length += 1;
             return;
         }
+        queue.next.vertices[2] = last;
+        match kind {
+            PrimKind::Point => queue.next.vertices = [last; 3],
+            PrimKind::Line | PrimKind::LineStrip | PrimKind::Sprite => queue.next.vertices[1] = last,
+            _ => {}
+        }
         if draws {
             match kind {
-                PrimKind::Point => self.draw::<1, false>(&last),
-                PrimKind::Line | PrimKind::LineStrip => self.draw::<2, false>(&last),
-                PrimKind::Sprite => self.draw::<2, true>(&last),
+                PrimKind::Point => self.draw::<1, false>(),
+                PrimKind::Line | PrimKind::LineStrip => self.draw::<2, false>(),
+                PrimKind::Sprite => self.draw::<2, true>(),
                 PrimKind::Invalid => {}
-                _ => self.draw::<3, false>(&last),
+                _ => self.draw::<3, false>(),
             }
         } else if self.log.is_on {
-            self.note_skipped(kind, last);
+            self.note_skipped(kind);
         }
-        let queue = &mut self.chip.vertices;
+        let VertexQueue { next: Primitive { vertices, .. }, length, .. } = &mut self.chip.vertices;
         match kind {
-            PrimKind::LineStrip => queue.vertices[0] = last,
-            PrimKind::TriangleStrip => queue.vertices = [queue.vertices[1], last],
-            PrimKind::TriangleFan => queue.vertices[1] = last,
-            _ => queue.clear(),
+            PrimKind::LineStrip => vertices[0] = last,
+            PrimKind::TriangleStrip => (vertices[0], vertices[1]) = (vertices[1], last),
+            PrimKind::TriangleFan => vertices[1] = last,
+            _ => *length = 0,
         }
     }
 
-    /// Draws the primitive that `last` completes. Each shape gets its own copy of this path.
+    /// Draws the queue's primitive. Each shape gets its own copy of this path.
     #[inline(never)]
-    fn draw<const VERTICES: usize, const SPRITE: bool>(&mut self, &last: &Vertex) {
+    fn draw<const VERTICES: usize, const SPRITE: bool>(&mut self) {
         if self.state.is_none() {
             self.renew_state();
         }
         let Some(state) = &self.state else { return };
-        let [first, second] = self.chip.vertices.vertices;
-        let (shape, mut vertices) = match VERTICES {
-            1 => (Shape::Point, [last; 3]),
-            2 if SPRITE => (
-                Shape::Sprite,
-                [Vertex { x: first.x, y: first.y, s: first.s, t: first.t, ..last }, last, last],
-            ),
-            2 => (Shape::Line, [first, last, last]),
-            _ => (Shape::Triangle, [first, second, last]),
-        };
-        if !state.gouraud {
-            (vertices[0].rgba, vertices[1].rgba) = (last.rgba, last.rgba);
+        let Chip { vertices: VertexQueue { next, .. }, timing, stats, .. } = &mut self.chip;
+        next.shape = shape_of(VERTICES, SPRITE);
+        let [first, second, last] = &mut next.vertices;
+        let colors = (first.rgba, second.rgba);
+        if SPRITE {
+            (first.z, first.q, first.fog) = (last.z, last.q, last.fog);
         }
-        self.chip.stats.primitives += 1;
-        self.chip.timing.set_up();
-        let mut emitter =
-            Emitter { chip: &mut self.chip, backend: &mut self.backend, log: &mut self.log, state };
+        if SPRITE || !state.gouraud {
+            (first.rgba, second.rgba) = (last.rgba, last.rgba);
+        }
+        stats.primitives += 1;
+        timing.set_up();
+        let mut emitter = Emitter { timing, stats, backend: &mut self.backend, log: &mut self.log, state };
         match state.antialias {
-            Some(_) if !SPRITE => emitter.emit_antialiased(shape, vertices),
-            _ => emitter.emit(shape, vertices),
+            Some(_) if !SPRITE => emitter.emit_antialiased(*next),
+            _ => emitter.emit(next),
         }
+        (next.vertices[0].rgba, next.vertices[1].rgba) = colors;
     }
 
     /// How the next primitive would be drawn.
@@ -143,18 +158,14 @@ impl Gs {
     }
 
     #[cold]
-    fn note_skipped(&mut self, kind: PrimKind, last: Vertex) {
+    fn note_skipped(&mut self, kind: PrimKind) {
         if self.state.is_none() {
             let registers = &self.chip.registers;
             self.log
                 .note(|| Happening::GsUnusedState(Box::new((registers.clone(), DrawState::new(registers)))));
         }
-        let [first, second] = self.chip.vertices.vertices;
-        let (shape, vertices) = match kind.vertices() {
-            1 => (Shape::Point, [last; 3]),
-            2 => (if kind == PrimKind::Sprite { Shape::Sprite } else { Shape::Line }, [first, last, last]),
-            _ => (Shape::Triangle, [first, second, last]),
-        };
+        let (shape, vertices) =
+            (shape_of(kind.vertices(), kind == PrimKind::Sprite), self.chip.vertices.next.vertices);
         self.log.note(|| Happening::GsDropped(Dropped::NoKick, shape, vertices));
     }
 
@@ -170,38 +181,41 @@ impl Gs {
 }
 
 struct Emitter<'a> {
-    chip: &'a mut Chip,
+    timing: &'a mut Timing,
+    stats: &'a mut Stats,
     backend: &'a mut Backend,
     log: &'a mut Log,
     state: &'a DrawState,
 }
 
 impl Emitter<'_> {
+    /// Gives `primitive` its bounds, and sends it on.
     #[inline(always)]
-    fn emit(&mut self, shape: Shape, vertices: [Vertex; 3]) {
-        let bounds = primitive::extent(shape, &vertices).intersect(self.state.scissor);
-        if bounds.is_empty() || shape == Shape::Triangle && primitive::double_area(&vertices) == 0 {
+    fn emit(&mut self, primitive: &mut Primitive) {
+        let Primitive { ref vertices, shape, .. } = *primitive;
+        let bounds = primitive::extent(shape, vertices).intersect(self.state.scissor);
+        if bounds.is_empty() || shape == Shape::Triangle && primitive::double_area(vertices) == 0 {
             self.log.note(|| {
-                let is_cut = bounds.is_empty() && !primitive::extent(shape, &vertices).is_empty();
+                let is_cut = bounds.is_empty() && !primitive::extent(shape, vertices).is_empty();
                 Happening::GsDropped(
                     if is_cut { Dropped::Scissored } else { Dropped::NoArea },
                     shape,
-                    vertices,
+                    *vertices,
                 )
             });
             return;
         }
-        let primitive = Primitive { vertices, bounds, shape };
-        let time = self.chip.timing.draw(&primitive, self.state, &mut self.chip.stats);
-        self.log.note(|| Happening::GsDraw { primitive, time });
+        primitive.bounds = bounds;
+        let time = self.timing.draw(primitive, self.state, self.stats);
+        self.log.note(|| Happening::GsDraw { primitive: *primitive, time });
         if self.state.writes != Writes::NOTHING {
-            self.backend.draw(&primitive);
+            self.backend.draw(primitive);
         }
     }
 
     #[inline(never)]
-    fn emit_antialiased(&mut self, shape: Shape, vertices: [Vertex; 3]) {
-        let mut emit = |shape, vertices| self.emit(shape, vertices);
+    fn emit_antialiased(&mut self, Primitive { vertices, shape, bounds }: Primitive) {
+        let mut emit = |shape, vertices| self.emit(&mut Primitive { vertices, shape, bounds });
         let area = primitive::double_area(&vertices);
         if shape == Shape::Line {
             emit(Shape::Fringe(Side::Before), vertices);

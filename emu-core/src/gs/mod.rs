@@ -82,6 +82,8 @@ struct Chip {
     transfer: transfer::Transfer,
     signals: privileged::Signals,
     video: video::Video,
+    /// PMODE to BGCOLOR, as they were last written.
+    display_registers: [u64; 16],
     timing: timing::Timing,
     stats: Stats,
 }

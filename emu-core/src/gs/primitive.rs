@@ -47,8 +47,9 @@ pub enum Side {
     After,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shape {
+    #[default]
     Point,
     Line,
     Triangle,
@@ -57,7 +58,7 @@ pub enum Shape {
     Fringe(Side),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Primitive {
     /// A shape with fewer than three vertices repeats its last. Flat values are the same in all.
     pub vertices: [Vertex; 3],

@@ -87,11 +87,23 @@ impl Gs {
             Some(register) => {
                 let shown = self.chip.video.display.dispfb.map(|dispfb| dispfb.fbp());
                 self.chip.video.write(register, value);
+                if let Some(written) = self.chip.display_registers.get_mut(register as usize / 16) {
+                    *written = value;
+                }
                 if shown != self.chip.video.display.dispfb.map(|dispfb| dispfb.fbp()) {
                     self.log.note(|| crate::observe::Happening::GsFlip);
                 }
             }
             None => {}
+        }
+    }
+
+    /// What the rest of a register is taken to be when part of it is written. Writing CSR back would acknowledge events.
+    pub(crate) fn kept_by_partial_write(&self, offset: u32) -> u64 {
+        match Privileged::at(offset) {
+            Some(Privileged::SigLblId) => self.chip.signals.ids.into(),
+            Some(register) => self.chip.display_registers.get(register as usize / 16).copied().unwrap_or(0),
+            None => 0,
         }
     }
 
@@ -113,7 +125,7 @@ impl Gs {
         let chip = &mut self.chip;
         chip.signals = Signals { hsint_cleared: now, ..Signals::default() };
         (chip.registers, chip.vertices, chip.transfer) = Default::default();
-        chip.video.display = Default::default();
+        (chip.video.display, chip.display_registers) = Default::default();
         self.state = None;
     }
 

@@ -3,7 +3,7 @@ use ps2_hw::dma::{Channel, ChannelRegister, Chcr};
 use ps2_hw::gif::{self, AddressData, GifStat, GifTag};
 use ps2_hw::gs::{Privileged, Reg};
 use ps2_hw::intc::{I_STAT, Interrupt};
-use ps2_hw::vif::{Command, Fbrst, Stat, Unpack, UnpackFormat, VIF1_BASE, VifCode, register};
+use ps2_hw::vif::{Command, Fbrst, MaskSource, Stat, Unpack, UnpackFormat, VIF1_BASE, VifCode, register};
 use ps2_hw::vu::Pair;
 
 use crate::testing::{Bench, seeded};
@@ -153,6 +153,47 @@ fn a_path_keeps_the_gif_to_the_end_of_its_packet() {
 
 proptest! {
     #![proptest_config(seeded(200))]
+
+    #[test]
+    fn an_unpack_equals_the_rules_applied_field_by_field(
+        bits in any::<u32>(),
+        (count, cl, wl, mode) in (1..40usize, 1..4usize, 1..4usize, 0..4u16),
+        (mask, row, column) in any::<(u32, [u32; 4], [u32; 4])>(),
+        input in prop::collection::vec(any::<u32>(), 160),
+    ) {
+        let unpack = Unpack::from_bits(bits & 0x1F00_403F | 0x6000_0000).with_num(count as u8);
+        let format = unpack.format();
+        prop_assume!(!matches!(format, UnpackFormat::Undefined | UnpackFormat::V4_5));
+        let (fields, stride) = (format.fields(), format.vector_bytes());
+        let input = &input[..((0..count).filter(|index| index % wl < cl).count() * stride).div_ceil(4)];
+        let field_at = |start: usize| {
+            let bytes = bytemuck::cast_slice::<_, u8>(input).get(start..start + stride / fields)?;
+            let sign = if unpack.unsigned() { 0 } else { (bytes[bytes.len() - 1] as i8 >> 7) as u32 };
+            Some(bytes.iter().rev().fold(sign, |value, &byte| value << 8 | u32::from(byte)))
+        };
+        let (mut want, mut sums) = (vec![[7; 4]; 256], row);
+        for (index, field) in (0..count).flat_map(|index| (0..4).map(move |field| (index, field))) {
+            let (turn, cycle) = (index / wl, index % wl);
+            let start = (turn * cl.min(wl) + cycle.min(cl)) * stride;
+            let value = field_at(start + stride / fields * if fields < 3 { field % fields } else { field }).unwrap_or(0);
+            let target = &mut want[usize::from(unpack.address()) + turn * cl.max(wl) + cycle][field];
+            match MaskSource::of(if unpack.masked() { mask } else { 0 }, cycle, field) {
+                MaskSource::Input => {
+                    *target = value.wrapping_add(if matches!(mode, 1 | 2) { sums[field] } else { 0 });
+                    sums[field] = if mode >= 2 { *target } else { sums[field] };
+                }
+                MaskSource::Row => *target = sums[field],
+                MaskSource::Column => *target = column[cycle],
+                MaskSource::Keep => {}
+            }
+        }
+        let settings = [code(Command::Stmask, 0), mask, code(Command::Stmod, mode), stcycl(cl as u8, wl as u8)];
+        let (strow, stcol) = ([code(Command::Strow, 0)], [code(Command::Stcol, 0)]);
+        let mut bench = Bench::new();
+        bench.bus.vu1.data_mut().fill(bytemuck::cast([7; 4]));
+        bench.send(Channel::Vif1, &[&settings[..], &strow, &row, &stcol, &column, &[unpack.into_bits()], input].concat());
+        prop_assert_eq!(bench.vu1(256), want);
+    }
 
     #[test]
     fn where_a_transfer_is_cut_changes_nothing(

@@ -11,9 +11,6 @@ use super::Vif;
 use crate::observe::Unpacked;
 use crate::vu::VuId;
 
-/// As much input as one vector can look at.
-type Window = [u8; 16];
-
 /// For each field, all ones if the mask takes it from one source.
 #[derive(Clone, Copy)]
 struct Choice {
@@ -41,32 +38,39 @@ static CHOICES: [Choice; 256] = {
     choices
 };
 
-/// The vector at the start of `bytes`, of `FIELDS` fields of `WIDTH` bytes, sign-extended.
+/// The vector at `start` in `input`, of `FIELDS` fields of `WIDTH` bytes, sign-extended.
 #[inline(always)]
-fn read<const FIELDS: usize, const WIDTH: usize>(bytes: &Window) -> [u32; 4] {
+fn read<const FIELDS: usize, const WIDTH: usize>(input: &[u8], start: usize) -> [u32; 4] {
     // Two fields repeat. Three take what comes next for w, as consoles roughly do.
-    from_fn(|index| {
-        let field = &bytes[WIDTH * if FIELDS < 3 { index % FIELDS } else { index }..];
-        match WIDTH {
-            1 => field[0] as i8 as u32,
-            2 => LittleEndian::read_i16(field) as u32,
-            _ => LittleEndian::read_u32(field),
-        }
-    })
+    let fields = if FIELDS < 3 { FIELDS } else { 4 };
+    let vector = |bytes: &[u8]| {
+        from_fn(|index| {
+            let field = &bytes[WIDTH * (index % fields)..];
+            match WIDTH {
+                1 => field[0] as i8 as u32,
+                2 => LittleEndian::read_i16(field) as u32,
+                _ => LittleEndian::read_u32(field),
+            }
+        })
+    };
+    match input.get(start..start + WIDTH * fields) {
+        Some(bytes) => vector(bytes),
+        None => vector(&padded(input, start)),
+    }
 }
 
 #[inline(always)]
-fn read_colour(bytes: &Window) -> [u32; 4] {
-    let colour = u32::from(LittleEndian::read_u16(bytes));
+fn read_colour(input: &[u8], start: usize) -> [u32; 4] {
+    let colour = read::<1, 2>(input, start)[0];
     [colour << 3, colour >> 2, colour >> 7, (colour >> 8) & 0x80].map(|channel| channel & 0xF8)
 }
 
-/// `input` from `start` on, with zeroes after its end.
+/// The last of `input`, from `start` on, and then zeroes.
 #[cold]
-fn last_window(input: &[u8], start: usize) -> Window {
-    let (mut window, rest) = (Window::default(), input.get(start..).unwrap_or_default());
-    window[..rest.len()].copy_from_slice(rest);
-    window
+fn padded(input: &[u8], start: usize) -> [u8; 16] {
+    let (mut bytes, rest) = ([0; 16], input.get(start..).unwrap_or_default());
+    bytes[..rest.len()].copy_from_slice(rest);
+    bytes
 }
 
 impl Vif {
@@ -125,12 +129,15 @@ impl Vif {
         if self.unpack().masked() { self.mask } else { 0 }
     }
 
+    fn first_target(&self) -> usize {
+        let tops = if self.unpack().from_tops() && self.unit == VuId::Vu1 { self.tops } else { 0 };
+        (self.unpack().address() + tops).into()
+    }
+
     /// The address of each quadword that the current UNPACK writes, and its place in the write cycle.
     #[inline(always)]
     fn targets(&self, qwords: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let (unpack, (cl, wl)) = (self.unpack(), self.lengths());
-        let tops = if unpack.from_tops() && self.unit == VuId::Vu1 { self.tops } else { 0 };
-        let (mut address, mut cycle) = (usize::from(unpack.address() + tops), 0);
+        let ((cl, wl), mut address, mut cycle) = (self.lengths(), self.first_target(), 0);
         (0..self.code.count()).map(move |_| {
             let target = (address & (qwords - 1), cycle);
             (address, cycle) = (address + 1, cycle + 1);
@@ -141,36 +148,44 @@ impl Vif {
         })
     }
 
-    fn expand(&mut self, input: &[u8], memory: &mut [[u32; 4]], read: impl Fn(&Window) -> [u32; 4]) {
-        let (unpack, (cl, _), mask) = (self.unpack(), self.lengths(), self.unpack_mask());
-        let format = unpack.format();
+    #[inline(never)]
+    fn expand(&mut self, input: &[u8], memory: &mut [[u32; 4]], read: impl Fn(&[u8], usize) -> [u32; 4]) {
+        let (unpack, (cl, wl), mask) = (self.unpack(), self.lengths(), self.unpack_mask());
+        let (format, columns) = (unpack.format(), self.column);
         let (mode, stride) =
             (if format == UnpackFormat::V4_5 { AddMode::Normal } else { self.mode }, format.vector_bytes());
         let is_cut = unpack.unsigned() && format != UnpackFormat::V4_5;
         let kept = if is_cut { u32::MAX >> (32 - 8 * stride / format.fields()) } else { u32::MAX };
-        let (mut start, mut row, columns) = (0, self.row, self.column);
         let added = if matches!(mode, AddMode::Offset | AddMode::Difference) { u32::MAX } else { 0 };
-        let mut next = |cycle: usize| {
-            let vector = match input.get(start..).and_then(<[u8]>::first_chunk) {
-                Some(window) => read(window),
-                None => read(&last_window(input, start)),
-            };
+        let changes_row = matches!(mode, AddMode::Difference | AddMode::Replace);
+        let choice = |cycle: usize| CHOICES[usize::from(mask.to_le_bytes()[cycle])];
+        let mut row = self.row;
+
+        // Most treat every vector alike, and put them equally far apart.
+        if !changes_row && (wl == 1 && cl > 0 || wl == cl && mask == 0) {
+            let (first, step, choice) = (self.first_target(), cl / wl, choice(0));
+            let fixed: [u32; 4] = from_fn(|i| row[i] & choice.row[i] | columns[0] & choice.column[i]);
+            let last = memory.len() - 1;
+            for index in 0..self.code.count() as usize {
+                let (vector, target) =
+                    (read(input, index * stride), &mut memory[(first + index * step) & last]);
+                let taken = |i: usize| (vector[i] & kept).wrapping_add(row[i] & added) & choice.input[i];
+                *target = from_fn(|i| taken(i) | fixed[i] | target[i] & choice.old[i]);
+            }
+            return;
+        }
+        let mut start = 0;
+        for (address, cycle) in self.targets(memory.len()) {
+            let (vector, old) = (read(input, start), memory[address]);
+            let (choice, column) = (choice(cycle.min(3)), columns[cycle.min(3)]);
             // A filling write has no input of its own. Where it is not masked, it sees the next vector.
             start += if cycle < cl { stride } else { 0 };
-            vector.map(|field| field & kept)
-        };
-        let targets = self.targets(memory.len());
-        if (mask, mode) == (0, AddMode::Normal) {
-            return targets.for_each(|(address, cycle)| memory[address] = next(cycle));
-        }
-        for (address, cycle) in targets {
-            let (vector, old, column) = (next(cycle), memory[address], columns[cycle.min(3)]);
-            let choice = &CHOICES[usize::from(mask.to_le_bytes()[cycle.min(3)])];
-            let taken: [u32; 4] = from_fn(|i| vector[i].wrapping_add(row[i] & added) & choice.input[i]);
+            let taken: [u32; 4] =
+                from_fn(|i| (vector[i] & kept).wrapping_add(row[i] & added) & choice.input[i]);
             memory[address] = from_fn(|i| {
                 taken[i] | row[i] & choice.row[i] | column & choice.column[i] | old[i] & choice.old[i]
             });
-            if matches!(mode, AddMode::Difference | AddMode::Replace) {
+            if changes_row {
                 row = from_fn(|i| taken[i] | row[i] & !choice.input[i]);
             }
         }

@@ -156,12 +156,13 @@ pub struct Outline {
 
 impl Outline {
     #[inline(always)]
-    fn new(vertices: &[Vertex; 3]) -> Self {
+    fn new([a, b, c]: &[Vertex; 3]) -> Self {
         // Sorting Y and X as one number takes no branches.
-        let [a, b, c] = vertices.each_ref().map(|vertex| (i64::from(vertex.y) << 32) + i64::from(vertex.x));
-        let sorted = [a.min(b).min(c), a.max(b).min(a.min(b).max(c)), a.max(b).max(c)];
-        let [top, middle, bottom] =
-            sorted.map(|key| (i64::from(key as i32), (key - i64::from(key as i32)) >> 32));
+        let key = |vertex: &Vertex| (i64::from(vertex.y) << 32) + i64::from(vertex.x);
+        let point = |key: i64| (i64::from(key as i32), (key - i64::from(key as i32)) >> 32);
+        let (a, b, c) = (key(a), key(b), key(c));
+        let (top, middle, bottom) =
+            (point(a.min(b).min(c)), point(a.max(b).min(a.min(b).max(c))), point(a.max(b).max(c)));
         Self {
             long: Edge::new(top, bottom),
             upper: Edge::new(top, middle),

@@ -7,7 +7,7 @@ use ps2_hw::gs::{BLOCKS_PER_PAGE, WIDTH_UNIT};
 
 use super::footprint::Footprint;
 use crate::gs::memory::Buffer;
-use crate::gs::primitive::{self, PIXEL, Primitive, Shape, least_and_greatest};
+use crate::gs::primitive::{self, PIXEL, Primitive, Shape, Vertex, least_and_greatest};
 use crate::gs::rect::Rect;
 use crate::gs::texturing::{FRACTION_BITS, Texturing};
 
@@ -92,7 +92,6 @@ impl TexturePage {
         let buffer = texturing.source.levels[level];
         let log_page =
             <[u32; 2]>::from(buffer.psm.page_size()).map(|size| size.trailing_zeros() + level as u32);
-        let texels = [a.texel(texturing.scale), b.texel(texturing.scale), c.texel(texturing.scale)];
 
         let (mut first, mut last, mut crossings) = ([0; 2], [0; 2], 0u32);
         for axis in 0..2 {
@@ -100,7 +99,8 @@ impl TexturePage {
             if wrapping.max >> log_page == 0 {
                 continue;
             }
-            let values = [texels[0][axis], texels[1][axis], texels[2][axis]];
+            let along = |vertex: &Vertex| vertex.texel(texturing.scale)[axis];
+            let values = [along(a), along(b), along(c)];
             let (low, high) = least_and_greatest(values);
             // The far edge is not drawn, so a primitive that ends on a boundary does not cross it.
             let (low, high) = (low as i16 >> FRACTION_BITS, low.max(high - 1.0) as i16 >> FRACTION_BITS);

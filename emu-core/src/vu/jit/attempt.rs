@@ -78,7 +78,7 @@ impl Jit {
         if self.pace.manner(start) == Manner::Careful {
             return Some(self.enter(code, vu, until, Mxcsr::GUEST).0);
         }
-        let before = (vu.regs.clone(), vu.in_flight.clone(), vu.pc);
+        let (registers, in_flight, pc) = (vu.regs.clone(), vu.in_flight.clone(), vu.pc);
         let first_store = self.stores.as_mut_ptr().expose_provenance();
         (self.context.exponents, self.context.has_strayed, self.context.next_store) =
             ([0; 4], false, first_store);
@@ -91,7 +91,7 @@ impl Jit {
         for store in self.stores[..(next_store - first_store) / size_of::<Store>()].iter().rev() {
             vu.data[(store.host_address - vu.data.as_ptr().addr()) / size_of::<u128>()] = store.old;
         }
-        ((vu.regs, vu.in_flight, vu.pc), vu.now) = (before, start);
+        (vu.regs, vu.in_flight, vu.pc, vu.now) = (registers, in_flight, pc, start);
         self.pace.failed(start);
         None
     }

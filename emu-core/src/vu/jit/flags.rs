@@ -6,13 +6,15 @@
 //! Of the rest, most are wanted only in case the next block reads them. Hasty code keeps the result instead, and works
 //! its flags out when they are read.
 
+use std::arch::x86_64::*;
+
 use ps2_hw::vu::control::{Conditions, MacFlags, Status};
 use ps2_hw::vu::{Fields, LowerOp, Operation, Pipe, Resources};
 
 use super::attempt::Manner;
 use super::block::Step;
 use super::{Base, Context, Key, RESULTS};
-use crate::float::Float;
+
 use crate::jit::{Emitter, field, x64};
 use crate::vu::flags::{FlagUpdate, Writes};
 use crate::vu::pair::DecodedPair;
@@ -84,19 +86,23 @@ fn uses(step: &Step, flags: Resources) -> bool {
     (row.reads | row.writes).intersects(flags) && row.pipe != Pipe::Fdiv
 }
 
+/// For a result that is in range.
+#[inline(always)]
+fn flags_of(result: Vector, fields: Fields) -> FlagUpdate {
+    let [x, y, z, w] = result;
+    // SAFETY: every x86-64 has SSE2.
+    let [zero, sign] = unsafe {
+        let bits = _mm_set_epi32(x.0 as i32, y.0 as i32, z.0 as i32, w.0 as i32);
+        let zero = _mm_cmpeq_epi32(_mm_add_epi32(bits, bits), _mm_setzero_si128());
+        [_mm_movemask_ps(_mm_castsi128_ps(zero)), _mm_movemask_ps(_mm_castsi128_ps(bits))]
+    };
+    let those = |bits: i32| fields & Fields::from_bits(bits as u8);
+    FlagUpdate::of_result(MacFlags::new().with_zero(those(zero)).with_sign(those(sign)), Conditions::empty())
+}
+
 /// Leaves the flags as the interpreter has them, after an exit to `key`.
 pub(super) fn complete(vu: &mut Vu, key: &Key, results: &[Vector; RESULTS]) {
-    let update = |age: usize| {
-        let (fields, result) = (key.unflagged[age]?, results[age]);
-        let those = |test: fn(Float) -> bool| {
-            fields
-                & Fields::from_bits(
-                    result.into_iter().fold(0, |bits, value| bits << 1 | u8::from(test(value))),
-                )
-        };
-        let mac = MacFlags::new().with_zero(those(Float::is_zero)).with_sign(those(Float::is_negative));
-        Some(FlagUpdate::of_result(mac, Conditions::empty()))
-    };
+    let update = |age: usize| Some(flags_of(results[age], key.unflagged[age]?));
     for (age, stage) in vu.in_flight.flags.iter_mut().enumerate() {
         stage.writes = key.flags[age];
         if let Some(FlagUpdate { writes, mac, status, .. }) = update(age) {

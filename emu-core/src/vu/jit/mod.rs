@@ -31,6 +31,7 @@ const HOT: u8 = 3;
 /// Beyond this many versions of micro memory, or blocks, everything is compiled afresh.
 const MOST_IMAGES: usize = 1024;
 const MOST_EXITS: usize = 1 << 16;
+const RECENT: usize = 128;
 
 /// Where compiled code finds a [`Vu`]: at an offset from a host register.
 #[derive(Clone, Copy)]
@@ -97,6 +98,13 @@ impl Key {
         }
     }
 
+    /// Its place among the recent blocks.
+    fn slot(&self) -> usize {
+        let variant =
+            usize::from(self.pipeline.q_in) + usize::from(self.flags[0].bits() + 2 * self.flags[2].bits());
+        (usize::from(self.pc) + 5 * variant) % RECENT
+    }
+
     fn at(self, pc: u16) -> Self {
         Self { pc, ..self }
     }
@@ -161,6 +169,8 @@ pub(crate) struct Jit {
     /// The blocks of each version of micro memory that has run, by its number.
     images: FxHashMap<Box<[u64]>, usize>,
     blocks: Vec<Blocks>,
+    /// Some blocks that were entered lately, with their versions.
+    recent: Box<[Option<(usize, Key, Native)>; RECENT]>,
     /// The version that was last run, and [`Vu::edition`] then.
     current: Option<(usize, u64)>,
     exits: Vec<Exit>,
@@ -188,12 +198,24 @@ impl Jit {
         let (stores, links) =
             (bytemuck::zeroed_slice_box(MOST_STORES), bytemuck::zeroed_slice_box(MOST_EXITS));
         let (pace, images, blocks, current, exits) = Default::default();
-        Some(Self { arena: Arena::new()?, context, stores, pace, images, blocks, current, exits, links })
+        Some(Self {
+            arena: Arena::new()?,
+            context,
+            stores,
+            pace,
+            images,
+            blocks,
+            recent: Box::new([None; _]),
+            current,
+            exits,
+            links,
+        })
     }
 
     fn image(&mut self, vu: &Vu) -> usize {
         if self.arena.is_full() || self.blocks.len() >= MOST_IMAGES || self.exits.len() + 2 > MOST_EXITS {
             self.arena.clear();
+            self.recent.fill(None);
             (self.images, self.blocks, self.current, self.exits) = Default::default();
         }
         if let Some((image, _)) = self.current.filter(|&(_, edition)| edition == vu.edition) {
@@ -209,6 +231,19 @@ impl Jit {
     }
 
     fn code(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
+        let recent = key.slot();
+        if let Some((_, _, code)) =
+            self.recent[recent].as_ref().filter(|known| (known.0, &known.1) == (image, key))
+        {
+            return Some(*code);
+        }
+        let code = self.find_or_compile(image, key, vu)?;
+        self.recent[recent] = Some((image, *key, code));
+        Some(code)
+    }
+
+    #[inline(never)]
+    fn find_or_compile(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
         let blocks = self.blocks[image].entry(key.pc).or_default();
         let index = blocks.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
             blocks.push((*key, State::Cold(0)));
