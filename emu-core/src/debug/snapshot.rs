@@ -24,7 +24,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// About how much host memory it takes, beyond what it shares with `other`.
     pub fn bytes_beyond(&self, other: Option<&Self>) -> usize {
-        SMALL_PARTS + self.bus.bytes_beyond(other.map(|other| &*other.bus))
+        SMALL_PARTS + self.iop.waiting_bytes() + self.bus.bytes_beyond(other.map(|other| &*other.bus))
     }
 }
 

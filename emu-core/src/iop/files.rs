@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use super::path::{self, Location};
-use super::{Call, rom};
+use super::{Call, rom, rpc};
 use crate::Cycles;
 use crate::host::{Drive, Entry, FileError, FileReply, FileRequest, GuestPath, Host};
 use crate::memory::RAM_BYTES;
@@ -102,6 +102,12 @@ impl Call<'_> {
         self.answer.at += REQUEST_TIME + BYTE_TIME * bytes as u64;
     }
 
+    /// The text has to cross the SIF, so a flood of it uses up console time.
+    fn print(&mut self, text: &[u8]) {
+        self.answer.at += rpc::transfer_time(text.len());
+        self.bus.console.extend(text);
+    }
+
     /// Makes a request that gives nothing back.
     pub(super) fn change(&mut self, location: Location, request: FileRequest) -> Result<usize, FileError> {
         self.wait_for_drive(0);
@@ -193,8 +199,8 @@ impl Files {
 
     pub fn write(&mut self, descriptor: u32, data: &[u8], call: &mut Call) -> Result<usize, FileError> {
         match self.file(descriptor) {
-            Ok((Location::Console, ..)) => call.bus.console.extend(data),
-            Err(_) if (descriptor as usize) < FIRST_DESCRIPTOR => call.bus.console.extend(data),
+            Ok((Location::Console, ..)) => call.print(data),
+            Err(_) if (descriptor as usize) < FIRST_DESCRIPTOR => call.print(data),
             Ok((location @ Location::File(path), flags, position)) if flags.contains(OpenFlags::WRITE) => {
                 let offset = if flags.contains(OpenFlags::APPEND) {
                     stat(location, call.host)?.size

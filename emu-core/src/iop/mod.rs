@@ -38,7 +38,7 @@ use self::sound::Sound;
 use crate::Cycles;
 use crate::bus::Bus;
 use crate::host::Host;
-use crate::memory::Place;
+use crate::memory::{Place, RAM_BYTES};
 use crate::observe::Happening;
 use crate::scheduler::Event;
 
@@ -48,6 +48,8 @@ const ROUND_TRIP: Cycles = Cycles::micros(60);
 const REBOOT: Cycles = Cycles::micros(2000);
 /// More answers than this are waiting only if the program has stopped taking them.
 const MOST_WAITING: usize = 256;
+/// Twice what the EE has room for. With more than this on its way, the IOP takes no calls.
+const MOST_WAITING_BYTES: usize = 2 * RAM_BYTES as usize;
 
 /// Where things lie in the IOP's memory. The module list comes first, and the heap takes the rest.
 const COMMAND_BUFFER: u32 = 0x1_9600;
@@ -133,6 +135,11 @@ impl Iop {
             || self.outbox.iter().any(|delivery| delivery.at != Cycles(0))
     }
 
+    /// What is on its way to the EE's memory.
+    pub fn waiting_bytes(&self) -> usize {
+        self.outbox.iter().flat_map(|delivery| &delivery.writes).map(|(_, bytes)| bytes.len()).sum()
+    }
+
     /// Takes one transfer from the EE.
     pub fn receive(&mut self, transfer: Transfer, bus: &mut Bus, host: &mut dyn Host, now: Cycles) {
         let length = (transfer.bytes as usize).min(sif::RAM_BYTES).next_multiple_of(16);
@@ -163,6 +170,14 @@ impl Iop {
                 return self.schedule(bus);
             }
             command::RPC_BIND => answer.packet = Some(self.bind(&request, bus)),
+            command::RPC_CALL | command::RPC_READ
+                if self.waiting_bytes() + bus.console.len() > MOST_WAITING_BYTES =>
+            {
+                return bus.notices.once(format_args!(
+                    "the IOP drops calls while more than {} MB of its answers are waiting",
+                    MOST_WAITING_BYTES >> 20
+                ));
+            }
             command::RPC_CALL => answer = self.call(&request, answer, bus, host),
             command::RPC_READ => answer = rpc::read(&request, answer, bus),
             command::SET_SREG => return,
@@ -216,5 +231,33 @@ impl Iop {
         if let packet @ Some(_) = self.sound.ask_for_more(now) {
             self.post(Delivery { at: now + ROUND_TRIP, packet, ..Delivery::default() }, bus);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Bench;
+
+    struct Nobody;
+
+    impl Host for Nobody {
+        fn console(&mut self, _: &[u8]) {}
+    }
+
+    #[test]
+    fn answers_that_are_never_taken_stop_piling_up() {
+        const PACKET: u32 = 0x10_0000;
+        let (mut iop, Bench { mut bus, now }) = (Iop::default(), Bench::new());
+        let mut request = Buffer::command(command::RPC_READ, packet::WORDS);
+        request.set_word(packet::READ_BYTES, u32::MAX);
+        bus.memory.write_at(PACKET, request.bytes());
+        let bytes = request.bytes().len() as u32;
+        for _ in 0..MOST_WAITING {
+            let transfer = Transfer { source: PACKET, destination: COMMAND_BUFFER, bytes, attributes: 0 };
+            iop.receive(transfer, &mut bus, &mut Nobody, now);
+        }
+        assert_eq!(iop.waiting_bytes(), MOST_WAITING_BYTES + sif::RAM_BYTES);
+        assert_eq!(bus.notices.new, ["the IOP drops calls while more than 64 MB of its answers are waiting"]);
     }
 }

@@ -16,6 +16,8 @@ use crate::memory::RAM_BYTES;
 const DEEPEST: usize = 64;
 /// FlushCache walks every line. A guess.
 const FLUSH_COST: Cycles = Cycles(1500);
+/// A load and a store. A guess.
+const COPY_WORD_COST: Cycles = Cycles(2);
 /// The exit status when the program asks for another that cannot be started.
 const CANNOT_EXECUTE: i32 = 127;
 
@@ -220,6 +222,7 @@ impl Kernel {
             GetEntryAddress => bus.memory.words_at::<1>(layout::table_entry(a0))[0] as i32,
             Copy => {
                 let bytes = bus.memory.bytes_at(a1, a2 as usize).to_vec();
+                ee.now += COPY_WORD_COST * (bytes.len() / 4) as u64;
                 done(bus.memory.write_at(a0, &bytes))
             }
 

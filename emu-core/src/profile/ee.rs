@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ps2_hw::ee::Op;
 use ps2_hw::ee::cop0::register::COUNT;
+use rustc_hash::FxHashMap;
 
 use super::timeline::{Task, Timeline, Unit};
 use crate::Cycles;
@@ -15,6 +16,8 @@ use crate::observe::{CacheId, Happening};
 const LONGEST_SPIN: u64 = 48;
 /// How often the timeline samples the pc.
 const SAMPLE: Cycles = Cycles(4096);
+/// Of more instructions than this, 8 MB of code, the rest count only towards the EE's total.
+const MOST_INSTRUCTIONS: usize = 1 << 21;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,13 +59,15 @@ struct Landmark {
 #[derive(Default)]
 pub(super) struct EeCosts {
     pub guessed: Cycles,
-    /// The first stands for the time before any.
+    /// The first stands for the time before any, and for those that there is no room for.
     blocks: Vec<BlockCost>,
     costs: Vec<InstructionCost>,
     /// For each of `costs`, the cycles from its issue to the next one's when nothing misses.
     weights: Vec<u16>,
-    /// For each word of memory, the block that starts there.
+    /// For each word of memory, the block that last started there.
     index: Box<[u32]>,
+    /// Every block, by address and length. Several may start at one word, through its aliases or as code changes.
+    by_start: FxHashMap<(u32, usize), u32>,
     current: usize,
     /// The time that has been charged, and where the work that the timeline lacks began.
     charged: Cycles,
@@ -128,8 +133,13 @@ impl EeCosts {
     }
 
     #[cold]
-    fn add(&mut self, block: &Block) -> u32 {
-        let first = self.costs.len();
+    fn find_or_add(&mut self, block: &Block) -> u32 {
+        let (start, first) = ((block.pc, block.len()), self.costs.len());
+        match self.by_start.get(&start) {
+            Some(&known) => return known,
+            None if first >= MOST_INSTRUCTIONS => return 0,
+            None => self.by_start.insert(start, self.blocks.len() as u32),
+        };
         let next_issues = block.instructions().skip(1).map(|next| next.cycle).chain([block.cycles as u16]);
         for (instruction, next_issue) in block.instructions().zip(next_issues) {
             self.costs.push(InstructionCost { pc: instruction.pc, ..InstructionCost::default() });
@@ -163,14 +173,14 @@ impl EeCosts {
         let word = Place::of_pointer(block.pc).map_or(block.pc % RAM_BYTES, |place| place.0) as usize / 4;
         let known = &self.blocks[self.index[word] as usize];
         if known.pc != block.pc || known.instructions.len() != block.len() {
-            self.index[word] = self.add(block);
+            self.index[word] = self.find_or_add(block);
         }
         self.current = self.index[word] as usize;
         let current = &mut self.blocks[self.current];
         current.runs += 1;
         self.count += block.len() as u64;
         let (first, reads_count) = (current.instructions.start, current.reads_count);
-        if ends_in_call || misses > 0 {
+        if self.current != 0 && (ends_in_call || misses > 0) {
             let delay = if self.is_spinning() { Cycles(0) } else { MISS * misses };
             let first = &mut self.costs[first];
             first.calls += u64::from(ends_in_call);

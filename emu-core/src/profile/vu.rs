@@ -43,6 +43,7 @@ pub struct PairCost {
     lap_began: Option<Cycles>,
 }
 
+#[derive(Default)]
 pub(super) struct VuCosts {
     unit: VuId,
     pub programs: Vec<Microprogram>,
@@ -63,31 +64,7 @@ pub(super) struct VuCosts {
 
 impl VuCosts {
     pub fn new(unit: VuId) -> Self {
-        let (
-            programs,
-            current,
-            edition,
-            entry,
-            last_pair,
-            last_can_loop,
-            last_xgkick,
-            busy,
-            busy_at_start,
-            open,
-        ) = Default::default();
-        Self {
-            unit,
-            programs,
-            current,
-            edition,
-            entry,
-            last_pair,
-            last_can_loop,
-            last_xgkick,
-            busy,
-            busy_at_start,
-            open,
-        }
+        Self { unit, ..Self::default() }
     }
 
     pub fn flush(&mut self, timeline: &mut Timeline) {
