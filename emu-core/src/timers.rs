@@ -136,6 +136,13 @@ impl Timers {
         }
     }
 
+    /// What a read at `now` would give.
+    pub fn peek(&self, address: u32, now: Cycles, video: &Video) -> u16 {
+        let mut later = self.clone();
+        later.catch_up(now, video, &mut Intc::default());
+        later.read(address, video).0
+    }
+
     pub fn write(&mut self, address: u32, value: u16, now: Cycles, video: &Video) {
         let timer = &mut self.0[(address / timer::STRIDE) as usize % 4];
         match address % timer::STRIDE {

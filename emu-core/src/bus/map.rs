@@ -140,6 +140,21 @@ impl Bus {
         Ok(qword >> (8 * (address % 16)))
     }
 
+    /// The register at `address`, a multiple of 16, if reading it changes nothing. No unit is caught up first.
+    pub fn peek(&self, address: u32, now: Cycles) -> Option<u32> {
+        let in_vif = address % VIF_REGISTER_BYTES;
+        Some(match device_at(address).ok()? {
+            Device::Timers => self.timers.peek(address, now, &self.video).into(),
+            Device::Gif => self.gif.read(address, now),
+            Device::Vif(VuId::Vu0) => self.vif0.read(in_vif, &self.vu0, 0),
+            Device::Vif(VuId::Vu1) => self.vif1.read(in_vif, &self.vu1, self.gs.readback_left()),
+            Device::Dmac => self.dmac.read(address),
+            Device::Intc => if address == intc::I_STAT { self.intc.stat } else { self.intc.mask }.into(),
+            Device::Sif => self.sif.read(address),
+            _ => return None,
+        })
+    }
+
     /// Writes the low `size` bytes of `value`.
     pub fn write(&mut self, address: u32, size: usize, value: u128, now: Cycles) -> Result<(), Refusal> {
         let aligned = address & !15;

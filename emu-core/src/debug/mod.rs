@@ -15,8 +15,9 @@ use ps2_hw::gs::Reg;
 pub(crate) use self::pages::Pages;
 pub use self::scene::{EeRegister, Scene};
 pub use self::snapshot::Snapshot;
-use self::watcher::Lookout;
 pub use self::watcher::{Effect, Step, Watcher};
+use self::watcher::{Halt, Lookout};
+use crate::machine::Phase;
 use crate::vu::VuId;
 use crate::{Cycles, Host, Machine, Options, Picture, Stop};
 
@@ -56,16 +57,21 @@ impl Machine {
 
     /// Runs for a stride. Whatever would end a [`run`](Self::run) ends that too.
     pub fn stride(&mut self, host: &mut dyn Host) -> Option<Stop> {
-        self.stride_while(host, |_| true)
+        self.run_until(self.end_of_stride(), host, |_| true)
+    }
+
+    fn end_of_stride(&self) -> Cycles {
+        STRIDE * (self.clock().0 / STRIDE.0 + 1)
     }
 
     /// `goes_on` is asked before each turn.
-    fn stride_while(
+    fn run_until(
         &mut self,
+        end: Cycles,
         host: &mut dyn Host,
         mut goes_on: impl FnMut(&mut Self) -> bool,
     ) -> Option<Stop> {
-        let (end, mut stop) = (STRIDE * (self.clock().0 / STRIDE.0 + 1), None);
+        let mut stop = None;
         self.bus.scheduler.pause = end;
         while stop.is_none() && self.clock() < end && goes_on(self) {
             stop = self.turn(host);
@@ -79,22 +85,34 @@ impl Machine {
     /// If that halts, the machine is left as it was at that step, with the other units caught up to the EE. It is
     /// then only for looking at, until it is restored.
     pub fn stride_watched<W: Watcher>(&mut self, host: &mut dyn Host, watcher: W) -> (Option<Stop>, W) {
-        self.observe(Lookout::new(watcher, self.last_saved.clone()));
-        let stop = self.stride_while(host, |machine| {
-            let thread = machine.kernel.running_thread();
-            machine.bus.observers.get_mut::<Lookout<W>>().is_some_and(|lookout| lookout.goes_on_in(thread))
-        });
-        let lookout = self.stop_observing::<Lookout<W>>().expect("added above");
-        // No turn both runs steps and changes the kernel, so that is still as the halt found it.
-        if let Some(halt) = lookout.halt {
-            self.bus.restore(&halt.bus);
-            if let Some(ee) = halt.ee {
+        let (end, mut lookout) = (self.end_of_stride(), Lookout::new(watcher, self.last_saved.clone()));
+        loop {
+            self.observe(lookout);
+            let stop = self.run_until(end, host, |machine| {
+                let thread = machine.kernel.running_thread();
+                machine
+                    .bus
+                    .observers
+                    .get_mut::<Lookout<W>>()
+                    .is_some_and(|lookout| lookout.goes_on_in(thread))
+            });
+            lookout = *self.stop_observing::<Lookout<W>>().expect("added above");
+            let Some(Halt { bus, ee, catches_up_to, is_jump }) = lookout.halt.take() else {
+                return (stop, lookout.watcher);
+            };
+            // No turn both runs steps and changes the kernel, so that is still as the halt found it.
+            self.bus.restore(&bus);
+            if let Some(ee) = ee {
                 self.ee = *ee;
             }
             self.bus.observers_changed(&mut self.ee);
-            self.bus.catch_up(halt.catches_up_to);
+            if !is_jump {
+                self.bus.catch_up(catches_up_to);
+                return (stop, lookout.watcher);
+            }
+            self.ee.forget_code();
+            self.phase = Phase::InSlice;
         }
-        (stop, lookout.watcher)
     }
 
     /// Shows `watcher` what DMA and the VUs would do in the next `time` if the EE stood still.
@@ -109,7 +127,7 @@ impl Machine {
 
     /// Registers and memory, to read and to change.
     pub fn scene(&mut self) -> Scene<'_> {
-        Scene { pc: self.ee.regs.pc, ee: Some(&mut self.ee), bus: &mut self.bus }
+        Scene { pc: self.ee.regs.pc, now: self.ee.now, ee: Some(&mut self.ee), bus: &mut self.bus }
     }
 
     /// Every thread that has been started.

@@ -47,9 +47,9 @@ impl EeRegister {
         }
     }
 
-    /// The pc and COP0 are not: the running block was decoded and timed for them.
+    /// Those of COP0 are not: the running block was decoded and timed for them.
     pub fn is_writable(self) -> bool {
-        matches!(self, Self::Gpr(_) | Self::Hi | Self::Lo | Self::Fpr(_) | Self::Fcr31)
+        matches!(self, Self::Gpr(_) | Self::Hi | Self::Lo | Self::Pc | Self::Fpr(_) | Self::Fcr31)
     }
 }
 
@@ -69,6 +69,7 @@ pub(super) fn physical_of(target: Target) -> u32 {
 pub struct Scene<'a> {
     pub(super) ee: Option<&'a mut Ee>,
     pub(super) pc: u32,
+    pub(super) now: Cycles,
     pub(super) bus: &'a mut Bus,
 }
 
@@ -86,13 +87,15 @@ impl Scene<'_> {
         Some(if register == EeRegister::Pc { self.pc.into() } else { register.read(&ee.regs, &ee.cop0) })
     }
 
-    /// Does nothing unless the register [is writable](EeRegister::is_writable).
+    /// Does nothing unless the register [is writable](EeRegister::is_writable). At an instruction's step, a new pc
+    /// puts the instruction there in its place.
     pub fn set_register(&mut self, register: EeRegister, value: u128) {
         let Some(Ee { regs, .. }) = &mut self.ee else { return };
         match register {
             EeRegister::Gpr(gpr) => regs.set128(gpr, value),
             EeRegister::Hi => regs.hi = bytemuck::cast(value),
             EeRegister::Lo => regs.lo = bytemuck::cast(value),
+            EeRegister::Pc => (regs.pc, self.pc) = (value as u32, value as u32),
             EeRegister::Fpr(number) => regs.fpu.fpr[usize::from(number % 32)] = Float(value as u32),
             EeRegister::Fcr31 => regs.fpu.fcr31 = Fcr31::from_bits(value as u32),
             _ => {}
@@ -111,7 +114,8 @@ impl Scene<'_> {
         self.target(address).map(physical_of)
     }
 
-    /// The byte at one of the EE's addresses, if that is in RAM, the scratchpad or a VU's memories.
+    /// The byte at one of the EE's addresses, if that is in RAM, the scratchpad or a VU's memories; or in a register of
+    /// the DMAC, a VIF, the GIF, the SIF, the timers or the interrupt controller.
     pub fn byte(&mut self, address: u32) -> Option<u8> {
         let (unit, bytes): (VuId, fn(&Vu) -> &[u8]) = match self.target(address)? {
             Target::Ram(place, _) | Target::Scratchpad(place) => return Some(self.bus.memory.read(place)),
@@ -119,7 +123,10 @@ impl Scene<'_> {
             Target::Device(VU0_DATA..VU1_MICRO) => (VuId::Vu0, |vu| bytemuck::cast_slice(vu.data())),
             Target::Device(VU1_MICRO..VU1_DATA) => (VuId::Vu1, |vu| bytemuck::cast_slice(vu.micro())),
             Target::Device(VU1_DATA..0x1101_0000) => (VuId::Vu1, |vu| bytemuck::cast_slice(vu.data())),
-            Target::Device(_) => return None,
+            Target::Device(physical) => {
+                let register = u128::from(self.bus.peek(physical & !15, self.now)?);
+                return Some(register.to_le_bytes()[physical as usize % 16]);
+            }
         };
         Some(bytes(self.vu(unit))[address as usize % unit.memory_bytes()])
     }

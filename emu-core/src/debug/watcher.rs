@@ -84,11 +84,13 @@ pub trait Watcher: 'static {
     fn effect(&mut self, _effect: Effect) {}
 }
 
-/// The machine at the step at which its watcher halted. The turn has to run on to its end.
+/// The machine at the step at which its watcher halted, or set the pc. The turn has to run on to its end.
 pub(super) struct Halt {
     pub bus: SavedBus,
     pub ee: Option<Box<Ee>>,
     pub catches_up_to: Cycles,
+    /// The stride goes on from here, at the new pc.
+    pub is_jump: bool,
 }
 
 pub(super) struct Lookout<W> {
@@ -98,11 +100,13 @@ pub(super) struct Lookout<W> {
     thread: u32,
     /// The address after the branch that the EE has just run.
     delay_slot: Option<u32>,
+    /// The pc that the watcher has just set. It has had the step for that instruction.
+    jumped_to: Option<u32>,
 }
 
 impl<W: Watcher> Lookout<W> {
     pub fn new(watcher: W, last_saved: Option<Rc<SavedBus>>) -> Self {
-        Self { watcher, halt: None, last_saved, thread: 0, delay_slot: None }
+        Self { watcher, halt: None, last_saved, thread: 0, delay_slot: None, jumped_to: None }
     }
 
     /// Takes note of the thread for the next turn, and says whether that is wanted.
@@ -111,43 +115,71 @@ impl<W: Watcher> Lookout<W> {
         self.halt.is_none()
     }
 
+    /// What the turn does after a halt never happened.
+    fn effect(&mut self, effect: Effect) {
+        if self.halt.is_none() {
+            self.watcher.effect(effect);
+        }
+    }
+
     #[inline]
     fn step(&mut self, step: Step, mut scene: Scene) {
-        if self.halt.is_some() || self.watcher.step(step, &mut scene).is_continue() {
+        if self.halt.is_some() {
             return;
         }
+        let (pc, goes_on) = (scene.pc, self.watcher.step(step, &mut scene).is_continue());
+        if goes_on && scene.pc == pc {
+            return;
+        }
+        (self.jumped_to, self.delay_slot) = (Some(scene.pc), None);
         let catches_up_to = if let Step::Instruction { at, .. } = step { at } else { Cycles(0) };
         let mut ee = scene.ee.map(|ee| Box::new(ee.clone()));
         if let Some(ee) = &mut ee {
             (ee.regs.pc, ee.now) = (scene.pc, catches_up_to);
         }
-        self.halt = Some(Halt { bus: scene.bus.save(self.last_saved.as_deref()), ee, catches_up_to });
+        self.halt = Some(Halt {
+            bus: scene.bus.save(self.last_saved.as_deref()),
+            ee,
+            catches_up_to,
+            is_jump: goes_on,
+        });
     }
 }
 
 impl<W: Watcher> Observer for Lookout<W> {
     fn instruction(&mut self, ee: &mut Ee, bus: &mut Bus, instruction: &Instruction) {
+        if self.halt.is_some() {
+            return;
+        }
         let (pc, has_delay_slot) = (instruction.pc, instruction.op.row().flow.has_delay_slot());
         let expected = std::mem::replace(&mut self.delay_slot, has_delay_slot.then(|| pc.wrapping_add(4)));
         let (thread, in_delay_slot, at) = (self.thread, expected == Some(pc), ee.time_of(instruction));
-        self.step(Step::Instruction { pc, thread, in_delay_slot, at }, Scene { ee: Some(ee), pc, bus });
+        if self.jumped_to.take() != Some(pc) {
+            // Within a block this is where the block ends, whatever the watcher sets.
+            let end_of_block = ee.regs.pc;
+            self.step(
+                Step::Instruction { pc, thread, in_delay_slot, at },
+                Scene { ee: Some(ee), pc, now: at, bus },
+            );
+            ee.regs.pc = end_of_block;
+        }
     }
 
     fn access(&mut self, _: &Bus, &Access { pc, target, bytes, is_store, at, .. }: &Access) {
         let start = physical_of(target);
-        self.watcher.effect(Effect::Access { pc, bytes: start..start.saturating_add(bytes), is_store, at });
+        self.effect(Effect::Access { pc, bytes: start..start.saturating_add(bytes), is_store, at });
     }
 
     fn pair(&mut self, bus: &mut Bus, unit: VuId) {
-        self.step(Step::Pair(unit), Scene { ee: None, pc: 0, bus });
+        self.step(Step::Pair(unit), Scene { ee: None, pc: 0, now: bus.traffic_at, bus });
     }
 
     fn vu_stopped(&mut self, bus: &mut Bus, unit: VuId) {
-        self.step(Step::Stopped(unit), Scene { ee: None, pc: 0, bus });
+        self.step(Step::Stopped(unit), Scene { ee: None, pc: 0, now: bus.traffic_at, bus });
     }
 
     fn happening(&mut self, _: &Bus, happening: &Happening) {
-        self.watcher.effect(match *happening {
+        self.effect(match *happening {
             Happening::DmaStarted { channel, madr, qwc, at } => Effect::DmaStarted { channel, madr, qwc, at },
             Happening::DmaTag { channel, address, tag, at, .. } => {
                 Effect::DmaTag { channel, address, tag, at }
