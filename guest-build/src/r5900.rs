@@ -2,7 +2,7 @@
 
 use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
-use ps2_hw::ee::{Flow, Gpr, Op, Word, decode};
+use ps2_hw::ee::{Gpr, Op, Word, decode, short_loop};
 
 use crate::Error;
 
@@ -18,9 +18,6 @@ const STAND_INS: [(u8, Op); 9] = [
     (0x3c, Op::CLtS),  // c.lt.s, whose code the R5900 gives to nothing
     (0x3e, Op::CLeS),  // c.le.s, likewise
 ];
-
-/// The most instructions, the delay slot among them, in a loop that the erratum can cut short.
-const SHORT_LOOP: u32 = 6;
 
 /// Rewrites and checks every executable section of the program called `name`.
 pub fn finish(name: &str, linked: Vec<u8>) -> Result<Vec<u8>, Error> {
@@ -60,24 +57,19 @@ fn rewrite(word: Word) -> Word {
 /// The index of the first word that a console cannot run, and why.
 fn first_fault(code: &[Word]) -> Option<(usize, String)> {
     code.iter().enumerate().find_map(|(index, word)| {
+        let word_at = |offset: i32| {
+            let word = index.checked_add_signed(offset as isize).and_then(|index| code.get(index));
+            word.copied().unwrap_or(Word::from_bits(0))
+        };
         let cause = match decode(word.into_bits()) {
             None => format!("the R5900 has no instruction {:#010x}", word.into_bits()),
-            Some(row) if matches!(row.flow, Flow::Branch | Flow::Likely) && ends_short_loop(code, index) => {
+            Some(row) if short_loop(row, *word, word_at).is_some() => {
                 "a console may leave so short a loop too early: put a nop in the branch's delay slot".into()
             }
             Some(_) => return None,
         };
         Some((index, cause))
     })
-}
-
-fn ends_short_loop(code: &[Word], index: usize) -> bool {
-    let branch = code[index];
-    let unconditional =
-        Word::from_bits(Op::Beq.row().pattern).opcode() == branch.opcode() && branch.rs() == branch.rt();
-    let length = 1 - i32::from(branch.immediate());
-    let slot_filled = code.get(index + 1).is_some_and(|slot| slot.into_bits() != 0);
-    !unconditional && slot_filled && (2..=SHORT_LOOP as i32).contains(&length)
 }
 
 fn describe(file: &ElfFile32<LittleEndian>, address: u64) -> String {
