@@ -97,6 +97,13 @@ fn a_material_with_no_name_and_a_vertex_with_no_colour_are_taken() {
 }
 
 #[test]
+fn any_line_ends_will_do() {
+    let packed =
+        ["\n", "\r\n", "\r"].map(|end| pack_text("a.obj", &slope(2).replace('\n', end), Cut::Whole).unwrap());
+    assert!(packed[0] == packed[1] && packed[0] == packed[2]);
+}
+
+#[test]
 fn one_number_is_a_grey() {
     let text = b"mtllib a.mtl\nusemtl a\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n";
     let read = |_: &Path| Ok(b"newmtl a\nKd 0.25\n".to_vec());
