@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use vu_asm::{Diagnostic, Error, Options, Severity, Unit};
 
+use crate::terminal;
+
 /// Assemble VU microcode, scheduling it if it is VCL
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -74,28 +76,22 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     options.unit = if args.vu == 0 { Unit::Vu0 } else { Unit::Vu1 };
     options.schedule = !args.no_schedule;
     options.relocatable = format == Format::Elf;
-    for define in &args.defines {
-        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        options.defines.push((name.to_owned(), value.to_owned()));
-    }
+    options.defines = definitions(&args.defines);
 
     let assembly = match vu_asm::assemble_file(&args.source, &options) {
         Ok(assembly) => assembly,
         Err(Error::Source(diagnostics)) => {
             report(&diagnostics);
             let errors = diagnostics.iter().filter(|each| each.severity == Severity::Error).count();
-            eprintln!(
-                "xgkick: {}: {errors} error{}",
-                args.source.display(),
-                if errors == 1 { "" } else { "s" }
-            );
+            let plural = if errors == 1 { "" } else { "s" };
+            terminal::say(&format!("{}: {errors} error{plural}", args.source.display()));
             return Ok(ExitCode::FAILURE);
         }
         Err(error) => return Err(error.into()),
     };
     report(assembly.warnings());
     if assembly.bytes().is_empty() {
-        eprintln!("xgkick: warning: {} holds no code or data", args.source.display());
+        terminal::say(&format!("warning: {} holds no code or data", args.source.display()));
     }
     for path in args.output.iter().chain(&args.map) {
         let real = path.canonicalize().ok();
@@ -124,9 +120,15 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn report(diagnostics: &[Diagnostic]) {
+/// The names and values that `-D` gives.
+pub fn definitions(options: &[String]) -> Vec<(String, String)> {
+    let pairs = options.iter().map(|option| option.split_once('=').unwrap_or((option, "1")));
+    pairs.map(|(name, value)| (name.into(), value.into())).collect()
+}
+
+pub fn report(diagnostics: &[Diagnostic]) {
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    diagnostics.iter().for_each(|diagnostic| eprintln!("{}\n", diagnostic.render(colour)));
+    diagnostics.iter().for_each(|diagnostic| terminal::show(&format!("{}\n\n", diagnostic.render(colour))));
 }
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no failure.

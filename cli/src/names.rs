@@ -1,16 +1,22 @@
 //! Names for the places in a guest's code: symbols, source lines and microprograms' sources.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use addr2line::gimli::{self, EndianArcSlice};
+use anyhow::Context;
 use emu_core::Symbols;
 use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object, ObjectSection};
 use vu_asm::{Origin, ProgramMap, SourceMap};
 
-type Lines = addr2line::Context<EndianArcSlice<gimli::LittleEndian>>;
+use crate::files;
+
+type Reader = EndianArcSlice<gimli::LittleEndian>;
+type Lines = addr2line::Context<Reader>;
 
 /// Whatever an ELF says of itself: perhaps nothing.
 pub struct Names {
@@ -32,12 +38,18 @@ impl fmt::Display for SourceLine {
 }
 
 /// A Rust or C++ name as its source has it.
-pub fn demangle(name: &str) -> Cow<'_, str> {
+fn demangle(name: &str) -> Cow<'_, str> {
     addr2line::demangle_auto(name.into(), None)
 }
 
-/// A path that was made relative to a project is joined to its crate's, which is too.
+/// A path that was made relative to a project is joined to its crate's, which is too. One in a registry's crate is
+/// known by that crate's name.
 fn tidy(path: &str) -> &str {
+    if let Some((_, in_crate)) =
+        path.split_once("cargo/registry/src/").and_then(|(_, rest)| rest.split_once('/'))
+    {
+        return in_crate;
+    }
     path.strip_prefix("./")
         .map_or(path, |relative| relative.rsplit_once("/./").map_or(relative, |(_, own)| own))
 }
@@ -58,6 +70,15 @@ impl Names {
         Self { symbols: Symbols::parse(elf), lines: dwarf.and_then(Lines::from_dwarf).ok(), microprograms }
     }
 
+    /// Adds the maps that `--map` names.
+    pub fn add_maps(&mut self, paths: &[PathBuf]) -> anyhow::Result<()> {
+        for path in paths {
+            let map = SourceMap::from_json(&files::read_text(path)?);
+            self.microprograms.merge(map.with_context(|| path.display().to_string())?);
+        }
+        Ok(())
+    }
+
     /// The function around `address`, and where it starts.
     pub fn function(&self, address: u32) -> Option<(Cow<'_, str>, u32)> {
         self.symbols.nearest(address).map(|symbol| (demangle(&symbol.name), symbol.address))
@@ -74,12 +95,37 @@ impl Names {
         rows.into_iter().flatten().filter_map(|(address, _, at)| Some((address as u32, at.file?, at.line?)))
     }
 
-    /// The line that `address` came from, then each call that was inlined on the way to it.
-    pub fn source_lines(&self, address: u32) -> Vec<SourceLine> {
-        let frames =
+    /// The function that `address` came from, then each that it was inlined into.
+    fn frames(&self, address: u32) -> impl Iterator<Item = addr2line::Frame<'_, Reader>> {
+        let mut frames =
             self.lines.as_ref().and_then(|lines| lines.find_frames(address.into()).skip_all_loads().ok());
-        let Some(mut frames) = frames else { return Vec::new() };
-        let locations = std::iter::from_fn(|| frames.next().ok()?).filter_map(|frame| frame.location);
+        std::iter::from_fn(move || frames.as_mut()?.next().ok()?)
+    }
+
+    /// The first address of each inlined call of the functions whose names `fits` takes.
+    pub fn inlined_calls(&self, fits: impl Fn(&str) -> bool) -> Vec<u32> {
+        let is_wanted = |frame: &addr2line::Frame<Reader>| {
+            frame
+                .function
+                .as_ref()
+                .and_then(|function| function.demangle().ok())
+                .is_some_and(|name| fits(&name))
+        };
+        let mut calls = BTreeMap::new();
+        for (address, ..) in self.line_table() {
+            let callers = self.frames(address).skip_while(|frame| !is_wanted(frame)).skip(1);
+            let places: Vec<_> =
+                callers.filter_map(|frame| frame.location).map(|at| (at.line, at.column)).collect();
+            if let Some((_, start)) = self.function(address).filter(|_| !places.is_empty()) {
+                calls.entry((start, places)).or_insert(address);
+            }
+        }
+        calls.into_values().collect()
+    }
+
+    /// The line that `address` came from, then each call that was inlined on the way to it.
+    fn source_lines(&self, address: u32) -> Vec<SourceLine> {
+        let locations = self.frames(address).filter_map(|frame| frame.location);
         locations.filter_map(|at| Some(SourceLine { file: tidy(at.file?).into(), line: at.line? })).collect()
     }
 

@@ -66,11 +66,13 @@ pub fn execute(Args { folder, lang }: Args) -> anyhow::Result<ExitCode> {
     for path in project.iter().map(|(path, _)| folder.join(path)) {
         ensure!(path.symlink_metadata().is_err(), "{} is there already; nothing was written", path.display());
     }
-    for (path, bytes) in project {
+    let write = |(path, bytes): &(&str, Vec<u8>)| {
         let path = folder.join(path);
-        make_folder(files::folder_of(&path))?;
-        files::write(&path, &bytes)?;
-    }
+        make_folder(files::folder_of(&path)).and_then(|()| files::write(&path, bytes))
+    };
+    // Half a project would be in the way of the next try.
+    let undo = |_: &_| project.iter().for_each(|(path, _)| _ = fs::remove_file(folder.join(path)));
+    project.iter().try_for_each(write).inspect_err(undo)?;
     files::print(&format!(
         "Made a project in `{}`. There, try `xgkick run` and `xgkick test`.\n",
         folder.display()

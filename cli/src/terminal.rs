@@ -9,9 +9,14 @@ const WIDEST_STATUS: usize = 79;
 /// How many columns the status now takes.
 static STATUS_WIDTH: AtomicUsize = AtomicUsize::new(0);
 
-pub fn say(text: &str) {
+/// Writes `text` as it is. If that fails, there is nobody to tell.
+pub fn show(text: &str) {
     clear_status();
-    _ = writeln!(io::stderr(), "xgkick: {}", text.trim_end());
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn say(text: &str) {
+    show(&format!("xgkick: {}\n", text.trim_end()));
 }
 
 /// Says what a person would like to know, and a script would not.

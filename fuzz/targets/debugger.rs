@@ -10,9 +10,11 @@ mod debug {
     pub mod debugger;
     pub mod edit;
     pub mod expr;
+    pub mod goal;
     pub mod points;
     pub mod search;
     pub mod sources;
+    pub mod stack;
     pub mod subject;
     pub mod timeline;
     pub mod unit;
@@ -20,10 +22,14 @@ mod debug {
     pub mod views;
     pub mod writer;
 }
+#[path = "../../cli/src/run/ending.rs"]
+mod ending;
 #[path = "../../cli/src/gs_text.rs"]
 mod gs_text;
 #[path = "../../cli/src/names.rs"]
 mod names;
+#[path = "../../cli/src/status.rs"]
+mod status;
 
 /// Nothing is written.
 mod files {
@@ -41,18 +47,9 @@ mod files {
 
 /// A run that lasts two frames at most.
 mod run {
-    use emu_core::{Crash, Machine, Stop};
+    use emu_core::{Machine, Stop};
 
-    #[derive(Clone, Debug, PartialEq, Eq)]
-    pub enum Ending {
-        Reached,
-        Exited(i32),
-        Finished,
-        Deadlock,
-        FellShort,
-        TimedOut,
-        Crashed(Crash),
-    }
+    pub use crate::ending::Ending;
 
     pub struct Session {
         pub machine: Machine,

@@ -5,17 +5,16 @@
 #[path = "../../cli/src/test/settings.rs"]
 mod settings;
 
-/// Stands in for the command's module, which needs the rest of the command. Allowances stay unparsed.
-mod check {
-    pub type Allowance = String;
-
-    pub fn hazard_named(name: &str) -> Result<emu_core::Hazard, &'static str> {
-        emu_core::Hazard::from_name(name).ok_or("no such hazard")
-    }
-}
+#[path = "../../cli/src/check/allowance.rs"]
+mod check;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Err(error) = settings::Settings::parse(text) {
-        assert!(!format!("{error:#}").is_empty());
+    match settings::Settings::parse(text) {
+        Ok(settings) => {
+            for (allowance, &hazard) in settings.allow.iter().zip(emu_core::Hazard::ALL) {
+                allowance.covers(hazard, &settings.args);
+            }
+        }
+        Err(error) => assert!(!format!("{error:#}").is_empty()),
     }
 });

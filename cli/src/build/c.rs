@@ -2,13 +2,14 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use guest_build::{Clang, write_if_changed};
 
 use super::{Args, Built, kit};
+use crate::asm;
 
 const C_SOURCES: [&str; 4] = ["c", "cc", "cpp", "cxx"];
 const MICROCODE: [&str; 3] = ["vcl", "vclpp", "vsm"];
@@ -95,9 +96,8 @@ pub fn build(args: &Args) -> Result<Built> {
 fn assemble(source: &Path, args: &Args) -> Result<vu_asm::Assembly> {
     let mut options = vu_asm::Options::default();
     options.include_dirs.clone_from(&args.include_dirs);
-    let pairs = args.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-    options.defines.extend(pairs.map(|(name, value)| (name.into(), value.into())));
+    options.defines = asm::definitions(&args.defines);
     let assembly = vu_asm::assemble_file(source, &options)?;
-    assembly.warnings().iter().for_each(|warning| _ = writeln!(std::io::stderr(), "{warning}\n"));
+    asm::report(assembly.warnings());
     Ok(assembly)
 }

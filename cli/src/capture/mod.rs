@@ -68,7 +68,7 @@ pub fn execute(Args { program, frame: first, output, options }: Args) -> anyhow:
     let hazard = session.report_checks(&guest);
     session.save(&options, started)?;
     let ending = ending?;
-    ending.report(&session, &guest).inspect(|report| terminal::say(report));
+    session.report(&ending, &guest).inspect(|report| terminal::say(report));
     if interrupt.is_raised() {
         return Ok(status::INTERRUPTED.into());
     }

@@ -10,8 +10,9 @@ use emu_core::{Cycles, Machine};
 
 use super::edit::Edit;
 use super::expr::{Format, ee_registers};
+use super::goal::{Direction, Goal};
 use super::points::{Point, Trigger};
-use super::search::{Direction, Goal, Hit, Search};
+use super::search::{Hit, Search};
 use super::sources::Sources;
 use super::subject::Subject;
 use super::timeline::{Beat, Moment, Outcome, Seeker, Timeline};
@@ -276,6 +277,24 @@ impl Debugger {
         self.passed =
             if direction == Direction::Forward { self.passed.max(self.present) } else { self.present };
         Ok(reason)
+    }
+
+    /// The pc of the unit in focus when `step` was met, `count` times ago. The user stays here.
+    pub fn pc_steps_ago(&mut self, step: Goal, count: usize) -> anyhow::Result<Option<u32>> {
+        let (origin, points) = (self.moment_of(self.focus), std::mem::take(&mut self.points));
+        let found = self.search_backward(step, count, origin);
+        self.points = points;
+        Ok(found?.0.and_then(|hit| match self.timeline.show(hit.moment) {
+            Beat::Step(Step::Instruction { pc, .. }) => Some(pc),
+            Beat::Step(Step::Pair(vu)) => Some(self.timeline.subject.machine().vu(vu).pc().into()),
+            _ => None,
+        }))
+    }
+
+    /// Whether the EE is about to run an instruction, which a new pc can take the place of.
+    pub fn can_jump(&mut self) -> bool {
+        let moment = self.moment_of(Unit::Ee);
+        self.timeline.show(moment).unit() == Some(Unit::Ee)
     }
 
     fn take_hit(&mut self, point: Option<(usize, String)>) -> Reason {

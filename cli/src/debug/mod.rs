@@ -7,10 +7,12 @@ pub mod commands;
 pub mod debugger;
 pub mod edit;
 pub mod expr;
+pub mod goal;
 pub mod plain;
 pub mod points;
-pub mod search;
+mod search;
 mod sources;
+mod stack;
 mod subject;
 mod timeline;
 mod tui;
@@ -29,7 +31,6 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use emu_core::vu::VuId;
 use signal_hook::consts::SIGINT;
-use vu_asm::SourceMap;
 
 use self::debugger::Debugger;
 use self::plain::Printer;
@@ -39,7 +40,7 @@ use self::tui::Screen;
 use self::user::User;
 use crate::interrupt::Interrupt;
 use crate::run::{Ending, Guest, RunOptions, Session};
-use crate::{files, gdb, status};
+use crate::{files, gdb, status, terminal};
 
 const HISTORY_MB: u32 = 256;
 
@@ -106,8 +107,7 @@ impl Args {
         let mut assembler = vu_asm::Options::default();
         assembler.unit = if source.vu0 { vu_asm::Unit::Vu0 } else { vu_asm::Unit::Vu1 };
         (assembler.include_dirs, assembler.schedule) = (source.include_dirs.clone(), !source.no_schedule);
-        let defines = source.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        assembler.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
+        assembler.defines = crate::asm::definitions(&source.defines);
         let unit = if source.vu0 { VuId::Vu0 } else { VuId::Vu1 };
         Ok(Microprogram {
             path: self.program.clone(),
@@ -121,7 +121,7 @@ impl Args {
     fn load(&self) -> anyhow::Result<(Subject, Sources)> {
         ensure!(
             !self.options.check,
-            "the checks cannot follow a run that goes backwards; use `xgkick run --check`"
+            "the checks cannot follow a run that goes backwards; use `xgkick run --check`, then `frame` and `break` here to reach what it finds"
         );
         let extension = self.program.extension().unwrap_or_default().to_ascii_lowercase();
         if ["vsm", "vcl", "vclpp", "dsm", "s"].iter().any(|&source| extension == source) {
@@ -134,11 +134,7 @@ impl Args {
         let guest = Guest::open(&self.program)?;
         let session = Session::new(&guest, &self.options, Box::new(io::sink()))?;
         let mut names = session.names(&guest);
-        for path in &self.map {
-            names.microprograms.merge(
-                SourceMap::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())?,
-            );
-        }
+        names.add_maps(&self.map)?;
         Ok((Subject::Program(Box::new(session)), Sources::new(names)))
     }
 }
@@ -147,7 +143,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let script = args.script.as_deref().map(files::read_text).transpose()?;
     let (subject, sources) = match args.load() {
         Err(error) if matches!(error.downcast_ref(), Some(vu_asm::Error::Source(_))) => {
-            _ = io::Write::write_all(&mut io::stderr(), error.to_string().as_bytes());
+            terminal::show(&error.to_string());
             return Ok(status::FAULT.into());
         }
         loaded => loaded?,

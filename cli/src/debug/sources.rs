@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, bail};
 use emu_core::vu::Vu;
-use ps2_hw::vu::{Operand, Pair};
+use ps2_hw::vu::{LowerOp, Operand, Pair};
 use vu_asm::{Origin, ProgramMap, Register};
 
 use super::user::hint;
@@ -40,6 +40,12 @@ pub fn byte_address(pair: u16) -> String {
 
 pub fn pair_at(vu: &Vu, address: u16) -> Pair {
     Pair::from_bits(vu.micro()[usize::from(address) % vu.micro().len()])
+}
+
+/// `None` if the lower half is a constant, or no instruction.
+pub fn lower_op(vu: &Vu, address: u16) -> Option<LowerOp> {
+    let pair = pair_at(vu, address);
+    pair.lower.decode().filter(|_| !pair.upper.i()).map(|lower| lower.op)
 }
 
 /// Where the pair at `address` branches to, unless a register says.
@@ -187,11 +193,9 @@ impl Sources {
         let with = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
             self.names.symbols().filter(|(known, _)| fits(known)).map(|(_, address)| address).collect()
         };
-        let ends_so = |known: &str| {
-            let known = known.split('(').next().unwrap_or(known);
-            known.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
-        };
-        Some(with(&|known| known == name)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| with(&ends_so))
+        Some(with(&|known| known == name))
+            .filter(|exact| !exact.is_empty())
+            .unwrap_or_else(|| with(&|known| ends_in(known, name)))
     }
 
     /// The EE's addresses for a symbol or a `FILE:LINE`: in each function that has the line, the first.
@@ -214,6 +218,11 @@ impl Sources {
         Some(addresses).filter(|addresses| !addresses.is_empty())
     }
 
+    /// Where each call starts of a function that has no symbol, because it is always inlined.
+    pub fn inlined_place(&self, name: &str) -> Option<Vec<u32>> {
+        Some(self.names.inlined_calls(|known| ends_in(known, name))).filter(|addresses| !addresses.is_empty())
+    }
+
     /// Says why `text` is no place.
     pub fn unknown_place<T>(&self, text: &str) -> anyhow::Result<T> {
         if split_line(text).is_some() {
@@ -227,6 +236,12 @@ impl Sources {
             .context("no source or symbol is known: give an address, or start with --map or --symbols")?;
         bail!("there is no label or symbol `{text}`{}", hint(text, &known))
     }
+}
+
+/// Whether `name` is the last parts of a Rust or C++ name.
+fn ends_in(known: &str, name: &str) -> bool {
+    let known = known.split('(').next().unwrap_or(known);
+    known.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
 }
 
 fn split_line(text: &str) -> Option<(&str, usize)> {

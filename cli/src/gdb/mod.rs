@@ -15,7 +15,7 @@ use gdbstub::stub::{DisconnectReason, GdbStub, MultiThreadStopReason};
 
 use self::target::Stub;
 use crate::debug::debugger::Debugger;
-use crate::debug::search::{Direction, Goal};
+use crate::debug::goal::{Direction, Goal};
 use crate::debug::user::{Line, User};
 use crate::terminal;
 

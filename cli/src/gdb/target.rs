@@ -22,8 +22,8 @@ use super::arch::{Bank, R5900, REGISTERS, Register};
 use crate::debug::debugger::{Debugger, Reason};
 use crate::debug::edit::Edit;
 use crate::debug::expr::Slot;
+use crate::debug::goal::{Direction, Goal};
 use crate::debug::points::{Point, Trigger};
-use crate::debug::search::{Direction, Goal};
 use crate::debug::unit::Unit;
 use crate::debug::user::lines;
 use crate::debug::{commands, plain, views};
@@ -103,7 +103,8 @@ impl Stub {
             return Ok(());
         }
         let is_running = self.debugger.machine(Unit::Ee).running_thread() == Some(tid.get() as u32);
-        let ee = register.ee.filter(|ee| ee.is_writable() && is_running && bytes.len() == register.bytes);
+        let is_in_reach = is_running && (register.ee != Some(EeRegister::Pc) || self.debugger.can_jump());
+        let ee = register.ee.filter(|ee| ee.is_writable() && is_in_reach && bytes.len() == register.bytes);
         let slot = Slot::Ee(ee.ok_or(TargetError::NonFatal)?);
         let mut bits = slot.bits(&mut self.debugger.machine(Unit::Ee).scene()).unwrap_or_default();
         bytemuck::bytes_of_mut(&mut bits)[..bytes.len()].copy_from_slice(bytes);

@@ -16,7 +16,6 @@ use anyhow::Context;
 use emu_core::Cycles;
 use emu_core::profile::Profile;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use vu_asm::SourceMap;
 
 use self::functions::Functions;
 use self::microprograms::Listing;
@@ -71,11 +70,7 @@ pub fn execute(
     let mut session = Session::new(&guest, &options, Box::new(std::io::stdout()))?;
     session.ends_at_standstill = true;
     let mut names = session.names(&guest);
-    for path in map {
-        let map =
-            SourceMap::from_json(&files::read_text(&path)?).with_context(|| path.display().to_string())?;
-        names.microprograms.merge(map);
-    }
+    names.add_maps(&map)?;
 
     let (started, interrupt) = (Instant::now(), Interrupt::on(&[SIGINT, SIGTERM])?);
     let start_if_due = |session: &mut Session| {
@@ -86,7 +81,7 @@ pub fn execute(
     };
     start_if_due(&mut session)?;
     let ending = session.run(start_if_due)?;
-    ending.report(&session, &guest).iter().for_each(|report| terminal::say(report));
+    session.report(&ending, &guest).iter().for_each(|report| terminal::say(report));
     let status = session.report_checks(&guest).unwrap_or(ending.status());
     session.save(&options, started)?;
     let frames = session.machine.stats().frames;

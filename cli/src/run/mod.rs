@@ -1,9 +1,11 @@
 //! `xgkick run`, and all that other commands need to run a guest.
 
 mod drives;
+mod ending;
 mod guest;
 mod lines;
 mod options;
+mod outside;
 mod pads;
 mod player;
 mod progress;
@@ -15,14 +17,13 @@ mod window;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
 
+pub use self::ending::Ending;
 pub use self::guest::Guest;
 pub use self::lines::Lines;
 pub use self::options::{Limits, RunOptions};
 use self::player::Player;
-pub use self::session::{Ending, Session};
-use crate::files;
+pub use self::session::Session;
 
 /// Run a PS2 program
 #[derive(clap::Args)]
@@ -43,31 +44,4 @@ pub struct Args {
 
 pub fn execute(Args { program, watch, options }: Args) -> anyhow::Result<ExitCode> {
     Player::new(&program, watch, options)?.play().map(ExitCode::from)
-}
-
-impl Session {
-    /// Writes the files that `options` ask for at the end of a run.
-    pub fn save(&mut self, options: &RunOptions, started: Instant) -> anyhow::Result<()> {
-        let screenshot =
-            options.screenshot.as_ref().map(|path| files::write_png(path, &self.machine.screenshot()));
-        let record =
-            options.record.as_ref().map(|path| files::write(path, self.outside.pads.recording().as_bytes()));
-        let stats = options.stats.as_ref().map(|path| {
-            let stats = self.machine.stats();
-            let json = serde_json::json!({
-                "frames": stats.frames,
-                "flips": stats.flips,
-                "ee_cycles": stats.ee_cycles.0,
-                "ee_instructions": stats.ee_instructions,
-                "vu0_cycles": stats.vu0_cycles.0,
-                "vu1_cycles": stats.vu1_cycles.0,
-                "gs_primitives": stats.gs_primitives,
-                "gs_pixels": stats.gs_pixels,
-                "console_seconds": stats.ee_cycles.seconds(),
-                "host_seconds": started.elapsed().as_secs_f64(),
-            });
-            files::write(path, format!("{json:#}\n").as_bytes())
-        });
-        [screenshot, record, stats].into_iter().flatten().collect()
-    }
 }

@@ -116,4 +116,7 @@ pub struct Folders {
     /// What mc1: means [default: no card]
     #[arg(long, value_name = "DIR")]
     pub mc1_dir: Option<PathBuf>,
+    /// The most that the program may add to those folders [default: 1024]
+    #[arg(long, value_name = "MB")]
+    pub write_limit: Option<u32>,
 }

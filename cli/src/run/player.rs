@@ -121,7 +121,7 @@ impl Player {
         self.with_tools(session, Tools::finish_capture);
         self.with_tools(session, Tools::finish_profile);
         self.tools = None;
-        if let Some(report) = ending.as_ref().ok().and_then(|ending| ending.report(session, &self.guest)) {
+        if let Some(report) = ending.as_ref().ok().and_then(|ending| session.report(ending, &self.guest)) {
             terminal::say(&report);
         }
         if let Some(text) = session.outside.pads.script.awaited() {

@@ -1,125 +1,20 @@
 //! One run of a guest, from power-on to whatever ends it.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::Write;
+use std::time::Instant;
 
-use anyhow::Context;
-use emu_core::{
-    Crash, FileError, FileReply, FileRequest, GuestPath, Host, Machine, Options, Standstill, Stop,
-};
-use ps2_hw::pad::Pad;
+use emu_core::{Machine, Options, Standstill, Stop};
 
-use super::drives::Drives;
+use super::ending::Ending;
 use super::guest::{Guest, read_symbol_file};
-use super::lines::Lines;
 use super::options::{Engine, Limits, RunOptions, Switch};
-use super::pads::Pads;
-use super::script::Script;
+use super::outside::Outside;
 use crate::check::{Allowance, Verdict};
 use crate::names::Names;
 use crate::{files, status, terminal};
 
 /// More host threads than this draw no faster.
 const MOST_THREADS: usize = 64;
-/// Of those that are kept for later.
-const MOST_NOTICES: usize = 100;
-
-/// What the console is plugged into.
-pub struct Outside {
-    pub pads: Pads,
-    drives: Drives,
-    pub output: Box<dyn Write + Send>,
-    output_error: Option<io::Error>,
-    /// Where notices go, if not to standard error.
-    pub notices: Option<Vec<String>>,
-    awaited: Option<String>,
-    lines: Lines,
-    has_seen_awaited: bool,
-    /// The frame at which the pads will next be read.
-    next_frame: u64,
-}
-
-impl Host for Outside {
-    fn console(&mut self, text: &[u8]) {
-        if let Err(error) = self.output.write_all(text).and_then(|()| self.output.flush()) {
-            self.output_error = Some(error);
-        }
-        self.lines.add(text, |line| {
-            self.has_seen_awaited |= self.awaited.as_ref().is_some_and(|awaited| line.contains(awaited));
-            self.pads.script.see_line(line, self.next_frame);
-        });
-    }
-
-    fn notice(&mut self, message: &str) {
-        match &mut self.notices {
-            Some(notices) => notices.extend((notices.len() < MOST_NOTICES).then(|| message.into())),
-            None => log::warn!("{message}"),
-        }
-    }
-
-    fn pad(&mut self, port: usize, frame: u64) -> Pad {
-        self.pads.read(port, frame)
-    }
-
-    fn file(&mut self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
-        let reply = self.drives.serve(path, request);
-        if let Err(error) = reply {
-            log::info!("{path}: {error:?}");
-        }
-        reply
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// It got as far as it was asked to, or its window was closed.
-    Reached,
-    Exited(i32),
-    /// Nothing is left to run, and the main thread is done.
-    Finished,
-    Deadlock,
-    /// It finished without getting as far as it was asked to.
-    FellShort,
-    TimedOut,
-    Crashed(Crash),
-}
-
-impl Ending {
-    pub fn status(&self) -> u8 {
-        match *self {
-            Self::Reached | Self::Finished => 0,
-            Self::Exited(status) => status as u8,
-            Self::Deadlock | Self::FellShort | Self::TimedOut => status::STUCK,
-            Self::Crashed(_) => status::CRASHED,
-        }
-    }
-
-    /// What went wrong, if anything did.
-    pub fn report(&self, session: &Session, guest: &Guest) -> Option<String> {
-        let (name, seconds) = (&guest.name, session.machine.stats().ee_cycles.seconds());
-        let headline = match self {
-            Self::Reached | Self::Finished | Self::Exited(_) => return None,
-            Self::Crashed(crash) => {
-                let names = session.names(guest);
-                let [pc, caller] = [crash.pc, crash.return_address].map(|address| names.describe(address));
-                return Some(format!(
-                    "{name} crashed at {pc}: {}; the return address is {caller}",
-                    crash.cause
-                ));
-            }
-            Self::Deadlock => format!("{name} is deadlocked, after {seconds:.2} s of console time"),
-            Self::FellShort => {
-                format!("{name} has nothing left to run, and has not reached --flips or --until")
-            }
-            Self::TimedOut => format!("{name} timed out, after {seconds:.2} s of console time"),
-        };
-        let names = session.names(guest);
-        Some(session.machine.activity().iter().fold(headline, |report, activity| {
-            let place = activity.pc.map_or(String::new(), |pc| format!(", at {}", names.describe(pc)));
-            format!("{report}\n  {activity}{place}")
-        }))
-    }
-}
 
 pub struct Session {
     pub machine: Machine,
@@ -135,19 +30,7 @@ impl Session {
     /// Console text goes to `output`.
     pub fn new(guest: &Guest, options: &RunOptions, output: Box<dyn Write + Send>) -> anyhow::Result<Self> {
         options.outputs().try_for_each(|path| files::check_writable(path))?;
-        let read_script = |path: &Path| Script::parse(&files::read_text(path)?, &path.display().to_string());
-        let script = options.input.as_deref().map(read_script).transpose()?.unwrap_or_default();
-        let outside = Outside {
-            pads: Pads::new(script, options.record.is_some()),
-            drives: Drives::open(&options.folders, guest.folder.as_deref())?.or_carried(guest.world()),
-            output,
-            output_error: None,
-            notices: None,
-            awaited: options.limits.until.clone(),
-            lines: Lines::default(),
-            next_frame: 1,
-            has_seen_awaited: false,
-        };
+        let outside = Outside::new(guest, options, output)?;
         let mut machine_options = Options::default();
         machine_options.arguments = [&[format!("host:{}", guest.name)], &options.arguments[..]].concat();
         let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
@@ -175,6 +58,32 @@ impl Session {
         Names::read(self.symbol_file.as_deref().unwrap_or(&guest.elf))
     }
 
+    /// What went wrong, if anything did.
+    pub fn report(&self, ending: &Ending, guest: &Guest) -> Option<String> {
+        let (name, seconds) = (&guest.name, self.machine.stats().ee_cycles.seconds());
+        let headline = match ending {
+            Ending::Reached | Ending::Finished | Ending::Exited(_) => return None,
+            Ending::Crashed(crash) => {
+                let names = self.names(guest);
+                let [pc, caller] = [crash.pc, crash.return_address].map(|address| names.describe(address));
+                return Some(format!(
+                    "{name} crashed at {pc}: {}; the return address is {caller}",
+                    crash.cause
+                ));
+            }
+            Ending::Deadlock => format!("{name} is deadlocked, after {seconds:.2} s of console time"),
+            Ending::FellShort => {
+                format!("{name} has nothing left to run, and has not reached --flips or --until")
+            }
+            Ending::TimedOut => format!("{name} timed out, after {seconds:.2} s of console time"),
+        };
+        let names = self.names(guest);
+        Some(self.machine.activity().iter().fold(headline, |report, activity| {
+            let place = activity.pc.map_or(String::new(), |pc| format!(", at {}", names.describe(pc)));
+            format!("{report}\n  {activity}{place}")
+        }))
+    }
+
     /// What `--check` has found, and its explanation.
     pub fn verdict(&self, guest: &Guest) -> Option<(Verdict, String)> {
         let (allowances, names) = (self.allowances.as_ref()?, self.names(guest));
@@ -186,8 +95,7 @@ impl Session {
     /// Says what `--check` has found. Returns the exit status, if that is an error.
     pub fn report_checks(&self, guest: &Guest) -> Option<u8> {
         let (verdict, text) = self.verdict(guest)?;
-        terminal::clear_status();
-        _ = io::stderr().write_all(text.as_bytes());
+        terminal::show(&text);
         terminal::say(&verdict.summary());
         verdict.has_errors().then_some(status::HAZARD)
     }
@@ -213,13 +121,9 @@ impl Session {
 
     /// Must follow each time that the machine stops. Says whether the program is over.
     pub fn take_stop(&mut self, stop: Stop) -> anyhow::Result<Option<Ending>> {
-        if let Some(error) = self.outside.output_error.take() {
-            return Err(error).context("cannot write the program's text");
-        }
+        self.outside.check_output()?;
         if stop == Stop::Vblank {
-            let stats = self.machine.stats();
-            self.outside.next_frame = stats.frames + 1;
-            self.outside.pads.script.see_flips(stats.flips, self.outside.next_frame);
+            self.outside.see_vblank(self.machine.stats());
         }
         Ok(match stop {
             Stop::Exit(status) => Some(Ending::Exited(status)),
@@ -247,5 +151,30 @@ impl Session {
                 limits.timeout.filter(|&limit| stats.ee_cycles.seconds() >= limit).map(|_| Ending::TimedOut)
             }
         }
+    }
+
+    /// Writes the files that `options` ask for at the end of a run.
+    pub fn save(&mut self, options: &RunOptions, started: Instant) -> anyhow::Result<()> {
+        let screenshot =
+            options.screenshot.as_ref().map(|path| files::write_png(path, &self.machine.screenshot()));
+        let record =
+            options.record.as_ref().map(|path| files::write(path, self.outside.pads.recording().as_bytes()));
+        let stats = options.stats.as_ref().map(|path| {
+            let stats = self.machine.stats();
+            let json = serde_json::json!({
+                "frames": stats.frames,
+                "flips": stats.flips,
+                "ee_cycles": stats.ee_cycles.0,
+                "ee_instructions": stats.ee_instructions,
+                "vu0_cycles": stats.vu0_cycles.0,
+                "vu1_cycles": stats.vu1_cycles.0,
+                "gs_primitives": stats.gs_primitives,
+                "gs_pixels": stats.gs_pixels,
+                "console_seconds": stats.ee_cycles.seconds(),
+                "host_seconds": started.elapsed().as_secs_f64(),
+            });
+            files::write(path, format!("{json:#}\n").as_bytes())
+        });
+        [screenshot, record, stats].into_iter().flatten().collect()
     }
 }

@@ -1,6 +1,7 @@
 //! `--junit`: the outcomes as JUnit XML.
 
-use super::outcome::{Outcome, Totals, Verdict, describe, escape};
+use super::outcome::{Outcome, Totals, Verdict, describe};
+use crate::html::escape;
 
 pub fn render(outcomes: &[Outcome]) -> String {
     let totals = Totals::of(outcomes);

@@ -23,8 +23,9 @@ use anyhow::{Context, ensure};
 
 use self::case::Case;
 use self::discover::Shard;
-use self::outcome::{Outcome, Totals, Verdict, describe, printable};
+use self::outcome::{Outcome, Totals, Verdict, describe};
 use self::programs::Programs;
+use crate::html::printable;
 use crate::run::RunOptions;
 use crate::{files, status};
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-pub use crate::html::{escape, printable};
+use crate::html::printable;
 
 /// How much of a text diff is kept for the terminal and the reports. Its file has all of it.
 const DIFF_LINES: usize = 60;

@@ -7,7 +7,8 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use super::case::Case;
-use super::outcome::{Failure, Outcome, Verdict, printable};
+use super::outcome::{Failure, Outcome, Verdict};
+use crate::html::printable;
 use crate::{files, terminal};
 
 enum News {

@@ -1,6 +1,7 @@
 //! `--report`: the outcomes as one page that needs no other file and no script.
 
-use super::outcome::{Evidence, Failure, Outcome, Pictures, Totals, Verdict, escape};
+use super::outcome::{Evidence, Failure, Outcome, Pictures, Totals, Verdict};
+use crate::html::{escape, png_url};
 
 pub fn render(outcomes: &[Outcome]) -> String {
     let totals = Totals::of(outcomes);
@@ -65,7 +66,7 @@ fn diff_line(line: &str) -> String {
 }
 
 fn image(png: &[u8], name: &str) -> String {
-    format!("<img alt=\"{name}\" src=\"{}\">", crate::html::png_url(png))
+    format!("<img alt=\"{name}\" src=\"{}\">", png_url(png))
 }
 
 fn figure(content: &str, caption: &str) -> String {

@@ -136,7 +136,7 @@ impl Trial {
         let (limits, mut faults) = (&self.session.limits, Vec::new());
         if ending.status() != settings.status {
             let wrong_status = format!("it ended with status {}, not {}", ending.status(), settings.status);
-            faults.push(ending.report(&self.session, guest).unwrap_or(wrong_status));
+            faults.push(self.session.report(ending, guest).unwrap_or(wrong_status));
             faults.extend(self.last_words());
         }
         if matches!(ending, Ending::Exited(_)) && (limits.flips.is_some() || limits.until.is_some()) {

@@ -356,6 +356,42 @@ fn a_label_breaks_on_the_vu_that_holds_it() {
 }
 
 #[test]
+fn next_goes_back_over_a_call_on_a_vu_and_on_the_ee() {
+    let run = debug("count.vsm", "step; next; print vi2; back next; print vi2; back next").ends(0);
+    assert_eq!(answers(&run, "print"), ["vi02 = 10 (0xa)", "vi02 = 0 (0x0)"]);
+    assert!(
+        answers(&run, "back")[0].contains("bal vi15") && answers(&run, "back")[1].contains("iaddiu vi01")
+    );
+
+    let script = "break fill_packet; continue; back finish; where; delete; next; next; back next; back next";
+    let run =
+        debug_in(&Workshop::with_probe("hazards"), "hazards.elf --timeout 1 -- dirty-dma", script).ends(0);
+    assert_eq!(answers(&run, "back next"), [answers(&run, "next")[0], answers(&run, "where")[0]]);
+}
+
+#[test]
+fn the_ees_pc_can_be_set_and_that_is_part_of_history() {
+    let script = "break leap; continue; set $pc = $ra; print $pc; step; back; print $pc; delete; continue; back step 20; continue";
+    let run = debug_in(&Workshop::with_probe("void"), "void.elf --timeout 1", script).ends(0);
+    assert_eq!(answers(&run, "print")[0], answers(&run, "print")[1]);
+    run.says(&["came back", "exited with status 0", "exited with status 0"]);
+}
+
+#[test]
+fn device_registers_can_be_read_and_a_word_shown_as_a_float() {
+    let script = "frame; ee; print *0x1000a000 & 0x100; set *0x1000000 = 1.5; print *0x1000000 float; print *0x10006000";
+    let run = debug_in(&Workshop::with_probe("runaway"), "runaway.elf --timeout 1 -- chain", script);
+    run.ends(1).says(&["= 256 (0x100)", "*0x01000000 = 1.5", "there is no memory at *0x10006000"]);
+}
+
+#[test]
+fn a_function_that_is_always_inlined_takes_a_breakpoint() {
+    let script = "break write_code; continue";
+    let run = debug_in(&Workshop::with_probe("hazards"), "hazards.elf --timeout 1 -- dirty-code", script);
+    run.ends(0).says(&["(ee) continue\nbreakpoint 1", "(main+", "probes/hazards.rs:"]);
+}
+
+#[test]
 fn a_crash_can_be_looked_at_and_gone_back_from() {
     let run = debug_in(&Workshop::with_probe("void"), "void.elf", "continue; backtrace; back; continue");
     run.ends(126).says(&[

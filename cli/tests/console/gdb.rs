@@ -100,14 +100,24 @@ fn c_has_lines_variables_watchpoints_and_a_way_back() {
 }
 
 #[test]
+#[ignore = "needs gdb-multiarch and clang"]
+fn functions_can_be_called_left_early_and_jumped_about_in() {
+    let workshop = Workshop::new();
+    workshop.write("sum.c", SUM);
+    workshop.xgkick("build sum.c -O0 -o sum.elf").ends(0);
+    let commands =
+        "tbreak square; continue; print square(12); print last.x; return 7; tbreak 11; continue; jump 14";
+    let said = ["$1 = 144", "$2 = 12", "exited with code 07", "total 7\n"];
+    gdb(&workshop, "sum.elf", commands).ends(7).says(&said);
+}
+
+#[test]
 #[ignore = "needs gdb-multiarch, and builds a Rust project"]
 fn a_new_rust_project_has_lines_and_variables() {
     let workshop = Workshop::new();
     workshop.xgkick("new game --lang rust").ends(0);
     workshop.write("game/src/main.rs", AREA);
-    let mut build = workshop.command();
-    build.args(["build", "game", "-o", "game.elf"]).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    assert!(build.status().unwrap().success());
+    workshop.xgkick("build game -o game.elf").ends(0);
     let run = gdb(
         &workshop,
         "game.elf",

@@ -8,6 +8,8 @@ mod endings;
 mod frames;
 mod full_screen;
 mod gdb;
+mod guest;
+mod limits;
 mod manual;
 mod outputs;
 mod probes;

@@ -36,6 +36,26 @@ fn a_closed_pipe_ends_each_command_with_an_error() {
 }
 
 #[test]
+fn a_closed_standard_error_changes_no_status() {
+    let workshop = Workshop::new();
+    workshop.write("bad.vsm", "nop");
+    for (arguments, status) in [("asm bad.vsm", 1), ("debug bad.vsm", 1), ("run missing.elf", 125)] {
+        let (_, writer) = std::io::pipe().unwrap();
+        let ended = workshop.command().args(arguments.split(' ')).stderr(writer).status().unwrap();
+        assert_eq!(ended.code(), Some(status), "{arguments}");
+    }
+}
+
+#[test]
+fn a_project_that_cannot_be_written_whole_leaves_no_file() {
+    let workshop = Workshop::new();
+    workshop.write("game/tests", "in the way");
+    workshop.xgkick("new game --lang c").ends(125).says(&["cannot make the folder"]);
+    std::fs::remove_file(workshop.path("game/tests")).unwrap();
+    workshop.xgkick("new game --lang c").ends(0);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn totals_sent_to_standard_output_follow_the_text_there() {
     let workshop = Workshop::new();

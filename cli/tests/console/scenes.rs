@@ -83,14 +83,8 @@ fn c_draws_textures_blends_skins_and_streams_as_the_models_say() {
         workshop.xgkick(&format!("pack {arguments}")).ends(0);
     }
     workshop.write("loader.c", include_str!("../../../tests/scenes/loader.c"));
-    let mut command = workshop.command();
-    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    let output = command
-        .args(["run", "loader.c", "--host-dir", ".", "--headless", "--check", "--timeout", "20"])
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(String::from_utf8_lossy(&output.stdout), include_str!("../../../tests/scenes/loader.txt"));
+    let run = workshop.xgkick("run loader.c --host-dir . --headless --check --timeout 20").ends(0);
+    assert_eq!(run.out, include_str!("../../../tests/scenes/loader.txt"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::BufReader;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -44,6 +44,18 @@ pub struct Picture {
 }
 
 impl Picture {
+    pub fn read(path: &Path) -> Self {
+        let mut reader = png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut bytes).unwrap();
+        assert_eq!(frame.color_type, png::ColorType::Rgb);
+        Self { width: frame.width as usize, pixels: bytes.as_chunks().0.to_vec() }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[[u8; 3]]> {
+        self.pixels.chunks(self.width)
+    }
+
     pub fn height(&self) -> usize {
         self.pixels.len() / self.width
     }
@@ -83,22 +95,23 @@ impl Workshop {
     }
 
     pub fn picture(&self, name: &str) -> Picture {
-        let mut reader =
-            png::Decoder::new(BufReader::new(File::open(self.path(name)).unwrap())).read_info().unwrap();
-        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-        let frame = reader.next_frame(&mut bytes).unwrap();
-        Picture { width: frame.width as usize, pixels: bytes.as_chunks().0.to_vec() }
+        Picture::read(&self.path(name))
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_xgkick"));
         command.current_dir(&self.0).env_remove("DISPLAY").env_remove("RUST_LOG");
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 
     /// The arguments are split at spaces.
     pub fn xgkick(&self, arguments: &str) -> Run {
-        let output = self.command().args(arguments.split(' ')).output().unwrap();
+        self.xgkick_with(&Vec::from_iter(arguments.split(' ')))
+    }
+
+    pub fn xgkick_with(&self, arguments: &[&str]) -> Run {
+        let output = self.command().args(arguments).output().unwrap();
         let [out, errors] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Run { status: output.status.code().unwrap(), out, errors }

@@ -72,7 +72,8 @@ impl Debugger {
         let is_name = text.chars().all(|letter| letter.is_alphanumeric() || "_:./".contains(letter));
         let address = match self.value(text.trim_start_matches('*')) {
             Err(_) if is_name && !text.starts_with(|letter: char| letter.is_ascii_digit()) => {
-                return self.sources.unknown_place(text);
+                let inlined = self.sources.inlined_place(text).map(Location::Ee);
+                return inlined.map_or_else(|| self.sources.unknown_place(text), Ok);
             }
             value => value?.bits()? as u32,
         };

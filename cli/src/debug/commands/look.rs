@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use emu_core::Float;
 use emu_core::debug::{EeRegister, Effect};
 use emu_core::vu::{Pending, VuId};
 use ps2_hw::dma::Channel;
@@ -12,7 +13,7 @@ use super::Reply;
 use super::arguments::{self, Location};
 use crate::debug::debugger::Debugger;
 use crate::debug::edit::{self, Edit};
-use crate::debug::expr::Format;
+use crate::debug::expr::{Format, Slot, Value};
 use crate::debug::sources::pair_at;
 use crate::debug::timeline::Outcome;
 use crate::debug::unit::Unit;
@@ -32,9 +33,14 @@ pub fn position(debugger: &mut Debugger, text: &str) -> Answer {
 
 pub fn print(debugger: &mut Debugger, text: &str) -> Answer {
     let (text, format) = arguments::format(text);
-    let value = debugger.value(text)?.text(format.unwrap_or(debugger.looks.format));
-    let slot = debugger.slot(text).map(|slot| slot.to_string()).ok();
-    let name = match slot {
+    let slot = debugger.slot(text).ok();
+    let value = match (debugger.value(text)?, slot, format) {
+        // The EE's memory does not say what it holds, so a word is an integer unless the user does.
+        (Value::Int(bits), Some(Slot::Word(_)), Some(Format::Float)) => Value::Word(Float(bits as u32)),
+        (value, ..) => value,
+    };
+    let value = value.text(format.unwrap_or(debugger.looks.format));
+    let name = match slot.map(|slot| slot.to_string()) {
         Some(slot) if slot != text && slot.replacen('0', "", 1) != text => format!("{text} = {slot}"),
         slot => slot.unwrap_or(text.into()),
     };
@@ -46,6 +52,8 @@ pub fn set(debugger: &mut Debugger, text: &str) -> Answer {
     let (unit, vu, sources, format) =
         (unit.unwrap_or(debugger.focus), debugger.vu, debugger.sources.clone(), debugger.looks.format);
     let edits = edit::assignment(text, vu, &sources, &mut debugger.machine(unit).scene())?;
+    let jumps = edits.iter().any(|edit| matches!(edit, Edit::Set(Slot::Ee(EeRegister::Pc), _)));
+    ensure!(!jumps || debugger.can_jump(), "the EE is not at an instruction; `step` or `back` goes to one");
     debugger.edit(unit, edits.clone());
     let mut scene = debugger.machine(unit).scene();
     let told = edits.iter().filter_map(|edit| match *edit {

@@ -14,7 +14,7 @@ use self::arguments::first_word;
 use self::table::{GROUPS, SPELLINGS, TOPICS};
 use super::debugger::Debugger;
 use super::expr::{Format, VuRegister, ee_registers};
-use super::search::Direction;
+use super::goal::Direction;
 use super::unit::Unit;
 use super::user::{Line, hint, lines};
 

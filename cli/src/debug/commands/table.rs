@@ -71,7 +71,10 @@ pub static GROUPS: [(&str, &[Command]); 4] = [
 ];
 
 /// What GDB's users will type.
-pub static SPELLINGS: [(&str, &str); 8] = [
+pub static SPELLINGS: [(&str, &str); 11] = [
+    ("rn", "back next"),
+    ("reverse-next", "back next"),
+    ("reverse-nexti", "back next"),
     ("rs", "back step"),
     ("rsi", "back step"),
     ("rc", "back continue"),

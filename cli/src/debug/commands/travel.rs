@@ -11,8 +11,9 @@ use super::Reply;
 use super::arguments::{self, Location};
 use crate::debug::debugger::Debugger;
 use crate::debug::edit::Edit;
-use crate::debug::search::{Direction, Goal};
-use crate::debug::sources::pair_at;
+use crate::debug::goal::{Direction, Goal};
+use crate::debug::sources::lower_op;
+use crate::debug::stack;
 use crate::debug::unit::Unit;
 use crate::debug::user::lines;
 use crate::debug::views::{self, ee};
@@ -49,35 +50,51 @@ pub fn cycle(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip 
     Ok((Goal::VuTime(vu, if direction == Direction::Forward { now + cycles } else { now - cycles }), 1))
 }
 
-pub fn next(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip {
-    ensure!(
-        direction == Direction::Forward,
-        "`next` only runs forwards; use `back step`, or a breakpoint and `back continue`"
-    );
-    arguments::nothing(text)?;
-    let over = match debugger.focus {
+/// The other end of the call that the unit in focus is about to make; or backwards, of the one that has just returned.
+fn across_call(debugger: &mut Debugger, direction: Direction) -> anyhow::Result<Option<Goal>> {
+    let is_forward = direction == Direction::Forward;
+    // A return is a jump and its delay slot.
+    let (each_step, _) = step(debugger, "", direction)?;
+    let jump = if is_forward { None } else { debugger.pc_steps_ago(each_step, 2)? };
+    Ok(match debugger.focus {
         Unit::Vu(id) => {
             let vu = debugger.machine(Unit::Vu(id)).vu(id);
-            let pair = pair_at(vu, vu.pc());
-            let calls = !pair.upper.i()
-                && pair.lower.decode().is_some_and(|lower| matches!(lower.op, LowerOp::Bal | LowerOp::Jalr));
-            (calls && vu.is_running()).then(|| Goal::VuAddress(id, vu.pc() + 2))
+            let (call, end) = if is_forward {
+                (vu.pc(), vu.pc() + 2)
+            } else {
+                (vu.pc().wrapping_sub(2), vu.pc().wrapping_sub(2))
+            };
+            let has_returned = jump.is_some_and(|pc| lower_op(vu, pc as u16) == Some(LowerOp::Jr));
+            let calls = matches!(lower_op(vu, call), Some(LowerOp::Bal | LowerOp::Jalr));
+            (calls && vu.is_running() && (is_forward || has_returned)).then_some(Goal::VuAddress(id, end))
         }
         Unit::Ee => {
             let [pc, sp] =
                 [EeRegister::Pc, EeRegister::Gpr(Gpr::SP)].map(|register| ee::register(debugger, register));
+            let (call, end) =
+                if is_forward { (pc, pc.wrapping_add(8)) } else { (pc.wrapping_sub(8), pc.wrapping_sub(8)) };
             let machine = debugger.machine(Unit::Ee);
-            let calls = ee::word_at(&mut machine.scene(), pc).is_some_and(ee::is_call);
-            calls.then(|| Goal::EeReturn { thread: machine.running_thread(), pc: pc.wrapping_add(8), sp })
+            let mut word_at = |address| stack::word_at(&mut machine.scene(), address);
+            let has_returned = jump.and_then(&mut word_at).is_some_and(stack::is_return);
+            let calls = word_at(call).is_some_and(stack::is_call);
+            (calls && (is_forward || has_returned)).then(|| Goal::EeReturn {
+                thread: machine.running_thread(),
+                pc: end,
+                sp,
+            })
         }
-    };
-    over.map_or_else(|| step(debugger, "", direction), |goal| Ok((goal, 1)))
+    })
+}
+
+pub fn next(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip {
+    arguments::nothing(text)?;
+    across_call(debugger, direction)?.map_or_else(|| step(debugger, "", direction), |goal| Ok((goal, 1)))
 }
 
 pub fn finish(debugger: &mut Debugger, text: &str, direction: Direction) -> Trip {
     arguments::nothing(text)?;
     ensure!(debugger.focus == Unit::Ee, "a VU has no stack; `end` runs to the end of its program");
-    let caller = *ee::stack(debugger, None).get(1).context("this function's caller cannot be found")?;
+    let caller = *stack::frames(debugger, None).get(1).context("this function's caller cannot be found")?;
     let pc = if direction == Direction::Forward { caller.pc } else { caller.pc.wrapping_sub(8) };
     Ok((Goal::EeReturn { thread: debugger.machine(Unit::Ee).running_thread(), pc, sp: caller.sp }, 1))
 }

@@ -155,7 +155,7 @@ impl Expr {
             },
             Self::Constant(_) | Self::Bits(_) | Self::Binary(..) => {
                 bail!(
-                    "that is only a value: name a register, a VU's quadword as `[5]`, or the EE's word as `*0x100000`"
+                    "that is only a value: name a register, a VU's quadword as `[5]`, or the EE's word as `*0x100000` or `*symbol`"
                 )
             }
         })

@@ -2,47 +2,33 @@
 //! them and a plain `cargo test` does not.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::BufReader;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
-use tempfile::{TempDir, tempdir};
+use crate::workshop::{Picture, Workshop};
 
 fn root(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-fn xgkick(folder: &TempDir, arguments: &[&str]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_xgkick"));
-    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).current_dir(folder).args(arguments);
-    command.output().unwrap()
-}
-
-fn succeed(folder: &TempDir, arguments: &[&str]) -> String {
-    let output = xgkick(folder, arguments);
-    assert!(
-        output.status.success(),
-        "{arguments:?}: {}\n{}",
-        output.status,
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+#[track_caller]
+fn succeed(folder: &Workshop, arguments: &[&str]) -> String {
+    folder.xgkick_with(arguments).ends(0).out
 }
 
 /// Returns the console's text.
-fn build_and_run(folder: &TempDir, source: &Path, options: &[&str]) -> String {
+fn build_and_run(folder: &Workshop, source: &Path, options: &[&str]) -> String {
     succeed(folder, &["build", source.to_str().unwrap(), "-o", "program.elf"]);
     run(folder, options)
 }
 
-fn run(folder: &TempDir, options: &[&str]) -> String {
+fn run(folder: &Workshop, options: &[&str]) -> String {
     succeed(folder, &[&["run", "program.elf", "--headless", "--check", "--timeout", "60"], options].concat())
 }
 
-fn folder_with(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+fn folder_with(files: &[(&str, &str)]) -> Workshop {
+    let folder = Workshop::new();
+    files.iter().for_each(|(name, text)| folder.write(name, text));
     folder
 }
 
@@ -60,28 +46,20 @@ fn cases(folder: &str, extension: &str) -> Vec<(PathBuf, PathBuf)> {
     cases
 }
 
-/// Rows of pixels.
-fn picture(path: &Path) -> Vec<Vec<[u8; 3]>> {
-    let mut reader = png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    let frame = reader.next_frame(&mut bytes).unwrap();
-    assert_eq!(frame.color_type, png::ColorType::Rgb);
-    bytes.chunks(frame.line_size).map(|row| row.as_chunks().0.to_vec()).collect()
-}
-
 /// The share of places where either picture has a pixel that the other has nothing like within one pixel.
-fn wrong_share(ours: &[Vec<[u8; 3]>], theirs: &[Vec<[u8; 3]>]) -> f64 {
+fn wrong_share(ours: &Picture, theirs: &Picture) -> f64 {
     const TOLERANCE: u8 = 12;
-    let (width, height) = (theirs[0].len(), theirs.len());
-    assert_eq!((ours[0].len(), ours.len()), (width, height));
-    let is_matched = |pixel: [u8; 3], other: &[Vec<[u8; 3]>], x: usize, y: usize| {
-        let rows = other[y.saturating_sub(1)..height.min(y + 2)].iter();
+    let (width, height) = (theirs.width, theirs.height());
+    assert_eq!((ours.width, ours.height()), (width, height));
+    let is_matched = |pixel: [u8; 3], other: &Picture, x: usize, y: usize| {
+        let rows = other.rows().take(y + 2).skip(y.saturating_sub(1));
         let mut near = rows.flat_map(|row| &row[x.saturating_sub(1)..width.min(x + 2)]);
         near.any(|near| near.iter().zip(pixel).all(|(a, b)| a.abs_diff(b) <= TOLERANCE))
     };
     let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-    let wrong = places
-        .filter(|&(x, y)| !is_matched(ours[y][x], theirs, x, y) || !is_matched(theirs[y][x], ours, x, y));
+    let wrong = places.filter(|&(x, y)| {
+        !is_matched(ours.at(x, y), theirs, x, y) || !is_matched(theirs.at(x, y), ours, x, y)
+    });
     wrong.count() as f64 / (width * height) as f64
 }
 
@@ -89,10 +67,10 @@ fn wrong_share(ours: &[Vec<[u8; 3]>], theirs: &[Vec<[u8; 3]>]) -> f64 {
 #[ignore = "needs clang"]
 fn gl_programs_look_as_they_do_with_mesa() {
     let share = |(source, reference): (PathBuf, PathBuf)| {
-        let folder = tempdir().unwrap();
+        let folder = Workshop::new();
         let text = build_and_run(&folder, &source, &["--flips", "2", "--screenshot", "ours.png"]);
         assert_eq!(text, "", "{}", source.display());
-        (source, wrong_share(&picture(&folder.path().join("ours.png")), &picture(&reference)))
+        (source, wrong_share(&folder.picture("ours.png"), &Picture::read(&reference)))
     };
     let wrong: Vec<_> =
         cases("tests/gl", "png").into_iter().map(share).filter(|(_, share)| *share > 0.01).collect();
@@ -105,24 +83,21 @@ fn c_programs_print_what_is_expected() {
     for (source, expected) in cases("tests/c", "expected") {
         let pad = source.with_extension("pad");
         let options = if pad.exists() { vec!["--input", pad.to_str().unwrap()] } else { vec![] };
-        let text = build_and_run(&tempdir().unwrap(), &source, &options);
+        let text = build_and_run(&Workshop::new(), &source, &options);
         assert_eq!(text, fs::read_to_string(expected).unwrap(), "{}", source.display());
     }
 }
 
 /// The reds of what `stripes.c` shows.
 fn stripes(signal: &str, bits: u32, filter: f32, offsets: Option<&str>) -> Vec<Vec<u8>> {
-    let (folder, source) = (tempdir().unwrap(), root("tests/gl/screen/stripes.c"));
+    let (folder, source) = (Workshop::new(), root("tests/gl/screen/stripes.c"));
     let mut macros =
         vec![format!("-DSIGNAL=GLUT_{signal}_PS2"), format!("-DBITS={bits}"), format!("-DFILTER={filter}")];
     macros.extend(offsets.map(|offsets| format!("-DOFFSETS={offsets}")));
     let macros: Vec<_> = macros.iter().map(String::as_str).collect();
     succeed(&folder, &[&["build", source.to_str().unwrap(), "-o", "program.elf"], &macros[..]].concat());
     run(&folder, &["--screenshot", "shown.png"]);
-    picture(&folder.path().join("shown.png"))
-        .iter()
-        .map(|row| row.iter().map(|[red, ..]| *red).collect())
-        .collect()
+    folder.picture("shown.png").rows().map(|row| row.iter().map(|[red, ..]| *red).collect()).collect()
 }
 
 #[test]
@@ -260,19 +235,13 @@ fn faults_are_named_and_given_the_right_status() {
         (&["notes.txt"], 125, "notes.txt: not a .c"),
         (&["missing.c"], 125, "missing.c: "),
     ] {
-        let output = xgkick(&folder, &[&["build"], sources].concat());
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(status) && errors.contains(message),
-            "{sources:?}: {}: {errors}",
-            output.status
-        );
+        folder.xgkick_with(&[&["build"], sources].concat()).ends(status).says(&[message]);
     }
 }
 
 #[test]
 fn the_benchmark_meets_its_targets_in_console_time() {
-    let text = succeed(&tempdir().unwrap(), &["run", "benchmark", "--headless", "--timeout", "10"]);
+    let text = succeed(&Workshop::new(), &["run", "benchmark", "--headless", "--timeout", "10"]);
     let figures =
         |line: &str| line.split([' ', '%']).filter_map(|word| word.parse().ok()).collect::<Vec<f64>>();
     let [unlit, lit, immediate, eight_bits, four_bits] = &text.lines().map(figures).collect::<Vec<_>>()[..]
@@ -287,13 +256,12 @@ fn the_benchmark_meets_its_targets_in_console_time() {
 #[test]
 fn the_demos_of_the_extensions_are_clean_and_flip_at_every_blank() {
     for demo in ["sky", "shadows", "water", "skin", "backdoor", "crusher"] {
-        let folder = tempdir().unwrap();
+        let folder = Workshop::new();
         let [early, late] = ["5", "25"].map(|flips| {
             let checks = if flips == "5" { "--check" } else { "--threads=2" };
             let options = ["run", demo, "--headless", checks, "--flips", flips, "--stats", "stats.json"];
             assert_eq!(succeed(&folder, &options), "", "{demo}");
-            let stats: serde_json::Value =
-                serde_json::from_slice(&fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
+            let stats: serde_json::Value = serde_json::from_str(&folder.read("stats.json")).unwrap();
             stats["frames"].as_u64().unwrap()
         });
         assert_eq!(late - early, 20, "{demo}");

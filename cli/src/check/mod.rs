@@ -1,57 +1,14 @@
 //! `--check`: what the checks found, in words, but for what the user allows.
 
+mod allowance;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::str::FromStr;
 
-use emu_core::{Finding, Hazard, Machine, Site};
+use emu_core::{Finding, Machine, Site};
 
+pub use self::allowance::{Allowance, hazard_named};
 use crate::names::Names;
-
-/// A hazard that does not count: anywhere, or at some places.
-#[derive(Clone, Debug, serde::Deserialize)]
-#[serde(try_from = "String")]
-pub struct Allowance {
-    hazard: Hazard,
-    /// A symbol, a microprogram's label or an address, in which `*` stands for any text.
-    place: Option<String>,
-}
-
-pub fn hazard_named(name: &str) -> Result<Hazard, String> {
-    Hazard::from_name(name).ok_or_else(|| {
-        let names: Vec<_> = Hazard::ALL.iter().map(|hazard| hazard.name()).collect();
-        format!("there is no hazard {name:?}; there are {}", names.join(", "))
-    })
-}
-
-impl FromStr for Allowance {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (name, place) = text.split_once(':').map_or((text, None), |(name, place)| (name, Some(place)));
-        if place == Some("") {
-            return Err("a symbol must follow the colon".into());
-        }
-        Ok(Self { hazard: hazard_named(name)?, place: place.map(String::from) })
-    }
-}
-
-impl TryFrom<String> for Allowance {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));
-    inner
-        .and_then(|inner| middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1)))
-        .is_some()
-}
 
 /// What a site is called in an [`Allowance`], the best first.
 fn aliases(site: &Site, names: &Names) -> Vec<String> {
@@ -92,10 +49,7 @@ impl Verdict {
         let is_allowed = |finding: &Finding| {
             let sites = [&finding.site].into_iter().chain(finding.related.as_ref().map(|(_, site)| site));
             let aliases: Vec<_> = sites.flat_map(|site| aliases(site, names)).collect();
-            let covers = |place: &String| aliases.iter().any(|alias| matches(place, alias));
-            allowances.iter().any(|allowance| {
-                allowance.hazard == finding.hazard && allowance.place.as_ref().is_none_or(covers)
-            })
+            allowances.iter().any(|allowance| allowance.covers(finding.hazard, &aliases))
         };
         let (allowed, mut findings): (Vec<_>, Vec<_>) = machine.findings().into_iter().partition(is_allowed);
         findings.sort_by_key(|finding| (!finding.hazard.is_error(), finding.hazard));
@@ -145,25 +99,5 @@ impl Verdict {
         };
         let allowed = if self.allowed == 0 { String::new() } else { format!(" ({} allowed)", self.allowed) };
         format!("check: {found}{allowed}")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn a_star_stands_for_any_text() {
-        for (pattern, name, expected) in [
-            ("main", "main", true),
-            ("main", "main2", false),
-            ("gsKit_*", "gsKit_init", true),
-            ("*::send", "dma::send", true),
-            ("a*a", "a", false),
-            ("a*b*c", "axxbyyc", true),
-            ("a*b*c", "axxc", false),
-        ] {
-            assert_eq!(matches(pattern, name), expected, "{pattern} {name}");
-        }
     }
 }

@@ -1,5 +1,8 @@
 //! The guest's drives, as folders that it cannot leave: not by `..`, an absolute path or a symbolic link.
 
+mod carried;
+mod quota;
+
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,35 +10,15 @@ use anyhow::Context;
 use cap_std::fs::{Dir, OpenOptions};
 use emu_core::{Drive, Entry, FileError, FileReply, FileRequest, GuestPath};
 
+use self::carried::Carried;
+use self::quota::Quota;
 use super::options::Folders;
 
 pub struct Drives {
     folders: Vec<(Drive, Dir)>,
     /// What `host:` holds if it has no folder.
     carried: Option<Carried>,
-}
-
-/// A bundled demo's one file, which may only be read.
-struct Carried {
-    name: String,
-    bytes: Vec<u8>,
-}
-
-impl Carried {
-    fn serve(&self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
-        let file = Entry { name: self.name.clone(), is_folder: false, size: self.bytes.len() as u64 };
-        let is_file = matches!(&path.names[..], [name] if name.eq_ignore_ascii_case(&self.name));
-        match request {
-            FileRequest::Stat if is_file => Ok(FileReply::Entry(file)),
-            FileRequest::List if path.names.is_empty() => Ok(FileReply::Entries(vec![file])),
-            FileRequest::Read { offset, length } if is_file => {
-                let rest = self.bytes.get(offset as usize..).unwrap_or_default();
-                Ok(FileReply::Data(rest[..rest.len().min(length)].to_vec()))
-            }
-            FileRequest::Stat | FileRequest::List | FileRequest::Read { .. } => Err(FileError::NotFound),
-            _ => Err(FileError::Denied),
-        }
-    }
+    pub quota: Quota,
 }
 
 fn guest_error(error: io::Error) -> FileError {
@@ -127,16 +110,21 @@ impl Drives {
                     .context(format!("cannot open the folder {}", folder?.display())),
             )
         };
-        Ok(Self { folders: drives.into_iter().filter_map(open).collect::<Result<_, _>>()?, carried: None })
+        let quota = Quota::new(folders.write_limit);
+        Ok(Self {
+            folders: drives.into_iter().filter_map(open).collect::<Result<_, _>>()?,
+            carried: None,
+            quota,
+        })
     }
 
     /// Puts a demo's scene on `host:`, unless that is a folder.
     pub fn or_carried(self, world: Option<roms::World>) -> Self {
         let world = world.filter(|_| self.folders.iter().all(|(drive, _)| *drive != Drive::Host));
-        Self { carried: world.map(|world| Carried { name: world.file_name(), bytes: world.pack() }), ..self }
+        Self { carried: world.map(Carried::new), ..self }
     }
 
-    pub fn serve(&self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
+    pub fn serve(&mut self, path: &GuestPath, request: FileRequest) -> Result<FileReply, FileError> {
         if let Some(carried) = self.carried.as_ref().filter(|_| path.drive == Drive::Host) {
             return carried.serve(path, request);
         }
@@ -147,7 +135,10 @@ impl Drives {
         if changes_drive || !only_reads && (path.drive == Drive::Disc || path.names.is_empty()) {
             return Err(FileError::Denied);
         }
-        serve(root, &resolve(root, path), request).map_err(guest_error)
+        let place = resolve(root, path);
+        let served = || serve(root, &place, request);
+        if only_reads { served() } else { self.quota.spend(root, &place, request, served) }
+            .map_err(guest_error)
     }
 }
 
@@ -172,7 +163,7 @@ mod tests {
         symlink(&secret, inner.join("absolute")).unwrap();
         symlink("..", inner.join("up")).unwrap();
         symlink("../new", inner.join("dangling")).unwrap();
-        let drives = Drives::open(&Folders::default(), Some(&inner)).unwrap();
+        let mut drives = Drives::open(&Folders::default(), Some(&inner)).unwrap();
 
         let read = FileRequest::Read { offset: 1, length: 99 };
         assert_eq!(
@@ -198,5 +189,27 @@ mod tests {
         assert_eq!(drives.serve(&on(Drive::Host, "Data"), away), Err(FileError::Denied));
         assert_eq!(fs::read(secret).unwrap(), b"secret");
         assert!(!outer.path().join("new").exists());
+    }
+
+    #[test]
+    fn only_what_the_folders_have_grown_by_counts_against_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let folders = Folders { write_limit: Some(1), ..Folders::default() };
+        let mut drives = Drives::open(&folders, Some(folder.path())).unwrap();
+        let (draft, save, data) = (on(Drive::Host, "draft"), on(Drive::Host, "save"), [0; 400_000]);
+        let write = |offset| FileRequest::Write { offset, data: &data };
+        for _ in 0..5 {
+            for request in [FileRequest::Create, write(0), write(0), FileRequest::Rename { to: &save }] {
+                assert_eq!(drives.serve(&draft, request), Ok(FileReply::Done));
+            }
+        }
+        assert_eq!(drives.quota.take_notice(), None);
+
+        assert_eq!(drives.serve(&save, write(600_000)), Err(FileError::NoSpace));
+        assert_eq!(fs::metadata(folder.path().join("save")).unwrap().len(), 400_000);
+        assert!(drives.quota.take_notice().is_some_and(|notice| notice.contains("1 MB")));
+        assert_eq!(drives.serve(&save, FileRequest::Remove), Ok(FileReply::Done));
+        assert_eq!(drives.serve(&draft, FileRequest::Create), Ok(FileReply::Done));
+        assert_eq!(drives.serve(&draft, write(500_000)), Ok(FileReply::Done));
     }
 }

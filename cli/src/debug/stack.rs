@@ -1,0 +1,100 @@
+//! The EE's calls, worked out from each function's prologue, so that no debugging information is needed.
+
+use emu_core::debug::{EeRegister, Scene};
+use ps2_hw::ee::{self, Gpr, Op, Word};
+
+use super::debugger::Debugger;
+use super::expr::Slot;
+use super::unit::Unit;
+
+const DEEPEST_STACK: usize = 64;
+/// How far back a function's start is looked for, when no symbol gives it.
+const LONGEST_FUNCTION: u32 = 16 << 10;
+
+pub fn word_at(scene: &mut Scene, address: u32) -> Option<u32> {
+    Slot::Word(address).bits(scene).map(|bits| bits[0].0)
+}
+
+/// A function that has been called and has not returned.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub pc: u32,
+    pub sp: u32,
+}
+
+/// By how much an instruction moves the stack pointer.
+fn stack_step(word: u32) -> Option<i32> {
+    let (op, word) = (ee::decode(word)?.op, Word::from_bits(word));
+    let is_step =
+        matches!(op, Op::Addiu | Op::Daddiu | Op::Addi) && word.rs() == Gpr::SP && word.rt() == Gpr::SP;
+    is_step.then(|| word.immediate().into())
+}
+
+pub fn is_return(word: u32) -> bool {
+    ee::decode(word).is_some_and(|row| row.op == Op::Jr) && Word::from_bits(word).rs() == Gpr::RA
+}
+
+/// Those of a thread, or of the one that runs; the innermost first.
+pub fn frames(debugger: &mut Debugger, thread: Option<u32>) -> Vec<Frame> {
+    let (sources, machine) = (debugger.sources.clone(), debugger.machine(Unit::Ee));
+    let [pc, sp, mut fp, ra] =
+        [EeRegister::Pc, EeRegister::Gpr(Gpr::SP), EeRegister::Gpr(Gpr::FP), EeRegister::Gpr(Gpr::RA)]
+            .map(|register| {
+                thread
+                    .and_then(|id| machine.thread_register(id, register))
+                    .or(machine.scene().register(register))
+            })
+            .map(|value| value.unwrap_or_default() as u32);
+    let (mut scene, mut frames, mut link) = (machine.scene(), vec![Frame { pc, sp }], Some(ra));
+    while let Some(&Frame { pc, sp }) = frames.last().filter(|_| frames.len() < DEEPEST_STACK) {
+        let mut word = |address: u32| word_at(&mut scene, address).unwrap_or_default();
+        let symbol =
+            sources.names.function(pc.wrapping_sub(4 * u32::from(link.is_none()))).map(|(_, start)| start);
+        // Only the innermost function can be a leaf, which starts after the one before returns.
+        let start = symbol.or_else(|| {
+            let mut before = (pc.saturating_sub(LONGEST_FUNCTION)..pc).step_by(4).rev();
+            before.find(|&at| {
+                stack_step(word(at)).is_some_and(|step| step < 0)
+                    || link.is_some() && at + 4 < pc && is_return(word(at))
+            })
+        });
+        // Offsets are from the caller's stack pointer.
+        let (mut depth, mut depth_at_fp, mut saved_ra, mut saved_fp) = (0, None, None, None);
+        for (at, bits) in (start.unwrap_or(pc)..pc).step_by(4).map(|at| (at, word(at))) {
+            let (op, fields) = (ee::decode(bits).map(|row| row.op), Word::from_bits(bits));
+            let offset = i32::from(fields.immediate()) - depth;
+            match (op, stack_step(bits)) {
+                (_, Some(step @ ..0)) => depth -= step,
+                // An epilogue counts only if the pc is within it.
+                (_, Some(_)) if pc - at <= 8 && link.is_some() => {
+                    (depth, depth_at_fp, saved_ra, saved_fp) = (0, None, None, None)
+                }
+                (Some(Op::Sw | Op::Sd | Op::Sq), _) if fields.rs() == Gpr::SP && fields.rt() == Gpr::RA => {
+                    _ = saved_ra.get_or_insert(offset)
+                }
+                (Some(Op::Sw | Op::Sd | Op::Sq), _) if fields.rs() == Gpr::SP && fields.rt() == Gpr::FP => {
+                    _ = saved_fp.get_or_insert(offset)
+                }
+                (Some(Op::Or | Op::Addu | Op::Daddu), _)
+                    if (fields.rd(), fields.rs(), fields.rt()) == (Gpr::FP, Gpr::SP, Gpr::ZERO) =>
+                {
+                    depth_at_fp = Some(depth);
+                }
+                _ => {}
+            }
+        }
+        let sp = depth_at_fp.map_or(sp.wrapping_add_signed(depth), |depth| fp.wrapping_add_signed(depth));
+        let mut saved = |offset: Option<i32>| offset.map(|offset| word(sp.wrapping_add_signed(offset)));
+        fp = saved(saved_fp).unwrap_or(fp);
+        let Some(pc) = saved(saved_ra).or(link).filter(|&back| is_call(word(back.wrapping_sub(8)))) else {
+            break;
+        };
+        frames.push(Frame { pc, sp });
+        link = None;
+    }
+    frames
+}
+
+pub fn is_call(word: u32) -> bool {
+    ee::decode(word).is_some_and(|row| matches!(row.op, Op::Jal | Op::Jalr | Op::Bgezal | Op::Bltzal))
+}
