@@ -192,6 +192,8 @@ fn what_cannot_be_taken_is_explained() {
         ("a.fbx", String::new(), "export it as glTF"),
         ("a.obj", "v 0 0 0\nv 1 x 0\nv 1 1 0\n".into(), "line 2: "),
         ("a.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n".into(), "no triangles"),
+        ("a.obj", "v 0 0 0\nvn 0 1 0\nf 1//1 1//1 1//-22\n".into(), "line 3: there is no `vn` numbered -22"),
+        ("a.obj", "v 0 0 0\nf 1 1 9000000000000000000\n".into(), "line 2: there is no `v` numbered 9"),
         ("a.gltf", gltf(r#""extensionsRequired":["KHR_draco_mesh_compression"]"#), "without compression"),
         ("a.gltf", gltf(r#""nodes":[{"children":[0]}]"#), "its own ancestor"),
         ("a.gltf", gltf(mesh), "node 0 (hull): mesh 0, primitive 0: there is no accessor 3"),

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::{Vec2, Vec3, Vec4};
 use scene_format::Style;
 
@@ -16,6 +16,7 @@ pub fn import(bytes: &[u8], read: Read, notes: &mut Notes) -> Result<Model> {
     if text.lines().any(|line| matches!(line.split_whitespace().next(), Some("l" | "p"))) {
         notes.insert("points and lines are left out".into());
     }
+    check_indices(&text)?;
     let (meshes, sources) = parse(&text, read, notes)?;
     let (mut model, mut images) = (Model::default(), BTreeMap::new());
     let mut colors = Vec::new();
@@ -79,6 +80,30 @@ fn mend(text: &str) -> String {
         _ => format!("{line}\n"),
     };
     text.lines().map(mended).collect()
+}
+
+/// The parser wraps round at an index that points before the first vertex, or overflows at one far beyond the last.
+fn check_indices(text: &str) -> Result<()> {
+    const KINDS: [&str; 3] = ["v", "vt", "vn"];
+    let (total, mut counts) = (text.lines().count() as i64, [0; KINDS.len()]);
+    for (number, line) in (1..).zip(text.lines()) {
+        let mut words = line.split_whitespace();
+        let keyword = words.next().unwrap_or_default();
+        if let Some(kind) = KINDS.iter().position(|&kind| kind == keyword) {
+            counts[kind] += 1;
+        }
+        for corner in words.filter(|_| matches!(keyword, "f" | "l" | "p")) {
+            for ((index, count), kind) in corner.split('/').zip(counts).zip(KINDS) {
+                // Some exporters write 0 for what a corner lacks.
+                let is_wrong = |index: i64| index < -count || index > total || index == 0 && kind == "v";
+                ensure!(
+                    !index.parse().is_ok_and(is_wrong),
+                    "line {number}: there is no `{kind}` numbered {index}"
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The line that the parser had read when it stopped with `rest` left.
