@@ -4,7 +4,7 @@
 //! short guard, which is masked in; the multiplier's lost carry, which is worked out where it could show; and the
 //! ends of the range, which go to the reference.
 //!
-//! Operands are in `xmm1` and `xmm2`, unless they are passed as a guest's own registers. The result is in `xmm0`.
+//! Operands are in `xmm1` and `xmm2`, or in a guest's own registers. The result is in `xmm0`.
 //! `lanes` has a bit for each that counts, from x up. With no `slow` path, the ends of the range are the caller's to
 //! notice afterwards: from the host's flags, and from the exponents of the results.
 
@@ -238,7 +238,7 @@ impl Emitter {
 
     /// Keeps at `record` the greatest exponents that `xmm0` has had.
     pub fn record_exponents(&mut self, lanes: u8, record: Home) {
-        let greatest = self.vector_to_change(record);
+        let greatest = self.changeable(record);
         x64!(self
             ; vpand xmm3, xmm0, [r15 + field!(Constants, lane_exponents) + SECOND * i32::from(lanes)]
             ; vpmaxud Rx(greatest), Rx(greatest), xmm3
@@ -246,8 +246,8 @@ impl Emitter {
     }
 
     /// Floats order as integers do, but the other way round when both are negative.
-    pub fn extreme(&mut self, is_max: bool) {
-        x64!(self; vpmaxsd xmm3, xmm1, xmm2; vpminsd xmm4, xmm1, xmm2; vpand xmm5, xmm1, xmm2);
+    pub fn extreme(&mut self, [a, b]: Operands, is_max: bool) {
+        x64!(self; vpmaxsd xmm3, Rx(a), Rx(b); vpminsd xmm4, Rx(a), Rx(b); vpand xmm5, Rx(a), Rx(b));
         if is_max {
             x64!(self; vblendvps xmm0, xmm3, xmm4, xmm5);
         } else {
@@ -255,27 +255,28 @@ impl Emitter {
         }
     }
 
-    /// Multiplies `xmm0` by a power of two.
-    fn scale(&mut self, power: i32) {
-        if power != 0 {
-            x64!(self; vmulps xmm0, xmm0, [r15 + field!(Constants, powers) + SECOND * (power + MOST_FRACTION_BITS)]);
+    /// Multiplies `source` by a power of two. Returns where it is then.
+    fn scale(&mut self, source: u8, power: i32) -> u8 {
+        if power == 0 {
+            return source;
         }
+        x64!(self; vmulps xmm0, Rx(source), [r15 + field!(Constants, powers) + SECOND * (power + MOST_FRACTION_BITS)]);
+        0
     }
 
-    pub fn convert_to_fixed(&mut self, fraction: u8) {
-        x64!(self; vmovaps xmm0, xmm1);
-        self.scale(fraction.into());
+    pub fn convert_to_fixed(&mut self, source: u8, fraction: u8) {
+        let scaled = self.scale(source, fraction.into());
         // The host gives the least integer for all that does not fit; the positive ones want the greatest.
         x64!(self
-            ; vcvttps2dq xmm0, xmm0
-            ; vpandn xmm3, xmm1, xmm0
+            ; vcvttps2dq xmm0, Rx(scaled)
+            ; vpandn xmm3, Rx(source), xmm0
             ; vpsrad xmm3, xmm3, 31
             ; vpxor xmm0, xmm0, xmm3
         );
     }
 
-    pub fn convert_from_fixed(&mut self, fraction: u8) {
-        x64!(self; vcvtdq2ps xmm0, xmm1);
-        self.scale(-i32::from(fraction));
+    pub fn convert_from_fixed(&mut self, source: u8, fraction: u8) {
+        x64!(self; vcvtdq2ps xmm0, Rx(source));
+        self.scale(0, -i32::from(fraction));
     }
 }

@@ -167,8 +167,8 @@ impl Emitter {
         scratch
     }
 
-    /// The vector register that holds a quadword, and may be changed in place.
-    pub fn vector_to_change(&mut self, home: Home) -> u8 {
+    /// The host register that holds `home`, and may be changed in place. It must be used at no other width.
+    pub fn changeable(&mut self, home: Home) -> u8 {
         if let Some(Tenant { host, .. }) = self.visit(home) {
             self.tenants.0.last_mut().expect("it was just visited").is_dirty = true;
             return host;

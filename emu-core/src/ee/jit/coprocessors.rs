@@ -131,7 +131,7 @@ impl Emitter {
     ) {
         use Op::*;
         let operands = [self.vector(fpr(word.fs()), 1), self.vector(fpr(word.ft()), 2)];
-        if !adds_or_multiplies(op) {
+        if matches!(op, DivS | SqrtS | RsqrtS) {
             self.take_operands(operands);
         }
         match op {
@@ -145,11 +145,11 @@ impl Emitter {
             DivS => self.divide(Division::Div, slow),
             SqrtS => self.divide(Division::Sqrt, slow),
             RsqrtS => self.divide(Division::Rsqrt, slow),
-            AbsS => x64!(self; vpand xmm0, xmm1, [r15 + field!(Constants, magnitude)]),
-            NegS => x64!(self; vpxor xmm0, xmm1, [r15 + field!(Constants, sign)]),
-            MaxS | MinS => self.extreme(op == MaxS),
-            CvtWS => self.convert_to_fixed(0),
-            _ => self.convert_from_fixed(0),
+            AbsS => x64!(self; vpand xmm0, Rx(operands[0]), [r15 + field!(Constants, magnitude)]),
+            NegS => x64!(self; vpxor xmm0, Rx(operands[0]), [r15 + field!(Constants, sign)]),
+            MaxS | MinS => self.extreme(operands, op == MaxS),
+            CvtWS => self.convert_to_fixed(operands[0], 0),
+            _ => self.convert_from_fixed(operands[0], 0),
         }
         self.put_vector(if matches!(op, AddaS | SubaS | MulaS | MaddaS | MsubaS) {
             ACC

@@ -30,7 +30,7 @@ pub(super) enum Manner {
 #[repr(C)]
 pub(super) struct Store {
     old: u128,
-    host_address: usize,
+    half_offset: usize,
 }
 
 /// How far to go at once, from how often haste has failed.
@@ -89,7 +89,7 @@ impl Jit {
             return Some(exit);
         }
         for store in self.stores[..(next_store - first_store) / size_of::<Store>()].iter().rev() {
-            vu.data[(store.host_address - vu.data.as_ptr().addr()) / size_of::<u128>()] = store.old;
+            vu.data[2 * store.half_offset / size_of::<u128>()] = store.old;
         }
         (vu.regs, vu.in_flight, vu.pc, vu.now) = (registers, in_flight, pc, start);
         self.pace.failed(start);
@@ -110,22 +110,20 @@ impl Jit {
 }
 
 impl Emitter {
-    /// Must come before hasty code stores at `rdx`.
+    /// Must come before hasty code replaces `xmm3` at the place in `rdx`.
     pub(super) fn note_store(&mut self) {
-        let next = self.general(NEXT_STORE);
+        let next = self.changeable(NEXT_STORE);
         x64!(self
-            ; vmovaps xmm3, [rdx]
             ; vmovaps [Rq(next) + field!(Store, old)], xmm3
-            ; mov [Rq(next) + field!(Store, host_address)], rdx
-            ; lea rax, [Rq(next) + size_of::<Store>() as i32]
+            ; mov [Rq(next) + field!(Store, half_offset)], rdx
+            ; add Rq(next), size_of::<Store>() as i32
         );
-        self.put_general(NEXT_STORE);
     }
 
-    /// Has the attempt fail if the VU0 address in `edx` means a register of VU1.
+    /// Has the attempt fail if the VU0 place in `edx` is a register of VU1.
     pub(super) fn require_own_memory(&mut self) {
         let back = self.label();
         let stray = self.cold(move |e| x64!(e; mov BYTE [r15 + field!(Context, has_strayed)], 1; jmp =>back));
-        x64!(self; test edx, VU1_REGISTERS.into(); jnz =>stray; =>back);
+        x64!(self; test edx, 8 * i32::from(VU1_REGISTERS); jnz =>stray; =>back);
     }
 }

@@ -10,7 +10,7 @@ use super::{Base, Context, Exit, Jit, Key, Link, vi};
 use crate::jit::{Emitter, Native, field, x64};
 use crate::vu::Vu;
 use crate::vu::pair::DecodedPair;
-use crate::vu::pipeline::{CHAIN, Landed, Pipeline};
+use crate::vu::pipeline::{Landed, Pipeline};
 
 pub(super) const LONGEST: usize = 256;
 
@@ -26,7 +26,7 @@ pub(super) struct Step {
     pub manner: Manner,
     /// Its result goes to the accumulator, and all of it into a later step's.
     pub is_passed_on: bool,
-    /// Only a branch looks back at an integer write, and only so far.
+    /// A branch, in this block or the next, may want the value that its integer write replaces.
     may_be_looked_past: bool,
 }
 
@@ -79,10 +79,21 @@ fn analyse(key: Key, vu: &mut Vu) -> (Vec<Step>, Pipeline) {
             after: pipeline.issue(&pair),
             manner: key.manner,
             is_passed_on: is_passed_on(&pairs[index..]),
-            may_be_looked_past: pairs.len() - index <= CHAIN + 2,
+            may_be_looked_past: false,
         }
     };
-    (pairs.iter().enumerate().map(time).collect(), pipeline)
+    let mut steps: Vec<Step> = pairs.iter().enumerate().map(time).collect();
+    let looks_back = |step: &Step| {
+        let word = step.pair.lower.word;
+        branches(&step.pair) && [word.is(), word.it()].contains(&step.pipeline.chain.0)
+    };
+    let branch = steps.iter().position(looks_back).map(|index| (index, steps[index].pipeline));
+    for (end, Pipeline { chain: (_, writes), .. }) in branch.into_iter().chain([(steps.len(), pipeline)]) {
+        steps[end.saturating_sub(writes.into())..end]
+            .iter_mut()
+            .for_each(|step| step.may_be_looked_past = true);
+    }
+    (steps, pipeline)
 }
 
 impl Jit {

@@ -199,15 +199,18 @@ impl Flags {
         }
     }
 
-    /// Brings the MAC and status flags up to date, if `step` reads them.
+    /// Brings the flags that `step` reads up to date.
     pub fn show(&mut self, e: &mut Emitter, step: &Step) {
         if let Some(Unflagged { fields, offset }) =
-            self.landed.take_if(|_| uses(step, Resources::MAC | Resources::STATUS))
+            self.landed.filter(|_| uses(step, Resources::MAC | Resources::STATUS))
         {
             x64!(e; vmovups xmm0, [r15 + offset]);
             e.mac_flags(fields);
             x64!(e; mov [r12 + field!(Vu, regs.mac)], dx);
-            e.update_status(Base::OWN, ALL.with_conditions(Conditions::empty()));
+            if uses(step, Resources::STATUS) {
+                e.conditions();
+                e.update_status(Base::OWN, ALL.with_conditions(Conditions::empty()));
+            }
         }
     }
 

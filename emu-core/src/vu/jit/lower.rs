@@ -55,7 +55,7 @@ impl Emitter {
         }
     }
 
-    /// Leaves the host address of a load or store in `rdx`, and steps its base register.
+    /// Leaves the place of a load or store in `rdx`, as half its offset in bytes, and steps its base register.
     fn data_address(&mut self, op: LowerOp, word: Lower, base: ViReg, vu: &Vu) {
         use LowerOp::*;
         let (offset, step) = match op {
@@ -64,26 +64,27 @@ impl Emitter {
             Ilwr | Iswr => (0, 0),
             _ => (word.imm11().into(), 0),
         };
-        x64!(self; movzx eax, WORD [r12 + vi(base)]; lea edx, [rax + offset]);
+        x64!(self; movzx eax, WORD [r12 + vi(base)]; lea edx, [8 * rax + 8 * offset]);
         if vu.id == VuId::Vu0 {
             self.require_own_memory();
         }
-        x64!(self; and edx, vu.data.len() as i32 - 1; shl edx, 4; add rdx, r14);
+        x64!(self; and edx, 8 * (vu.data.len() as i32 - 1));
         if step != 0 {
             x64!(self; add eax, step);
             self.set_vi(base);
         }
     }
 
-    /// Stores some fields of `xmm0` at `rdx`.
-    fn store_fields(&mut self, fields: Fields, manner: Manner) {
+    /// Stores some fields of `source`, after `data_address`.
+    fn store_fields(&mut self, source: u8, fields: Fields, manner: Manner) {
+        x64!(self; vmovaps xmm3, [r14 + 2 * rdx]);
         if manner == Manner::Hasty {
             self.note_store();
         }
         if fields != Fields::XYZW {
-            x64!(self; vmovaps xmm3, [rdx]; blendps xmm0, xmm3, lanes(!fields) as i8);
+            x64!(self; blendps xmm3, Rx(source), lanes(fields) as i8);
         }
-        x64!(self; vmovaps [rdx], xmm0);
+        x64!(self; vmovaps [r14 + 2 * rdx], Rx(if fields == Fields::XYZW { source } else { 3 }));
     }
 
     pub(super) fn lower(&mut self, step: &Step, slot: Slot, vu: &Vu) {
@@ -110,21 +111,21 @@ impl Emitter {
             Nop | Waitq | Waitp | Move | Mr32 => self.move_vector(own, step.pair.lower),
             Lq | Lqi | Lqd => {
                 self.data_address(op, word, word.is(), vu);
-                vector!(vmovaps xmm0, [rdx]);
+                vector!(vmovaps xmm0, [r14 + 2 * rdx]);
             }
             Sq | Sqi | Sqd => {
                 self.data_address(op, word, word.it(), vu);
-                self.get_vector(0, own.vf(word.fs()));
-                self.store_fields(dest, step.manner);
+                let source = self.vector(own.vf(word.fs()), 0);
+                self.store_fields(source, dest, step.manner);
             }
             Ilw | Ilwr => {
                 self.data_address(op, word, word.is(), vu);
-                integer!(word.it(); mov eax, [rdx + 4 * dest.iter().next().unwrap_or(Field::W).index() as i32]);
+                integer!(word.it(); mov eax, [r14 + 2 * rdx + 4 * dest.iter().next().unwrap_or(Field::W).index() as i32]);
             }
             Isw | Iswr => {
                 self.data_address(op, word, word.is(), vu);
                 x64!(self; movzx eax, WORD [r12 + it]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0);
-                self.store_fields(dest, step.manner);
+                self.store_fields(0, dest, step.manner);
             }
 
             Iadd => integer!(word.id(); movzx eax, WORD [r12 + is]; add ax, [r12 + it]),

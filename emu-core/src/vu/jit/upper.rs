@@ -1,7 +1,7 @@
 //! The upper instructions, in micro and in macro mode.
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::vu::control::{Conditions, Status};
+use ps2_hw::vu::control::{Conditions, MacFlags, Status};
 use ps2_hw::vu::{
     Field, Fields, LowerInstruction, LowerOp, Operation, Resources, Second, Target, Upper, UpperInstruction,
     VfReg,
@@ -57,11 +57,11 @@ impl Emitter {
     }
 
     fn put_fields(&mut self, home: Home, fields: Fields) {
-        if fields != Fields::XYZW {
-            let old = self.vector(home, 3);
-            x64!(self; blendps xmm0, Rx(old), lanes(!fields) as i8);
+        if fields == Fields::XYZW {
+            return self.put_vector(home);
         }
-        self.put_vector(home);
+        let target = self.changeable(home);
+        x64!(self; blendps Rx(target), xmm0, lanes(fields) as i8);
     }
 
     /// MOVE and MR32. Any other instruction comes to nothing.
@@ -76,27 +76,25 @@ impl Emitter {
         self.set_vf(base, word.ft(), word.dest());
     }
 
-    /// From `xmm0`, which is in range: the MAC flags in `edx`, and their conditions in `eax`.
+    /// From `xmm0`, which is in range: the MAC flags in `edx`.
     pub(super) fn mac_flags(&mut self, dest: Fields) {
-        let (fields, signs) = (i32::from(dest.into_bits()), i32::from(dest.into_bits()) << 4);
         x64!(self
             ; vpshufd xmm3, xmm0, order([3, 2, 1, 0])
             ; vpaddd xmm4, xmm3, xmm3
             ; vpxor xmm5, xmm5, xmm5
             ; vpcmpeqd xmm4, xmm4, xmm5
-            ; movmskps ecx, xmm3
-            ; movmskps edx, xmm4
-            ; shl ecx, 4
-            ; xor eax, eax
-            ; and ecx, signs
-            ; setnz al
-            ; and edx, fields
-            // Comparing sets the carry if there is no zero; the complement of that is the lowest condition.
-            ; cmp edx, 1
-            ; cmc
-            ; adc eax, eax
-            ; or edx, ecx
+            ; vpackssdw xmm4, xmm4, xmm3
+            ; vpacksswb xmm4, xmm4, xmm4
+            ; pmovmskb edx, xmm4
+            ; and edx, MacFlags::new().with_zero(dest).with_sign(dest).into_bits().into()
         );
+    }
+
+    /// From the MAC flags in `edx`: their conditions in `eax`.
+    pub(super) fn conditions(&mut self) {
+        let [zero, sign] = [MacFlags::new().with_zero(Fields::XYZW), MacFlags::new().with_sign(Fields::XYZW)]
+            .map(|flags| i32::from(flags.into_bits()));
+        x64!(self; xor eax, eax; xor ecx, ecx; test edx, zero; setnz al; test edx, sign; setnz cl; lea eax, [rax + 2 * rcx]);
     }
 
     /// Leaves the result in `xmm0`, and CLIP's bits in `eax`. If flags are `wanted`, it leaves the MAC flags in `edx`
@@ -129,9 +127,7 @@ impl Emitter {
                 x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.q)])
             }
         }
-        if !row.writes.contains(Resources::MAC) {
-            self.take_operands(operands);
-        } else if slow.is_none() {
+        if row.writes.contains(Resources::MAC) && slow.is_none() {
             operands[1] = self.isolate(operands[1], lanes);
         }
         let known =
@@ -141,6 +137,7 @@ impl Emitter {
             dest.iter().all(|field| operand[field.index()].is_some_and(test))
         };
         let carry = if is_all(known[1], |x| x.is_zero() || is_short(x)) { Carry::Impossible } else { carry };
+        let [a, b] = operands;
         let accumulates = matches!(op.operation, Madd | Msub | OpMsub);
         match op.operation {
             Add | Sub => {
@@ -154,23 +151,27 @@ impl Emitter {
                 self.multiply(operands, lanes, carry, slow);
                 if wanted == Wanted::All {
                     self.mac_flags(dest);
+                    self.conditions();
                     x64!(self; mov esi, eax);
                 }
                 let accumulator = self.vector(base.acc(), 1);
                 let sum = self.align([accumulator, 0], op.operation != Madd);
                 self.add(sum, lanes, op.operation != Madd, slow);
             }
-            Max | Mini => self.extreme(op.operation == Max),
-            Abs => x64!(self; vpand xmm0, xmm1, [r15 + field!(Constants, magnitude)]),
-            Ftoi(fraction) => self.convert_to_fixed(fraction),
-            Itof(fraction) => self.convert_from_fixed(fraction),
+            // Beside a number that is not negative, floats order as integers do.
+            Max if is_all(known[1], |_| true) => x64!(self; vpmaxsd xmm0, Rx(a), Rx(b)),
+            Mini if is_all(known[1], |_| true) => x64!(self; vpminsd xmm0, Rx(a), Rx(b)),
+            Max | Mini => self.extreme(operands, op.operation == Max),
+            Abs => x64!(self; vpand xmm0, Rx(a), [r15 + field!(Constants, magnitude)]),
+            Ftoi(fraction) => self.convert_to_fixed(a, fraction),
+            Itof(fraction) => self.convert_from_fixed(a, fraction),
             Clip => x64!(self
-                ; vpand xmm2, xmm2, [r15 + field!(Constants, magnitude)]
+                ; vpand xmm2, Rx(b), [r15 + field!(Constants, magnitude)]
                 ; vpmaxsd xmm2, xmm2, [r15 + field!(Constants, largest_denormal)]
-                ; vpand xmm3, xmm1, [r15 + field!(Constants, magnitude)]
+                ; vpand xmm3, Rx(a), [r15 + field!(Constants, magnitude)]
                 ; vpcmpgtd xmm3, xmm3, xmm2
-                ; vpandn xmm4, xmm1, xmm3
-                ; vpand xmm5, xmm1, xmm3
+                ; vpandn xmm4, Rx(a), xmm3
+                ; vpand xmm5, Rx(a), xmm3
                 ; vpunpckldq xmm3, xmm4, xmm5
                 ; vpunpckhdq xmm4, xmm4, xmm5
                 ; movmskps eax, xmm3
@@ -184,6 +185,7 @@ impl Emitter {
         if wanted != Wanted::Nothing {
             let sticky_shift = Status::new().with_sticky(Conditions::ZERO).into_bits().ilog2() as i8;
             self.mac_flags(dest);
+            self.conditions();
             if accumulates && wanted == Wanted::All {
                 x64!(self; or esi, eax);
             } else {
