@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use emu_core::vu::Signal;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use vu_asm::{Assembly, Options, assemble, assemble_file};
 
-use crate::{config, memory, observe};
+use crate::{config, loaded, memory, observe};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../guest-gl/vu");
 
@@ -24,14 +25,16 @@ fn layout() -> HashMap<String, u32> {
         .collect()
 }
 
+fn set(memory: &mut [u128], address: u32, field: usize, word: u32) {
+    let quadword = &mut memory[address as usize];
+    *quadword = *quadword & !(0xFFFF_FFFF << (32 * field)) | u128::from(word) << (32 * field);
+}
+
 /// Random numbers everywhere, but for the integers that steer the programs.
 fn batch(layout: &HashMap<String, u32>, seed: u64, dice: [u32; 32]) -> Vec<u128> {
     let (mut memory, mut dice) = (memory(seed), dice.into_iter().cycle());
     let mut roll = |sides: u32| dice.next().unwrap_or_default() % sides;
-    let mut set = |address: u32, field: usize, word: u32| {
-        let quadword = &mut memory[address as usize];
-        *quadword = *quadword & !(0xFFFF_FFFF << (32 * field)) | u128::from(word) << (32 * field);
-    };
+    let mut set = |address, field, word| set(&mut memory, address, field, word);
     let (count, lights, size) = (1 + roll(12), roll(4), layout["VERTEX_SIZE"]);
     let cull = layout[["CULL_NONE", "CULL_NEGATIVE", "CULL_POSITIVE"][roll(3) as usize]];
     let faces = [(); 2].map(|()| roll(64) & !layout["FACE_CULLED"]);
@@ -74,14 +77,17 @@ fn batch(layout: &HashMap<String, u32>, seed: u64, dice: [u32; 32]) -> Vec<u128>
     memory
 }
 
-fn check(file: &str, defines: &[(&str, u32)]) {
-    let [scheduled, plain]: [Assembly; 2] = [true, false].map(|schedule| {
+fn both_ways(file: &str, defines: &[(&str, u32)]) -> [Assembly; 2] {
+    [true, false].map(|schedule| {
         let mut options = Options::default();
         options.defines = defines.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
         options.schedule = schedule;
         assemble_file(format!("{FOLDER}/{file}"), &options).unwrap()
-    });
-    let layout = layout();
+    })
+}
+
+fn check(file: &str, defines: &[(&str, u32)]) {
+    let ([scheduled, plain], layout) = (both_ways(file, defines), layout());
     let result = TestRunner::new(config(200)).run(&any::<(u64, [u32; 32])>(), |(seed, dice)| {
         let (memory, top) = (batch(&layout, seed, dice), layout["BUFFERS"] as u16);
         prop_assert!(observe(&scheduled, &memory, top, 2) == observe(&plain, &memory, top, 2));
@@ -102,4 +108,72 @@ fn the_fast_programs_leave_the_same_memory_and_packets() {
 #[test]
 fn the_general_program_leaves_the_same_memory_and_packets() {
     check("general.vcl", &[]);
+}
+
+/// Where each of the twelve links leads: past every stage's code.
+const LINKED: std::ops::Range<u32> = 1000..1012;
+
+/// A batch of strips that have `pairs` pairs of vertices each, for a stage.
+fn staged_batch(
+    layout: &HashMap<String, u32>,
+    stage: &str,
+    seed: u64,
+    [pairs, strips, bits]: [u32; 3],
+) -> Vec<u128> {
+    let (mut memory, size, header) = (memory(seed), layout["VERTEX_SIZE"], layout["BUFFERS"]);
+    let mut set = |address, field, word| set(&mut memory, address, field, word);
+    let count = 2 * pairs * strips;
+    [count, 0, count * size].into_iter().enumerate().for_each(|(field, word)| set(header, field, word));
+    let setting = if stage == "instances" { 2 * pairs * size } else { bits % 16 };
+    let settings = [
+        (layout["SHAPE_SETTING"], setting),
+        (layout["TEXCOORD_SOURCE"], layout["TEXCOORD"] + bits % 2 * layout["EXTRA"]),
+    ];
+    for (link, word) in (0..).zip(LINKED).chain(settings) {
+        set(layout["LINKS"] + link / 4, link as usize % 4, word);
+    }
+    set(layout["FORM"], 0, bits % 16);
+    set(layout["FORM"], 1, bits / 16);
+    set(layout["LAMPS"], 0, layout["LAMPS"] + 1 + pairs * layout["LAMP_SIZE"]);
+    for vertex in 0..count {
+        let left = (pairs - vertex / 2 % pairs) * 2 * size;
+        set(header + 1 + layout["EXTRA"] + vertex * size, 1, (left as f32).to_bits());
+    }
+    memory
+}
+
+/// The packets that a stage kicks, the link that it follows, and the memory that it leaves.
+fn pass_through(stage: &Assembly, memory: &[u128], top: u16) -> (Vec<Signal>, u32, Vec<u128>) {
+    let (mut vu, mut signals) = (loaded(stage, memory), Vec::new());
+    vu.regs.top = top;
+    vu.start(vu.pc(), vu.now());
+    for _ in 0..100_000 {
+        signals.extend(vu.step());
+        if LINKED.contains(&vu.pc().into()) {
+            return (signals, vu.pc().into(), vu.data().to_vec());
+        }
+    }
+    panic!("the stage never ends:\n{}", stage.listing());
+}
+
+#[test]
+fn the_stages_leave_the_same_memory_and_follow_the_same_link() {
+    let layout = layout();
+    for entry in std::fs::read_dir(format!("{FOLDER}/stages")).unwrap() {
+        let path = entry.unwrap().path();
+        // The gate only waits.
+        let Some(stage) = path.file_stem().unwrap().to_str().filter(|&stage| stage != "gate") else {
+            continue;
+        };
+        let both = both_ways(&format!("stages/{stage}.vcl"), &[]);
+        let result =
+            TestRunner::new(config(50)).run(&(any::<u64>(), [1..5_u32, 1..4, 0..256]), |(seed, dice)| {
+                let memory = staged_batch(&layout, stage, seed, dice);
+                let [scheduled, plain] =
+                    both.each_ref().map(|way| pass_through(way, &memory, layout["BUFFERS"] as u16));
+                prop_assert!(scheduled == plain);
+                Ok(())
+            });
+        assert!(result.is_ok(), "{stage}: {result:?}");
+    }
 }
