@@ -4,6 +4,7 @@ mod browser;
 mod capture;
 mod checks;
 mod debugger;
+mod demos;
 mod endings;
 mod frames;
 mod full_screen;
