@@ -26,9 +26,9 @@ pub struct Surface {
     pub texture_matrix: Affine2,
 }
 
-/// The model's images, by glTF's number and whether their alpha is ignored.
+/// The model's images, by glTF's number, whether their alpha is ignored, and the axes along which they are mirrored.
 #[derive(Default)]
-pub struct Surfaces(BTreeMap<(usize, bool), Option<usize>>);
+pub struct Surfaces(BTreeMap<(usize, bool, [bool; 2]), Option<usize>>);
 
 impl Surfaces {
     pub fn add(
@@ -77,16 +77,18 @@ impl Surfaces {
         if let Some(info) = texture {
             let texture = document.get("texture", info.index)?;
             place_texture(&mut surface, info);
-            material.image = self.image(document, texture.source, surface.is_opaque, model, notes);
-            if let Some(sampler) = texture.sampler {
-                let sampler = document.get("sampler", sampler)?;
-                for (wrap, clamp) in [(sampler.wrap_s, Style::CLAMP_S), (sampler.wrap_t, Style::CLAMP_T)] {
-                    material.style.set(clamp, wrap == Valid(WrappingMode::ClampToEdge));
-                    if wrap == Valid(WrappingMode::MirroredRepeat) {
-                        notes.insert("mirrored textures repeat unmirrored".into());
-                    }
-                }
-            }
+            let sampler = texture.sampler.map(|sampler| document.get("sampler", sampler)).transpose()?;
+            let wraps = |mode| {
+                sampler.map_or([false; 2], |sampler| {
+                    [sampler.wrap_s, sampler.wrap_t].map(|wrap| wrap == Valid(mode))
+                })
+            };
+            let (clamps, mirrors) = (wraps(WrappingMode::ClampToEdge), wraps(WrappingMode::MirroredRepeat));
+            material.style.set(Style::CLAMP_S, clamps[0]);
+            material.style.set(Style::CLAMP_T, clamps[1]);
+            let shares = mirrors.map(|is_mirrored| if is_mirrored { 0.5 } else { 1.0 });
+            surface.texture_matrix = Affine2::from_scale(shares.into()) * surface.texture_matrix;
+            material.image = self.image(document, texture.source, (surface.is_opaque, mirrors), model, notes);
         }
         model.materials.push(material);
         Ok(surface)
@@ -96,19 +98,29 @@ impl Surfaces {
         &mut self,
         document: &Document,
         index: Index<json::Image>,
-        is_opaque: bool,
+        (is_opaque, mirrors): (bool, [bool; 2]),
         model: &mut Model,
         notes: &mut Notes,
     ) -> Option<usize> {
-        *self.0.entry((index.value(), is_opaque)).or_insert_with(|| {
+        *self.0.entry((index.value(), is_opaque, mirrors)).or_insert_with(|| {
             let image = decode(document, index);
             let mut image =
                 image.map_err(|error| notes.insert(format!("a texture is left out: {error:#}"))).ok()?;
             image.texels.iter_mut().filter(|_| is_opaque).for_each(|texel| texel[3] = u8::MAX);
-            model.images.push(image);
+            model.images.push(if mirrors == [false; 2] { image } else { mirrored(&image, mirrors) });
             Some(model.images.len() - 1)
         })
     }
+}
+
+/// The GS cannot mirror, so the image is put beside its reflection, and that repeats.
+fn mirrored(image: &Image, mirrors: [bool; 2]) -> Image {
+    let places = |axis: usize| {
+        let forth = 0..image.size[axis];
+        forth.clone().chain(forth.rev().filter(move |_| mirrors[axis]))
+    };
+    let row = |y| places(0).map(move |x| image.texels[(y * image.size[0] + x) as usize]);
+    Image { size: [0, 1].map(|axis| places(axis).count() as u32), texels: places(1).flat_map(row).collect() }
 }
 
 fn place_texture(surface: &mut Surface, info: &Info) {
