@@ -39,8 +39,8 @@ fn main() -> Result<()> {
             programs += &microprogram("vu/fast.vcl", &defines, &mut maps)?;
         }
     }
-    for stage in
-        "gate convert widen morph skin instances patch normalize clamp texcoords bounds second".split(' ')
+    for stage in "gate convert widen morph skin instances patch normalize clamp lamps texcoords bounds second"
+        .split(' ')
     {
         programs += &microprogram(&format!("vu/stages/{stage}.vcl"), &[], &mut maps)?;
     }

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use guest_rt::dma::Qword;
 
-use crate::context::{Error, Result};
 use crate::entry::Lent;
+use crate::error::{Error, Result};
 use crate::memory::{self, Named, Qwords, Shared};
 use crate::render::Count;
 use crate::types::*;

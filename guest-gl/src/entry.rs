@@ -6,7 +6,7 @@ use core::ptr;
 
 use bytemuck::Pod;
 
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Defines functions whose body is one expression.
 ///

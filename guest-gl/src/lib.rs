@@ -24,6 +24,7 @@ mod api;
 mod buffer;
 pub mod cloth;
 mod context;
+mod error;
 mod geometry;
 mod glu;
 mod glut;

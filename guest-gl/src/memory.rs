@@ -6,8 +6,8 @@ use core::ops::Deref;
 
 use guest_rt::dma::Qword;
 
-use crate::context::{Error, Result, size};
 use crate::entry::Output;
+use crate::error::{Error, Result, size};
 use crate::types::{GLsizei, GLuint};
 
 /// Data that DMA reads in place. A transfer in flight holds a share, so nothing changes or frees it early.

@@ -1,7 +1,7 @@
 //! The numeric types that calls come in, and OpenGL's rules for converting them.
 
-use crate::context::{Error, Result};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result};
 use crate::math::{Vector, round};
 use crate::types::*;
 

@@ -62,6 +62,12 @@
 #define WEIGHTS        2
 #define USER_DATA      140  // in place of the eighth light
 
+// While lighting is off, in place of the materials and lights: an integer where they end, then the lamps. Each is a
+// place, with one over the square of its range in w, and a colour.
+#define LAMPS          68
+#define LAMP_SIZE      2
+#define MOST_LAMPS     32
+
 // Each half of the double buffer: a header of integers, the vertices, and the GIF packet made of them.
 // The header holds the count, the missing attributes, the vertices' size, and that size rounded up to a pair.
 #define BATCH_VERTICES 48

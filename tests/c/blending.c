@@ -139,14 +139,14 @@ static void instanced_sprites(void)
 }
 
 /* The second unit has the sheet's x and y for coordinates. */
-static GLenum combining;
+static GLenum combining, second_format = GL_LUMINANCE;
 
 static void two_units(void)
 {
     style |= TEXTURED;
     set_style(), store_sheet(GL_STATIC_DRAW);
     glActiveTextureARB(GL_TEXTURE1_ARB), glClientActiveTextureARB(GL_TEXTURE1_ARB);
-    wavy_texture(combining == GL_MODULATE ? GL_LUMINANCE : GL_RGBA, 2);
+    wavy_texture(combining == GL_MODULATE ? second_format : GL_RGBA, 2);
     glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, combining);
     store(GL_TEXTURE_COORD_ARRAY, sizeof points, points, GL_STATIC_DRAW), glTexCoordPointer(2, GL_FLOAT, 12, 0);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, COUNT);
@@ -165,6 +165,32 @@ static void two_passes(void)
         glDisable(GL_FOG), glEnable(GL_BLEND), glDepthFunc(GL_LEQUAL);
         glBlendFunc(combining == GL_MODULATE ? GL_ZERO : combining == GL_ADD ? GL_ONE : GL_SRC_ALPHA,
                     combining == GL_MODULATE ? GL_SRC_ALPHA : combining == GL_ADD ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
+    }
+}
+
+static void colored_lightmap(void)
+{
+    combining = GL_MODULATE, second_format = GL_RGB;
+    two_units();
+}
+
+/* Each channel is multiplied by an intensity texture that is that channel of the picture. */
+static void three_masked_passes(void)
+{
+    static GLubyte texels[32 * 32 + 1][4];
+    style |= TEXTURED;
+    set_style();
+    for (int pass = -1; pass < 3; pass++) {
+        glBegin(GL_TRIANGLE_STRIP);
+        for (int i = 0; i < COUNT; i++)
+            pass >= 0 ? glTexCoord2fv(points[i]), glVertex3fv(points[i]) : sheet_vertex(i);
+        glEnd();
+        wavy_texture(GL_RGB, 2);
+        glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_INTENSITY, 32, 32, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels[0] + pass + 1);
+        glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_REPLACE);
+        glDisable(GL_FOG), glEnable(GL_BLEND), glDepthFunc(GL_LEQUAL), glBlendFunc(GL_ZERO, GL_SRC_ALPHA);
+        glColorMask(pass == -1, pass == 0, pass == 1, GL_FALSE);
     }
 }
 
@@ -209,6 +235,10 @@ int main(void)
     compare("instanced sprites", instanced_sprites, quads);
     combining = GL_MODULATE;
     compare_styles("lightmapped", two_units, two_passes);
+    style = 0;
+    compare("a coloured lightmap", colored_lightmap, three_masked_passes);
+    style = THROUGH_THE_EYE;
+    compare("a coloured lightmap, clipped", colored_lightmap, three_masked_passes);
     combining = GL_ADD, style = 0;
     compare("added", two_units, two_passes);
     combining = GL_DECAL;

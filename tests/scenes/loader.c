@@ -30,6 +30,29 @@ static void textures(void)
     show("bottom left quarter, repeated", 1.25f, -0.75f);
     show("bottom right quarter, repeated", 1.75f, -0.75f);
     gluDeleteScenePS2(scene);
+    scene = gluLoadScenePS2("mirrored.xgs");
+    draw(scene, NULL);
+    show("top left quarter, before the mirror", 0.25f, 0.75f);
+    show("bottom right quarter, mirrored", 1.25f, -0.75f);
+    show("bottom left quarter, mirrored", 1.75f, -0.75f);
+    gluDeleteScenePS2(scene);
+}
+
+/* The plate is black, and its corners are the root of 2 from its middle. So a lamp there with a range of 2 gives
+   (1 - 2/4)^2 of its colour, and one 1 above it with a range of 3 gives (1 - 3/9)^2. Of the blue ones, 20 reach it. */
+static void lamps(void)
+{
+    GLUscenePS2 *scene = gluLoadScenePS2("plate.xgs");
+    GLUsceneLampPS2 all[50] = {{{0, 0, 0}, 2, {0.8f, 0, 0}}, {{0, 0, 1}, 3, {0, 0.9f, 0}}};
+    for (int i = 2; i < 50; i++)
+        all[i] = (GLUsceneLampPS2){{i < 30 ? 9 : 0, 0, 0}, 2, {0, 0, 0.08f}};
+    gluSetSceneLampsPS2(scene, 50, all);
+    draw(scene, NULL);
+    show("under lamps", 0, 0);
+    gluSetSceneLampsPS2(scene, 0, NULL);
+    draw(scene, NULL);
+    show("without them", 0, 0);
+    gluDeleteScenePS2(scene);
 }
 
 static void glass(void)
@@ -65,6 +88,11 @@ static void rail(void)
     const GLUsceneLimitsPS2 limits = {100, 1};
     GLUscenePS2 *scene = gluLoadScenePS2("rail.xgs");
     GLfloat point[3];
+    GLUsceneInfoPS2 info;
+    gluGetSceneInfoPS2(scene, &info);
+    printf("%u triangles from x = %.0f to %.0f, and a rail of %.1f\n", info.triangles, info.low[0], info.high[0], info.rail_length);
+    gluSceneRailPointPS2(scene, 20, point);
+    printf("rail's end: %.2f %.2f %.2f\n", point[0], point[1], point[2]);
     gluRideScenePS2(scene, 3, point);
     printf("rail point: %.2f %.2f %.2f\n", point[0], point[1], point[2]);
     for (int frame = 0; frame < 3; frame++) {
@@ -107,6 +135,7 @@ int main(void)
     glOrtho(-4, 4, -4, 4, -20, 20);
     glMatrixMode(GL_MODELVIEW);
     textures();
+    lamps();
     glass();
     skin();
     rail();

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::workshop::{Run, Workshop};
 
 const QUARTERS: [[u8; 3]; 4] = [[250, 10, 10], [10, 250, 10], [10, 10, 250], [250, 250, 10]];
+const MIRRORED_REPEAT: u32 = 33648;
 
 fn uri(bytes: &[u8]) -> String {
     format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(bytes))
@@ -72,11 +73,19 @@ fn c_draws_textures_blends_skins_and_streams_as_the_models_say() {
         "arm.gltf",
         squares(json!([{"name": "arm", "translation": [1, 0, 0]}, {"mesh": 1, "skin": 0}])),
     );
+    let mut mirrored: Value = serde_json::from_str(&workshop.read("pair.gltf")).unwrap();
+    mirrored["samplers"] = json!([{"wrapS": MIRRORED_REPEAT}]);
+    mirrored["textures"][1]["sampler"] = json!(0);
+    workshop.write("mirrored.gltf", mirrored.to_string());
     workshop.write("floor.obj", "v -50 -5 -50\nv -50 -5 50\nv 50 5 50\nv 50 5 -50\nf 1 2 3 4\n");
+    workshop
+        .write("plate.obj", "v -1 -1 0 0 0 0\nv 1 -1 0 0 0 0\nv 1 1 0 0 0 0\nv -1 1 0 0 0 0\nf 1 2 3 4\n");
     workshop.write("rail.txt", "0 0 4\n8 0 4\n");
     for arguments in [
         "glass.gltf -o glass.xgs",
         "arm.gltf -o arm.xgs",
+        "plate.obj -o plate.xgs",
+        "mirrored.gltf -o mirrored.xgs",
         "floor.obj --hexagons 10 -o floor.xgs",
         "pair.gltf --rail rail.txt --texture-size 32 -o rail.xgs",
     ] {

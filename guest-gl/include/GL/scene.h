@@ -24,6 +24,10 @@ typedef struct {
     GLfloat position[3], normal[3];
 } GLUsceneHitPS2;
 
+typedef struct {
+    GLfloat position[3], range, color[3];
+} GLUsceneLampPS2;
+
 __BEGIN_DECLS
 
 /* Null if it fails. A pointer for results may be null in any call, and so may the limits. */
@@ -33,6 +37,8 @@ const char *gluSceneErrorPS2(void);
 void gluDeleteScenePS2(GLUscenePS2 *scene);
 void gluGetSceneInfoPS2(const GLUscenePS2 *scene, GLUsceneInfoPS2 *info);
 void gluDrawScenePS2(GLUscenePS2 *scene, const GLUsceneLimitsPS2 *limits, GLUsceneDrawnPS2 *drawn);
+/* They are copied, and replace those that it had. */
+void gluSetSceneLampsPS2(GLUscenePS2 *scene, GLsizei count, const GLUsceneLampPS2 *lamps);
 
 /* 1 if the hexagons round the point are in, 0 while they are on their way, and -1 if one fails to load. */
 GLint gluFollowScenePS2(GLUscenePS2 *scene, const GLfloat point[3]);

@@ -18,23 +18,23 @@ const STACK_BYTES: usize = 64 << 10;
 
 static ENDED: Condition = Condition::new();
 
-struct Work {
-    job: Option<Box<dyn FnOnce() + Send>>,
-    is_done: Shared<bool>,
+struct Work<T> {
+    job: Option<Box<dyn FnOnce() -> T + Send>>,
+    result: Shared<Option<T>>,
 }
 
 /// A thread that has been started. Dropping this leaves the thread, and its stack, for good.
-pub struct JoinHandle {
+pub struct JoinHandle<T = ()> {
     id: usize,
-    work: *mut Work,
+    work: *mut Work<T>,
     stack: ManuallyDrop<Vec<Qword>>,
 }
 
-extern "C" fn start(work: *mut Work) {
+extern "C" fn start<T>(work: *mut Work<T>) {
     // SAFETY: `work` lives until this thread has been ended, and nothing else touches its job.
-    let (job, is_done) = unsafe { ((*work).job.take(), &(*work).is_done) };
-    job.into_iter().for_each(|job| job());
-    is_done.with(|is_done| *is_done = true);
+    let (job, result) = unsafe { ((*work).job.take(), &(*work).result) };
+    let value = job.map(|job| job());
+    result.with(|result| *result = value);
     ENDED.notify();
     // SAFETY: ExitThread takes nothing.
     unsafe { syscall(Syscall::ExitThread, []) };
@@ -44,14 +44,14 @@ extern "C" fn start(work: *mut Work) {
 ///
 /// # Panics
 /// If the kernel has no thread left.
-pub fn spawn(priority: u8, job: impl FnOnce() + Send + 'static) -> JoinHandle {
+pub fn spawn<T: Send>(priority: u8, job: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
     static HAS_SPAWNED: Shared<bool> = Shared::new(false);
     let mut stack = ManuallyDrop::new(vec![Qword::ZERO; STACK_BYTES / size_of::<Qword>()]);
-    let work = Box::into_raw(Box::new(Work { job: Some(Box::new(job)), is_done: Shared::new(false) }));
+    let work = Box::into_raw(Box::new(Work { job: Some(Box::new(job)), result: Shared::new(None) }));
     // The fields are status, function, stack, its size, $gp, and priority; then three that are not used.
     let priority = priority.clamp(1, LEAST_URGENT).into();
     let description =
-        [0, start as *const () as usize, stack.as_mut_ptr() as usize, STACK_BYTES, 0, priority, 0, 0, 0];
+        [0, start::<T> as *const () as usize, stack.as_mut_ptr() as usize, STACK_BYTES, 0, priority, 0, 0, 0];
     // SAFETY: the stack and the work are freed only by `join`, after the thread has ended.
     let id = unsafe {
         if !HAS_SPAWNED.with(|has| core::mem::replace(has, true)) {
@@ -65,16 +65,23 @@ pub fn spawn(priority: u8, job: impl FnOnce() + Send + 'static) -> JoinHandle {
     JoinHandle { id, work, stack }
 }
 
-impl JoinHandle {
-    /// Sleeps until the thread's job is done.
-    pub fn join(mut self) {
-        // SAFETY: `work` is freed only below, once the thread can no longer run on its stack.
-        unsafe {
-            ENDED.wait_until(|| (*self.work).is_done.with(|is_done| *is_done));
+impl<T> JoinHandle<T> {
+    /// Whether [`Self::join`] would not sleep.
+    pub fn is_finished(&self) -> bool {
+        // SAFETY: only `join` frees the work.
+        unsafe { &(*self.work).result }.with(|result| result.is_some())
+    }
+
+    /// Sleeps until the thread's job is done, and gives what it returned.
+    pub fn join(mut self) -> T {
+        ENDED.wait_until(|| self.is_finished());
+        // SAFETY: the work and the stack are freed once the thread can no longer run.
+        let work = unsafe {
             syscall(Syscall::TerminateThread, [self.id]);
             syscall(Syscall::DeleteThread, [self.id]);
-            drop(Box::from_raw(self.work));
             ManuallyDrop::drop(&mut self.stack);
-        }
+            Box::from_raw(self.work)
+        };
+        work.result.with(Option::take).expect("the job is done")
     }
 }

@@ -2,8 +2,9 @@
 
 use core::ffi::c_void;
 
-use crate::context::{Context, Error, Result, at_once, index_from, query, size};
+use crate::context::{Context, at_once, query};
 use crate::entry::Lent;
+use crate::error::{Error, Result, index_from, size};
 use crate::geometry::{Array, Role};
 use crate::number::DataType::{self, *};
 use crate::picture::Store;

@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use super::arrays::Client;
-use crate::context::{Context, Error, Result, command, query};
+use crate::context::{Context, command, query};
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::render::Dirty;
 use crate::state::{Capabilities, Extras, State};

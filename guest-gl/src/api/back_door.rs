@@ -7,8 +7,9 @@ use guest_rt::dma::Qword;
 use ps2_hw::gif::{AddressData, GifTag};
 use ps2_hw::gs::{BLOCKS_PER_PAGE, Reg};
 
-use crate::context::{Context, Error, Result, command_with, query, size};
+use crate::context::{Context, command_with, query};
 use crate::entry::Input;
+use crate::error::{Error, Result, size};
 use crate::memory;
 use crate::render::Scene;
 use crate::render::layout::LIGHT_SIZE;

@@ -7,8 +7,9 @@ use core::ptr::{self, NonNull};
 use guest_rt::dma::Qword;
 
 use crate::buffer::Buffer;
-use crate::context::{Context, Error, Result, one_of, query, size};
+use crate::context::{Context, query};
 use crate::entry::{Input, Lent, Output};
+use crate::error::{Error, Result, one_of, size};
 use crate::memory::{Qwords, Shared};
 use crate::number::Answer;
 use crate::types::*;

@@ -1,7 +1,8 @@
 //! Drawing from vertex arrays, and the way by which the EE reads them as if each element were some calls.
 
-use crate::context::{Context, Error, Result, at_once, size};
+use crate::context::{Context, at_once};
 use crate::entry::{Input, Lent};
+use crate::error::{Error, Result, size};
 use crate::geometry::{Attribute, Mode, Role, Step};
 use crate::math::{ORIGIN, Vector};
 use crate::number::DataType::{self, *};

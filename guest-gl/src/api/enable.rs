@@ -1,7 +1,8 @@
 //! Switches and hints.
 
 use super::unsupported::POLYGON_STIPPLE;
-use crate::context::{Context, Result, command, index_from, one_of, query};
+use crate::context::{Context, command, query};
+use crate::error::{Result, index_from, one_of};
 use crate::render::Dirty;
 use crate::state::{Capabilities, Extras};
 use crate::types::*;

@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use crate::context::{Context, Error, Result, command, command_anywhere, command_with, one_of, query};
+use crate::context::{Context, command, command_anywhere, command_with, query};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, one_of};
 use crate::geometry::{Attribute, Step};
 use crate::math::{ONES, ORIGIN, Vector, ZERO, add, cross, scaled, sub, unit};
 use crate::memory;

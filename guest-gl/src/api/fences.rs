@@ -1,7 +1,8 @@
 //! Fences, which say when DMA is done with what was drawn before them.
 
-use crate::context::{Context, Error, Result, command, one_of, query, size};
+use crate::context::{Context, command, query};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, one_of, size};
 use crate::number::Answer;
 use crate::render::Count;
 use crate::types::*;

@@ -3,7 +3,8 @@
 use core::ops::RangeInclusive;
 
 use super::matrices::rectangle_of;
-use crate::context::{Context, Error, Result, command, query, set};
+use crate::context::{Context, command, query, set};
+use crate::error::{Error, Result};
 use crate::math::{Vector, saturate};
 use crate::render::{Dirty, blend_equation};
 use crate::types::*;

@@ -5,8 +5,9 @@ use core::cell::Cell;
 
 use ps2_hw::gs::{BLOCKS_PER_PAGE, Psm};
 
-use crate::context::{Context, Error, Result, one_of, query, size};
+use crate::context::{Context, query};
 use crate::entry::Input;
+use crate::error::{Error, Result, one_of, size};
 use crate::memory::{self, Named};
 use crate::render::{DepthBuffer, DepthSense, Offscreen};
 use crate::texture::{Image, MAX_SIZE, Residence, Target};

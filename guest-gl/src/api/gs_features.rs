@@ -2,7 +2,8 @@
 
 use ps2_hw::gs::{Alpha, AlphaFail, BlendAlpha, BlendColor, Dimx};
 
-use crate::context::{Error, Result, query, set};
+use crate::context::{query, set};
+use crate::error::{Error, Result};
 use crate::math::round;
 use crate::number::Number;
 use crate::render::Dirty;

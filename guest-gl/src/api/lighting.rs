@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use crate::context::*;
 use crate::entry::{Input, Output, Single};
+use crate::error::{Error, Result, index_from, one_of};
 use crate::math::Vector;
 use crate::number::{Answer, Number, color, floats};
 use crate::render::Dirty;

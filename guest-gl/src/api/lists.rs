@@ -5,8 +5,9 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use crate::context::{Context, Error, Result, command_anywhere, one_of, query, set, size, with};
+use crate::context::{Context, command_anywhere, query, set, with};
 use crate::entry::Input;
+use crate::error::{Error, Result, one_of, size};
 use crate::geometry::{Piece, Recorder, Step};
 use crate::memory::{self, Named};
 use crate::number::{DataType, Number, with_type};

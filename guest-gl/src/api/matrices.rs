@@ -4,7 +4,8 @@ use core::array::from_fn;
 
 use guest_rt::math::sin_cos_degrees;
 
-use crate::context::{Context, Error, Result, command, index_from, query, set, size};
+use crate::context::{Context, command, query, set};
+use crate::error::{Error, Result, index_from, size};
 use crate::math::{Matrix, Vector, add, saturate, scaled};
 use crate::number::Number;
 use crate::render::{Dirty, GUARD_BAND};

@@ -13,6 +13,7 @@ mod framebuffers;
 mod get;
 mod gs_features;
 mod hand_lit;
+mod instances;
 mod lighting;
 mod lists;
 mod matrices;

@@ -6,8 +6,9 @@ use guest_rt::dma::Qword;
 
 use super::Client;
 use super::drawing::Indices;
-use crate::context::{Context, Error, Result, command, query, set};
-use crate::geometry::{BATCH, Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
+use crate::context::{Context, command, query, set};
+use crate::error::{Error, Result};
+use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector};
 use crate::memory;
 use crate::number::DataType;
@@ -19,15 +20,15 @@ use crate::types::*;
 const MORPHS: [(Role, Role); 3] =
     [(Role::Vertex, Role::MorphVertex), (Role::Normal, Role::MorphNormal), (Role::Color, Role::MorphColor)];
 
-struct Feeds<'a> {
+pub(super) struct Feeds<'a> {
     all: [Feed<'a>; MOST_FEEDS],
     count: usize,
-    form: Form,
+    pub form: Form,
 }
 
 impl<'a> Feeds<'a> {
     /// Of the arrays that are enabled and have a use.
-    fn new(client: &'a Client, state: &State, mode: Mode, as_floats: bool) -> Result<Self> {
+    pub fn new(client: &'a Client, state: &State, mode: Mode, as_floats: bool) -> Result<Self> {
         let form = Form::plain(mode.class(), HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD);
         let first = Feed::new(Role::Vertex, &client.arrays[Role::Vertex as usize], as_floats);
         let mut feeds = Self { all: [first; MOST_FEEDS], count: 1, form };
@@ -67,11 +68,11 @@ impl<'a> Feeds<'a> {
         Ok(feeds)
     }
 
-    fn list(&self) -> &[Feed<'a>] {
+    pub fn list(&self) -> &[Feed<'a>] {
         &self.all[..self.count]
     }
 
-    fn check(&self, indices: Indices) -> Result {
+    pub fn check(&self, indices: Indices) -> Result {
         let reaches = |last| self.list().iter().all(|feed| feed.array.reaches(last));
         Error::InvalidValue.unless(indices.greatest().is_none_or(reaches))
     }
@@ -121,7 +122,11 @@ impl Context {
         self.with_modelview(Matrix::IDENTITY, |gl| gl.draw_feeds(mode, indices, visibility))
     }
 
-    fn with_modelview(&mut self, matrix: Matrix, action: impl FnOnce(&mut Self) -> Result) -> Result {
+    pub(super) fn with_modelview(
+        &mut self,
+        matrix: Matrix,
+        action: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
         let kept = core::mem::replace(&mut self.matrices.modelview.top, matrix);
         self.renderer.dirty |= Dirty::MODELVIEW;
         let result = action(self).and(self.settle());
@@ -172,80 +177,6 @@ impl Context {
         });
         let mut referred = list.iter().filter(|feed| run.is_some() && feed.period().is_some());
         referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
-    }
-
-    pub(super) fn draw_instances(&mut self, name: GLenum, indices: Indices, count: usize) -> Result {
-        let mode = Mode::named(name)?;
-        Error::InvalidOperation.unless(!self.lists.is_recording())?;
-        self.settle()?;
-        let places = *self.client.enabled(Role::InstancePosition).ok_or(Error::InvalidOperation)?;
-        let colors = self.client.enabled(Role::InstanceColor).copied();
-        let Some(last) = count.checked_sub(1) else { return Ok(()) };
-        Error::InvalidValue
-            .unless(places.reaches(last) && colors.is_none_or(|colors| colors.reaches(last)))?;
-        let visibility = self.visibility(self.state.bounds);
-        let may_expand = indices.count() <= BATCH && self.can_pack() && !self.needs_packing();
-        let size = may_expand.then(|| Packer::template_size(mode, indices.iter())).flatten();
-        match (visibility, size) {
-            (Visibility::Hidden, _) => Ok(()),
-            (_, Some(size)) => self.expand_instances(mode, indices, (size, count), visibility),
-            (_, None) => self.draw_each_instance(name, indices, count),
-        }
-    }
-
-    /// Leaves VU1 to copy a small template.
-    fn expand_instances(
-        &mut self,
-        mode: Mode,
-        indices: Indices,
-        (size, count): (usize, usize),
-        visibility: Visibility,
-    ) -> Result {
-        let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
-        let feeds = Feeds::new(client, state, mode, true)?;
-        feeds.check(indices)?;
-        let own = [Role::InstancePosition, Role::InstanceColor]
-            .map(|role| Feed::new(role, &client.arrays[role as usize], false));
-        let are_colored = own[1].array.enabled;
-        let own = &own[..1 + usize::from(are_colored)];
-        let mut form =
-            Form { shape: Some(Shape::Instances { vertices: size as u16, are_colored }), ..feeds.form };
-        if are_colored {
-            (form.missing, form.has_colors_in_range) = (form.missing & !HAS_NO_COLOR, true);
-        }
-        let drawn = renderer.draw_parts(
-            &Scene { state, matrices, textures, face: 0 },
-            &form,
-            visibility,
-            &mut |sink| {
-                packer.pack_instances(
-                    (feeds.list(), own),
-                    (mode, form.missing),
-                    (indices.iter(), count),
-                    sink,
-                )
-            },
-        );
-        let mut referred = own.iter().filter(|feed| feed.period().is_some());
-        referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
-    }
-
-    /// Draws a larger one once for each instance, under a matrix of its own.
-    fn draw_each_instance(&mut self, name: GLenum, indices: Indices, count: usize) -> Result {
-        Error::InvalidOperation.unless(!self.state.uses(Extras::MATRIX_PALETTE))?;
-        let kept = (self.client.arrays, self.state.current, self.state.bounds.take());
-        let [.., places, colors] = kept.0;
-        self.client.arrays[Role::Color as usize].enabled &= !colors.enabled;
-        let result = (0..count).try_for_each(|instance| {
-            let [x, y, z, scale] = places.element(instance, false);
-            if colors.enabled {
-                self.state.current.vertex.color = colors.element(instance, true);
-            }
-            let matrix = &self.matrices.modelview.top * &Matrix::scale_and_shift([scale; 3], [x, y, z]);
-            self.with_modelview(matrix, |gl| gl.draw_from_arrays(name, indices))
-        });
-        (self.client.arrays, self.state.current, self.state.bounds) = kept;
-        result
     }
 }
 

@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 use ps2_hw::gs::{Psm, place_in_clut};
 
 use super::pixels::unpack;
-use crate::context::{Context, Error, Result, command_with, query, size};
+use crate::context::{Context, command_with, query};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, size};
 use crate::memory;
 use crate::number::Answer;
 use crate::picture::{Layout, Picture, Rgba, gl_alpha};

@@ -1,8 +1,9 @@
 //! How pixels are stored and changed on their way.
 
 use super::fragments::one_buffer;
-use crate::context::{Context, Error, Result, command, command_with, query, set, size};
+use crate::context::{Context, command, command_with, query, set};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, size};
 use crate::math::{round, saturate};
 use crate::memory;
 use crate::number::{Answer, Number};

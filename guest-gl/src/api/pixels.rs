@@ -2,8 +2,9 @@
 
 use super::matrices::rectangle_of;
 use super::unsupported::{STENCIL, refuse};
-use crate::context::{Context, Error, Result, command, command_with, query, with};
+use crate::context::{Context, command, command_with, query, with};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result};
 use crate::math::{Vector, dot, saturate, scaled, with_w};
 use crate::memory;
 use crate::picture::{Bitmap, Channel, Layout, Picture, gl_alpha};

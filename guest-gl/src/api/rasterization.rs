@@ -1,8 +1,9 @@
 //! Points, lines, polygons and fog.
 
 use super::lighting::sides;
-use crate::context::{Error, Result, command, command_with, one_of, set};
+use crate::context::{command, command_with, set};
 use crate::entry::{Input, Single};
+use crate::error::{Error, Result, one_of};
 use crate::math::{min, saturate};
 use crate::number::{Number, color, floats};
 use crate::render::Dirty;

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 use core::ptr;
 
 use super::unsupported::FEEDBACK;
-use crate::context::{Context, Error, Result, command, query, size};
+use crate::context::{Context, command, query};
+use crate::error::{Error, Result, size};
 use crate::geometry::{Class, Vertex};
 use crate::math::{Vector, add, cross, dot, dot3, max, min, saturate, scaled, sub};
 use crate::memory;

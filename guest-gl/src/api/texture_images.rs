@@ -2,8 +2,9 @@
 
 use super::matrices::rectangle_of;
 use super::pixels::unpack;
-use crate::context::{Context, Error, Result, command_with, query, size, with};
+use crate::context::{Context, command_with, query, with};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, size};
 use crate::number::{Answer, Number};
 use crate::picture::{Layout, Picture, gl_alpha};
 use crate::render::Dirty;

@@ -1,7 +1,8 @@
 //! Texture names and parameters.
 
-use crate::context::{Context, Error, Result, command, command_with, query, size};
+use crate::context::{Context, command, command_with, query};
 use crate::entry::{Input, Output, Single};
+use crate::error::{Error, Result, size};
 use crate::math::saturate;
 use crate::memory;
 use crate::number::{Answer, Number, color, floats};

@@ -6,8 +6,9 @@ use ps2_hw::gs::{BLOCKS_PER_PAGE, Psm, VRAM_PAGES};
 
 use super::Place;
 use super::palettes::CLUT_SIZE;
-use crate::context::{Context, Error, Result, query};
+use crate::context::{Context, query};
 use crate::entry::Lent;
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::texture::{Image, Level, Residence, Shape, Target};
 use crate::types::*;

@@ -1,7 +1,8 @@
 //! The texture environment, and the generation of texture coordinates.
 
-use crate::context::{Context, Error, command_with, index_from, one_of, query, set};
+use crate::context::{Context, command_with, query, set};
 use crate::entry::{Input, Output, Single};
+use crate::error::{Error, index_from, one_of};
 use crate::math::saturate;
 use crate::number::{Answer, Number, color, floats};
 use crate::render::Dirty;

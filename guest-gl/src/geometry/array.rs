@@ -2,8 +2,8 @@
 
 use core::ops::RangeInclusive;
 
-use crate::context::{Error, Result};
 use crate::entry::Lent;
+use crate::error::{Error, Result};
 use crate::math::{ORIGIN, Vector};
 use crate::number::DataType::{self, *};
 use crate::number::{Number, with_type};

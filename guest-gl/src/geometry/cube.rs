@@ -4,7 +4,7 @@
 use bytemuck::Zeroable;
 
 use super::{BATCH, Class, Corner, Vertex};
-use crate::context::Result;
+use crate::error::Result;
 use crate::math::{Matrix, ORIGIN, Vector, add, dot, scaled, sub};
 use crate::render::layout::NO_DRAW;
 use crate::render::{Dirty, Renderer, Scene, texgen_mode};

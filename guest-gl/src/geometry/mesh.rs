@@ -6,7 +6,7 @@ use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
 use super::{BATCH, Class, Form, Vertex, header};
-use crate::context::Result;
+use crate::error::Result;
 use crate::math::{Vector, add, max, min, scaled, sub};
 use crate::memory::{self, Qwords, Shared};
 use crate::render::layout::*;

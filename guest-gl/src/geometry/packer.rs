@@ -11,7 +11,7 @@ use ps2_hw::dma::{DmaTag, TagId};
 use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 
 use super::{BATCH, Class, Corner, Current, Feed, Mode, Strips, Vertex, header};
-use crate::context::Result;
+use crate::error::Result;
 use crate::render::layout::{HALF_BATCH, NO_DRAW, VERTEX_SIZE};
 use crate::render::unpack_to_batch;
 

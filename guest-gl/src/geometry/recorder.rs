@@ -5,7 +5,7 @@ use core::mem::take;
 
 use super::strips::Mode;
 use super::{Attribute, BATCH, Current, Mesh, Step, Strips, Vertex};
-use crate::context::Result;
+use crate::error::Result;
 use crate::memory;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
 

@@ -2,7 +2,7 @@
 //! So any number of primitives share a batch, and VU1 needs one loop for them all.
 
 use super::{BATCH, Corner, Current, Vertex};
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::render::layout::{EDGE_AB, EDGE_BC, EDGE_CA, NO_DRAW, REVERSED, TAKE_PREVIOUS};
 use crate::types::{GL_SPRITES_PS2, GLenum};
 

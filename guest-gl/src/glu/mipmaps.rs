@@ -2,8 +2,9 @@
 
 use super::status;
 use crate::api::{Place, define, unpack};
-use crate::context::{Error, Result, with};
+use crate::context::with;
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result};
 use crate::local::Local;
 use crate::picture::{Channel, Layout, Picture};
 use crate::texture::{MAX_SIZE, Target};

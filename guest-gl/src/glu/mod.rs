@@ -18,7 +18,7 @@ pub use nurbs::*;
 pub use quadrics::*;
 pub use vectors::*;
 
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::types::*;
 
 fn status(result: Result) -> GLint {

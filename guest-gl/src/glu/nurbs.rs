@@ -4,8 +4,9 @@ use alloc::boxed::Box;
 
 use super::patches::{Sampling, Surface};
 use super::spline::{Knots, MAX_ORDER, Net};
-use crate::context::{Error, command, with};
+use crate::context::{command, with};
 use crate::entry::Input;
+use crate::error::Error;
 use crate::math::ORIGIN;
 use crate::memory;
 use crate::render::Dirty;

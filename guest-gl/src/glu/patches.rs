@@ -6,8 +6,9 @@ use guest_rt::dma::Qword;
 use guest_rt::math::sqrt;
 
 use super::spline::Net;
-use crate::context::{Context, Result};
+use crate::context::Context;
 use crate::entry::Data;
+use crate::error::Result;
 use crate::geometry::{Array, Class, Feed, Form, Mode, Role, Shape};
 use crate::math::{Vector, dot3, max, sub};
 use crate::memory::{self, Shared};

@@ -3,8 +3,8 @@
 use core::f32::consts::TAU;
 
 use super::status;
-use crate::context::{Error, Result, size};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, size};
 use crate::math::{Matrix, round};
 use crate::state::PALETTE_MATRICES;
 use crate::types::*;

@@ -8,7 +8,8 @@ use ps2_hw::gs::Psm;
 
 use super::main_loop::{CYCLES_PER_MILLISECOND, glutPostRedisplay};
 use crate::api::{glGetError, glGetIntegerv, glGetString};
-use crate::context::{Context, Error, query, with};
+use crate::context::{Context, query, with};
+use crate::error::Error;
 use crate::local::Local;
 use crate::render::{NARROW, Window};
 use crate::types::*;

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use super::{Picture, Rgba};
-use crate::context::{Error, Result, size};
 use crate::entry::{Input, Output};
+use crate::error::{Error, Result, size};
 use crate::math::saturate;
 use crate::memory;
 use crate::number::{DataType, Number, with_type};

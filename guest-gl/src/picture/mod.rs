@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 pub use layout::{Bitmap, Channel, Layout, Store};
 
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::math::{ONES, Vector, ZERO, round, saturate};
 use crate::memory;
 use crate::number::Number;

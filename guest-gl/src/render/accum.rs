@@ -7,7 +7,7 @@ use super::framebuffer::ALPHA_BITS;
 use super::gs::UNIT;
 use super::sprites::rgbaq;
 use super::{Renderer, blend};
-use crate::context::{Error, Result, one_of};
+use crate::error::{Error, Result, one_of};
 use crate::math::{round, saturate};
 use crate::state::{Extras, Rectangle, State};
 use crate::types::*;

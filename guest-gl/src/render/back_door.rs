@@ -7,7 +7,7 @@ use ps2_hw::vif::{Command, VifCode};
 
 use super::layout::USER_DATA;
 use super::{Coat, Dirty, Renderer, Scene, codes};
-use crate::context::Result;
+use crate::error::Result;
 
 impl Renderer {
     /// The first after a drawing or a change of state finds the GS as a drawing would. The next drawing sets every register anew.

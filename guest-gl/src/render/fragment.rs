@@ -7,7 +7,7 @@ use super::framebuffer::ALPHA_BITS;
 use super::gs::UNIT;
 use super::stencil::Plan;
 use super::{Coat, Dirty, Renderer, Scene, blend};
-use crate::context::Result;
+use crate::error::Result;
 use crate::geometry::Class;
 use crate::math::round;
 use crate::number::Number;

@@ -8,7 +8,7 @@ use super::sprites::rgbaq;
 use super::stencil::{self, Mask};
 use super::surface::{NARROW, Offscreen, Surface, Window};
 use super::{Dirty, Renderer, blend};
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::state::{Capabilities, Extras, Rectangle, State};
 use crate::texture::Image;
 use crate::types::*;

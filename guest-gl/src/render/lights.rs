@@ -5,8 +5,8 @@ use guest_rt::math::{sin_cos_degrees, sqrt};
 
 use super::layout::*;
 use super::route::Shading;
-use super::vu1::floats;
-use super::{Renderer, Scene};
+use super::vu1::{floats, integers};
+use super::{Dirty, Renderer, Scene};
 use crate::geometry::Form;
 use crate::math::{Matrix, ONES, Vector, ZERO, add, dot3, product, saturate, scaled, unit, with_w};
 use crate::state::{Capabilities, Light, MAX_LIGHTS, Material, State, Tracked};
@@ -60,6 +60,22 @@ impl Renderer {
         for (index, light) in state.lights().enumerate() {
             let record = self.light_record(light, glossy);
             self.vu1.set(&mut self.stream, LIGHTS + index as u16 * LIGHT_SIZE, &record);
+        }
+    }
+
+    /// For the unlit arrays with byte colours that are drawn next. Each is a sphere in object space, and a colour.
+    pub fn set_lamps(&mut self, lamps: &[[Vector; 2]]) {
+        const { assert!(LAMPS == MATERIALS && LAMPS + MOST_LAMPS * LAMP_SIZE < USER_DATA) };
+        self.has_lamps = !lamps.is_empty();
+        let mut end = LAMPS + 1;
+        for &[sphere, color] in lamps.iter().take(MOST_LAMPS.into()) {
+            let place = with_w(sphere, 1.0 / (sphere[3] * sphere[3]));
+            self.vu1.set(&mut self.stream, end, &[place, color].map(floats));
+            end += LAMP_SIZE;
+        }
+        if self.has_lamps {
+            self.vu1.set(&mut self.stream, LAMPS, &[integers([end, 0, 0, 0])]);
+            self.dirty |= Dirty::LIGHTS;
         }
     }
 

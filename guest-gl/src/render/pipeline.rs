@@ -10,7 +10,7 @@ use super::layout::*;
 use super::route::Route;
 use super::vu1::{floats, integers};
 use super::{Dirty, GUARD_BAND, Renderer, Scene, curve, lights, texgen};
-use crate::context::Result;
+use crate::error::Result;
 use crate::geometry::{Class, Form, Shape};
 use crate::math::{Matrix, round};
 use crate::state::{Capabilities, Extras, State, Texturing};

@@ -11,7 +11,7 @@ use ps2_hw::vif::{Stat, VIF1_BASE, register};
 
 use super::Renderer;
 use super::surface::NARROW;
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::state::Rectangle;
 use crate::texture::widen;

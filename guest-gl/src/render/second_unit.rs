@@ -7,7 +7,7 @@ use super::framebuffer::ALPHA_BITS;
 use super::stream::Stream;
 use super::vram::Binding;
 use super::{Coat, Dirty, Renderer, Scene, Visibility};
-use crate::context::Result;
+use crate::error::Result;
 use crate::geometry::Form;
 use crate::types::*;
 
@@ -29,7 +29,10 @@ impl Renderer {
         self.has_second_unit = false;
         let Some(texture) = texture else { return Ok(()) };
         let mode = scene.state.texturing.modes[1];
-        let sampling = texture.second_sampling(mode, self.vram.capacity())?;
+        self.second_channel =
+            (mode == GL_MODULATE && texture.is_colored()).then(|| self.second_channel.unwrap_or(0));
+        let sampling =
+            texture.second_sampling(mode, self.second_channel.unwrap_or(0), self.vram.capacity())?;
         let priority = texture.parameters.priority;
         let place =
             self.vram.bind(Binding::Second, &sampling.image, priority, &mut self.gs, &mut self.stream)?;
@@ -50,12 +53,33 @@ impl Renderer {
         let (frame, zbuf, test) = (Frame::from_bits(frame), Zbuf::from_bits(zbuf), Test::from_bits(test));
         let depth =
             if test.ztst() == DepthTest::Greater && !zbuf.zmsk() { DepthTest::GEqual } else { test.ztst() };
-        self.gs.set(Reg::Frame2, frame.with_fbmsk(frame.fbmsk() | ALPHA_BITS));
+        let kept = self.second_channel.map_or(ALPHA_BITS, |channel| !(u32::from(u8::MAX) << (8 * channel)));
+        self.gs.set(Reg::Frame2, frame.with_fbmsk(frame.fbmsk() | kept));
         self.gs.set(Reg::Zbuf2, zbuf.with_zmsk(true));
         self.gs.set(Reg::Test2, test.with_ate(false).with_ztst(depth));
         self.gs.set(Reg::Scissor2, scissor);
         self.gs.set(Reg::XyOffset2, offset);
         self.gs.set(Reg::Fba2, Switch::new());
+    }
+
+    /// The GS multiplies only by an alpha, so a coloured texture takes a pass for each channel. Red has had its own.
+    #[cold]
+    pub(super) fn draw_green_and_blue(
+        &mut self,
+        scene: &Scene,
+        form: &Form,
+        visibility: Visibility,
+        send: &mut dyn FnMut(&mut Stream) -> Result,
+    ) -> Result {
+        let result = (1..3).try_for_each(|channel| {
+            self.second_channel = Some(channel);
+            self.dirty |= Dirty::TEXTURE;
+            self.prepare_gs(scene, self.coat)?;
+            self.draw_second_unit(scene, form, visibility, false, send)
+        });
+        self.second_channel = None;
+        self.dirty |= Dirty::TEXTURE;
+        result
     }
 
     /// Sends batches again, for those that VU1 could not give both textures from one transform.

@@ -9,7 +9,7 @@ use ps2_hw::gs::*;
 use super::gs::{self, SUBPIXELS, UNIT};
 use super::surface::Surface;
 use super::{Coat, Dirty, Renderer, fog_factor};
-use crate::context::Result;
+use crate::error::Result;
 use crate::math::{Vector, floor, max, min, round};
 use crate::number::Number;
 use crate::picture::{Bitmap, Picture};

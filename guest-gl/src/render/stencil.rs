@@ -10,7 +10,7 @@ use super::framebuffer::ALPHA_BITS;
 use super::gs::{TEXEL_ALPHA, UNIT};
 use super::surface::NARROW;
 use super::{Dirty, Renderer, blend};
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::state::{Extras, Rectangle, State, Stencil};
 use crate::types::*;
 

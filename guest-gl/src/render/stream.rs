@@ -12,7 +12,7 @@ use ps2_hw::gs::DispFb;
 use ps2_hw::vif::{Command, ErrorMask, Fbrst, VIF1_BASE, VifCode, register};
 
 use super::queue::{self, Count, Job};
-use crate::context::Result;
+use crate::error::Result;
 use crate::memory::{self, Shared};
 
 /// 1 MB.

@@ -12,7 +12,7 @@ use ps2_hw::gs::*;
 use super::gs::{self, Gs};
 use super::queue::{self, Count};
 use super::stream::Stream;
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::texture::{Image, Palette, Residence};
 

@@ -9,7 +9,7 @@ use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 use super::layout::*;
 use super::route::{Program, Route};
 use super::stream::{Stream, codes};
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::math::Vector;
 
 /// By [`Program`].

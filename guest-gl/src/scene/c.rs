@@ -9,7 +9,7 @@ use core::ptr;
 
 use scene_format::Point;
 
-use super::{Drawn, Hit, Info, Limits, LoadError, Scene};
+use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Scene};
 use crate::local::Local;
 use crate::types::*;
 
@@ -74,6 +74,16 @@ extern "C" fn gluDrawScenePS2(
     drawn: Option<&mut Drawn>,
 ) {
     store(loaded.map(|loaded| loaded.scene.draw(*limits.unwrap_or(&Limits::NONE))), drawn);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gluSetSceneLampsPS2(loaded: Option<&mut Loaded>, count: GLsizei, lamps: *const Lamp) {
+    // SAFETY: the caller vouches for so many.
+    let lamps = (count > 0 && !lamps.is_null())
+        .then(|| unsafe { core::slice::from_raw_parts(lamps, count as usize) });
+    if let Some(loaded) = loaded {
+        loaded.scene.set_lamps(lamps.unwrap_or_default());
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -9,8 +9,8 @@ use scene_format::{
 
 use super::pieces::Pieces;
 use super::textures::{Ration, Textures};
-use super::{Drawn, Limits};
-use crate::math::{Matrix, Vector, dot, dot3, sub, with_w};
+use super::{Drawn, Lamp, Limits};
+use crate::math::{Matrix, Vector, dot, dot3, max, sub, with_w};
 use crate::*;
 
 /// For what may be anywhere.
@@ -23,6 +23,8 @@ struct Placed<'a> {
     /// From its steps to the scene's space.
     matrix: Matrix,
     modelview: Matrix,
+    /// A sphere in steps, and a colour, for each.
+    lamps: Vec<[Vector; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ pub fn draw(
     common: &Common,
     pieces: &Pieces,
     textures: &mut Textures,
-    (stretch, skin): (Option<usize>, &[Matrix]),
+    (stretch, skin, lamps): (Option<usize>, &[Matrix], &[Lamp]),
     limits: Limits,
 ) -> Drawn {
     let view = current(GL_MODELVIEW_MATRIX);
@@ -44,7 +46,7 @@ pub fn draw(
     textures.rank(common, stretch);
     save_state();
 
-    let pieces = place(common, pieces, &view, eye);
+    let pieces = place(common, pieces, lamps, &view, eye);
     let mut items = Vec::with_capacity(256);
     for (index, Placed { piece, modelview, .. }) in pieces.iter().enumerate() {
         load(modelview);
@@ -87,7 +89,13 @@ fn eye(common: &Common, view: &Matrix) -> Point {
 }
 
 /// The nearest first. Cells are the regions nearest their centres, so no later one hides an earlier.
-fn place<'a>(common: &Common, pieces: &'a Pieces, view: &Matrix, [x, _, z]: Point) -> Vec<Placed<'a>> {
+fn place<'a>(
+    common: &Common,
+    pieces: &'a Pieces,
+    lamps: &[Lamp],
+    view: &Matrix,
+    [x, _, z]: Point,
+) -> Vec<Placed<'a>> {
     let mut resident: Vec<_> = pieces.resident().collect();
     resident.sort_unstable_by_key(|resident| {
         let [centre_x, _, centre_z] = hexagons::centre(common.header.hexagon_radius, resident.cell);
@@ -97,13 +105,26 @@ fn place<'a>(common: &Common, pieces: &'a Pieces, view: &Matrix, [x, _, z]: Poin
     let placed = resident.into_iter().map(|resident| {
         let piece = resident.piece();
         let matrix = Matrix::scale_and_shift([common.header.step; 3], piece.header.origin);
-        Placed { piece, buffer: resident.buffer, matrix, modelview: view * &matrix }
+        let in_steps = |lamp: &Lamp| {
+            let ([x, y, z], [r, g, b]) = (piece.place_of(common, lamp.position), lamp.color);
+            [[x, y, z, lamp.range / common.header.step], [r, g, b, 0.0].map(|value| max(value, 0.0))]
+        };
+        let is_baked = piece.normals.is_empty() && piece.influences.is_empty();
+        let lamps = lamps.iter().filter(|_| is_baked).map(in_steps).collect();
+        Placed { piece, buffer: resident.buffer, matrix, modelview: view * &matrix, lamps }
     });
     placed.collect()
 }
 
 fn load(matrix: &Matrix) {
     glLoadMatrixf(bytemuck::cast_ref::<_, [f32; 16]>(&matrix.0));
+}
+
+fn light_with(lamps: &[[Vector; 2]]) {
+    crate::context::query(|gl| {
+        gl.renderer.set_lamps(lamps);
+        Ok(())
+    });
 }
 
 fn switch(capability: GLenum, is_on: bool) {
@@ -123,6 +144,7 @@ fn save_state() {
 }
 
 fn restore_state() {
+    light_with(&[]);
     glBoundingSpherePS2(0.0, 0.0, 0.0, -1.0);
     glPopMatrix();
     glPopClientAttrib();
@@ -169,6 +191,7 @@ struct Last {
     /// The share of the atlas that the material's region is, or `None` if its texture was rationed.
     region: Option<[f32; 2]>,
     scale: Option<[f32; 2]>,
+    lamps: Vec<[Vector; 2]>,
 }
 
 struct Painter<'a> {
@@ -199,6 +222,14 @@ impl Painter<'_> {
             load(&(&(&self.view * &self.skin[usize::from(joint)]) * &placed.matrix));
             glCurrentPaletteMatrixOES(place);
             glLoadPaletteFromModelViewMatrixOES();
+        }
+        let near = placed.lamps.iter().filter(|&&[lamp, _]| {
+            let (offset, reach) = (sub(lamp, [x, y, z, 0.0]), lamp[3] + radius);
+            dot3(offset, offset) < reach * reach
+        });
+        if !near.clone().eq(&self.last.lamps) {
+            self.last.lamps = near.copied().collect();
+            light_with(&self.last.lamps);
         }
         glBoundingSpherePS2(x, y, z, radius);
         let start =

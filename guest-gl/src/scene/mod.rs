@@ -21,6 +21,7 @@ pub struct Scene {
     pieces: Pieces,
     /// For each joint, how it is moved from rest, in its own space.
     poses: Vec<Matrix>,
+    lamps: Vec<Lamp>,
     /// Of the rail, once it is ridden.
     stretch: Option<usize>,
     /// Last, so that it outlives the textures that are in it.
@@ -72,6 +73,15 @@ pub struct Hit {
     pub normal: [f32; 3],
 }
 
+/// A light that may move. It adds its colour to the vertices at its centre, and nothing from `range` on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Lamp {
+    pub position: [f32; 3],
+    pub range: f32,
+    pub color: [f32; 3],
+}
+
 impl Scene {
     /// Reads a file such as `host:level.xgs`, once there is a window. Hexagons are left to [`Self::follow`].
     pub fn load(path: &str) -> Result<Self, LoadError> {
@@ -79,7 +89,7 @@ impl Scene {
         let common = file::common(&block);
         let pieces = Pieces::new(path, &common)?;
         let poses = alloc::vec![Matrix::IDENTITY; common.joints.len()];
-        Ok(Self { textures: Textures::new(&common), pieces, poses, stretch: None, block })
+        Ok(Self { textures: Textures::new(&common), pieces, poses, lamps: Vec::new(), stretch: None, block })
     }
 
     pub fn info(&self) -> Info {
@@ -92,7 +102,13 @@ impl Scene {
     pub fn draw(&mut self, limits: Limits) -> Drawn {
         let common = file::common(&self.block);
         let skin = self.skin(&common);
-        draw::draw(&common, &self.pieces, &mut self.textures, (self.stretch, &skin), limits)
+        draw::draw(&common, &self.pieces, &mut self.textures, (self.stretch, &skin, &self.lamps), limits)
+    }
+
+    /// Replaces the lamps that add to the baked light. They do nothing to a scene that has normals or a skin.
+    pub fn set_lamps(&mut self, lamps: &[Lamp]) {
+        self.lamps.clear();
+        self.lamps.extend(lamps.iter().filter(|lamp| lamp.range > 0.0));
     }
 
     /// Has another thread fetch the three hexagons nearest `point`, and says whether they are in. Call it each frame.

@@ -1,10 +1,8 @@
 //! The pieces that are in memory, and the thread that fetches the next.
 
-use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use guest_rt::interrupt::Shared;
 use guest_rt::thread::{self, JoinHandle, MAIN_PRIORITY};
 use scene_format::hexagons::{self, Cell};
 use scene_format::{Common, Piece, PieceEntry, Point, Quadword};
@@ -47,7 +45,7 @@ impl Resident {
     }
 }
 
-type Mailbox = Shared<Option<Result<Vec<Quadword>, LoadError>>>;
+type Fetch = JoinHandle<Result<Vec<Quadword>, LoadError>>;
 
 pub struct Pieces {
     path: String,
@@ -55,9 +53,7 @@ pub struct Pieces {
     /// Blocks that queued drawings may read until `fence` has passed.
     retired: Vec<Vec<Quadword>>,
     fence: GLuint,
-    fetch: Option<(Cell, JoinHandle)>,
-    /// A thread can share only what lasts for good, so these few bytes are never freed.
-    mailbox: Option<&'static Mailbox>,
+    fetch: Option<(Cell, Fetch)>,
 }
 
 impl Pieces {
@@ -68,14 +64,7 @@ impl Pieces {
         }
         let mut fence = [0];
         glGenFencesNV(1, &mut fence);
-        Ok(Self {
-            path: path.into(),
-            resident,
-            retired: Vec::new(),
-            fence: fence[0],
-            fetch: None,
-            mailbox: None,
-        })
+        Ok(Self { path: path.into(), resident, retired: Vec::new(), fence: fence[0], fetch: None })
     }
 
     pub fn resident(&self) -> impl Iterator<Item = &Resident> {
@@ -89,7 +78,7 @@ impl Pieces {
         if !self.retired.is_empty() && glTestFenceNV(self.fence) == GL_TRUE {
             self.retired.clear();
         }
-        if self.mailbox.is_some_and(|mailbox| mailbox.with(|result| result.is_some())) {
+        if self.fetch.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
             self.finish_fetch()?;
         }
         let wanted = hexagons::nearest_three(common.header.hexagon_radius, point);
@@ -116,22 +105,15 @@ impl Pieces {
     }
 
     fn start_fetch(&mut self, common: &Common, entry: PieceEntry) {
-        let mailbox = *self.mailbox.get_or_insert_with(|| Box::leak(Box::new(Shared::new(None))));
         let (path, header) = (self.path.clone(), *common.header);
-        let job = move || {
-            let piece = file::read_piece(&path, &header, entry);
-            mailbox.with(|result| *result = Some(piece));
-        };
+        let job = move || file::read_piece(&path, &header, entry);
         self.fetch = Some((entry.cell, thread::spawn(FETCH_PRIORITY, job)));
     }
 
     /// Waits for the piece that is on its way, if one is.
     pub fn finish_fetch(&mut self) -> Result<(), LoadError> {
         let Some((cell, thread)) = self.fetch.take() else { return Ok(()) };
-        thread.join();
-        if let Some(block) = self.mailbox.and_then(|mailbox| mailbox.with(Option::take)) {
-            self.resident.push(Resident::new(cell, block?));
-        }
+        self.resident.push(Resident::new(cell, thread.join()?));
         Ok(())
     }
 }

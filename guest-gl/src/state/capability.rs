@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::types::*;
 
 bitflags! {

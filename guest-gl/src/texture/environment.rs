@@ -28,20 +28,20 @@ pub enum Variant {
     Premultiplied,
     /// The same colours, with no palette: the GS holds only one, which the first unit may need.
     Direct,
-    /// The brightness as alpha, by which the GS can multiply what it has drawn.
-    Shade,
+    /// One channel as alpha, by which the GS can multiply what it has drawn.
+    Shade(u8),
 }
 
 impl Variant {
     /// Both colours have the GS's alpha.
     pub fn of(self, [r, g, b, a]: Rgba) -> Rgba {
         let [r, g, b] = [r, g, b].map(|value| match self {
-            Self::Plain | Self::Direct | Self::Shade => value,
+            Self::Plain | Self::Direct | Self::Shade(_) => value,
             Self::Inverse => !value,
             Self::Transparency => !gl_alpha(a),
             Self::Premultiplied => (u16::from(value) * u16::from(a) / UNIT as u16) as u8,
         });
-        [r, g, b, if self == Self::Shade { gs_alpha(r) } else { a }]
+        [r, g, b, if let Self::Shade(channel) = self { gs_alpha([r, g, b][usize::from(channel)]) } else { a }]
     }
 }
 

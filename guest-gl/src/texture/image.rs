@@ -7,7 +7,7 @@ use ps2_hw::gs::{Psm, Tex0};
 
 use super::environment::Variant;
 use super::{BaseFormat, Level, Palette};
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::picture::{Picture, gs_alpha};
 

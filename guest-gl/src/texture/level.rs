@@ -4,8 +4,8 @@ use guest_rt::dma::Qword;
 use ps2_hw::gs::{BLOCKS_PER_PAGE, Psm, WIDTH_UNIT, place_as_ct32, size_as_ct32};
 
 use super::BaseFormat;
-use crate::context::{Error, Result};
 use crate::entry::{Input, Lent};
+use crate::error::{Error, Result};
 use crate::memory::{Qwords, Shared};
 use crate::picture::{Picture, Rgba, gs_alpha};
 

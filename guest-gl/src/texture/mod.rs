@@ -20,7 +20,7 @@ pub use parameters::Parameters;
 pub use pictures::Pictures;
 
 use self::environment::Variant;
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::memory::Named;
 use crate::state::{Capabilities, Extras, State, Texturing};
 use crate::types::*;
@@ -176,18 +176,28 @@ impl Texture {
         Ok(Sampling { image, clut, pass, tex0, tex1, clamp })
     }
 
-    /// The same on the second unit, which reads the first level alone.
-    pub fn second_sampling(&self, mode: GLenum, capacity: u32) -> Result<Sampling> {
+    pub fn is_colored(&self) -> bool {
+        self.pictures
+            .level(0)
+            .is_some_and(|(shape, _)| matches!(shape.base, BaseFormat::Rgb | BaseFormat::Rgba))
+    }
+
+    /// How the second unit reads it: the first level alone, and to modulate, one `channel` of that.
+    pub fn second_sampling(&self, mode: GLenum, channel: u8, capacity: u32) -> Result<Sampling> {
         let (shape, _) = self.pictures.level(0).ok_or(Error::InvalidOperation)?;
         let variant = match (mode, shape.base) {
-            (GL_MODULATE, BaseFormat::Luminance | BaseFormat::Intensity) => Variant::Shade,
-            (GL_MODULATE, _) | (_, BaseFormat::Index4 | BaseFormat::Index8) => {
+            (GL_MODULATE, BaseFormat::Alpha) | (_, BaseFormat::Index4 | BaseFormat::Index8) => {
                 return Err(Error::UnsupportedSecondTexture);
             }
+            // The alpha of one that is only in the GS is not its brightness.
+            (GL_MODULATE, _) if self.is_colored() && self.pictures.in_vram.is_some() => {
+                return Err(Error::UnsupportedSecondTexture);
+            }
+            (GL_MODULATE, _) => Variant::Shade(channel),
             (_, base) if base.palette().is_some() => Variant::Direct,
             _ => Variant::Plain,
         };
-        let image = self.pictures.image(2, variant, 1, capacity)?;
+        let image = self.pictures.image(2 + usize::from(channel), variant, 1, capacity)?;
         let tex0 = Tex0::new().with_tfx(TexFunction::Decal).with_tcc(true);
         let tex1 = Tex1::new().with_lcm(true).with_mmag(self.parameters.mag_filter == GL_LINEAR);
         Ok(Sampling { image, clut: None, pass: Pass::UNTEXTURED, tex0, tex1, clamp: self.parameters.clamp() })

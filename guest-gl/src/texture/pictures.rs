@@ -6,7 +6,7 @@ use core::cell::RefCell;
 
 use super::environment::Variant;
 use super::{Image, Level, Parameters, Shape};
-use crate::context::{Error, Result};
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::picture::Picture;
 use crate::types::*;
@@ -17,8 +17,8 @@ type Made = (Variant, usize, Rc<Image>);
 #[derive(Default)]
 pub struct Pictures {
     levels: Vec<Option<(Shape, Level)>>,
-    /// What the GS is given, made when first drawn with: one for each pass, and one for the second unit.
-    images: RefCell<[Option<Made>; 3]>,
+    /// What the GS is given, made when first drawn with: one for each pass, and three for the second unit.
+    images: RefCell<[Option<Made>; 5]>,
     /// In place of those, an image whose texels are only in the GS.
     pub in_vram: Option<Rc<Image>>,
 }

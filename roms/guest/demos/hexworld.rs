@@ -10,10 +10,11 @@ extern crate alloc;
 
 mod common;
 
+use common::art::spot;
 use common::scenes::{self, Tally};
 use common::vector::*;
 use common::*;
-use guest_gl::scene::{Limits, Scene};
+use guest_gl::scene::{Lamp, Limits, Scene};
 use guest_gl::*;
 
 guest_rt::entry!(main);
@@ -79,6 +80,34 @@ impl Walker {
     }
 }
 
+/// Lamps that wander ahead of the walker.
+fn wisps(walker: &Walker, seconds: f32) -> [Lamp; 3] {
+    let middle = walker.eye(along(walker.feet, walker.ahead(), 0.2 * walker.scale));
+    [(0.11, [0.9, 0.5, 0.1]), (-0.07, [0.1, 0.7, 0.9]), (0.05, [0.5, 0.9, 0.2])].map(|(speed, color)| {
+        let turns = speed * (seconds + 40.0);
+        let position =
+            along(middle, [cos(turns), 0.1 * sin(3.0 * turns) - 0.2, sin(turns)], 0.07 * walker.scale);
+        Lamp { position, range: 0.06 * walker.scale, color }
+    })
+}
+
+fn draw_wisps(walker: &Walker, wisps: &[Lamp], glow: GLuint) {
+    let diagonal = along(cross(walker.ahead(), [0.0, 1.0, 0.0]), [0.0, 1.0, 0.0], 1.0);
+    glBindTexture(GL_TEXTURE_2D, glow);
+    glBlendFunc(GL_SRC_ALPHA, GL_ONE);
+    glDepthMask(GL_FALSE);
+    with(&[GL_DEPTH_TEST, GL_TEXTURE_2D, GL_BLEND], || {
+        glBegin(GL_SPRITES_PS2);
+        for (wisp, side) in wisps.iter().flat_map(|wisp| [(wisp, -1.0), (wisp, 1.0)]) {
+            glColor3fv(&mix(wisp.color, [1.0; 3], 0.4));
+            glTexCoord2f(0.5 + 0.5 * side, 0.5 + 0.5 * side);
+            glVertex3fv(&along(wisp.position, diagonal, 0.1 * side * wisp.range));
+        }
+        glEnd();
+    });
+    glDepthMask(GL_TRUE);
+}
+
 fn main() {
     open("hexworld", 0);
     let (mut scene, path) = scenes::load("hexworld.xgs");
@@ -96,7 +125,7 @@ fn main() {
     // The far plane is well past the fog, since crossing it would cost clipping.
     perspective(50.0, f64::from(0.004 * scale), f64::from(2.0 * scale));
     scenes::fog(MIST, 0.15 * scale, SIGHT * scale);
-    let (mut is_steered, mut tally) = (false, Tally::default());
+    let (mut is_steered, mut tally, glow) = (false, Tally::default(), spot(32));
     run_clearing(
         GL_COLOR_BUFFER_BIT,
         "left stick: walk   right stick: look   cross: follow the trail",
@@ -109,8 +138,11 @@ fn main() {
             walker.walk(&scene, pace);
             scene.follow(walker.focus()).unwrap_or_else(|error| scenes::give_up(&path, error));
 
+            let wisps = wisps(&walker, frame.seconds);
+            scene.set_lamps(&wisps);
             walker.look();
             tally.add(scene.draw(Limits { depth: SIGHT * scale, ..Limits::NONE }));
+            draw_wisps(&walker, &wisps, glow);
         },
     );
 }

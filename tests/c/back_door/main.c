@@ -108,6 +108,26 @@ static void bent_by_the_program(void)
     glEnd();
 }
 
+/* A patch through the near plane has two large stages of its own. */
+static void patch(void)
+{
+    GLfloat knots[] = {0, 0, 1, 1}, corners[] = {-1, -0.5f, -2, 1, -0.5f, -2, -1, -0.5f, 2.5f, 1, -0.5f, 2.5f};
+    GLUnurbs *nurbs = gluNewNurbsRenderer();
+    gluNurbsProperty(nurbs, GLU_SAMPLING_METHOD, GLU_DOMAIN_DISTANCE);
+    gluNurbsProperty(nurbs, GLU_U_STEP, 7), gluNurbsProperty(nurbs, GLU_V_STEP, 7);
+    gluBeginSurface(nurbs);
+    gluNurbsSurface(nurbs, 4, knots, 4, knots, 6, 3, corners, 2, 2, GL_MAP2_VERTEX_3);
+    gluEndSurface(nurbs), gluDeleteNurbsRenderer(nurbs);
+}
+
+static void patch_through_the_largest_stage(void)
+{
+    static GLubyte code[2048];
+    glMicroprogramPS2(sizeof code, memcpy(code, ripple, sizeof ripple)), glMicroprogramDataPS2(4, (GLfloat[]){0});
+    patch();
+    glMicroprogramPS2(0, 0);
+}
+
 static int get(GLenum name)
 {
     GLint value;
@@ -131,6 +151,7 @@ int main(void)
     compare("reserved pages", own_texture, library_texture);
     compare("a texture's block", aliased_texture, library_texture);
     compare_styles("a microprogram", bent_by_vu1, bent_by_the_program);
+    compare("the largest microprogram", patch_through_the_largest_stage, patch);
 
     printf("page %u\n", page);
     REFUSED(glReserveVramPS2(92));
