@@ -30,8 +30,10 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
-    // OUT_DIR is TARGET/PROFILE/build/PACKAGE/out. Every profile shares the one guest build.
-    let target = out.ancestors().nth(4).unwrap_or(&out).join("guest");
+    // OUT_DIR is TARGET/[TRIPLE/]PROFILE/build/PACKAGE/out. Every profile and host shares the one guest build.
+    let triple = env::var("TARGET")?;
+    let target =
+        out.ancestors().skip(4).find(|folder| !folder.ends_with(&triple)).unwrap_or(&out).join("guest");
     let artifacts = Cargo::new(&root.join("guest-gl"), &target).rename(root, ".").build()?;
     for group in ["demos", "probes"] {
         let table = table(&artifacts.programs, &here.join("guest").join(group), &out)?;
