@@ -22,7 +22,13 @@ const TICK: Duration = Duration::from_millis(100);
 /// A guest's line that has no end is shown in pieces of this size.
 const LONGEST_LINE: usize = 1000;
 
-/// Signals that only the screen listens for go back to ending the process once it has closed.
+/// Only the screen listens for these.
+#[cfg(unix)]
+const TERMINAL_SIGNALS: &[i32] = &[signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
+#[cfg(not(unix))]
+const TERMINAL_SIGNALS: &[i32] = &[];
+
+/// Those go back to ending the process once the screen has closed.
 static IS_CLOSED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub struct Screen {
@@ -48,12 +54,10 @@ impl Screen {
     /// A panic gives the terminal back too.
     pub fn open() -> io::Result<Self> {
         IS_CLOSED.store(false, Ordering::Relaxed);
-        let mut endings = vec![SIGTERM];
-        #[cfg(unix)]
-        for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT] {
+        for &signal in TERMINAL_SIGNALS {
             signal_hook::flag::register_conditional_default(signal, IS_CLOSED.clone())?;
-            endings.push(signal);
         }
+        let endings = [&[SIGTERM], TERMINAL_SIGNALS].concat();
         let (interrupt, ending) = (Interrupt::never_fatal(&[SIGINT])?, Interrupt::never_fatal(&endings)?);
         let terminal = ratatui::try_init().inspect_err(|_| _ = ratatui::try_restore())?;
         let (panes, typed_ahead, guest_line) = Default::default();
