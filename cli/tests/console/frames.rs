@@ -1,6 +1,6 @@
 //! The bundled demos' pictures: against golden frames, and against what their sources say they must be.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::workshop::{Picture, Workshop};
 
@@ -11,10 +11,13 @@ fn picture(arguments: &str) -> Picture {
     workshop.picture("shot.png")
 }
 
+fn golden_frames() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/frames")
+}
+
 #[test]
 fn the_golden_frames_match() {
-    let frames = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/frames");
-    let output = Workshop::new().command().arg("test").arg(frames).output().unwrap();
+    let output = Workshop::new().command().arg("test").arg(golden_frames()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }
 
@@ -77,26 +80,40 @@ fn three_gears_are_lit_and_turn() {
     assert!(first.pixels != later.pixels);
 }
 
+/// The totals and the last picture of a run.
+fn outcome(arguments: &str) -> (serde_json::Value, Vec<[u8; 3]>) {
+    let workshop = Workshop::new();
+    workshop.xgkick(&format!("run {arguments} --headless --screenshot shot.png --stats stats.json")).ends(0);
+    let mut stats: serde_json::Value = serde_json::from_str(&workshop.read("stats.json")).unwrap();
+    stats["host_seconds"].take();
+    assert!(stats["flips"].as_u64() > Some(20) && stats["vu1_cycles"].as_u64() > Some(0), "{stats}");
+    (stats, workshop.picture("shot.png").pixels)
+}
+
 #[test]
 fn no_host_option_changes_a_pixel_or_a_cycle() {
     for demo in ["gears", "cube"] {
-        let outcome = |options: &str| {
-            let workshop = Workshop::new();
-            workshop
-                .xgkick(&format!(
-                    "run {demo} --headless --frames 30 --screenshot shot.png --stats stats.json {options}"
-                ))
-                .ends(0);
-            let mut stats: serde_json::Value = serde_json::from_str(&workshop.read("stats.json")).unwrap();
-            stats["host_seconds"].take();
-            assert!(stats["flips"].as_u64() > Some(20) && stats["vu1_cycles"].as_u64() > Some(0), "{stats}");
-            (stats, workshop.picture("shot.png").pixels)
-        };
-        let plain = outcome("--threads 1 --engine interpreter --simd off");
+        let plain = outcome(&format!("{demo} --frames 30 --threads 1 --engine interpreter --simd off"));
         for options in ["--threads 1", "--threads 2", "--threads 5 --engine interpreter"] {
-            let fast = outcome(options);
+            let fast = outcome(&format!("{demo} --frames 30 {options}"));
             assert_eq!(fast.0, plain.0, "{demo} {options}");
             assert!(fast.1 == plain.1, "{demo} {options}");
         }
+    }
+}
+
+#[test]
+fn both_engines_reach_each_golden_frame_in_the_same_cycle() {
+    let files = std::fs::read_dir(golden_frames()).unwrap().map(|entry| entry.unwrap().path());
+    let tests: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
+    assert!(!tests.is_empty());
+    for path in tests {
+        let test: toml::Table = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+        let run =
+            format!("{} --flips {}", test["program"].as_str().unwrap(), test["flips"].as_integer().unwrap());
+        let (stats, pixels) = outcome(&format!("{run} --engine interpreter"));
+        assert_eq!(stats, outcome(&run).0, "{run}");
+        assert!(pixels == Picture::read(&path.with_extension("png")).pixels, "{run}");
     }
 }
