@@ -7,11 +7,14 @@ use ps2_hw::timer::{self, Clock, Mode};
 
 use super::threads::Threads;
 use super::{FAILED, Kernel, System, layout, tlb};
+use crate::Cycles;
 use crate::bus::Bus;
 use crate::ee::{Ee, Registers};
 use crate::memory::Memory;
 use crate::program::Program;
 
+/// LoadExecPS2, which restarts the IOP and reads a file. A guess.
+const LOAD_COST: Cycles = Cycles(Cycles::SECOND.0 / 10);
 /// What the start-up code of the SDK has room for.
 const MOST_ARGUMENTS: usize = 16;
 const ARGUMENT_BYTES: usize = 256;
@@ -121,6 +124,7 @@ impl Kernel {
         *system.iop = Default::default();
         system.iop.boot(system.bus);
         self.execute(system.ee, system.bus, program.entry, 0, arguments);
+        system.ee.now += LOAD_COST;
         true
     }
 

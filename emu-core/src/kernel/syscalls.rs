@@ -18,6 +18,8 @@ const DEEPEST: usize = 64;
 const FLUSH_COST: Cycles = Cycles(1500);
 /// A load and a store. A guess.
 const COPY_WORD_COST: Cycles = Cycles(2);
+/// A guess, and far too little. It lets a flood of text use up console time.
+const PRINT_BYTE_COST: Cycles = Cycles(8);
 /// The exit status when the program asks for another that cannot be started.
 const CANNOT_EXECUTE: i32 = 127;
 
@@ -235,7 +237,9 @@ impl Kernel {
             SifSetReg => self.sif_set_register(system, a0, a1) as i32,
 
             Deci2Call => {
+                let printed = bus.console.len();
                 let (result, callbacks) = self.deci2_call(system, a0 as i32, a1, gp);
+                system.ee.now += PRINT_BYTE_COST * (system.bus.console.len() - printed) as u64;
                 return Next::CallBack(result, callbacks);
             }
             GetOsdConfigParam => done(bus.memory.write_at(a0, &[self.osd_config])),
