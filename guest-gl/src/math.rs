@@ -127,6 +127,16 @@ impl Matrix {
         cofactors.map(|column| scaled(column, factor))
     }
 
+    /// Where a projection's lines of sight meet: the point that it takes to x = y = w = 0. If they are parallel, it is
+    /// the direction back along them.
+    pub fn centre_of_projection(&self) -> Vector {
+        let [a, b, c, d] = self.0.map(|[x, y, _, w]| [x, y, w, 0.0]);
+        let volume = |a, b, c| dot3(a, cross(b, c));
+        let point = [volume(b, c, d), -volume(a, c, d), volume(a, b, d), -volume(a, b, c)];
+        let sign = if point[3] == 0.0 { -dot(self.row(2), point) } else { point[3] };
+        scaled(point, 1.0_f32.copysign(sign))
+    }
+
     /// The inverse, or the identity if there is none.
     pub fn inverse(&self) -> Self {
         let wide = invert(self.0.map(|column| column.map(f64::from)));

@@ -131,6 +131,40 @@ static void bounded(void)
     glDrawArrays(mode, first, count);
 }
 
+/* The eye is at z = 5.21 in the sheet's space, and below y = 0. Each plane is taken at its word, so only the second third shows. */
+static int is_parallel;
+
+static void set_lens(void)
+{
+    if (is_parallel)
+        glMatrixMode(GL_PROJECTION), glLoadIdentity(), glOrtho(-1.5, 1.5, -1.5, 1.5, 1, 20), glMatrixMode(GL_MODELVIEW);
+    glScalef(1, 1, 0.5f);
+}
+
+static void facing(void)
+{
+    const GLfloat planes[2][3][4] = {{{0, 0, 1, -5.3f}, {0, 0, 1, -5.1f}, {0, 0, -1, 5.1f}}, {{0, 0, -1, 99}, {0, 0, 1, -99}, {0, 1, 0, 99}}};
+    set_lens(), set_style(), store_sheet(usage);
+    for (int third = 0; third < 3; third++) {
+        const GLfloat *plane = planes[is_parallel][third];
+        glFacingPlanePS2(plane[0], plane[1], plane[2], plane[3]);
+        glDrawArrays(mode, third * COUNT / 3, COUNT / 3);
+    }
+    glFacingPlanePS2(0, 0, 0, 0);
+    glDrawArrays(mode, 0, COLUMNS);
+}
+
+static void facing_by_hand(void)
+{
+    set_lens(), set_style();
+    for (int part = 0; part < 2; part++) {
+        glBegin(mode);
+        for (int i = 0; i < (part ? COLUMNS : COUNT / 3); i++)
+            sheet_vertex(part ? i : COUNT / 3 + i);
+        glEnd();
+    }
+}
+
 /* Thirds of the sheet, of which the middle one takes its material from the vertices. */
 static void by_turns(void (*draw)(void))
 {
@@ -178,6 +212,8 @@ int main(void)
     style = LIT | HAZY;
     compare("lit in haze", bounded, run_by_hand);
     style = 0;
+    for (is_parallel = 0; is_parallel < 2; is_parallel++)
+        compare(is_parallel ? "facing planes in a parallel view" : "facing planes", facing, facing_by_hand);
     compare("plain and tinted lights by turns", by_turns_from_buffers, by_turns_by_hand);
     first = 5, count = COUNT - 12;
     compare_styles("lent shorts", lent_shorts, run_by_hand);

@@ -36,6 +36,7 @@ void glGetFenceivNV(GLuint fence, GLenum pname, GLint *params);
 /* Drawing arrays */
 void glPrimitiveRestartIndex(GLuint index);
 void glBoundingSpherePS2(GLfloat x, GLfloat y, GLfloat z, GLfloat radius);
+void glFacingPlanePS2(GLfloat a, GLfloat b, GLfloat c, GLfloat d);
 GLenum glSphereVisibilityPS2(GLfloat x, GLfloat y, GLfloat z, GLfloat radius);
 void glDrawArraysInstanced(GLenum mode, GLint first, GLsizei count, GLsizei instances);
 void glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const GLvoid *indices, GLsizei instances);

@@ -52,7 +52,7 @@ fn pop(gl: &mut Context) -> Result {
         GL_ACCUM_BUFFER_BIT => accum_clear;
         GL_STENCIL_BUFFER_BIT => stencil;
         GL_VIEWPORT_BIT => viewport;
-        GL_TRANSFORM_BIT => transform, bounds, morph;
+        GL_TRANSFORM_BIT => transform, bounds, facing, morph;
         GL_COLOR_BUFFER_BIT => color;
         GL_HINT_BIT => hints;
         GL_EVAL_BIT => grid;

@@ -9,7 +9,7 @@ use super::drawing::Indices;
 use crate::context::{Context, command, query, set};
 use crate::error::{Error, Result};
 use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
-use crate::math::{Matrix, Vector};
+use crate::math::{Matrix, Vector, dot, dot3, scaled, sub};
 use crate::memory;
 use crate::number::DataType;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
@@ -95,6 +95,7 @@ impl Context {
     pub(super) fn wants_packing(&self) -> bool {
         self.client.arrays[Role::Vertex as usize].buffer != 0
             || self.state.bounds.is_some()
+            || self.state.facing.is_some()
             || self.needs_packing()
     }
 
@@ -109,10 +110,19 @@ impl Context {
         bounds.map_or(Visibility::Clipped, |sphere| self.renderer.sees_sphere(&scene, sphere))
     }
 
+    /// Whether the eye is on the negative side of a plane in object space.
+    fn is_behind(&self, plane: Vector) -> bool {
+        let (projection, modelview) = (&self.matrices.projection.top, &self.matrices.modelview.top);
+        let eye = projection.centre_of_projection();
+        let offset = sub(eye, scaled(modelview.0[3], eye[3]));
+        let [x, y, z] = modelview.for_normals().map(|row| dot3(row, offset));
+        dot(plane, [x, y, z, eye[3]]) < 0.0
+    }
+
     pub(super) fn draw_packed(&mut self, mode: Mode, indices: Indices) -> Result {
         self.settle()?;
         let visibility = self.visibility(self.state.bounds);
-        if visibility == Visibility::Hidden {
+        if visibility == Visibility::Hidden || self.state.facing.is_some_and(|plane| self.is_behind(plane)) {
             return Ok(());
         }
         if !self.state.uses(Extras::MATRIX_PALETTE) {
@@ -246,6 +256,10 @@ entry_points! {
     /// Promises that arrays drawn from now on lie in this sphere. A negative radius withdraws the promise.
     glBoundingSpherePS2(x: GLfloat, y: GLfloat, z: GLfloat, radius: GLfloat)
         => set(Dirty::empty(), Ok((radius >= 0.0).then_some([x, y, z, radius])), |state| &mut state.bounds);
+    /// Promises that arrays drawn from now on cannot be seen from where `ax + by + cz + d` is negative. Four zeros
+    /// withdraw the promise.
+    glFacingPlanePS2(a: GLfloat, b: GLfloat, c: GLfloat, d: GLfloat)
+        => set(Dirty::empty(), Ok(Some([a, b, c, d]).filter(|plane| *plane != [0.0; 4])), |state| &mut state.facing);
     /// `GL_HIDDEN_PS2`, `GL_UNCLIPPED_PS2` or `GL_CLIPPED_PS2`.
     glSphereVisibilityPS2(x: GLfloat, y: GLfloat, z: GLfloat, radius: GLfloat) -> GLenum
         => query(|gl| sphere_visibility(gl, [x, y, z, radius]));

@@ -139,6 +139,7 @@ fn save_state() {
     [GL_DEPTH_TEST, GL_PRIMITIVE_RESTART, GL_COLOR_MATERIAL].into_iter().for_each(glEnable);
     [GL_VERTEX_ARRAY, GL_COLOR_ARRAY, GL_TEXTURE_COORD_ARRAY].into_iter().for_each(glEnableClientState);
     glPrimitiveRestartIndex(RESTART.into());
+    glFacingPlanePS2(0.0, 0.0, 0.0, 0.0);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_MODULATE as GLint);
 }

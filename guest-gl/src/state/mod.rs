@@ -46,6 +46,8 @@ pub struct State {
     pub list_base: GLuint,
     /// The centre and radius of a sphere that holds the arrays.
     pub bounds: Option<Vector>,
+    /// A plane from behind which nothing of them can be seen.
+    pub facing: Option<Vector>,
     pub morph: f32,
 }
 
@@ -277,6 +279,7 @@ impl State {
             hints: [GL_DONT_CARE; 5],
             list_base: 0,
             bounds: None,
+            facing: None,
             morph: 0.0,
         }
     }

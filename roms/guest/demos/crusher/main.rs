@@ -62,14 +62,12 @@ fn main() {
         }
         camera.look();
         with(&[GL_DEPTH_TEST], || {
-            with(&[GL_CULL_FACE], || {
-                if shown[0] {
-                    world.draw();
-                }
-                if shown[1] {
-                    models.draw(frame.seconds);
-                }
-            });
+            if shown[0] {
+                world.draw(camera.eye());
+            }
+            if shown[1] {
+                with(&[GL_CULL_FACE], || models.draw(frame.seconds));
+            }
             // After what is solid, so that only the pixels that show are textured.
             glColor3fv(&HAZE);
             glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_REPLACE as GLint);

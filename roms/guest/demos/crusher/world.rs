@@ -2,6 +2,7 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use guest_gl::*;
@@ -19,6 +20,8 @@ const LIGHTMAP: usize = 256;
 const PATCH: usize = 3;
 /// Kinds of stone. The surfaces are sorted by them, so that no vertex needs a colour.
 const TINTS: usize = 6;
+/// Walls that face one way are split into this many bands, from back to front.
+const BANDS: usize = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -83,15 +86,59 @@ impl Heights {
     }
 }
 
+struct Surface {
+    /// Which of a pillar's five it is, its band and its tint.
+    kind: [usize; 3],
+    normal: Vector,
+    /// How far its plane is along the normal.
+    distance: f32,
+    vertices: [Vertex; 4],
+}
+
+/// Surfaces of one tint that face one way, and so are nearly all seen from the front, or all from behind.
+struct Group {
+    vertices: Range<usize>,
+    color: Vector,
+    normal: Vector,
+    /// The distances of the rearmost plane and the foremost.
+    back: f32,
+    front: f32,
+}
+
+impl Group {
+    fn new(first: usize, surfaces: &[&Surface]) -> Self {
+        let Surface { kind: [.., tint], normal, .. } = *surfaces[0];
+        let distances = || surfaces.iter().map(|surface| surface.distance);
+        Self {
+            vertices: first..first + 4 * surfaces.len(),
+            color: mix([1.0, 0.8, 0.62], [0.8, 0.78, 0.85], tint as f32 / (TINTS - 1) as f32),
+            normal,
+            back: distances().fold(f32::MAX, f32::min),
+            front: distances().fold(f32::MIN, f32::max),
+        }
+    }
+
+    /// Only a group whose planes have the eye between them needs its triangles culled one by one.
+    fn draw(&self, eye: Vector) {
+        let [x, y, z] = self.normal;
+        let is_mixed = (self.back..self.front).contains(&dot(self.normal, eye));
+        (if is_mixed { glEnable } else { glDisable })(GL_CULL_FACE);
+        glFacingPlanePS2(x, y, z, -self.back);
+        glColor3fv(&self.color);
+        glDrawArrays(GL_QUADS, self.vertices.start as GLint, self.vertices.len() as GLsizei);
+    }
+}
+
 pub struct World {
+    groups: Vec<Group>,
     vertices: GLuint,
     stone: GLuint,
 }
 
 impl World {
     pub fn new() -> Self {
-        let (heights, mut lightmap, mut vertices) =
-            (Heights::new(), vec![0_u8; LIGHTMAP * LIGHTMAP], Vec::with_capacity(4 * SURFACES));
+        let (heights, mut lightmap, mut surfaces) =
+            (Heights::new(), vec![0_u8; LIGHTMAP * LIGHTMAP], Vec::with_capacity(SURFACES));
         let mut pillars: Vec<usize> = (0..PILLARS[0] * PILLARS[1]).collect();
         pillars.sort_unstable_by_key(|&pillar| random(pillar as u32).to_bits());
         let pillars =
@@ -105,13 +152,24 @@ impl World {
                 let place = [x, y].map(|texel| 0.05 + 0.9 * texel as i32 as f32 / (PATCH - 1) as f32);
                 lightmap[(patch[1] + y) * LIGHTMAP + patch[0] + x] = byte(heights.light(at(place), normal));
             }
-            vertices.extend([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|place @ [s, t]| Vertex {
+            let vertices = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|place @ [s, t]| Vertex {
                 position: at(place),
                 texcoord: [s, t * sqrt(dot(up, up))],
                 lightmap: [0, 1].map(|axis| {
                     (patch[axis] as f32 + 0.5 + place[axis] * (PATCH - 1) as f32) / LIGHTMAP as f32
                 }),
-            }));
+            });
+            let depth = (0..3)
+                .step_by(2)
+                .map(|axis| normal[axis].abs() * corner[axis] / (PILLARS[axis / 2] + 1) as f32);
+            let kind = [index % 5, (depth.sum::<f32>() * BANDS as f32) as usize, index * TINTS / SURFACES];
+            surfaces.push(Surface { kind, normal, distance: dot(normal, corner), vertices });
+        }
+        let mut order: Vec<&Surface> = surfaces.iter().collect();
+        order.sort_unstable_by_key(|surface| surface.kind);
+        let mut groups: Vec<Group> = Vec::new();
+        for alike in order.chunk_by(|a, b| a.kind == b.kind) {
+            groups.push(Group::new(groups.last().map_or(0, |group| group.vertices.end), alike));
         }
 
         glActiveTextureARB(GL_TEXTURE1_ARB);
@@ -133,11 +191,11 @@ impl World {
             if place.iter().any(|&value| value < 0.06) { 0.0 } else { 0.4 + 0.6 * fractal(place, 4, 2) }
         });
         palette(|shade| rgba([0.68 + 0.4 * shade; 3], 1.0));
-        Self { vertices: buffer(vertices), stone }
+        Self { groups, vertices: buffer(order.iter().map(|surface| surface.vertices)), stone }
     }
 
-    /// One call for each tint. VU1 draws both textures from one transform.
-    pub fn draw(&self) {
+    /// One call for each group. VU1 draws both textures from one transform.
+    pub fn draw(&self, eye: Vector) {
         const STRIDE: GLsizei = size_of::<Vertex>() as GLsizei;
         let second_unit = |is_on: bool| {
             glActiveTextureARB(GL_TEXTURE1_ARB);
@@ -159,19 +217,16 @@ impl World {
         let half = PILLARS.map(|count| count as f32 / 2.0);
         glPushMatrix();
         glTranslatef(-half[0], 0.0, -half[1]);
+        let eye = along(eye, [half[0], 0.0, half[1]], 1.0);
         glBoundingSpherePS2(half[0], 6.0, half[1], 26.5);
         glBindTexture(GL_TEXTURE_2D, self.stone);
         second_unit(true);
         with_arrays(&[GL_VERTEX_ARRAY, GL_TEXTURE_COORD_ARRAY], || {
-            with(&[GL_TEXTURE_2D], || (0..TINTS).for_each(draw_tint));
+            with(&[GL_TEXTURE_2D], || self.groups.iter().for_each(|group| group.draw(eye)));
         });
         second_unit(false);
+        glFacingPlanePS2(0.0, 0.0, 0.0, 0.0);
+        glDisable(GL_CULL_FACE);
         glPopMatrix();
     }
-}
-
-fn draw_tint(tint: usize) {
-    const VERTICES: usize = 4 * SURFACES / TINTS;
-    glColor3fv(&mix([1.0, 0.8, 0.62], [0.8, 0.78, 0.85], tint as f32 / (TINTS - 1) as f32));
-    glDrawArrays(GL_QUADS, (tint * VERTICES) as GLint, VERTICES as GLsizei);
 }
