@@ -31,6 +31,10 @@ impl Buffer {
         (GL_STATIC_DRAW..=GL_STATIC_COPY).contains(&self.usage)
     }
 
+    pub fn is_lent(&self) -> bool {
+        matches!(self.store.as_deref(), Some(Qwords::Lent(_)))
+    }
+
     pub fn data(&self) -> Lent {
         let whole = |store: &Shared| Lent { start: store.as_ptr().cast(), bytes: self.size };
         self.store.as_ref().map_or(Lent::NOTHING, whole)

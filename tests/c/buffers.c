@@ -97,6 +97,54 @@ static void lent_shorts(void)
     memset(shorts, 0, sizeof shorts);
 }
 
+/* The vertices are written only after the call that draws them, and before DMA starts. A copy would be of zeros. */
+static void lend_late(const void *vertices, int size)
+{
+    static GLubyte lent[COUNT * 48] ALIGNED;
+    memset(lent, 0, size);
+    glBufferReferencePS2(GL_ARRAY_BUFFER, size, lent, GL_STATIC_DRAW);
+    glEnableClientState(GL_VERTEX_ARRAY), glEnableClientState(GL_COLOR_ARRAY), glEnableClientState(GL_TEXTURE_COORD_ARRAY);
+    glDrawArrays(mode, first, count);
+    memcpy(lent, vertices, size);
+}
+
+static void interleaved_shorts(void)
+{
+    static struct { GLshort point[4], texcoord[2]; GLubyte color[4]; } vertices[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        for (int k = 0; k < 3; k++)
+            vertices[i].point[k] = points[i][k] * UNIT, vertices[i].texcoord[k % 2] = texcoords[i][k % 2] * UNIT;
+        memcpy(vertices[i].color, colors[i], 4);
+    }
+    set_style();
+    glScalef(1.0f / UNIT, 1.0f / UNIT, 1.0f / UNIT), glTexScalePS2(1.0f / UNIT, 1.0f / UNIT);
+    new_buffer(GL_ARRAY_BUFFER, 0, 0, GL_STATIC_DRAW);
+    glVertexPointer(3, GL_SHORT, 16, 0), glTexCoordPointer(2, GL_SHORT, 16, OFFSET(8)), glColorPointer(4, GL_UNSIGNED_BYTE, 16, OFFSET(12));
+    lend_late(vertices, sizeof vertices);
+}
+
+/* Three or four vectors of three floats. With four, there is a normal. */
+static int vectors;
+
+static void interleaved_floats(void)
+{
+    static GLfloat vertices[COUNT * 4][3];
+    int stride = 12 * vectors;
+    for (int i = 0; i < COUNT; i++)
+        for (int k = 0; k < 3; k++) {
+            GLfloat(*vertex)[3] = vertices + i * vectors;
+            vertex[0][k] = colors[i][k] / 255.0f, vertex[1][k] = points[i][k], vertex[2][k] = normals[i][k];
+            vertex[vectors - 1][k] = texcoords[i][k % 2];
+        }
+    set_style();
+    new_buffer(GL_ARRAY_BUFFER, 0, 0, GL_STATIC_DRAW);
+    glColorPointer(3, GL_FLOAT, stride, 0), glVertexPointer(3, GL_FLOAT, stride, OFFSET(12));
+    glTexCoordPointer(2, GL_FLOAT, stride, OFFSET(stride - 12));
+    if (vectors == 4)
+        glEnableClientState(GL_NORMAL_ARRAY), glNormalPointer(GL_FLOAT, stride, OFFSET(24));
+    lend_late(vertices, COUNT * stride);
+}
+
 /* Each row goes through a ring with room for two. How it starts again is `wrapping`. */
 static GLbitfield wrapping;
 
@@ -217,6 +265,12 @@ int main(void)
     compare("plain and tinted lights by turns", by_turns_from_buffers, by_turns_by_hand);
     first = 5, count = COUNT - 12;
     compare_styles("lent shorts", lent_shorts, run_by_hand);
+    style = TEXTURED;
+    compare("interleaved shorts in place", interleaved_shorts, run_by_hand);
+    vectors = 3, style = TEXTURED | THROUGH_THE_EYE;
+    compare("three interleaved vectors in place", interleaved_floats, run_by_hand);
+    vectors = 4, style = TEXTURED | LIT | TINTED;
+    compare("four interleaved vectors in place", interleaved_floats, run_by_hand);
     for (mode = GL_POINTS; mode <= GL_POLYGON; mode++) {
         style = FLAT, usage = mode % 2 ? GL_STATIC_DRAW : GL_STREAM_DRAW;
         glPointSize(3);

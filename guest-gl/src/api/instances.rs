@@ -64,7 +64,7 @@ impl Context {
                 )
             },
         );
-        let mut referred = own.iter().filter(|feed| feed.period().is_some());
+        let mut referred = own.iter().filter(|feed| feed.lanes().is_some());
         referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
     }
 

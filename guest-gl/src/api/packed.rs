@@ -6,6 +6,7 @@ use guest_rt::dma::Qword;
 
 use super::Client;
 use super::drawing::Indices;
+use crate::buffer::Buffer;
 use crate::context::{Context, command, query, set};
 use crate::error::{Error, Result};
 use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
@@ -161,7 +162,12 @@ impl Context {
             Indices::Run { first, count } if Packer::takes_run(mode, first) => Some(first..first + count),
             _ => None,
         };
-        let is_referred = run.is_some() && list.iter().all(|feed| feed.period().is_some());
+        // Interleaved arrays cost DMA a pass each, so what is the library's own and static is better gathered.
+        let stays = |feed: &Feed| {
+            let is_lent = || buffers.get(feed.array.buffer).is_ok_and(Buffer::is_lent);
+            feed.lanes().is_some_and(|lanes| lanes.count == 1 || is_lent())
+        };
+        let is_referred = run.is_some() && list.iter().all(stays);
         let element_buffer = matches!(indices, Indices::Listed { .. }).then_some(client.element_buffer);
         let sources = list.iter().map(|feed| feed.array.buffer).chain(element_buffer);
 
@@ -185,7 +191,7 @@ impl Context {
             Some(range) => packer.pack_run(list, kind, range, sink),
             None => packer.pack_listed(list, kind, indices.iter(), sink),
         });
-        let mut referred = list.iter().filter(|feed| run.is_some() && feed.period().is_some());
+        let mut referred = list.iter().filter(|feed| run.is_some() && feed.lanes().is_some());
         referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
     }
 }

@@ -8,6 +8,21 @@ use crate::number::DataType::*;
 use crate::render::layout::*;
 
 const WORD: usize = size_of::<u32>();
+/// VIF's mask has this many rows, of a byte each.
+const MOST_LANES: usize = 4;
+
+/// How VIF finds an array's elements in the memory where they lie. It cannot skip what it reads. So it takes each
+/// stride as a few vectors, and its mask keeps all of those but one from being written.
+#[derive(Clone, Copy)]
+pub struct Lanes {
+    /// The fewest strides that are whole quadwords.
+    pub period: usize,
+    /// Of one vector.
+    pub bytes: usize,
+    /// The vectors in a stride, and which of them is the element.
+    pub count: usize,
+    pub own: usize,
+}
 
 #[derive(Clone, Copy)]
 pub struct Feed<'a> {
@@ -85,8 +100,9 @@ impl<'a> Feed<'a> {
         if self.is_native { self.array.kind.bytes() } else { WORD }
     }
 
-    /// The code that unpacks `count` elements of `bytes` each, from the vertex at `first` on.
-    pub fn unpack(&self, first: u16, count: usize, bytes: usize) -> Unpack {
+    /// The code that unpacks `count` vectors of `bytes` each, from the vertex at `first` on. The first `lead` come
+    /// before its own.
+    pub fn unpack(&self, first: u16, lead: usize, count: usize, bytes: usize) -> Unpack {
         use UnpackFormat::*;
         const FORMATS: [[UnpackFormat; 4]; 3] =
             [[S8, V2_8, V3_8, V4_8], [S16, V2_16, V3_16, V4_16], [S32, V2_32, V3_32, V4_32]];
@@ -94,23 +110,46 @@ impl<'a> Feed<'a> {
         let unpack =
             Unpack::new().with_format(FORMATS[log_width][(bytes >> log_width) - 1]).with_masked(true);
         let unpack = unpack.with_unsigned(self.array.kind == UnsignedByte).with_from_tops(true);
-        unpack.with_address(first + self.place).with_num(count as u8)
+        unpack.with_address(first + self.place - lead as u16).with_num(count as u8)
     }
 
-    /// If DMA can take the array where it is: the fewest elements that are whole quadwords.
-    pub fn period(&self) -> Option<usize> {
+    /// How DMA can take the array where it is, if it can.
+    pub fn lanes(&self) -> Option<Lanes> {
         /// Longer periods waste too much of each batch.
         const LONGEST: usize = 8;
-        let (Array { step, size, buffer, data, .. }, width) = (*self.array, self.width());
-        let is_packed = step & (width - 1) == 0 && (size * width..=4 * width).contains(&step);
+        let (Array { step, size, buffer, pointer, data, .. }, width) = (*self.array, self.width());
         let period = (size_of::<Qword>() >> step.trailing_zeros().min(4)).max(1);
-        let stays = buffer != 0 && data.start.cast::<Qword>().is_aligned();
-        (self.is_native && is_packed && stays && period <= LONGEST).then_some(period)
+        if !self.is_native || buffer == 0 || period > LONGEST {
+            return None;
+        }
+        (1..=MOST_LANES).find_map(|count| {
+            let bytes = (size..=4).map(|fields| fields * width).find(|bytes| bytes * count == step)?;
+            // The lanes before its own must be inside the buffer, and be aimed no lower than the batch's header.
+            let own = (0..count.min(usize::from(self.place) + 2)).find(|own| {
+                own * bytes <= pointer.addr()
+                    && data.start.wrapping_sub(own * bytes).cast::<Qword>().is_aligned()
+            })?;
+            Some(Lanes { period, bytes, count, own })
+        })
+    }
+
+    /// The mask that writes only its own of `lanes`.
+    pub fn mask_among(&self, lanes: Lanes) -> u32 {
+        const KEEP_ROW: u8 = MaskSource::Keep as u8 * 0b0101_0101;
+        let mut rows = [0; MOST_LANES];
+        rows[..lanes.count].fill(KEEP_ROW);
+        rows[lanes.own] = self.mask as u8;
+        u32::from_le_bytes(rows)
+    }
+
+    /// Of one element as it lies.
+    pub fn bytes(&self) -> usize {
+        self.array.size * self.width()
     }
 
     /// The words that one element takes when it is gathered.
     pub fn words(&self) -> usize {
-        (self.array.size * self.width()).div_ceil(WORD)
+        self.bytes().div_ceil(WORD)
     }
 
     /// Starts `words` with the elements at `indices`, which the array reaches.
@@ -126,7 +165,7 @@ impl<'a> Feed<'a> {
         }
         for (element, index) in words.chunks_exact_mut(count).zip(indices) {
             if self.is_native {
-                let (from, bytes) = (array.address(index as usize), array.size * self.width());
+                let (from, bytes) = (array.address(index as usize), self.bytes());
                 // SAFETY: the array reaches the element, and `words` has room for it.
                 unsafe { from.copy_to_nonoverlapping(element.as_mut_ptr().cast(), bytes) };
             } else {

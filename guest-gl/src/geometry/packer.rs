@@ -41,7 +41,8 @@ impl Corner for Element {
 /// The word at which a feed's part of a batch lies.
 #[derive(Clone, Copy)]
 enum Hole {
-    Address(usize),
+    /// With the bytes by which the transfer starts before the first element.
+    Address(usize, usize),
     Elements(usize),
 }
 
@@ -62,7 +63,7 @@ impl Packer {
             words: 0,
             open_tag: 0,
             controls: 0,
-            holes: [Hole::Address(0); MOST_FEEDS],
+            holes: [Hole::Elements(0); MOST_FEEDS],
         }
     }
 
@@ -85,7 +86,7 @@ impl Packer {
         sink: Sink,
     ) -> Result {
         let pattern = mode.pattern().unwrap_or(&[0.0]);
-        let period = feeds.iter().filter_map(Feed::period).max().unwrap_or(1);
+        let period = feeds.iter().filter_map(Feed::lanes).map(|lanes| lanes.period).max().unwrap_or(1);
         let overlap = if mode.class() == Class::Sprites { 0 } else { mode.class().corners() - 1 };
         let advance = (Self::capacity(feeds) - overlap) & !(period - 1);
         let last = range.end - if mode == Mode::Sprites { range.len() % 2 } else { 0 };
@@ -165,8 +166,9 @@ impl Packer {
             let copies = most.min(count - start);
             if start == 0 || copies != most {
                 (self.words, self.open_tag) = (template, 0);
-                self.code(VifCode::stcycl(size as u8 * VERTEX_SIZE as u8, 1));
-                self.attributes(instance_feeds, FIRST, copies, period);
+                let stride = size as u8 * VERTEX_SIZE as u8;
+                self.code(VifCode::stcycl(stride, 1));
+                self.attributes(instance_feeds, (FIRST, stride), copies, period);
                 self.end(copies * size, missing);
             }
             self.fill(instance_feeds, start as u32..(start + copies) as u32);
@@ -191,27 +193,36 @@ impl Packer {
         let unpack = Unpack::new().with_format(UnpackFormat::S32).with_from_tops(true).with_address(place);
         self.code(unpack.with_num(count as u8).code());
         (self.controls, self.words) = (self.words, self.words + count);
-        self.attributes(feeds, place, count, period);
+        self.attributes(feeds, (place, VERTEX_SIZE as u8), count, period);
     }
 
-    fn attributes(&mut self, feeds: &[Feed], place: u16, count: usize, period: usize) {
+    /// VIF has been told to write one quadword in each `stride`, and is left so.
+    fn attributes(&mut self, feeds: &[Feed], (place, stride): (u16, u8), count: usize, period: usize) {
         for (index, feed) in feeds.iter().enumerate() {
+            let lanes = if period == 0 { None } else { feed.lanes().filter(|lanes| lanes.period <= period) };
             self.code(VifCode::of(Command::Stmask, 0));
-            self.word(feed.mask);
-            if let Some(own) = feed.period().filter(|&own| own <= period) {
+            self.word(lanes.map_or(feed.mask, |lanes| feed.mask_among(lanes)));
+            if let Some(lanes) = lanes {
                 // VIF takes whole quadwords of elements. Those past the array's end come from the chain itself.
-                let (rounded, step) = ((count + own - 1) & !(own - 1), feed.array.step);
-                let [referred, unpacked] =
-                    [count, rounded].map(|count| (count * step).div_ceil(size_of::<Qword>()));
+                let rounded = (count + lanes.period - 1) & !(lanes.period - 1);
+                let (step, lead) = (feed.array.step, lanes.own * lanes.bytes);
+                let [referred, unpacked] = [lead + (count - 1) * step + feed.bytes(), rounded * step]
+                    .map(|bytes| bytes.div_ceil(size_of::<Qword>()));
+                if lanes.count > 1 {
+                    self.code(VifCode::stcycl(stride, lanes.count as u8));
+                }
                 self.pad(WORDS_A_QWORD - 1);
-                self.code(feed.unpack(place, rounded, step).code());
+                self.code(feed.unpack(place, lanes.own, rounded * lanes.count, lanes.bytes).code());
                 self.close_tag();
                 let tag = self.words / WORDS_A_QWORD;
                 self.tag(tag, TagId::Ref, referred);
-                self.holes[index] = Hole::Address(self.words + 1);
+                self.holes[index] = Hole::Address(self.words + 1, lead);
                 (self.open_tag, self.words) = (tag + 1, (tag + 2 + unpacked - referred) * WORDS_A_QWORD);
+                if lanes.count > 1 {
+                    self.code(VifCode::stcycl(stride, 1));
+                }
             } else {
-                self.code(feed.unpack(place, count, feed.words() * size_of::<u32>()).code());
+                self.code(feed.unpack(place, 0, count, feed.words() * size_of::<u32>()).code());
                 (self.holes[index], self.words) =
                     (Hole::Elements(self.words), self.words + count * feed.words());
             }
@@ -231,8 +242,9 @@ impl Packer {
         let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.qwords);
         for (feed, hole) in feeds.iter().zip(&self.holes) {
             match *hole {
-                Hole::Address(word) => {
-                    words[word] = dma::address(feed.array.address(indices.start as usize).cast())
+                Hole::Address(word, lead) => {
+                    words[word] =
+                        dma::address(feed.array.address(indices.start as usize).wrapping_sub(lead).cast())
                 }
                 Hole::Elements(word) => feed.gather(indices.clone(), &mut words[word..]),
             }
