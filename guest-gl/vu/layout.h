@@ -34,7 +34,8 @@
 #define EMPTY_TAG      1016
 #define LINKS          1017 // three quadwords of integers: see below
 #define FORM           1020 // integers: which attributes are integers, and which extra ones; z and w are the view's sides
-#define SCALES         1021 // of integer normals and extra ones; an instance's share of its colour, and the template's
+#define SCALES         1021 // of integer normals and extra ones; an instance's share of its colour, and the template's,
+                            // or how far a skin's positions and normals morph
 #define TEX_OFFSET     1022 // scales of s and t, then offsets
 #define SECOND_TAG     1023 // for the second texture unit
 
@@ -60,6 +61,7 @@
 #define PALETTE_SIZE   32
 #define MATRIX_INDICES 0    // in the twin
 #define WEIGHTS        2
+#define MOVED_INDICES  3    // where the indices are when the twin has a position and a normal to morph to
 #define USER_DATA      140  // in place of the eighth light
 
 // While lighting is off, in place of the materials and lights: an integer where they end, then the lamps. Each is a

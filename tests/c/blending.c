@@ -19,12 +19,23 @@ static void load_palette(void)
     }
 }
 
+static GLfloat far_points[COUNT][3];
+static GLshort far_normals[COUNT][3];
+static GLubyte far_colors[COUNT][4];
+/* How far a skin's positions and normals morph first. */
+static GLfloat shares[2];
+
 static void skinned(void)
 {
     set_style(), load_palette(), store_sheet(GL_STATIC_DRAW);
     store(GL_MATRIX_INDEX_ARRAY_OES, sizeof bones, bones, GL_STATIC_DRAW), glMatrixIndexPointerOES(4, GL_UNSIGNED_BYTE, 0, 0);
     store(GL_WEIGHT_ARRAY_OES, sizeof weights, weights, GL_STATIC_DRAW), glWeightPointerOES(4, GL_UNSIGNED_BYTE, 0, 0);
     glEnable(GL_MATRIX_PALETTE_OES);
+    glBindBuffer(GL_ARRAY_BUFFER, 0);
+    if (shares[0])
+        glEnableClientState(GL_MORPH_VERTEX_ARRAY_PS2), glMorphVertexPointerPS2(3, GL_FLOAT, 0, far_points), glMorphPS2(shares[0]);
+    if (shares[1])
+        glEnableClientState(GL_MORPH_NORMAL_ARRAY_PS2), glMorphNormalPointerPS2(GL_SHORT, 0, far_normals);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, COUNT);
 }
 
@@ -33,9 +44,13 @@ static void skinned_by_hand(void)
     set_style(), load_palette(), glLoadIdentity();
     glBegin(GL_TRIANGLE_STRIP);
     for (int i = 0; i < COUNT; i++) {
-        GLfloat point[3] = {0}, normal[3] = {0};
+        GLfloat point[3] = {0}, normal[3] = {0}, p[3], n[3];
+        for (int k = 0; k < 3; k++) {
+            p[k] = points[i][k] + shares[0] * (far_points[i][k] - points[i][k]);
+            n[k] = normals[i][k] + shares[1] * (far_normals[i][k] / 32767.0f - normals[i][k]);
+        }
         for (int j = 0; j < 12; j++) {
-            const GLfloat *m = matrices[bones[i][j / 3]] + j % 3, *p = points[i], *n = normals[i], weight = weights[i][j / 3] / 255.0f;
+            const GLfloat *m = matrices[bones[i][j / 3]] + j % 3, weight = weights[i][j / 3] / 255.0f;
             point[j % 3] += weight * (m[0] * p[0] + m[4] * p[1] + m[8] * p[2] + m[12]);
             normal[j % 3] += weight * (m[0] * n[0] + m[4] * n[1] + m[8] * n[2]);
         }
@@ -43,10 +58,6 @@ static void skinned_by_hand(void)
     }
     glEnd();
 }
-
-static GLfloat far_points[COUNT][3];
-static GLshort far_normals[COUNT][3];
-static GLubyte far_colors[COUNT][4];
 
 static void morphed(void)
 {
@@ -225,6 +236,10 @@ int main(void)
     tolerance = 4, permille = 5;
     compare_styles("skinned", skinned, skinned_by_hand);
     compare_styles("morphed", morphed, morphed_by_hand);
+    shares[0] = 0.3f, style = LIT | TEXTURED;
+    compare("positions morphed and skinned", skinned, skinned_by_hand);
+    shares[1] = 0.3f;
+    compare_styles("morphed and skinned", skinned, skinned_by_hand);
     corners = 4, are_colored = 1;
     compare_styles("small instances", instanced, instanced_by_hand);
     corners = 14, are_colored = 0, style = TEXTURED;
@@ -264,5 +279,8 @@ int main(void)
     glEnable(GL_MATRIX_PALETTE_OES);
     REFUSED(glDrawArrays(GL_POINTS, 0, 1));
     REFUSED(glCallList(1));
+    skinned();
+    glEnableClientState(GL_MORPH_COLOR_ARRAY_PS2), glMorphColorPointerPS2(4, GL_UNSIGNED_BYTE, 0, far_colors);
+    REFUSED(glDrawArrays(GL_POINTS, 0, 2));
     return 0;
 }

@@ -47,20 +47,27 @@ impl<'a> Feeds<'a> {
             add(Role::SecondTexCoord).and(client.enabled(Role::TexCoord)).ok_or(Error::InvalidOperation)?;
         }
         let shares = morph_shares(client, 1.0);
-        let shape = match (state.uses(Extras::MATRIX_PALETTE), shares != [0.0; 4]) {
-            (true, true) => return Err(Error::InvalidOperation),
-            (true, false) => add(Role::Weight)
-                .and(add(Role::MatrixIndex))
-                .map(|_| Some(Shape::Skin))
-                .ok_or(Error::InvalidOperation)?,
-            (false, true) => {
-                MORPHS
-                    .iter()
-                    .zip(shares)
-                    .filter(|(_, share)| *share != 0.0)
-                    .for_each(|(&(_, to), _)| _ = add(to));
-                Some(Shape::Morph { has_colors: shares[2] != 0.0 })
+        let (skins, morphs) = (state.uses(Extras::MATRIX_PALETTE), shares != [0.0; 4]);
+        if skins {
+            // The weights and the indices take the twin's last two places.
+            let is_crowded = morphs && (shares[2] != 0.0 || state.uses(Extras::SECOND_TEXTURE));
+            Error::InvalidOperation.unless(!is_crowded)?;
+            add(Role::Weight).and(add(Role::MatrixIndex)).ok_or(Error::InvalidOperation)?;
+        }
+        if morphs {
+            MORPHS
+                .iter()
+                .zip(shares)
+                .filter(|(_, share)| *share != 0.0)
+                .for_each(|(&(_, to), _)| _ = add(to));
+        }
+        let shape = match (skins, morphs) {
+            (true, true) => {
+                feeds.all.iter_mut().for_each(Feed::give_way_to_targets);
+                Some(Shape::MorphedSkin { targets: [shares[0] != 0.0, shares[1] != 0.0] })
             }
+            (true, false) => Some(Shape::Skin),
+            (false, true) => Some(Shape::Morph { has_colors: shares[2] != 0.0 }),
             (false, false) => None,
         };
         let has_byte_colors = client.arrays[Role::Color as usize].kind == DataType::UnsignedByte;
@@ -153,7 +160,9 @@ impl Context {
             Some(Shape::Morph { .. }) => {
                 renderer.set_parameters(&[floats(morph_shares(client, state.morph))])
             }
-            Some(Shape::Skin) => renderer.set_palette(&matrices.palette[..matrices.palette_used]),
+            Some(Shape::Skin | Shape::MorphedSkin { .. }) => {
+                renderer.set_palette(&matrices.palette[..matrices.palette_used])
+            }
             _ => {}
         }
         let (list, kind) = (feeds.list(), (mode, feeds.form.missing));

@@ -67,6 +67,13 @@ impl<'a> Feed<'a> {
         }
     }
 
+    /// Leaves the twin's position to a morph target.
+    pub fn give_way_to_targets(&mut self) {
+        if self.role == Role::MatrixIndex {
+            self.place = EXTRA + MOVED_INDICES;
+        }
+    }
+
     /// Notes in `form` what this brings, and what VU1 must do to it.
     pub fn describe(&self, form: &mut Form) {
         let half = usize::from(self.place >= EXTRA);

@@ -9,6 +9,10 @@ pub enum Shape {
         has_colors: bool,
     },
     Skin,
+    /// With whether the positions have targets, and whether the normals have.
+    MorphedSkin {
+        targets: [bool; 2],
+    },
     Instances {
         vertices: u16,
         are_colored: bool,

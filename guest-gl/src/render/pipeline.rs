@@ -228,6 +228,9 @@ impl Renderer {
             }
             Some(Shape::Patch { attributes }) => (attributes, [0.0; 2]),
             Some(Shape::Morph { has_colors }) => (has_colors.into(), [0.0; 2]),
+            Some(Shape::MorphedSkin { targets }) => {
+                (0, targets.map(|has_target| if has_target { scene.state.morph } else { 0.0 }))
+            }
             _ => (0, [0.0; 2]),
         };
         let (source, offset) = match self.is_on_second_unit {

@@ -45,6 +45,7 @@ pub enum Program {
     TexCoords,
     Bounds,
     Second,
+    MorphedSkin,
     /// The program's own.
     User,
 }
@@ -140,6 +141,7 @@ impl Renderer {
         let shape = form.shape.map(|shape| match shape {
             Shape::Morph { .. } => Program::Morph,
             Shape::Skin => Program::Skin,
+            Shape::MorphedSkin { .. } => Program::MorphedSkin,
             Shape::Instances { .. } => Program::Instances,
             Shape::Patch { .. } => Program::Patch,
         });

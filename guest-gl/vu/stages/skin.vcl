@@ -1,11 +1,25 @@
 ; Transforms each vertex by a weighted sum of four matrices. Each is three columns, with the translation in w.
-; All the first columns come first.
+; All the first columns come first. With MORPHING, the position and the normal first move towards the twin's.
 
 #include "../common.i"
 #include "../stage.i"
 
+#ifndef MORPHING
+#define MORPHING 0
+#endif
+
+.macro morph value, attribute, field
+    lq.xyz      target, EXTRA+\attribute(vertex)
+    mula.xyz    acc, \value, rests[\field]
+    madd.xyz    \value, target, shares[\field]
+.endm
+
 .macro find_matrix matrix, field
+#if MORPHING
+    ilw.\field  index, EXTRA+MOVED_INDICES(vertex)
+#else
     ilw.\field  index, EXTRA+MATRIX_INDICES(vertex)
+#endif
     iand        \matrix, index, last_matrix
 .endm
 
@@ -22,6 +36,11 @@
 
     begin_stage skin
     iaddiu      last_matrix, vi00, PALETTE_SIZE-1
+#if MORPHING
+    lq.zw       shares, SCALES(vi00)
+    maxw.zw     ones, vf00, vf00[w]
+    sub.zw      rests, ones, shares
+#endif
     iaddiu      vertex, first, 0
 each:
     --LoopCS 1,0
@@ -35,6 +54,10 @@ each:
     blend_column blended[2], 2
     lq.xyz      position, POSITION(vertex)
     lq.xyz      normal, NORMAL(vertex)
+#if MORPHING
+    morph       position, POSITION, z
+    morph       normal, NORMAL, w
+#endif
     addaw.x     acc, vf00, blended[0][w]
     addaw.y     acc, vf00, blended[1][w]
     addaw.z     acc, vf00, blended[2][w]
