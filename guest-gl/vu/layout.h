@@ -72,6 +72,7 @@
 
 // Each half of the double buffer: a header of integers, the vertices, and the GIF packet made of them.
 // The header holds the count, the missing attributes, the vertices' size, and that size rounded up to a pair.
+// ILW reads only their low halves. So in a display list, the same four words are also floats: a sphere round the batch.
 #define BATCH_VERTICES 48
 #define OUTPUT         193
 

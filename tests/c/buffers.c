@@ -236,6 +236,31 @@ static void listed(void)
     glCallList(1);
 }
 
+/* A stretched floor that reaches past every side of the view. Each tile is a batch, and a fan of sixteen triangles. */
+static int heading;
+
+static void tiles(void)
+{
+    glRotatef(heading, 0.1f, 1, 0.2f), glTranslatef(0, -0.7f, 0), glScalef(0.5f, 1, 3);
+    glBegin(GL_TRIANGLES);
+    for (int tile = 0; tile < 9 * 15; tile++) {
+        glColor3ubv(colors[scramble(tile) % COUNT]);
+        for (int i = 0; i < 48; i++) {
+            float reach = i % 3 ? 0.5f : 0, angle = 0.3927f * (i / 3 + i % 3);
+            glVertex3f(tile % 9 - 4 + reach * gluCosPS2(angle), 0, tile / 9 - 7 + reach * gluSinPS2(angle));
+        }
+    }
+    glEnd();
+}
+
+static void listed_tiles(void)
+{
+    glNewList(1, GL_COMPILE);
+    tiles();
+    glEndList();
+    glCallList(1);
+}
+
 static void spheres(void)
 {
     const GLfloat cases[][4] = {{0, 0, 0, 1}, {0, 0, 0, 2.1f}, {2.7f, 0, 0, 1}, {2.5f, 0, 0, 1}, {0, 0, 3.1f, 1}, {0, 0, -19, 1}};
@@ -286,6 +311,10 @@ int main(void)
     compare("a ring that is orphaned", rows_through_a_ring, rows_by_hand);
     mode = GL_QUAD_STRIP;
     compare("restart of quad strips", packed_rows, rows_by_hand);
+    for (heading = 0; heading < 90; heading += 40) {
+        sprintf(label, "batches' spheres at %d degrees", heading);
+        compare(label, listed_tiles, tiles);
+    }
     draw_side(0, spheres);
 
     REFUSED(glBufferData(GL_ARRAY_BUFFER, 4, 0, GL_STATIC_DRAW));

@@ -33,6 +33,8 @@ pub struct Form {
     /// Whether flat shading needs colours moved between vertices.
     pub borrows_colors: bool,
     pub has_second_texcoords: bool,
+    /// Whether each batch's header holds a sphere round it.
+    pub has_spheres: bool,
     /// For the vertices and for their twins, a bit for each place that holds integers.
     pub integers: [u16; 2],
     /// What takes their normals, if those are integers, to fractions.
@@ -50,6 +52,7 @@ impl Form {
             has_colors_in_range: false,
             borrows_colors: false,
             has_second_texcoords: false,
+            has_spheres: false,
             integers: [0; 2],
             normal_scales: [0.0; 2],
             shape: None,

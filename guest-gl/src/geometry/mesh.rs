@@ -3,11 +3,12 @@
 use alloc::vec::Vec;
 
 use guest_rt::dma::Qword;
+use guest_rt::math::sqrt;
 use ps2_hw::vif::{Command, VifCode};
 
 use super::{BATCH, Class, Form, Vertex, header};
 use crate::error::Result;
-use crate::math::{Vector, add, max, min, scaled, sub};
+use crate::math::{Vector, add, dot3, max, min, scaled, sub};
 use crate::memory::{self, Qwords, Shared};
 use crate::render::layout::*;
 use crate::render::{codes, unpack_to_batch};
@@ -28,6 +29,34 @@ fn present(missing: u16) -> impl Iterator<Item = u16> + Clone {
     all.into_iter().filter(move |(_, bit)| missing & bit == 0).map(|(place, _)| place)
 }
 
+fn point(&Vertex { position: [x, y, z], .. }: &Vertex) -> Vector {
+    [x, y, z, 1.0]
+}
+
+/// Of the box round `first` and `others`.
+fn corners<'a>(first: &Vertex, others: impl Iterator<Item = &'a Vertex>) -> (Vector, Vector) {
+    let (mut low, mut high) = (point(first), point(first));
+    for vertex in others {
+        for (axis, &value) in vertex.position.iter().enumerate() {
+            (low[axis], high[axis]) = (min(low[axis], value), max(high[axis], value));
+        }
+    }
+    (low, high)
+}
+
+/// A header whose words, read as floats, are a sphere round `batch`. The radius makes up for the coarse centre.
+fn header_with_sphere(batch: &[Vertex], missing: u16) -> Qword {
+    const LOW_HALF: u32 = u16::MAX as u32;
+    let (Qword(integers), (low, high)) = (header(batch.len(), missing), corners(&batch[0], batch.iter()));
+    let middle = scaled(add(low, high), 0.5);
+    let mut words: [u32; 4] = core::array::from_fn(|i| middle[i].to_bits() & !LOW_HALF | integers[i]);
+    let offsets = batch.iter().map(|vertex| sub(point(vertex), words.map(f32::from_bits)));
+    let radius = sqrt(offsets.map(|offset| dot3(offset, offset)).fold(0.0, max));
+    let rounded_up = (radius.to_bits() | LOW_HALF) + 1;
+    words[3] = rounded_up | integers[3];
+    Qword(words)
+}
+
 impl Mesh {
     /// Packs `batches`, none of them empty, whose vertices all have w = 1.
     pub fn new(batches: &[Vec<Vertex>], class: Class, mut missing: u16) -> Result<Self> {
@@ -38,13 +67,7 @@ impl Mesh {
             missing |= HAS_NO_COLOR;
         }
 
-        let point = |&Vertex { position: [x, y, z], .. }: &Vertex| [x, y, z, 1.0];
-        let (mut low, mut high) = (point(first), point(first));
-        for vertex in vertices() {
-            for (axis, &value) in vertex.position.iter().enumerate() {
-                (low[axis], high[axis]) = (min(low[axis], value), max(high[axis], value));
-            }
-        }
+        let (low, high) = corners(first, vertices());
         let is_unit =
             |vertex: &Vertex| (vertex.normal.iter().map(|v| v * v).sum::<f32>() - 1.0).abs() < 0.004;
         Ok(Self {
@@ -55,6 +78,7 @@ impl Mesh {
                     .flat_map(|vertex| vertex.color)
                     .all(|v| (0.0..=1.0).contains(&v)),
                 borrows_colors: vertices().any(|vertex| vertex.control_bits() & TAKE_PREVIOUS != 0),
+                has_spheres: true,
                 ..Form::plain(class, missing)
             },
             color: one_color.then_some(first.color),
@@ -68,7 +92,7 @@ impl Mesh {
         let mut batch = [current; BATCH];
         let mut rest = &self.data[..];
         while let [_, Qword([count, ..]), attributes @ ..] = rest {
-            let count = *count as usize;
+            let count = usize::from(*count as u16);
             for (place, values) in present(self.form.missing).zip(attributes.chunks(1 + count)) {
                 for (vertex, &value) in batch.iter_mut().zip(&values[1..]) {
                     bytemuck::cast_mut::<_, [Qword; 4]>(vertex)[usize::from(place)] = value;
@@ -92,7 +116,7 @@ fn pack(batches: &[Vec<Vertex>], missing: u16) -> Result<Vec<Qword>> {
         memory::with_capacity(batches.iter().map(|batch| packed_size(batch.len(), missing)).sum())?;
     for batch in batches {
         data.push(codes([VifCode::stcycl(VERTEX_SIZE as u8, 1), unpack_to_batch(0, 1)]));
-        data.push(header(batch.len(), missing));
+        data.push(header_with_sphere(batch, missing));
         for place in present(missing) {
             data.push(codes([unpack_to_batch(1 + place, batch.len())]));
             data.extend(batch.iter().map(|vertex| vertex.qwords()[usize::from(place)]));

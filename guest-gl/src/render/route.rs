@@ -46,6 +46,7 @@ pub enum Program {
     Bounds,
     Second,
     MorphedSkin,
+    SphereBounds,
     /// The program's own.
     User,
 }
@@ -85,6 +86,8 @@ pub struct Route {
     pub inside: Option<Program>,
     /// Whether VU1 tests each batch's box, and gives those that cross the guard band to the general program.
     pub tests_bounds: bool,
+    /// Whether it tries the batch's sphere first.
+    pub tests_spheres: bool,
     /// Whether the fast path's packets are drawn again with the second texture.
     pub adds_second_texture: bool,
 }
@@ -101,7 +104,11 @@ impl Route {
     pub fn programs(&self) -> [Option<Program>; 9] {
         let [a, b, c, d, e] = self.stages.map(|(stage, _)| stage);
         let (bounds, second) = (
-            self.tests_bounds.then_some(Program::Bounds),
+            self.tests_bounds.then_some(if self.tests_spheres {
+                Program::SphereBounds
+            } else {
+                Program::Bounds
+            }),
             self.adds_second_texture.then_some(Program::Second),
         );
         [bounds, second, Some(Program::Gate), self.inside, a, b, c, d, e]
@@ -162,6 +169,8 @@ impl Renderer {
             ],
             inside: Some(fast.map_or(Program::General, |(program, _)| program)),
             tests_bounds,
+            // The program's own stage may move vertices out of them.
+            tests_spheres: form.has_spheres && !self.vu1.has_user_program(),
             adds_second_texture: false,
         }
     }
