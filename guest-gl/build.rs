@@ -46,6 +46,7 @@ fn main() -> Result<()> {
     }
     programs += &microprogram("vu/stages/skin.vcl", &[("MORPHING", "1")], &mut maps)?;
     programs += &microprogram("vu/stages/bounds.vcl", &[("SPHERE", "1")], &mut maps)?;
+    programs += &microprogram("vu/particles.vcl", &[], &mut maps)?;
     fs::write(out.join("cloth.rs"), format!("[{}]", microprogram("vu/cloth/step.vcl", &[], &mut maps)?))?;
     fs::write(out.join("maps.json"), maps)?;
     Ok(fs::write(out.join("microprograms.rs"), format!("[{programs}]"))?)

@@ -149,6 +149,29 @@ static void instanced_sprites(void)
     glDrawElementsInstanced(GL_SPRITES_PS2, 2, GL_UNSIGNED_BYTE, (GLubyte[]){0, 1}, 64);
 }
 
+static void particles(void)
+{
+    wavy_texture(GL_RGB, 1), glTranslatef(-0.7f, -0.8f, 0);
+    glEnableClientState(GL_VERTEX_ARRAY), glVertexPointer(2, GL_FLOAT, 0, sprite);
+    glEnableClientState(GL_TEXTURE_COORD_ARRAY), glTexCoordPointer(2, GL_FLOAT, 0, sprite_texcoords);
+    store(GL_INSTANCE_POSITION_ARRAY_PS2, sizeof places, places, GL_STREAM_DRAW), glInstancePositionPointerPS2(4, 0, 0);
+    store(GL_INSTANCE_COLOR_ARRAY_PS2, sizeof colors, colors, GL_STREAM_DRAW), glInstanceColorPointerPS2(12, 0);
+    glBoundingSpherePS2(0.7f, 0.8f, 0.2f, 1.6f);
+    glDrawArraysInstanced(GL_SPRITES_PS2, 0, 2, INSTANCES);
+}
+
+static void particles_by_hand(void)
+{
+    wavy_texture(GL_RGB, 1), glTranslatef(-0.7f, -0.8f, 0);
+    glBegin(GL_SPRITES_PS2);
+    for (int i = 0; i < 2 * INSTANCES; i++) {
+        const GLfloat *place = places[i / 2], *corner = sprite[i % 2];
+        glColor4ubv(colors[i / 2 * 3]), glTexCoord2fv(sprite_texcoords[i % 2]);
+        glVertex3f(place[0] + place[3] * corner[0], place[1] + place[3] * corner[1], place[2]);
+    }
+    glEnd();
+}
+
 /* The second unit has the sheet's x and y for coordinates. */
 static GLenum combining, second_format = GL_LUMINANCE;
 
@@ -248,6 +271,7 @@ int main(void)
     compare("large instances", instanced, instanced_by_hand);
     compare("sprites", sprites, quads);
     compare("instanced sprites", instanced_sprites, quads);
+    compare("particles", particles, particles_by_hand);
     combining = GL_MODULATE;
     compare_styles("lightmapped", two_units, two_passes);
     style = 0;

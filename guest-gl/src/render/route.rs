@@ -47,6 +47,7 @@ pub enum Program {
     Second,
     MorphedSkin,
     SphereBounds,
+    Particles,
     /// The program's own.
     User,
 }
@@ -100,6 +101,18 @@ impl Route {
         self.inside.filter(|_| is_plain && self.stages.iter().all(|(stage, _)| stage.is_none()))
     }
 
+    /// For coloured instances of two vertices: one program does it all, if they need only copying and drawing.
+    fn for_particles(self) -> Self {
+        let stages =
+            self.stages.map(|(stage, link)| (stage.filter(|&stage| stage != Program::Instances), link));
+        let rest = Self { stages, ..self };
+        if rest.alone() == Some(Program::VertexColors) {
+            Self { inside: Some(Program::Particles), ..rest }
+        } else {
+            self
+        }
+    }
+
     /// All that it may run.
     pub fn programs(&self) -> [Option<Program>; 9] {
         let [a, b, c, d, e] = self.stages.map(|(stage, _)| stage);
@@ -140,6 +153,9 @@ impl Renderer {
             && !self.vu1.has_room_for(&Route { adds_second_texture: form.has_second_texcoords, ..route })
         {
             return self.route_to(None, form, tests_bounds);
+        }
+        if matches!(form.shape, Some(Shape::Instances { vertices: 2, are_colored: true })) {
+            return route.for_particles();
         }
         route
     }
