@@ -47,6 +47,10 @@ fn main() -> Result<()> {
     programs += &microprogram("vu/stages/skin.vcl", &[("MORPHING", "1")], &mut maps)?;
     programs += &microprogram("vu/stages/bounds.vcl", &[("SPHERE", "1")], &mut maps)?;
     programs += &microprogram("vu/particles.vcl", &[], &mut maps)?;
+    for culling in ["0", "1"] {
+        let defines = [("SHADING", "2"), ("CULLING", culling), ("MORPHING", "1")];
+        programs += &microprogram("vu/fast.vcl", &defines, &mut maps)?;
+    }
     fs::write(out.join("cloth.rs"), format!("[{}]", microprogram("vu/cloth/step.vcl", &[], &mut maps)?))?;
     fs::write(out.join("maps.json"), maps)?;
     Ok(fs::write(out.join("microprograms.rs"), format!("[{programs}]"))?)

@@ -1,6 +1,7 @@
 ; Strips that are known to need no clipping, in one pass.
 ;
 ; SHADING is one of the four below. CULLING is 0 or 1. With CULLING, FOGGY adds linear fog to a perspective view.
+; With MORPHING, it also does the work of `stages/morph.vcl` for positions and normals.
 
 #define ONE_COLOR     0
 #define VERTEX_COLORS 1
@@ -11,7 +12,19 @@
 #define FOGGY 0
 #endif
 
+#ifndef MORPHING
+#define MORPHING 0
+#endif
+
 #include "common.i"
+
+.macro morph value, place, field
+#if MORPHING
+    lq.xyz      target, EXTRA+\place(vertex)
+    mula.xyz    acc, \value, rests[\field]
+    madd.xyz    \value, target, shares[\field]
+#endif
+.endm
 
 .macro shade from
 #if SHADING == VERTEX_COLORS
@@ -19,6 +32,7 @@
     gs_color    rgba, color
 #elif SHADING >= THREE_LIGHTS
     lq.xyz      normal, \from+NORMAL(vertex)
+    morph       normal, \from+NORMAL, y
     mulax.xyz   acc, direction[0], normal[x]
     madday.xyz  acc, direction[1], normal[y]
     maddz.xyz   cosines, direction[2], normal[z]
@@ -42,6 +56,7 @@
 .macro draw_vertex from, to
     lq          position, \from+POSITION(vertex)
     lq          texcoord, \from+TEXCOORD(vertex)
+    morph       position, \from+POSITION, x
     transform   projected, screen, position, vf00
     div         q, vf00[w], projected[w]
     mulq.xyz    point, projected, q
@@ -107,6 +122,11 @@
     lq          black, COLOR_BIAS(vi00)
     loi         8388608.0
     addi        black, black, i
+#endif
+#if MORPHING
+    lq.xy       shares, PARAMETERS(vi00)
+    maxw.xy     ones, vf00, vf00[w]
+    sub.xy      rests, ones, shares
 #endif
 #if CULLING
     start_culling

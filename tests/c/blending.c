@@ -86,6 +86,37 @@ static void morphed_by_hand(void)
     glEnd();
 }
 
+/* Lit, from floats, and inside the guard band. The second call must see its own share. */
+static GLfloat turned_normals[COUNT][3];
+
+static void key_frames(void)
+{
+    set_style(), glDisable(GL_NORMALIZE), store_sheet(GL_STATIC_DRAW);
+    glDisableClientState(GL_COLOR_ARRAY), glBindBuffer(GL_ARRAY_BUFFER, 0);
+    glEnableClientState(GL_MORPH_VERTEX_ARRAY_PS2), glMorphVertexPointerPS2(3, GL_FLOAT, 0, far_points);
+    glEnableClientState(GL_MORPH_NORMAL_ARRAY_PS2), glMorphNormalPointerPS2(GL_FLOAT, 0, turned_normals);
+    glBoundingSpherePS2(0, 0, 0, 1.8f);
+    for (int half = 0; half < 2; half++)
+        glMorphPS2(0.1f + 0.2f * half), glDrawArrays(GL_TRIANGLE_STRIP, half * COUNT / 2, COUNT / 2);
+}
+
+static void key_frames_by_hand(void)
+{
+    set_style(), glDisable(GL_NORMALIZE);
+    for (int half = 0; half < 2; half++) {
+        GLfloat share = 0.1f + 0.2f * half, point[3], normal[3];
+        glBegin(GL_TRIANGLE_STRIP);
+        for (int i = half * COUNT / 2; i < (half + 1) * COUNT / 2; i++) {
+            for (int k = 0; k < 3; k++) {
+                point[k] = points[i][k] + share * (far_points[i][k] - points[i][k]);
+                normal[k] = normals[i][k] + share * (turned_normals[i][k] - normals[i][k]);
+            }
+            glNormal3fv(normal), glTexCoord2fv(texcoords[i]), glVertex3fv(point);
+        }
+        glEnd();
+    }
+}
+
 /* The template is the first `corners` of the sheet. */
 static GLfloat places[INSTANCES][4] ALIGNED;
 static int corners, are_colored;
@@ -253,12 +284,17 @@ int main(void)
         memcpy(bones[i], (GLubyte[]){bone, bone + 3, 31, 0}, 4), memcpy(weights[i], (GLubyte[]){heavy, 215 - heavy, 25, 15}, 4);
         for (int k = 0; k < 3; k++)
             far_points[i][k] = points[i][(k + 1) % 3], far_normals[i][k] = normals[i][2 - k] * 32767, far_colors[i][k] = ~colors[i][k];
+        memcpy(turned_normals[i], (GLfloat[]){0, normals[i][2], normals[i][0]}, 12);
     }
     for (int i = 0; i < INSTANCES; i++)
         memcpy(places[i], (GLfloat[]){i % 5 * 0.45f - 0.2f, i / 5 * 0.25f - 0.2f, i * 0.01f, 0.6f + i % 3 * 0.1f}, 16);
     tolerance = 4, permille = 5;
     compare_styles("skinned", skinned, skinned_by_hand);
     compare_styles("morphed", morphed, morphed_by_hand);
+    style = LIT;
+    compare("key frames", key_frames, key_frames_by_hand);
+    style = LIT | TEXTURED | CULLED;
+    compare("key frames, culled", key_frames, key_frames_by_hand);
     shares[0] = 0.3f, style = LIT | TEXTURED;
     compare("positions morphed and skinned", skinned, skinned_by_hand);
     shares[1] = 0.3f;

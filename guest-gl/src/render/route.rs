@@ -48,6 +48,8 @@ pub enum Program {
     MorphedSkin,
     SphereBounds,
     Particles,
+    Morphed,
+    MorphedCulled,
     /// The program's own.
     User,
 }
@@ -70,7 +72,9 @@ impl Program {
     fn reads(self) -> Dirty {
         match self {
             Self::OneColorFoggy | Self::VertexColorsFoggy => Dirty::FOG,
-            Self::ThreeLights | Self::ThreeLightsCulled => Dirty::PLAIN_LIGHTS,
+            Self::ThreeLights | Self::ThreeLightsCulled | Self::Morphed | Self::MorphedCulled => {
+                Dirty::PLAIN_LIGHTS
+            }
             Self::ThreeLightsFoggy => Dirty::PLAIN_LIGHTS | Dirty::FOG,
             Self::TintedLights | Self::TintedLightsCulled => Dirty::TINTED_LIGHTS,
             Self::TintedLightsFoggy => Dirty::TINTED_LIGHTS | Dirty::FOG,
@@ -101,16 +105,19 @@ impl Route {
         self.inside.filter(|_| is_plain && self.stages.iter().all(|(stage, _)| stage.is_none()))
     }
 
-    /// For coloured instances of two vertices: one program does it all, if they need only copying and drawing.
-    fn for_particles(self) -> Self {
-        let stages =
-            self.stages.map(|(stage, link)| (stage.filter(|&stage| stage != Program::Instances), link));
+    /// The same with one program in place of the shape's stage and the fast path, if there is one and no other stage.
+    fn fused(self, shape: Shape) -> Self {
+        let stages = self.stages.map(|(stage, link)| (stage.filter(|_| link != AFTER_SHAPE), link));
         let rest = Self { stages, ..self };
-        if rest.alone() == Some(Program::VertexColors) {
-            Self { inside: Some(Program::Particles), ..rest }
-        } else {
-            self
-        }
+        let program = match (shape, rest.alone()) {
+            (Shape::Instances { vertices: 2, are_colored: true }, Some(Program::VertexColors)) => {
+                Program::Particles
+            }
+            (Shape::Morph { .. }, Some(Program::ThreeLights)) => Program::Morphed,
+            (Shape::Morph { .. }, Some(Program::ThreeLightsCulled)) => Program::MorphedCulled,
+            _ => return self,
+        };
+        Self { inside: Some(program), ..rest }
     }
 
     /// All that it may run.
@@ -154,10 +161,7 @@ impl Renderer {
         {
             return self.route_to(None, form, tests_bounds);
         }
-        if matches!(form.shape, Some(Shape::Instances { vertices: 2, are_colored: true })) {
-            return route.for_particles();
-        }
-        route
+        form.shape.map_or(route, |shape| route.fused(shape))
     }
 
     fn route_to(&self, fast: Option<(Program, Option<Program>)>, form: &Form, tests_bounds: bool) -> Route {
