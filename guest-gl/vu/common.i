@@ -62,6 +62,17 @@
     jr          next
 .endm
 
+; The address of one of the first vertex's extra attributes.
+.macro find_extra result, in_twin, if_compact
+    ilw.y       arrangement, 0(batch)
+    iaddiu      is_compact, vi00, IS_COMPACT
+    iand        is_compact, is_compact, arrangement
+    iaddiu      \result, batch, 1+\in_twin
+    ibeq        is_compact, vi00, found_extra
+    iaddiu      \result, batch, 1+\if_compact
+found_extra:
+.endm
+
 ; Writes the GIF tag of a packet of `count` vertices.
 .macro write_tag packet, template, count
     lq          tag, \template(vi00)

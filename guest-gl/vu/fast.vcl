@@ -20,7 +20,7 @@
 
 .macro morph value, place, field
 #if MORPHING
-    lq.xyz      target, EXTRA+\place(vertex)
+    lq.xyz      target, \place(targets)
     mula.xyz    acc, \value, rests[\field]
     madd.xyz    \value, target, shares[\field]
 #endif
@@ -146,6 +146,9 @@ next_batch:
 draw:
     xtop        batch
     ilw.x       count, 0(batch)
+#if MORPHING
+    find_extra  targets, EXTRA, COMPACT_TARGETS
+#endif
     iaddiu      vertex, batch, 1
     iaddiu      packet, batch, OUTPUT
     iaddiu      output, batch, OUTPUT+1
@@ -168,6 +171,9 @@ each_pair:
 each_vertex:
     --LoopCS 1,0
     draw_vertex 0, 0
+#if MORPHING
+    iaddiu      targets, targets, VERTEX_SIZE
+#endif
     iaddiu      vertex, vertex, VERTEX_SIZE
     iaddiu      output, output, 3
     ibne        vertex, end, each_vertex

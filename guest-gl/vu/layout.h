@@ -35,7 +35,7 @@
 #define LINKS          1017 // three quadwords of integers: see below
 #define FORM           1020 // integers: which attributes are integers, and which extra ones; z and w are the view's sides
 #define SCALES         1021 // of integer normals and extra ones; an instance's share of its colour, and the template's,
-                            // or how far a skin's positions and normals morph
+                            // or how far positions and normals morph
 #define TEX_OFFSET     1022 // scales of s and t, then offsets
 #define SECOND_TAG     1023 // for the second texture unit
 
@@ -97,6 +97,10 @@
 // Triangles follow the vertices: the numbers of three, and control bits. NO_DRAW ends them. The header's last
 // field says where the next one is.
 #define IS_INDEXED      8
+// There are no twins, so the batch is of full size. Their attributes take the places of missing ones.
+#define IS_COMPACT      16
+#define COMPACT_TARGETS 2   // of morphing: the position's, then the normal's
+#define COMPACT_SECOND  1   // the second texture's coordinates
 
 // Stages of the general pipeline.
 #define STAGE_NORMALS    0x001

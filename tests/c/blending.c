@@ -86,13 +86,15 @@ static void morphed_by_hand(void)
     glEnd();
 }
 
-/* Lit, from floats, and inside the guard band. The second call must see its own share. */
+/* Lit, from floats, and with a sphere. The second call must see its own share. */
 static GLfloat turned_normals[COUNT][3];
 
 static void key_frames(void)
 {
     set_style(), glDisable(GL_NORMALIZE), store_sheet(GL_STATIC_DRAW);
     glDisableClientState(GL_COLOR_ARRAY), glBindBuffer(GL_ARRAY_BUFFER, 0);
+    if (!(style & TEXTURED))
+        glDisableClientState(GL_TEXTURE_COORD_ARRAY);
     glEnableClientState(GL_MORPH_VERTEX_ARRAY_PS2), glMorphVertexPointerPS2(3, GL_FLOAT, 0, far_points);
     glEnableClientState(GL_MORPH_NORMAL_ARRAY_PS2), glMorphNormalPointerPS2(GL_FLOAT, 0, turned_normals);
     glBoundingSpherePS2(0, 0, 0, 1.8f);
@@ -205,11 +207,14 @@ static void particles_by_hand(void)
 
 /* The second unit has the sheet's x and y for coordinates. */
 static GLenum combining, second_format = GL_LUMINANCE;
+static int has_normals = 1;
 
 static void two_units(void)
 {
     style |= TEXTURED;
     set_style(), store_sheet(GL_STATIC_DRAW);
+    if (!has_normals)
+        glDisableClientState(GL_NORMAL_ARRAY);
     glActiveTextureARB(GL_TEXTURE1_ARB), glClientActiveTextureARB(GL_TEXTURE1_ARB);
     wavy_texture(combining == GL_MODULATE ? second_format : GL_RGBA, 2);
     glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, combining);
@@ -293,6 +298,8 @@ int main(void)
     compare_styles("morphed", morphed, morphed_by_hand);
     style = LIT;
     compare("key frames", key_frames, key_frames_by_hand);
+    style = LIT | THROUGH_THE_EYE;
+    compare("key frames, clipped", key_frames, key_frames_by_hand);
     style = LIT | TEXTURED | CULLED;
     compare("key frames, culled", key_frames, key_frames_by_hand);
     shares[0] = 0.3f, style = LIT | TEXTURED;
@@ -310,7 +317,11 @@ int main(void)
     compare("particles", particles, particles_by_hand);
     combining = GL_MODULATE;
     compare_styles("lightmapped", two_units, two_passes);
-    style = 0;
+    has_normals = 0, style = 0;
+    compare("lightmapped with no normals", two_units, two_passes);
+    style = THROUGH_THE_EYE;
+    compare("lightmapped with no normals, clipped", two_units, two_passes);
+    has_normals = 1, style = 0;
     compare("a coloured lightmap", colored_lightmap, three_masked_passes);
     style = THROUGH_THE_EYE;
     compare("a coloured lightmap, clipped", colored_lightmap, three_masked_passes);

@@ -13,7 +13,7 @@ use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector, dot, dot3, scaled, sub};
 use crate::memory;
 use crate::number::DataType;
-use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
+use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD, IS_COMPACT};
 use crate::render::{Dirty, Scene, Visibility, floats};
 use crate::state::{Extras, State, Texturing};
 use crate::types::*;
@@ -61,19 +61,34 @@ impl<'a> Feeds<'a> {
                 .filter(|(_, share)| *share != 0.0)
                 .for_each(|(&(_, to), _)| _ = add(to));
         }
+        let targets = [shares[0] != 0.0, shares[1] != 0.0];
         let shape = match (skins, morphs) {
             (true, true) => {
                 feeds.all.iter_mut().for_each(Feed::give_way_to_targets);
-                Some(Shape::MorphedSkin { targets: [shares[0] != 0.0, shares[1] != 0.0] })
+                Some(Shape::MorphedSkin { targets })
             }
             (true, false) => Some(Shape::Skin),
-            (false, true) => Some(Shape::Morph { has_colors: shares[2] != 0.0 }),
+            (false, true) => Some(Shape::Morph { targets, has_colors: shares[2] != 0.0 }),
             (false, false) => None,
         };
         let has_byte_colors = client.arrays[Role::Color as usize].kind == DataType::UnsignedByte;
         feeds.form.has_colors_in_range = has_byte_colors && shares[2] == 0.0;
         (feeds.form.shape, feeds.form.borrows_colors) = (shape, mode.borrows_colors());
         Ok(feeds)
+    }
+
+    /// Does without twins if the vertices have room for the extra attributes, which doubles what a batch holds.
+    fn compact(&mut self) {
+        let Form { shape, has_second_texcoords, missing, integers: [_, extra_integers], .. } = self.form;
+        let needed = match (shape, has_second_texcoords) {
+            (Some(Shape::Morph { .. }), false) => HAS_NO_COLOR | HAS_NO_TEXCOORD,
+            (None, true) => HAS_NO_NORMAL,
+            _ => return,
+        };
+        if missing & needed == needed && extra_integers == 0 {
+            self.all[..self.count].iter_mut().for_each(Feed::leave_twin);
+            self.form.is_compact = true;
+        }
     }
 
     pub fn list(&self) -> &[Feed<'a>] {
@@ -129,8 +144,11 @@ impl Context {
 
     pub(super) fn draw_packed(&mut self, mode: Mode, indices: Indices) -> Result {
         self.settle()?;
+        if self.state.facing.is_some_and(|plane| self.is_behind(plane)) {
+            return Ok(());
+        }
         let visibility = self.visibility(self.state.bounds);
-        if visibility == Visibility::Hidden || self.state.facing.is_some_and(|plane| self.is_behind(plane)) {
+        if visibility == Visibility::Hidden {
             return Ok(());
         }
         if !self.state.uses(Extras::MATRIX_PALETTE) {
@@ -155,7 +173,11 @@ impl Context {
 
     fn draw_feeds(&mut self, mode: Mode, indices: Indices, visibility: Visibility) -> Result {
         let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
-        let feeds = Feeds::new(client, state, mode, false)?;
+        let mut feeds = Feeds::new(client, state, mode, false)?;
+        // The program's own stage may write to any place in a vertex.
+        if !renderer.has_user_program() {
+            feeds.compact();
+        }
         match feeds.form.shape {
             Some(Shape::Morph { .. }) => {
                 renderer.set_parameters(&[floats(morph_shares(client, state.morph))])
@@ -165,7 +187,8 @@ impl Context {
             }
             _ => {}
         }
-        let (list, kind) = (feeds.list(), (mode, feeds.form.missing));
+        let arrangement = if feeds.form.is_compact { IS_COMPACT } else { 0 };
+        let (list, kind) = (feeds.list(), (mode, feeds.form.missing | arrangement));
         let scene = Scene { state, matrices, textures, face: 0 };
         let run = match indices {
             Indices::Run { first, count } if Packer::takes_run(mode, first) => Some(first..first + count),

@@ -74,6 +74,17 @@ impl<'a> Feed<'a> {
         }
     }
 
+    /// Moves from the twin into a place that the vertex does not use.
+    pub fn leave_twin(&mut self) {
+        self.place = match self.role {
+            Role::MorphVertex => COMPACT_TARGETS + POSITION,
+            Role::MorphNormal => COMPACT_TARGETS + NORMAL,
+            Role::SecondTexCoord => COMPACT_SECOND,
+            _ => return,
+        };
+        self.needs_twin = false;
+    }
+
     /// Notes in `form` what this brings, and what VU1 must do to it.
     pub fn describe(&self, form: &mut Form) {
         let half = usize::from(self.place >= EXTRA);
@@ -98,7 +109,7 @@ impl<'a> Feed<'a> {
         [
             data.start.addr() as u32,
             step as u32,
-            u32::from_le_bytes([self.role as u8, size as u8, kind as u8, 0]),
+            u32::from_le_bytes([self.role as u8, size as u8, kind as u8, self.place as u8]),
         ]
     }
 

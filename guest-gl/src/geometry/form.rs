@@ -5,11 +5,12 @@ use super::Class;
 /// How VU1 makes the vertices from what it is sent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
+    /// With whether the positions have targets, and whether the normals have.
     Morph {
+        targets: [bool; 2],
         has_colors: bool,
     },
     Skin,
-    /// With whether the positions have targets, and whether the normals have.
     MorphedSkin {
         targets: [bool; 2],
     },
@@ -33,6 +34,8 @@ pub struct Form {
     /// Whether flat shading needs colours moved between vertices.
     pub borrows_colors: bool,
     pub has_second_texcoords: bool,
+    /// Whether extra attributes are in the places of missing ones, not in twins.
+    pub is_compact: bool,
     /// Whether each batch's header holds a sphere round it.
     pub has_spheres: bool,
     /// For the vertices and for their twins, a bit for each place that holds integers.
@@ -52,6 +55,7 @@ impl Form {
             has_colors_in_range: false,
             borrows_colors: false,
             has_second_texcoords: false,
+            is_compact: false,
             has_spheres: false,
             integers: [0; 2],
             normal_scales: [0.0; 2],

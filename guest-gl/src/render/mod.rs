@@ -193,6 +193,10 @@ impl Renderer {
         buffer.store.iter().try_for_each(|store| self.stream.keep(store))
     }
 
+    pub fn has_user_program(&self) -> bool {
+        self.vu1.has_user_program()
+    }
+
     /// For the next drawing's shape.
     pub fn set_parameters(&mut self, parameters: &[Qword]) {
         self.vu1.set_parameters(&mut self.stream, 0, parameters);

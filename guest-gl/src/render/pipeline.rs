@@ -222,18 +222,18 @@ impl Renderer {
 
     #[inline(never)]
     fn start_stages(&mut self, scene: &Scene, form: &Form, route: &Route) -> Result {
+        let morph_share = |has_target| if has_target { scene.state.morph } else { 0.0 };
         let (setting, shares) = match form.shape {
             Some(Shape::Instances { vertices, are_colored }) => {
                 (vertices * VERTEX_SIZE, if are_colored { [1.0 / 255.0, 0.0] } else { [0.0, 1.0] })
             }
             Some(Shape::Patch { attributes }) => (attributes, [0.0; 2]),
-            Some(Shape::Morph { has_colors }) => (has_colors.into(), [0.0; 2]),
-            Some(Shape::MorphedSkin { targets }) => {
-                (0, targets.map(|has_target| if has_target { scene.state.morph } else { 0.0 }))
-            }
+            Some(Shape::Morph { targets, has_colors }) => (has_colors.into(), targets.map(morph_share)),
+            Some(Shape::MorphedSkin { targets }) => (0, targets.map(morph_share)),
             _ => (0, [0.0; 2]),
         };
         let (source, offset) = match self.is_on_second_unit {
+            true if form.is_compact => (COMPACT_SECOND, Texturing::NO_OFFSET),
             true => (EXTRA + TEXCOORD, Texturing::NO_OFFSET),
             false => (TEXCOORD, scene.state.texturing.scale_and_offset),
         };
