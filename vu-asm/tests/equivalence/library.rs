@@ -31,11 +31,11 @@ fn set(memory: &mut [u128], address: u32, field: usize, word: u32) {
 }
 
 /// Random numbers everywhere, but for the integers that steer the programs.
-fn batch(layout: &HashMap<String, u32>, seed: u64, dice: [u32; 32]) -> Vec<u128> {
+fn batch(layout: &HashMap<String, u32>, seed: u64, dice: [u32; 32], group: u32) -> Vec<u128> {
     let (mut memory, mut dice) = (memory(seed), dice.into_iter().cycle());
     let mut roll = |sides: u32| dice.next().unwrap_or_default() % sides;
     let mut set = |address, field, word| set(&mut memory, address, field, word);
-    let (count, lights, size) = (1 + roll(12), roll(4), layout["VERTEX_SIZE"]);
+    let (count, lights, size) = ((1 + roll(12)).next_multiple_of(group), roll(4), layout["VERTEX_SIZE"]);
     let cull = layout[["CULL_NONE", "CULL_NEGATIVE", "CULL_POSITIVE"][roll(3) as usize]];
     let faces = [(); 2].map(|()| roll(64) & !layout["FACE_CULLED"]);
     for (address, words) in [
@@ -86,10 +86,11 @@ fn both_ways(file: &str, defines: &[(&str, u32)]) -> [Assembly; 2] {
     })
 }
 
-fn check(file: &str, defines: &[(&str, u32)]) {
+/// The program takes its vertices `group` at a time.
+fn check(file: &str, defines: &[(&str, u32)], group: u32) {
     let ([scheduled, plain], layout) = (both_ways(file, defines), layout());
     let result = TestRunner::new(config(200)).run(&any::<(u64, [u32; 32])>(), |(seed, dice)| {
-        let (memory, top) = (batch(&layout, seed, dice), layout["BUFFERS"] as u16);
+        let (memory, top) = (batch(&layout, seed, dice, group), layout["BUFFERS"] as u16);
         prop_assert!(observe(&scheduled, &memory, top, 2) == observe(&plain, &memory, top, 2));
         Ok(())
     });
@@ -100,14 +101,18 @@ fn check(file: &str, defines: &[(&str, u32)]) {
 fn the_fast_programs_leave_the_same_memory_and_packets() {
     for shading in 0..4 {
         for (culling, foggy) in [(0, 0), (1, 0), (1, 1)] {
-            check("fast.vcl", &[("SHADING", shading), ("CULLING", culling), ("FOGGY", foggy)]);
+            check("fast.vcl", &[("SHADING", shading), ("CULLING", culling), ("FOGGY", foggy)], 1);
         }
     }
+    for culling in 0..2 {
+        check("fast.vcl", &[("SHADING", 2), ("CULLING", culling), ("MORPHING", 1)], 1);
+    }
+    check("particles.vcl", &[], 2);
 }
 
 #[test]
 fn the_general_program_leaves_the_same_memory_and_packets() {
-    check("general.vcl", &[]);
+    check("general.vcl", &[], 1);
 }
 
 /// Where each of the twelve links leads: past every stage's code.
@@ -159,13 +164,13 @@ fn pass_through(stage: &Assembly, memory: &[u128], top: u16) -> (Vec<Signal>, u3
 #[test]
 fn the_stages_leave_the_same_memory_and_follow_the_same_link() {
     let layout = layout();
-    for entry in std::fs::read_dir(format!("{FOLDER}/stages")).unwrap() {
-        let path = entry.unwrap().path();
-        // The gate only waits.
-        let Some(stage) = path.file_stem().unwrap().to_str().filter(|&stage| stage != "gate") else {
-            continue;
-        };
-        let both = both_ways(&format!("stages/{stage}.vcl"), &[]);
+    let paths: Vec<_> =
+        std::fs::read_dir(format!("{FOLDER}/stages")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    // The gate only waits.
+    let stages = paths.iter().filter_map(|path| path.file_stem()?.to_str()).filter(|&stage| stage != "gate");
+    let variants = [("skin", Some(("MORPHING", 1))), ("bounds", Some(("SPHERE", 1)))];
+    for (stage, define) in stages.map(|stage| (stage, None)).chain(variants) {
+        let both = both_ways(&format!("stages/{stage}.vcl"), define.as_slice());
         let result =
             TestRunner::new(config(50)).run(&(any::<u64>(), [1..5_u32, 1..4, 0..256]), |(seed, dice)| {
                 let memory = staged_batch(&layout, stage, seed, dice);
@@ -174,6 +179,6 @@ fn the_stages_leave_the_same_memory_and_follow_the_same_link() {
                 prop_assert!(scheduled == plain);
                 Ok(())
             });
-        assert!(result.is_ok(), "{stage}: {result:?}");
+        assert!(result.is_ok(), "{stage} with {define:?}: {result:?}");
     }
 }
