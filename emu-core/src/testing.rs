@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::Cycles;
 use crate::bus::Bus;
 use crate::gs::RenderOptions;
+use crate::{Cycles, Host};
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -29,6 +29,13 @@ pub fn operands() -> impl Iterator<Item = u32> {
         let exponent = if spread < 8 { bits >> 23 & 0xFF } else { 107 + spread % 40 };
         (bits & 0x807F_FFFF) >> (cut % 24) << (cut % 24) | exponent << 23
     })
+}
+
+/// A host that takes no notice.
+pub struct Nobody;
+
+impl Host for Nobody {
+    fn console(&mut self, _: &[u8]) {}
 }
 
 /// The devices alone, worked as a program would work them.

@@ -111,19 +111,14 @@ impl Bus {
                 self.may_change_at(steady_until);
                 value.into()
             }
-            Device::Gif => self.gif.read(aligned, now).into(),
-            Device::Vif(VuId::Vu0) => self.vif0.read(aligned % VIF_REGISTER_BYTES, &self.vu0, 0).into(),
-            Device::Vif(VuId::Vu1) => {
-                self.vif1.read(aligned % VIF_REGISTER_BYTES, &self.vu1, self.gs.readback_left()).into()
+            Device::Gif | Device::Vif(_) | Device::Dmac | Device::Intc | Device::Sif => {
+                self.peek_at(device, aligned, now).unwrap_or_default().into()
             }
             Device::VifFifo(VuId::Vu1) => {
                 let mut qword = [0];
                 self.gs.read_image(&mut qword);
                 qword[0]
             }
-            Device::Dmac => self.dmac.read(aligned).into(),
-            Device::Intc => if aligned == intc::I_STAT { self.intc.stat } else { self.intc.mask }.into(),
-            Device::Sif => self.sif.read(aligned).into(),
             Device::IopRam => self.sif.ram.get(aligned),
             Device::Mechacon => return Ok(self.mechacon.read(address).into()),
             Device::VuMicro(unit) => bytemuck::pod_read_unaligned(bytemuck::cast_slice(
@@ -142,8 +137,13 @@ impl Bus {
 
     /// The register at `address`, a multiple of 16, if reading it changes nothing. No unit is caught up first.
     pub fn peek(&self, address: u32, now: Cycles) -> Option<u32> {
+        self.peek_at(device_at(address).ok()?, address, now)
+    }
+
+    #[inline]
+    fn peek_at(&self, device: Device, address: u32, now: Cycles) -> Option<u32> {
         let in_vif = address % VIF_REGISTER_BYTES;
-        Some(match device_at(address).ok()? {
+        Some(match device {
             Device::Timers => self.timers.peek(address, now, &self.video).into(),
             Device::Gif => self.gif.read(address, now),
             Device::Vif(VuId::Vu0) => self.vif0.read(in_vif, &self.vu0, 0),

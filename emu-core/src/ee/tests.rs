@@ -6,8 +6,8 @@ use ps2_hw::vu::{MacroInstruction, VfReg};
 use super::Registers;
 use crate::float::Float;
 use crate::program::Segment;
-use crate::testing::{float_bits, seeded};
-use crate::{Crash, Engine, Host, Machine, Options, Program, Stop};
+use crate::testing::{Nobody, float_bits, seeded};
+use crate::{Crash, Engine, Machine, Options, Program, Stop};
 
 const CODE: u32 = 0x10_0000;
 const DATA: u32 = 0x20_0000;
@@ -24,12 +24,6 @@ fn i(op: Op, rt: u32, rs: u32, immediate: i32) -> u32 {
 
 fn f(op: Op, fd: u32, fs: u32, ft: u32) -> u32 {
     r(op, fs, 0, ft) | (fd << 6)
-}
-
-struct Nobody;
-
-impl Host for Nobody {
-    fn console(&mut self, _: &[u8]) {}
 }
 
 /// Runs `code` up to its first fault, which is a BREAK after its end if nothing else.

@@ -237,13 +237,7 @@ impl Iop {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::Bench;
-
-    struct Nobody;
-
-    impl Host for Nobody {
-        fn console(&mut self, _: &[u8]) {}
-    }
+    use crate::testing::{Bench, Nobody};
 
     #[test]
     fn answers_that_are_never_taken_stop_piling_up() {
