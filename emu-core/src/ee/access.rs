@@ -9,7 +9,7 @@ use super::{Ee, Fault, Instruction, Target, Trap};
 use crate::Cycles;
 use crate::bus::Bus;
 use crate::memory::{LINE_BYTES, Place, RAM_BYTES};
-use crate::observe::{CacheId, Happening, Log};
+use crate::observe::{CacheId, Happening};
 
 // Nobody has measured these.
 const UNCACHED_LOAD: Cycles = Cycles(32);
@@ -26,9 +26,14 @@ const NO_LINE: u32 = LINE_BYTES / 2;
 pub(super) struct Shortcut {
     pub load_tag: u32,
     pub store_tag: u32,
+    /// The load tag, if the offset is 0.
+    pub direct_tag: u32,
     /// Added to an address, this gives its [`Place`].
     pub offset: u32,
-    _padding: u32,
+}
+
+impl Shortcut {
+    const NONE: Self = Self { load_tag: NO_LINE, store_tag: NO_LINE, direct_tag: NO_LINE, offset: 0 };
 }
 
 /// Remembers cache hits, so that repeating one skips the TLB and the tags. It never changes a result.
@@ -37,7 +42,7 @@ pub(super) struct Shortcuts(pub [Shortcut; Self::COUNT]);
 
 impl Default for Shortcuts {
     fn default() -> Self {
-        Self([Shortcut { load_tag: NO_LINE, store_tag: NO_LINE, offset: 0, _padding: 0 }; Self::COUNT])
+        Self([Shortcut::NONE; Self::COUNT])
     }
 }
 
@@ -71,15 +76,14 @@ impl Shortcuts {
     #[inline(always)]
     fn install(&mut self, address: u32, place: Place, loads: bool, stores: bool) {
         let tag = |allowed| if allowed { Self::tag(address, 1) } else { NO_LINE };
-        let slot = self.slot(address);
-        (slot.load_tag, slot.store_tag, slot.offset) =
-            (tag(loads), tag(stores), place.0.wrapping_sub(address));
+        let offset = place.0.wrapping_sub(address);
+        *self.slot(address) =
+            Shortcut { load_tag: tag(loads), store_tag: tag(stores), direct_tag: tag(loads && offset == 0), offset };
     }
 
     #[inline(always)]
     fn remove(&mut self, address: u32) {
-        let slot = self.slot(address);
-        (slot.load_tag, slot.store_tag) = (NO_LINE, NO_LINE);
+        *self.slot(address) = Shortcut::NONE;
     }
 
     /// Sends every store to the line at `place` the long way, where overwritten code is noticed.
@@ -94,6 +98,15 @@ impl Shortcuts {
             }
         }
     }
+}
+
+/// An access that has no shortcut.
+#[derive(Clone, Copy)]
+struct Reach {
+    address: u32,
+    is_store: bool,
+    /// Its line has been decoded, so stores to it must go on being noticed.
+    has_code: bool,
 }
 
 impl Ee {
@@ -139,12 +152,12 @@ impl Ee {
         let place = match target {
             Target::Device(physical) => {
                 let value = bus.read(physical, self.time_of(at));
-                self.delay::<true>(DEVICE_LOAD);
+                self.delay(DEVICE_LOAD);
                 return value.map_err(|refusal| Trap::refused(refusal, address));
             }
             Target::Scratchpad(place) | Target::Ram(place, _) => place,
         };
-        self.reach::<true>(bus, address, target, false);
+        self.go_to(bus, place, target, address, false);
         Ok(bus.memory.read::<u128>(place) >> (8 * (place.0 % 16)))
     }
 
@@ -164,7 +177,7 @@ impl Ee {
         let place = match target {
             Target::Device(physical) => {
                 let accepted = bus.write(physical, size, value, self.time_of(at));
-                self.delay::<true>(DEVICE_STORE);
+                self.delay(DEVICE_STORE);
                 return accepted.map_err(|refusal| Trap::refused(refusal, address));
             }
             Target::Scratchpad(place) => place,
@@ -173,7 +186,7 @@ impl Ee {
                 place
             }
         };
-        self.reach::<true>(bus, address, target, true);
+        self.go_to(bus, place, target, address, true);
         bus.memory.write_bytes(place, &value.to_le_bytes()[..size]);
         if bus.memory.code_was_overwritten() {
             bus.scheduler.end_slice();
@@ -181,76 +194,81 @@ impl Ee {
         Ok(())
     }
 
-    /// Does all that an aligned access does but move its bytes, if it concerns nothing else. Returns its place.
+    fn go_to(&mut self, bus: &Bus, place: Place, target: Target, address: u32, is_store: bool) {
+        let access = Reach { address, is_store, has_code: bus.memory.line_has_code(place) };
+        self.now = self.now + self.reach::<true>(bus, target, access);
+    }
+
+    /// Does all that an aligned access does but move its bytes and the clock, if it concerns nothing else. Returns its
+    /// place and its delay.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    pub(super) fn reach_plainly(&mut self, bus: &Bus, address: u32, is_store: bool) -> Option<Place> {
+    pub(super) fn reach_plainly(&mut self, bus: &Bus, address: u32, is_store: bool) -> Option<(Place, Cycles)> {
         let (place, mode) = self.tlb.recall(address, is_store)?;
         if is_store && (bus.memory.line_has_code(place) || bus.is_about_to_read(place)) {
             return None;
         }
-        self.reach::<false>(bus, address, Target::Ram(place, mode), is_store);
-        Some(place)
+        let access = Reach { address, is_store, has_code: false };
+        Some((place, self.reach::<false>(bus, Target::Ram(place, mode), access)))
     }
 
-    /// Charges for an access to memory, and leaves a shortcut if the next would be free.
+    /// Returns the delay of an access to memory, and leaves a shortcut if the next would be free.
     #[inline(always)]
-    fn reach<const LOGS: bool>(&mut self, bus: &Bus, address: u32, target: Target, is_store: bool) {
-        match (target, is_store) {
-            (Target::Ram(place, CacheMode::Cached), _) => {
-                self.go_through_cache::<LOGS>(bus, address, place, is_store)
+    fn reach<const LOGS: bool>(&mut self, bus: &Bus, target: Target, access: Reach) -> Cycles {
+        let Reach { address, is_store, has_code } = access;
+        let delay = match target {
+            Target::Ram(place, CacheMode::Cached) => return self.go_through_cache::<LOGS>(bus, place, access),
+            Target::Scratchpad(place) => {
+                self.shortcuts.install(address, place, true, !has_code);
+                None
             }
-            (Target::Scratchpad(place), _) => {
-                self.shortcuts.install(address, place, true, !bus.memory.line_has_code(place))
-            }
-            (Target::Ram(_, CacheMode::Uncached), _) => {
-                self.delay::<LOGS>(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD })
-            }
+            Target::Ram(_, CacheMode::Uncached) => Some(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD }),
             // The write buffer gathers these and sends them while the EE goes on.
-            (Target::Ram(place, CacheMode::Accelerated), true) => {
-                self.shortcuts.install(address, place, false, !bus.memory.line_has_code(place));
+            Target::Ram(place, CacheMode::Accelerated) if is_store => {
+                self.shortcuts.install(address, place, false, !has_code);
+                None
             }
-            (Target::Ram(place, CacheMode::Accelerated), false) => {
+            Target::Ram(place, CacheMode::Accelerated) => {
                 let stretch = Some(place.0 / ACCELERATED_BYTES);
-                if std::mem::replace(&mut self.caches.accelerated, stretch) != stretch {
-                    self.delay::<LOGS>(MISS);
-                }
+                (std::mem::replace(&mut self.caches.accelerated, stretch) != stretch).then_some(MISS)
             }
-            (Target::Device(_), _) => {}
-        }
+            Target::Device(_) => None,
+        };
+        delay.map_or(Cycles(0), |delay| self.noted::<LOGS>(delay))
     }
 
     /// Compiled code has no observer, and is quicker for knowing that nothing `LOGS`.
     #[inline(always)]
-    pub(super) fn delay<const LOGS: bool>(&mut self, cycles: Cycles) {
-        self.now += cycles;
-        if LOGS {
-            self.log.note(|| Happening::Delayed(cycles));
+    fn noted<const LOGS: bool>(&mut self, delay: Cycles) -> Cycles {
+        if LOGS && delay > Cycles(0) {
+            self.log.note(|| Happening::Delayed(delay));
         }
+        delay
+    }
+
+    pub(super) fn delay(&mut self, cycles: Cycles) {
+        self.now = self.now + self.noted::<true>(cycles);
     }
 
     #[inline(always)]
-    pub(super) fn wait_for_bus<const LOGS: bool>(&mut self, bus: &Bus) {
-        if bus.dmac.sharing.wait > Cycles(0) {
-            self.delay::<LOGS>(bus.dmac.sharing.wait);
-        }
-    }
-
-    #[inline(always)]
-    fn go_through_cache<const LOGS: bool>(&mut self, bus: &Bus, address: u32, place: Place, is_store: bool) {
+    fn go_through_cache<const LOGS: bool>(&mut self, bus: &Bus, place: Place, access: Reach) -> Cycles {
+        let Reach { address, is_store, has_code } = access;
         let (line, is_miss) = self.caches.data.choose(place);
+        let alias = line.alias;
+        let mut delay = Cycles(0);
         if is_miss {
-            let log = if LOGS { &mut self.log } else { &mut Log::default() };
-            self.now += MISS + line.write_back(log);
-            line.refill(place, CacheId::Data, log);
+            if LOGS {
+                line.write_back(&mut self.log);
+                line.note_refill(place, CacheId::Data, &mut self.log);
+            }
+            delay = MISS + line.write_back_time();
+            line.refill(place);
         }
-        self.shortcuts.remove(std::mem::replace(&mut line.alias, address));
-        line.dirty |= is_store;
+        (line.alias, line.dirty) = (address, line.dirty | is_store);
+        self.shortcuts.remove(alias);
         // A dirty line was writable by some address, but only a store shows that it is by this one.
-        self.shortcuts.install(address, place, true, is_store && !bus.memory.line_has_code(place));
-        if is_miss {
-            self.wait_for_bus::<LOGS>(bus);
-        }
+        self.shortcuts.install(address, place, true, is_store && !has_code);
+        if is_miss { delay + self.noted::<LOGS>(bus.dmac.sharing.wait) } else { delay }
     }
 
     /// The CACHE instruction.

@@ -27,9 +27,14 @@ impl Line {
     }
 
     #[inline(always)]
-    pub fn refill(&mut self, place: Place, cache: CacheId, log: &mut Log) {
-        self.note_drop(cache, log);
+    pub fn refill(&mut self, place: Place) {
         (self.place, self.dirty) = (place.line_start(), false);
+    }
+
+    /// Must come before the refill.
+    #[inline(always)]
+    pub fn note_refill(&self, place: Place, cache: CacheId, log: &mut Log) {
+        self.note_drop(cache, log);
         log.note(move || Happening::Filled(cache, place.line_start()));
     }
 
@@ -40,14 +45,18 @@ impl Line {
         }
     }
 
+    #[inline(always)]
+    pub fn write_back_time(&self) -> Cycles {
+        WRITE_BACK * self.dirty.into()
+    }
+
     /// Returns the time that it takes.
     #[inline(always)]
     pub fn write_back(&self, log: &mut Log) -> Cycles {
-        if !self.dirty {
-            return Cycles(0);
+        if self.dirty {
+            log.note(move || Happening::WroteBack(self.place));
         }
-        log.note(move || Happening::WroteBack(self.place));
-        WRITE_BACK
+        self.write_back_time()
     }
 }
 
@@ -100,12 +109,15 @@ impl<const SETS: usize> Cache<SETS> {
         &mut self.set(address).ways[address as usize & 1]
     }
 
-    /// Where in the cache compiled code finds the places of the two lines that could be `line`.
+    /// Where in the cache compiled code finds the places of the two lines that could be `line`. If one is now,
+    /// that comes first.
     #[cfg(target_arch = "x86_64")]
-    pub fn tag_offsets(line: Place) -> [usize; 2] {
+    pub fn tag_offsets(&self, line: Place) -> [usize; 2] {
         use std::mem::offset_of;
-        let set = offset_of!(Self, 0) + (line.0 / LINE_BYTES) as usize % SETS * size_of::<Set>();
-        [0, 1].map(|way| set + offset_of!(Set, ways) + way * size_of::<Line>() + offset_of!(Line, place))
+        let set = (line.0 / LINE_BYTES) as usize % SETS;
+        let ways = offset_of!(Self, 0) + set * size_of::<Set>() + offset_of!(Set, ways);
+        let first = usize::from(self.0[set].ways[1].place == line);
+        [first, first ^ 1].map(|way| ways + way * size_of::<Line>() + offset_of!(Line, place))
     }
 
     pub fn lines(&mut self) -> impl Iterator<Item = &mut Line> {
@@ -116,11 +128,11 @@ impl<const SETS: usize> Cache<SETS> {
 pub(crate) const INSTRUCTION_SETS: usize = 128;
 pub(crate) const DATA_SETS: usize = 64;
 
-pub(super) type InstructionCache = Cache<INSTRUCTION_SETS>;
+
 
 #[derive(Clone, Default)]
 pub(super) struct Caches {
-    pub instruction: InstructionCache,
+    pub instruction: Cache<INSTRUCTION_SETS>,
     pub data: Cache<DATA_SETS>,
     /// The 128 bytes that the buffer for accelerated loads holds.
     pub accelerated: Option<u32>,

@@ -71,7 +71,7 @@ impl CodeCache {
         if entry.runs <= HOT {
             entry.runs += 1;
             entry.native =
-                self.jit.as_mut().filter(|_| entry.runs > HOT).and_then(|jit| jit.compile(&entry.block));
+                self.jit.as_mut().filter(|_| entry.runs > HOT).and_then(|jit| jit.compile(&entry.block, ee));
         }
         Ok((&entry.block, self.jit.as_mut().zip(entry.native)))
     }

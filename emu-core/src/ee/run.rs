@@ -46,7 +46,7 @@ impl Ee {
     #[inline]
     fn fetch_block(&mut self, bus: &Bus, block: &Block) {
         if !block.is_cached {
-            return self.delay::<true>(MISS * block.instructions().count().div_ceil(2) as u64);
+            return self.delay(MISS * block.instructions().count().div_ceil(2) as u64);
         }
         block.lines.iter().for_each(|&line| self.fetch_line(bus, line));
     }
@@ -54,9 +54,10 @@ impl Ee {
     #[inline]
     pub(super) fn fetch_line(&mut self, bus: &Bus, line: Place) {
         if let (way, true) = self.caches.instruction.choose(line) {
-            way.refill(line, CacheId::Instruction, &mut self.log);
+            way.note_refill(line, CacheId::Instruction, &mut self.log);
+            way.refill(line);
             self.now += MISS;
-            self.wait_for_bus::<true>(bus);
+            self.delay(bus.dmac.sharing.wait);
         }
     }
 

@@ -17,27 +17,36 @@ pub(crate) struct Entry(u32);
 impl Entry {
     pub const ROOTS: u32 = HIDDEN_BIT;
     const COUNT: usize = 3 * HIDDEN_BIT as usize;
-    /// So many are filled at once.
-    pub const GROUP: u32 = 2 * u32::BITS;
+    /// So many words of the table are filled at once.
+    const GROUP: usize = 2;
 }
 
 pub(crate) struct Divider {
-    /// A bit for each entry: the reference's excess over the truncated result. That of the default entry is 0.
-    excesses: Box<[u32]>,
-    /// A bit for each group that has been filled.
-    filled: Box<[u32]>,
+    /// A bit for each entry, which is set if the reference gives the truncated result. The default entry's does. A word
+    /// with none set has to be worked out.
+    table: Box<[u32]>,
 }
 
 impl Default for Divider {
     fn default() -> Self {
-        let bits = |count: usize| vec![0; count / u32::BITS as usize].into();
-        Self { excesses: bits(Entry::COUNT), filled: bits(Entry::COUNT / Entry::GROUP as usize) }
+        Self { table: vec![0; Entry::COUNT / u32::BITS as usize].into() }
     }
 }
 
+/// The word of the table that starts at `first`.
 #[inline(always)]
-fn bit(bits: &[u32], index: u32) -> u32 {
-    (bits[(index / u32::BITS) as usize] >> (index % u32::BITS)) & 1
+fn work_out(first: u32) -> u32 {
+    let mantissas: [u32; 32] = from_fn(|index| first % HIDDEN_BIT + HIDDEN_BIT + index as u32);
+    // Each error is so small that its low word shows its sign.
+    let errors: [u32; 32] = if first < Entry::ROOTS {
+        let results = quotients(HIDDEN_BIT, mantissas);
+        from_fn(|i| results[i].wrapping_mul(mantissas[i]))
+    } else {
+        let odd = u32::from(first - Entry::ROOTS < HIDDEN_BIT);
+        let results = roots(mantissas, odd);
+        from_fn(|i| results[i].wrapping_mul(results[i]).wrapping_sub(mantissas[i] << (23 + odd)))
+    };
+    (0..32).fold(0, |word, index| word | u32::from(errors[index] as i32 <= 0) << index)
 }
 
 /// The quotient as far as it survives truncation, if the true remainder leaves the reference no choice.
@@ -56,30 +65,21 @@ fn foregone_quotient(dividend: u32, divisor: u32) -> Option<u32> {
 }
 
 impl Divider {
-    /// For compiled code: the excesses, and which of their groups are filled.
-    pub fn tables(&mut self) -> [*mut u32; 2] {
-        [self.excesses.as_mut_ptr(), self.filled.as_mut_ptr()]
+    /// For compiled code.
+    pub fn table(&mut self) -> *mut u32 {
+        self.table.as_mut_ptr()
     }
 
-    /// The entry must have been filled.
-    pub fn excess(&self, Entry(entry): Entry) -> u32 {
-        bit(&self.excesses, entry)
-    }
-
-    /// `overshoot` says, for each of some mantissas, whether the reference's result is above the true one.
+    /// How far the reference's result is above the truncated one.
     #[inline(always)]
-    fn look_up(&mut self, entry: u32, mantissa: u32, overshoot: impl Fn([u32; 32]) -> [bool; 32]) -> u32 {
-        let group = entry / Entry::GROUP;
-        if bit(&self.filled, group) == 0 {
-            for offset in (0..Entry::GROUP).step_by(32) {
-                let first = mantissa - mantissa % Entry::GROUP + offset;
-                let bits = overshoot(from_fn(|index| first + index as u32));
-                self.excesses[((group * Entry::GROUP + offset) / u32::BITS) as usize] =
-                    (0..32).fold(0, |word, index| word | u32::from(bits[index]) << index);
+    pub fn excess(&mut self, Entry(entry): Entry) -> u32 {
+        let word = (entry / u32::BITS) as usize;
+        if self.table[word] == 0 {
+            for word in (word - word % Entry::GROUP..).take(Entry::GROUP) {
+                self.table[word] = work_out(word as u32 * u32::BITS);
             }
-            self.filled[(group / u32::BITS) as usize] |= 1 << (group % u32::BITS);
         }
-        self.excess(Entry(entry))
+        !self.table[word] >> (entry % u32::BITS) & 1
     }
 
     #[inline(always)]
@@ -88,33 +88,13 @@ impl Divider {
         if dividend != HIDDEN_BIT {
             return foregone_quotient(dividend, divisor).unwrap_or_else(|| quotient(dividend, divisor));
         }
-        let excess = self.look_up(
-            divisor - HIDDEN_BIT,
-            divisor,
-            #[inline(always)]
-            |divisors| {
-                // The product is so near to one that its low word shows on which side.
-                let results = quotients(HIDDEN_BIT, divisors);
-                from_fn(|i| results[i].wrapping_mul(divisors[i]) as i32 > 0)
-            },
-        );
-        (ONE / u64::from(divisor)) as u32 + excess
+        (ONE / u64::from(divisor)) as u32 + self.excess(Entry(divisor - HIDDEN_BIT))
     }
 
     #[inline(always)]
     fn root(&mut self, mantissa: u32, odd: u32) -> u32 {
-        let excess = self.look_up(
-            Entry::ROOTS + mantissa - odd * HIDDEN_BIT,
-            mantissa,
-            #[inline(always)]
-            |mantissas| {
-                let results = roots(mantissas, odd);
-                from_fn(|i| {
-                    results[i].wrapping_mul(results[i]).wrapping_sub(mantissas[i] << (23 + odd)) as i32 > 0
-                })
-            },
-        );
-        (u64::from(mantissa) << (23 + odd)).isqrt() as u32 + excess
+        (u64::from(mantissa) << (23 + odd)).isqrt() as u32
+            + self.excess(Entry(Entry::ROOTS + mantissa - odd * HIDDEN_BIT))
     }
 
     #[inline(always)]

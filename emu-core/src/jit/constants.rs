@@ -3,8 +3,11 @@
 use std::arch::asm;
 use std::array::from_fn;
 
+use ps2_hw::vu::control::{Conditions, MacFlags, Status};
+
 use super::{Emitter, field, x64};
 use crate::float::Divider;
+use crate::vu::FlagUpdate;
 
 pub(super) type Lanes = [u32; 4];
 
@@ -66,19 +69,20 @@ pub(crate) struct Constants {
     pub(super) lane_exponents: [Lanes; 16],
     /// The powers of two that fixed point needs, from the least up.
     pub(super) powers: [Lanes; 2 * MOST_FRACTION_BITS as usize + 1],
+    /// By the zero and sign flags of a result: what it adds to the status flags.
+    pub statuses: [Status; 256],
     pub(super) host_mode: Mxcsr,
     guest_mode: Mxcsr,
     pub is_truncating: bool,
-    /// The addresses of the divider's two tables.
-    pub(super) excesses: usize,
-    pub(super) filled: usize,
+    /// The address of the divider's table.
+    pub(super) table: usize,
     pub divider: Divider,
 }
 
 impl Constants {
     pub fn new() -> Self {
         let mut divider = Divider::default();
-        let [excesses, filled] = divider.tables().map(|table| table.expose_provenance());
+        let table = divider.table().expose_provenance();
         let in_lanes = |bits| from_fn(|set| from_fn(|lane| if set >> lane & 1 != 0 { bits } else { 0 }));
         Self {
             magnitude: [0x7FFF_FFFF; 4],
@@ -98,8 +102,8 @@ impl Constants {
             host_mode: Mxcsr::HOST,
             guest_mode: Mxcsr::GUEST,
             is_truncating: false,
-            excesses,
-            filled,
+            table,
+            statuses: from_fn(|mac| FlagUpdate::of_result(MacFlags::from_bits(mac as u16), Conditions::empty()).status),
             powers: from_fn(|index| [((127 + index as i32 - MOST_FRACTION_BITS) as u32) << 23; 4]),
             divider,
         }

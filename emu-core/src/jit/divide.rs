@@ -8,6 +8,7 @@ use super::constants::{Constants, SMALLEST_SUM};
 use super::{Emitter, field, x64};
 use crate::float::{Divider, Entry, Float, Quotient};
 
+const RCX: u8 = 1;
 const FRACTION: i32 = 0x7F_FFFF;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,42 +30,46 @@ extern "sysv64" fn divide_slowly(divider: &mut Divider, division: u8, a: Float, 
     if invalid || by_zero { -1 } else { value.0.into() }
 }
 
-impl Emitter {
-    /// Goes to `unknown` unless `xmm0` is in range, and the divider's table has the [`Entry`] in `eax`.
-    fn require_entry(&mut self, unknown: DynamicLabel) {
-        self.jump_unless_in_range(SMALLEST_SUM, unknown);
-        x64!(self
-            ; mov ecx, eax
-            ; shr ecx, Entry::GROUP.ilog2() as i8
-            ; mov edx, ecx
-            ; shr edx, 5
-            ; mov rsi, [r15 + field!(Constants, filled)]
-            ; mov edx, [rsi + 4 * rdx]
-            ; bt edx, ecx
-            ; jnc =>unknown
-        );
-    }
+/// It uses integers alone.
+#[target_feature(enable = "avx2")]
+pub(crate) extern "sysv64" fn add_excess_slowly(divider: &mut Divider, entry: Entry, value: Float) -> Float {
+    Float(value.0 + divider.excess(entry))
+}
 
-    /// Leaves in `rsi` the address of the word that holds the [`Entry`] in `eax`.
+impl Emitter {
+    /// Leaves in `rdx` the address of the word that holds the [`Entry`] in `eax`.
     fn find_excess(&mut self) {
-        x64!(self; mov edx, eax; shr edx, 5; mov rsi, [r15 + field!(Constants, excesses)]; lea rsi, [rsi + 4 * rdx]);
+        x64!(self; mov edx, eax; shr edx, 5; shl edx, 2; add rdx, [r15 + field!(Constants, table)]);
     }
 
     /// The table is too large for the host's nearer caches.
     pub fn prefetch_excess(&mut self) {
         self.find_excess();
-        x64!(self; prefetcht0 [rsi]);
+        x64!(self; prefetcht0 [rdx]);
     }
 
-    /// Adds to `ecx` what the table holds at the [`Entry`] in `eax`.
-    pub fn add_excess(&mut self) {
+    /// Adds to `ecx` the excess at the [`Entry`] in `eax`; or goes to `unknown`.
+    fn add_excess(&mut self, unknown: DynamicLabel) {
         self.find_excess();
-        x64!(self; mov edx, [rsi]; bt edx, eax; adc ecx, 0);
+        x64!(self; mov edx, [rdx]; test edx, edx; jz =>unknown; bt edx, eax; sbb ecx, -1);
+    }
+
+    /// Adds to `ecx` the excess at the [`Entry`] in `eax`. It may disturb any scratch register.
+    pub fn finish_division(&mut self) {
+        let done = self.label();
+        let unknown = self.cold(move |e| {
+            e.call_and_return(add_excess_slowly as *const (), |e| {
+                x64!(e; lea rdi, [r15 + field!(Constants, divider)]; mov esi, eax; mov edx, ecx);
+            });
+            x64!(e; mov ecx, eax; jmp =>done);
+        });
+        self.add_excess(unknown);
+        x64!(self; =>done);
     }
 
     /// Leaves a result in `ecx`, and in `eax` the [`Entry`] of the excess that it lacks. Goes to `slow` if it would raise
     /// a flag.
-    pub fn start_division(&mut self, division: Division, slow: DynamicLabel) {
+    pub fn start_division(&mut self, division: Division, divides_one: bool, slow: DynamicLabel) {
         let done = self.label();
         let unknown = self.cold(move |e| {
             e.call_and_return(divide_slowly as *const (), |e| {
@@ -72,36 +77,35 @@ impl Emitter {
             });
             x64!(e; test rax, rax; js =>slow; mov ecx, eax; xor eax, eax; jmp =>done);
         });
+        // The host's results for zero, for the largest exponent and for a negative radicand are out of range.
+        let take_result = |e: &mut Self| {
+            x64!(e; vmovd ecx, xmm0);
+            e.jump_unless_in_range(RCX, SMALLEST_SUM, unknown);
+        };
         let mut divisor = 2;
         if division != Division::Div {
             x64!(self; vsqrtss xmm0, xmm2, xmm2; vmovd eax, xmm2; and eax, 2 * FRACTION + 1; add eax, Entry::ROOTS as i32);
-            // The host's root of zero, of the largest exponent or of a negative number is out of range.
-            self.require_entry(unknown);
+            take_result(self);
         }
         if division == Division::Rsqrt {
             divisor = 3;
-            x64!(self; vmovd ecx, xmm0);
-            self.add_excess();
+            self.add_excess(unknown);
             x64!(self; vmovd xmm3, ecx);
         }
         if division != Division::Sqrt {
-            x64!(self
-                ; vmovd eax, xmm1
-                ; test eax, FRACTION
-                ; jnz =>unknown
-                ; vdivss xmm0, xmm1, Rx(divisor)
-                ; vmovd eax, Rx(divisor)
-                ; and eax, FRACTION
-            );
-            self.require_entry(unknown);
+            if !divides_one {
+                x64!(self; vmovd eax, xmm1; test eax, FRACTION; jnz =>unknown);
+            }
+            x64!(self; vdivss xmm0, xmm1, Rx(divisor); vmovd eax, Rx(divisor); and eax, FRACTION);
+            take_result(self);
         }
-        x64!(self; vmovd ecx, xmm0; =>done);
+        x64!(self; =>done);
     }
 
     /// Leaves the result in `xmm0`. Goes to `slow` if it would raise a flag.
     pub fn divide(&mut self, division: Division, slow: DynamicLabel) {
-        self.start_division(division, slow);
-        self.add_excess();
+        self.start_division(division, false, slow);
+        self.finish_division();
         x64!(self; vmovd xmm0, ecx);
     }
 }

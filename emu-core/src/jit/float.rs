@@ -20,6 +20,7 @@ use crate::float::{Float, lost_carry};
 
 /// The FPU works in the lowest lane alone.
 const SCALAR: u8 = 1;
+const RAX: u8 = 0;
 const ALL_LANES: u8 = 15;
 /// The vector registers that hold two operands: each its own, or `xmm1` and `xmm2`.
 pub type Operands = [u8; 2];
@@ -68,11 +69,10 @@ impl Emitter {
         x64!(self; vptest xmm3, [r15 + field!(Constants, lanes) + SECOND * i32::from(lanes)]; jnz =>target);
     }
 
-    /// Goes to `target` unless the magnitude of `xmm0`'s lowest lane is from `least` to the largest.
-    pub(super) fn jump_unless_in_range(&mut self, least: u32, target: DynamicLabel) {
+    /// Goes to `target` unless the float in a general register has a magnitude from `least` to the largest.
+    pub(super) fn jump_unless_in_range(&mut self, float: u8, least: u32, target: DynamicLabel) {
         x64!(self
-            ; vmovd edx, xmm0
-            ; lea edx, [rdx + rdx - 2 * least as i32]
+            ; lea edx, [Rq(float) + Rq(float) - 2 * least as i32]
             ; cmp edx, (2 * (LARGEST - least)) as i32
             ; ja =>target
         );
@@ -146,8 +146,8 @@ impl Emitter {
         });
         // A short multiplier loses no carry.
         let doubt = self.cold(move |e| x64!(e; vmovd eax, Rx(b); test ax, ax; jnz =>careful; jmp =>done));
-        x64!(self; vmulss xmm0, Rx(a), Rx(b));
-        self.jump_unless_in_range(SMALLEST_PRODUCT, careful);
+        x64!(self; vmulss xmm0, Rx(a), Rx(b); vmovd eax, xmm0);
+        self.jump_unless_in_range(RAX, SMALLEST_PRODUCT, careful);
         x64!(self; vpmulld xmm3, Rx(a), Rx(b); vmovd eax, xmm3; test eax, BORROW_BITS as i32; jz =>doubt; =>done);
     }
 
@@ -208,8 +208,9 @@ impl Emitter {
         // A sum that underflows is a denormal here, and so is told from zero.
         if lanes == SCALAR {
             let done = self.label();
-            let small = self.cold(move |e| x64!(e; vmovd eax, xmm0; add eax, eax; jnz =>slow; jmp =>done));
-            self.jump_unless_in_range(SMALLEST_SUM, small);
+            let small = self.cold(move |e| x64!(e; add eax, eax; jnz =>slow; jmp =>done));
+            x64!(self; vmovd eax, xmm0);
+            self.jump_unless_in_range(RAX, SMALLEST_SUM, small);
             return x64!(self; =>done);
         }
         x64!(self

@@ -2,7 +2,7 @@
 //!
 //! Compiled code is x86-64 with AVX2. Between blocks, and around calls, the guest's state is where the interpreter keeps
 //! it, so any instruction, or any rare case of one, can be left to the interpreter. While it runs, `r12` points to the processor, `r15`
-//! to a context that starts with [`Constants`], and `r13` and `r14` to what each compiler chooses.
+//! to a context that starts with [`Constants`], and `r13` and `r14` to what each compiler chooses. `rbp` is its clock.
 
 #![allow(unsafe_code)]
 // The assembler's macro converts every operand.
@@ -11,6 +11,7 @@
 mod constants;
 pub(crate) mod divide;
 pub(crate) mod float;
+mod loops;
 mod registers;
 
 use std::arch::asm;
@@ -20,6 +21,8 @@ use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, VecAssembler};
 
 pub(crate) use self::constants::{Constants, EXPONENT, Mxcsr};
+use self::loops::Usage;
+use self::registers::Tenant;
 pub(crate) use self::registers::{Home, Tenants, Width};
 pub(crate) use crate::ee::jit::Jit as EeJit;
 pub(crate) use crate::vu::jit::Jit as VuJit;
@@ -56,11 +59,15 @@ pub(crate) struct Emitter {
     /// Rare paths, which go after the rest.
     cold: Vec<Cold>,
     pub tenants: Tenants,
+    /// The guest registers that have a host of their own, in a loop.
+    pinned: Vec<Tenant>,
+    usages: Vec<Usage>,
 }
 
 impl Emitter {
     pub fn new() -> Self {
-        Self { assembler: VecAssembler::new(0), cold: Vec::new(), tenants: Tenants::default() }
+        let (cold, tenants, pinned, usages) = Default::default();
+        Self { assembler: VecAssembler::new(0), cold, tenants, pinned, usages }
     }
 
     pub fn label(&mut self) -> DynamicLabel {
@@ -119,7 +126,9 @@ unsafe impl Send for Arena {}
 impl Arena {
     /// `None` if this host cannot run compiled code.
     pub fn new() -> Option<Self> {
-        let is_able = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+        let is_able = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("bmi2");
         let memory =
             is_able.then(|| region::alloc(ARENA_BYTES, region::Protection::READ_WRITE_EXECUTE).ok())??;
         Some(Self { memory, used: 0 })
@@ -159,19 +168,20 @@ impl Arena {
     }
 }
 
-/// Runs compiled code, and returns its `eax`. The host's float mode is Rust's again afterwards.
+/// Runs compiled code, and returns its clock. The host's float mode is Rust's again afterwards.
 ///
 /// # Safety
 /// `code` must be in a live arena, and the pointers must be what its compiler expects in `r12` to `r15`.
-pub(crate) unsafe fn enter(code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> u32 {
-    let result;
+pub(crate) unsafe fn enter(code: Native, mut clock: i64, [r12, r13, r14, r15]: [*mut (); 4]) -> i64 {
     // SAFETY: compiled code keeps to the System V convention, but for `rbx` and `rbp`. The stack is left aligned for its own calls.
     unsafe {
         asm!(
             "push rbx",
             "push rbp",
             "sub rsp, 8",
+            "mov rbp, rdx",
             "call {code}",
+            "mov rdx, rbp",
             "add rsp, 8",
             "pop rbp",
             "pop rbx",
@@ -184,11 +194,11 @@ pub(crate) unsafe fn enter(code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> 
             is_truncating = const offset_of!(Constants, is_truncating),
             host_mode = const offset_of!(Constants, host_mode),
             in("r12") r12, in("r13") r13, in("r14") r14, in("r15") r15,
-            lateout("eax") result,
+            inout("rdx") clock,
             clobber_abi("sysv64"),
         );
     }
-    result
+    clock
 }
 
 /// Runs compiled code that does not set the float mode itself. `mode` gains the flags that it raises.

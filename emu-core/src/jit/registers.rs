@@ -1,13 +1,14 @@
-//! Keeps the guest's registers in the host's, within a block.
+//! Keeps the guest's registers in the host's, within a block or a loop.
 //!
 //! Each has a [`Home`] in memory. A result stays in a host register, and goes home when that is needed for another,
 //! when the block ends, or when a rare path calls out.
 
 use super::{Emitter, x64};
 
-/// `rbx`, `rbp`, `rdi` and `r8` to `r11`; and `xmm8` to `xmm15`. The rest are scratch.
-const GENERAL: [u8; 7] = [3, 5, 7, 8, 9, 10, 11];
-const VECTOR: [u8; 8] = [8, 9, 10, 11, 12, 13, 14, 15];
+/// `rbx`, `rsi`, `rdi` and `r8` to `r11`; or `xmm7` to `xmm15`. `rax`, `rcx`, `rdx` and `xmm0` to `xmm6` are scratch.
+pub(super) fn hosts(width: Width) -> &'static [u8] {
+    if width == Width::Double { &[3, 6, 7, 8, 9, 10, 11] } else { &[7, 8, 9, 10, 11, 12, 13, 14, 15] }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Width {
@@ -26,11 +27,17 @@ pub(crate) struct Home {
     pub width: Width,
 }
 
+impl Home {
+    pub(super) fn is_at(self, other: Self) -> bool {
+        (self.base, self.offset) == (other.base, other.offset)
+    }
+}
+
 #[derive(Clone, Copy)]
-struct Tenant {
-    home: Home,
-    host: u8,
-    is_dirty: bool,
+pub(super) struct Tenant {
+    pub home: Home,
+    pub host: u8,
+    pub is_dirty: bool,
 }
 
 /// What the host's registers hold, the least recently used first.
@@ -39,7 +46,7 @@ pub(crate) struct Tenants(Vec<Tenant>);
 
 impl Tenants {
     fn position(&self, home: Home) -> Option<usize> {
-        self.0.iter().position(|tenant| (tenant.home.base, tenant.home.offset) == (home.base, home.offset))
+        self.0.iter().position(|tenant| tenant.home.is_at(home))
     }
 }
 
@@ -67,6 +74,16 @@ impl Emitter {
             self.store(self.tenants.0[index]);
             self.tenants.0[index].is_dirty = false;
         }
+    }
+
+    /// Sends all other tenants home, and fetches those of `wanted` that are not here. None may have another host.
+    pub(super) fn keep_only(&mut self, wanted: Vec<Tenant>) {
+        let (old, new) = (std::mem::take(&mut self.tenants), Tenants(wanted));
+        old.0.iter().filter(|tenant| new.position(tenant.home).is_none()).for_each(|&tenant| self.store(tenant));
+        for tenant in new.0.iter().filter(|tenant| old.position(tenant.home).is_none()) {
+            self.load(tenant.host, tenant.home);
+        }
+        self.tenants = new;
     }
 
     /// Fills the host's registers from memory, to be as `tenants` says.
@@ -114,14 +131,14 @@ impl Emitter {
                 self.store(old);
             }
         }
-        let is_general = |width| width == Width::Double;
-        let hosts = if is_general(home.width) { &GENERAL[..] } else { &VECTOR };
-        let is_rival = |tenant: &Tenant| is_general(tenant.home.width) == is_general(home.width);
+        let pinned_host = |home| self.pinned.iter().find(|pin| pin.home == home).map(|pin| pin.host);
+        let is_rival = |tenant: &Tenant| hosts(tenant.home.width) == hosts(home.width);
         let is_free =
-            |&host: &u8| !self.tenants.0.iter().any(|tenant| is_rival(tenant) && tenant.host == host);
-        let host = hosts.iter().copied().find(is_free).unwrap_or_else(|| {
-            let oldest =
-                self.tenants.0.remove(self.tenants.0.iter().position(is_rival).expect("all are taken"));
+            |&host: &u8| !self.tenants.0.iter().chain(&self.pinned).any(|it| is_rival(it) && it.host == host);
+        let vacant = pinned_host(home).or_else(|| hosts(home.width).iter().copied().find(is_free));
+        let oldest = self.tenants.0.iter().position(|it| is_rival(it) && pinned_host(it.home).is_none());
+        let host = vacant.unwrap_or_else(|| {
+            let oldest = self.tenants.0.remove(oldest.expect("a loop leaves some hosts spare"));
             self.store(oldest);
             oldest.host
         });
@@ -129,8 +146,15 @@ impl Emitter {
         host
     }
 
-    /// Its tenant, which counts as used.
+    /// The host register that is to take a new value of `home`.
+    pub fn target(&mut self, home: Home) -> u8 {
+        self.note_use(home, false, true);
+        self.house(home, true)
+    }
+
+    /// Its tenant, which counts as read.
     fn visit(&mut self, home: Home) -> Option<Tenant> {
+        self.note_use(home, true, false);
         let tenant = self.tenants.0.remove(self.tenants.position(home)?);
         self.tenants.0.push(tenant);
         Some(tenant)
@@ -148,11 +172,7 @@ impl Emitter {
         }
     }
 
-    /// Takes a doubleword from `rax`.
-    pub fn put_general(&mut self, home: Home) {
-        let host = self.house(home, true);
-        x64!(self; mov Rq(host), rax);
-    }
+    
 
     /// The vector register that holds `home`: its own, or else `scratch`.
     pub fn vector(&mut self, home: Home, scratch: u8) -> u8 {
@@ -169,6 +189,7 @@ impl Emitter {
 
     /// The host register that holds `home`, and may be changed in place. It must be used at no other width.
     pub fn changeable(&mut self, home: Home) -> u8 {
+        self.note_use(home, true, true);
         if let Some(Tenant { host, .. }) = self.visit(home) {
             self.tenants.0.last_mut().expect("it was just visited").is_dirty = true;
             return host;
@@ -197,7 +218,7 @@ impl Emitter {
 
     /// Takes a float or a quadword from `xmm0`.
     pub fn put_vector(&mut self, home: Home) {
-        let host = self.house(home, true);
+        let host = self.target(home);
         x64!(self; vmovaps Rx(host), xmm0);
     }
 }

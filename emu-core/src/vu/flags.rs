@@ -9,7 +9,7 @@ use crate::float::Quotient;
 bitflags::bitflags! {
     /// Which parts of a [`FlagUpdate`] count.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub(super) struct Writes: u8 {
+    pub(crate) struct Writes: u8 {
         const MAC = 1;
         const CLIP = 2;
         const SET_CLIP = 4;
@@ -19,7 +19,7 @@ bitflags::bitflags! {
 
 /// What one pair does to the flags when it leaves the FMAC pipeline.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct FlagUpdate {
+pub(crate) struct FlagUpdate {
     pub writes: Writes,
     pub mac: MacFlags,
     /// What goes with `mac`: the new conditions, and the sticky flags that they add.

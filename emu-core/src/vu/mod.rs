@@ -18,7 +18,7 @@ mod upper;
 
 use ps2_hw::vu::Pair;
 
-use self::flags::FlagUpdate;
+pub(crate) use self::flags::FlagUpdate;
 pub use self::inspect::Pending;
 pub(crate) use self::lower::VU1_REGISTERS;
 pub(crate) use self::pair::DecodedPair;

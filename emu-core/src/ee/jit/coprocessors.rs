@@ -6,7 +6,7 @@ use ps2_hw::ee::cop1::Fcr31;
 use ps2_hw::ee::{Op, Unit};
 use ps2_hw::vu::{LowerOp, MacroInstruction, Pipe, VfReg};
 
-use super::{EE, Site, quad};
+use super::{Context, EE, Site, quad};
 use crate::bus::Bus;
 use crate::ee::{Ee, Instruction};
 use crate::jit::divide::Division;
@@ -49,10 +49,8 @@ fn adds_or_multiplies(op: Op) -> bool {
 }
 
 impl Emitter {
-    /// Goes to `slow` unless VU0 had stopped by the start of the block.
     pub(super) fn require_idle_vu0(&mut self, slow: DynamicLabel) {
-        x64!(self; mov rax, [r12 + field!(Ee, now)]);
-        self.jump_if_busy(VU0, slow);
+        x64!(self; cmp BYTE [r15 + field!(Context, vu0_is_idle)], 0; je =>slow);
     }
 
     /// Returns whether the instruction is of this kind.
@@ -159,7 +157,7 @@ impl Emitter {
         match op {
             CvtWS | CvtSW => {}
             DivS | SqrtS | RsqrtS => x64!(self; and BYTE [r12 + DIVIDER_FLAGS.0], !DIVIDER_FLAGS.1),
-            _ if next.is_some_and(adds_or_multiplies) => {}
+            _ if next.is_some_and(|next| adds_or_multiplies(next.op)) => {}
             _ => x64!(self; mov BYTE [r12 + RANGE_FLAGS.0], 0),
         }
     }

@@ -3,12 +3,12 @@
 use dynasmrt::{DynamicLabel, DynasmApi};
 use ps2_hw::ee::{Flow, Gpr, Op, Operand};
 
+use super::clock::Clock;
 use super::coprocessors::{self, CONDITION};
 use super::links::{SLOTS, Slot};
 use super::{Context, Site};
 use crate::bus::Bus;
 use crate::ee::block::Ending;
-use crate::ee::cache::InstructionCache;
 use crate::ee::issue::branch_penalty;
 use crate::ee::{Block, Ee, Instruction};
 use crate::jit::{Emitter, field, x64};
@@ -22,86 +22,83 @@ pub fn is_compiled(branch: Op) -> bool {
     !matches!(branch, Bc0f | Bc0t | Bc0fl | Bc0tl | Bc2f | Bc2t | Bc2fl | Bc2tl)
 }
 
-extern "sysv64" fn fetch_line(ee: &mut Ee, bus: &Bus, line: u32) {
+/// Returns what it adds to the clock.
+extern "sysv64" fn fetch_line(ee: &mut Ee, bus: &Bus, line: u32) -> i64 {
+    let before = ee.now;
     ee.fetch_line(bus, Place(line));
+    Clock::step(ee.now - before, 0)
 }
 
 /// A target, and where the host's jump to it ends.
 type Exit = (u32, usize);
 
 impl Emitter {
-    pub(super) fn block(&mut self, block: &Block) -> Vec<Exit> {
+    /// `seen` is the EE as it comes to the block, and shows what tends to be so.
+    pub(super) fn block(&mut self, block: &Block, seen: &Ee) -> Vec<Exit> {
         self.cold(|e| x64!(e; ->leave:; ret));
-        for &line in &block.lines {
-            let ([first, second], hit) = (
-                InstructionCache::tag_offsets(line).map(|at| field!(Ee, caches.instruction) + at as i32),
-                self.label(),
-            );
-            let miss = self.cold(move |e| {
-                e.call_out(
-                    fetch_line as *const (),
-                    |e| x64!(e; mov rdi, r12; mov rsi, r13; mov edx, line.0 as i32),
-                );
-                x64!(e; jmp =>hit);
-            });
-            x64!(self
-                ; cmp DWORD [r12 + first], line.0 as i32
-                ; je =>hit
-                ; cmp DWORD [r12 + second], line.0 as i32
-                ; jne =>miss
-                ; =>hit
-            );
-        }
+        block.lines.iter().for_each(|&line| self.fetch(line, seen));
         if block.instructions().any(coprocessors::uses_floats) {
             self.truncate_floats();
         }
         // A loop of one block cannot lose its lines or its float mode, unless it asks to.
-        let again = self.label();
-        let again = block.instructions().all(|instruction| instruction.op != Op::Cache).then(|| {
-            x64!(self; =>again);
-            again
+        let is_loop = matches!(block.ending, Ending::Branch { branch, .. } if branch.static_target() == Some(block.pc))
+            && block.instructions().all(|instruction| instruction.op != Op::Cache);
+        let again = is_loop.then(|| self.start_loop(|e| drop(e.turn(block, seen, None))));
+        self.turn(block, seen, again)
+    }
+
+    fn fetch(&mut self, line: Place, seen: &Ee) {
+        let [likely, other] =
+            seen.caches.instruction.tag_offsets(line).map(|at| field!(Ee, caches.instruction) + at as i32);
+        let hit = self.label();
+        let elsewhere = self.cold(move |e| {
+            x64!(e; cmp DWORD [r12 + other], line.0 as i32; je =>hit);
+            e.call_out(
+                fetch_line as *const (),
+                |e| x64!(e; mov rdi, r12; mov rsi, r13; mov edx, line.0 as i32),
+            );
+            x64!(e; add rbp, rax; jmp =>hit);
         });
+        x64!(self; cmp DWORD [r12 + likely], line.0 as i32; jne =>elsewhere; =>hit);
+    }
+
+    /// The block's instructions, and its ways out. Its branch goes to `again`, if there is that.
+    fn turn(&mut self, block: &Block, seen: &Ee, again: Option<DynamicLabel>) -> Vec<Exit> {
         let (count, after) = (block.body.len(), block.pc.wrapping_add(4 * block.body.len() as u32));
         let ends_in_barrier = block.body.last().is_some_and(|last| last.op.row().flow == Flow::Barrier);
         if ends_in_barrier {
             x64!(self; mov DWORD [r12 + PC], after as i32);
         }
         for (index, &instruction) in (0..).zip(&block.body) {
-            let next = block.body.get(usize::from(index) + 1).map(|next| next.op);
-            self.instruction(Site { instruction, index, in_delay_slot: false, next });
+            let next = block.body.get(usize::from(index) + 1).copied();
+            self.instruction(Site { instruction, index, in_delay_slot: false, next }, seen);
         }
         let Ending::Branch { branch, delay_slot } = block.ending else {
-            return Vec::from_iter(self.go_on(
-                (!ends_in_barrier).then_some(after),
-                None,
-                count,
-                block.cycles,
-            ));
+            return Vec::from_iter(self.go_on((!ends_in_barrier).then_some(after), count, block.cycles));
         };
         let slot = Site { instruction: delay_slot, index: count as u16 + 1, in_delay_slot: true, next: None };
         let (flow, not_taken) = (branch.op.row().flow, self.label());
+        let cycles = |is_taken| block.cycles + branch_penalty(flow, is_taken);
         self.branch(branch, not_taken);
-        let (tenants, target) = (self.tenants.clone(), branch.static_target());
-        self.instruction(slot);
-        let mut exits = Vec::from_iter(self.go_on(
-            target,
-            again.filter(|_| target == Some(block.pc)),
-            count + 2,
-            block.cycles + branch_penalty(flow, true),
-        ));
+        let (tenants, mut exits) = (self.tenants.clone(), Vec::new());
+        self.instruction(slot, seen);
+        if let Some(again) = again {
+            self.end_turn();
+            self.advance_clock(cycles(true), count + 2);
+            x64!(self; js =>again);
+            self.write_back();
+            x64!(self; mov DWORD [r12 + PC], block.pc as i32; ret);
+        } else {
+            exits.extend(self.go_on(branch.static_target(), count + 2, cycles(true)));
+        }
         if matches!(flow, Flow::Branch | Flow::Likely) {
             x64!(self; =>not_taken);
             self.tenants = tenants;
             if flow == Flow::Branch {
-                self.instruction(slot);
+                self.instruction(slot, seen);
             }
             let count = count + 1 + usize::from(flow == Flow::Branch);
-            exits.extend(self.go_on(
-                Some(after.wrapping_add(8)),
-                None,
-                count,
-                block.cycles + branch_penalty(flow, false),
-            ));
+            exits.extend(self.go_on(Some(after.wrapping_add(8)), count, cycles(false)));
         }
         exits
     }
@@ -110,52 +107,44 @@ impl Emitter {
     fn branch(&mut self, Instruction { op, word, pc, .. }: Instruction, not_taken: DynamicLabel) {
         use Op::*;
         let reads = |operand| op.row().operands.contains(&operand);
-        let rt = if reads(Operand::Rt) { self.gpr(word.rt()) } else { 0 };
-        if reads(Operand::Rs) {
+        if matches!(op, Jr | Jalr) {
             let rs = self.gpr(word.rs());
-            x64!(self; mov rcx, Rq(rs));
+            x64!(self; mov [r12 + PC], Rd(rs));
+        } else if reads(Operand::Rt) && word.rs() == word.rt() {
+            x64!(self; cmp eax, eax);
+        } else if reads(Operand::Rt) && word.rt() != Gpr::ZERO {
+            let (rs, rt) = (self.gpr(word.rs()), self.gpr(word.rt()));
+            x64!(self; cmp Rq(rs), Rq(rt));
+        } else if reads(Operand::Rs) {
+            let rs = self.gpr(word.rs());
+            x64!(self; test Rq(rs), Rq(rs));
         }
         if matches!(op, Jal | Jalr | Bltzal | Bgezal | Bltzall | Bgezall) {
-            x64!(self; mov rax, pc.wrapping_add(8) as i32);
-            self.set(if op == Jalr { word.rd() } else { Gpr::RA });
+            self.set_constant(if op == Jalr { word.rd() } else { Gpr::RA }, pc.wrapping_add(8) as i32);
         }
         match op {
-            Jr | Jalr => x64!(self; mov [r12 + PC], ecx),
-            Beq | Beql => x64!(self; cmp rcx, Rq(rt); jne =>not_taken),
-            Bne | Bnel => x64!(self; cmp rcx, Rq(rt); je =>not_taken),
-            Blez | Blezl => x64!(self; test rcx, rcx; jg =>not_taken),
-            Bgtz | Bgtzl => x64!(self; test rcx, rcx; jle =>not_taken),
-            Bltz | Bltzl | Bltzal | Bltzall => x64!(self; test rcx, rcx; jns =>not_taken),
-            Bgez | Bgezl | Bgezal | Bgezall => x64!(self; test rcx, rcx; js =>not_taken),
+            Beq | Beql => x64!(self; jne =>not_taken),
+            Bne | Bnel => x64!(self; je =>not_taken),
+            Blez | Blezl => x64!(self; jg =>not_taken),
+            Bgtz | Bgtzl => x64!(self; jle =>not_taken),
+            Bltz | Bltzl | Bltzal | Bltzall => x64!(self; jns =>not_taken),
+            Bgez | Bgezl | Bgezal | Bgezall => x64!(self; js =>not_taken),
             Bc1t | Bc1tl => x64!(self; test BYTE [r12 + CONDITION.0], CONDITION.1; jz =>not_taken),
             Bc1f | Bc1fl => x64!(self; test BYTE [r12 + CONDITION.0], CONDITION.1; jnz =>not_taken),
             _ => {}
         }
     }
 
-    /// Accounts for the block, and goes to `target`, or else to the pc, if time is left and it is linked or
-    /// has a `label`.
-    fn go_on(
-        &mut self,
-        target: Option<u32>,
-        label: Option<DynamicLabel>,
-        instructions: usize,
-        cycles: u32,
-    ) -> Option<Exit> {
+    /// Accounts for the block, and goes to `target`, or else to the pc, if time is left and it is linked.
+    fn go_on(&mut self, target: Option<u32>, instructions: usize, cycles: u32) -> Option<Exit> {
         self.write_back();
+        self.advance_clock(cycles, instructions);
         let out = self.label();
-        x64!(self
-            ; add QWORD [r12 + field!(Ee, instructions)], instructions as i32
-            ; mov rax, [r12 + field!(Ee, now)]
-            ; add rax, cycles as i32
-            ; mov [r12 + field!(Ee, now)], rax
-            ; cmp rax, [r13 + field!(Bus, scheduler.deadline)]
-        );
         let Some(target) = target else {
             const { assert!(size_of::<Slot>() == 16) };
             let slots = field!(Context, slots);
             x64!(self
-                ; jae =>out
+                ; jns =>out
                 ; mov eax, [r12 + PC]
                 ; mov ecx, eax
                 ; and ecx, 4 * (SLOTS as i32 - 1)
@@ -167,9 +156,9 @@ impl Emitter {
             );
             return None;
         };
-        x64!(self; jb =>label.unwrap_or(out); =>out);
+        x64!(self; js =>out; =>out);
         let end = self.assembler.offset().0;
         x64!(self; mov DWORD [r12 + PC], target as i32; ret);
-        label.is_none().then_some((target, end))
+        Some((target, end))
     }
 }

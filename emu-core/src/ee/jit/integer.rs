@@ -32,6 +32,19 @@ impl Emitter {
         {
             return false;
         }
+        // These need no host register for the guest's zero.
+        match op {
+            Addiu | Daddiu | Ori if word.rs() == Gpr::ZERO => {
+                self.set_constant(word.rt(), if op == Ori { unsigned } else { signed });
+                return true;
+            }
+            Daddu | Or if word.rt() == Gpr::ZERO => {
+                let rs = self.gpr(word.rs());
+                double!(rd; mov rax, Rq(rs));
+                return true;
+            }
+            _ => {}
+        }
         let [rs, rt] = [(Operand::Rs, word.rs()), (Operand::Rt, word.rt())]
             .map(|(operand, register)| if row.operands.contains(&operand) { self.gpr(register) } else { 0 });
         match op {
@@ -71,7 +84,7 @@ impl Emitter {
             Andi => double!(word.rt(); mov eax, Rd(rs); and eax, unsigned),
             Ori => double!(word.rt(); mov rax, Rq(rs); or rax, unsigned),
             Xori => double!(word.rt(); mov rax, Rq(rs); xor rax, unsigned),
-            Lui => double!(word.rt(); mov rax, signed << 16),
+            Lui => self.set_constant(word.rt(), signed << 16),
 
             Add | Sub | Addi => self.with_slow_path(site, |e, slow| {
                 x64!(e; mov eax, Rd(rs));

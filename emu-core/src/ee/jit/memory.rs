@@ -3,91 +3,132 @@
 use dynasmrt::DynamicLabel;
 use ps2_hw::ee::{Op, Unit};
 
+use super::clock::Clock;
 use super::coprocessors::{fpr, vf};
 use super::{Site, quad};
 use crate::bus::Bus;
-use crate::ee::Ee;
 use crate::ee::access::{Shortcut, Shortcuts};
+use crate::ee::{Ee, Instruction};
 use crate::jit::{Emitter, field, x64};
-use crate::memory::LINE_BYTES;
+use crate::memory::{LINE_BYTES, Place};
 
-/// Returns the place of an aligned access that has no shortcut; or a negative number, if it is the interpreter's.
+/// For an aligned access that has no shortcut: what it adds to the clock, with its place in the low word. Or a negative
+/// number, if it is the interpreter's.
 ///
 /// Its convention spares most of the guest's registers a trip to memory.
 extern "win64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32) -> i64 {
-    ee.reach_plainly(bus, address, IS_STORE).map_or(-1, |place| place.0.into())
+    ee.reach_plainly(bus, address, IS_STORE).map_or(-1, |(place, delay)| Clock::step(delay, place.0))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Store,
+    Load,
+    /// A load whose address is expected to be its place, so that it need not wait for the shortcut.
+    DirectLoad,
+}
+
+impl Access {
+    fn of(Instruction { op, word, .. }: Instruction, seen: &Ee) -> Self {
+        let base = seen.regs.get32(word.rs());
+        match Place::of_pointer(base) {
+            _ if op.row().unit == Unit::Store => Self::Store,
+            Some(place) if place.0 != base => Self::Load,
+            _ => Self::DirectLoad,
+        }
+    }
 }
 
 impl Emitter {
     /// Leaves the place of an access in `rax`, or goes to `slow`.
-    fn find_place(&mut self, (base, offset): (u8, i32), size: usize, is_store: bool, slow: DynamicLabel) {
+    fn find_place(&mut self, (base, offset): (u8, i32), size: usize, access: Access, slow: DynamicLabel) {
         const SLOT_BYTES: usize = size_of::<Shortcut>();
         let (shortcuts, found) = (field!(Ee, shortcuts.0), self.label());
-        let tag = shortcuts + if is_store { field!(Shortcut, store_tag) } else { field!(Shortcut, load_tag) };
-        let miss = self.cold(move |e| {
+        let (tag, function) = match access {
+            Access::Store => (field!(Shortcut, store_tag), reach::<true> as *const ()),
+            _ => (field!(Shortcut, load_tag), reach::<false> as *const ()),
+        };
+        let take_shortcut = move |e: &mut Self, miss| {
+            x64!(e
+                ; cmp edx, [r12 + rcx + shortcuts + tag]
+                ; jne =>miss
+                ; add eax, [r12 + rcx + shortcuts + field!(Shortcut, offset)]
+            );
+        };
+        let unexpected = self.cold(move |e| {
+            if access == Access::DirectLoad {
+                let miss = e.label();
+                take_shortcut(e, miss);
+                x64!(e; jmp =>found; =>miss);
+            }
             x64!(e; test al, size as i8 - 1; jnz =>slow);
-            let function = if is_store { reach::<true> as *const () } else { reach::<false> as *const () };
             e.call_lightly(function, |e| x64!(e; mov r8d, eax; mov rcx, r12; mov rdx, r13));
-            x64!(e; test rax, rax; js =>slow; jmp =>found);
+            x64!(e; test rax, rax; js =>slow; add rbp, rax; mov eax, eax; sub rbp, rax; jmp =>found);
         });
         x64!(self; lea eax, [Rq(base) + offset]);
         if size == 16 {
             x64!(self; and eax, -16);
         }
         x64!(self
-            ; mov ecx, eax
-            ; shr ecx, (LINE_BYTES.ilog2() - SLOT_BYTES.ilog2()) as i8
+            ; rorx ecx, eax, (LINE_BYTES.ilog2() - SLOT_BYTES.ilog2()) as i8
             ; and ecx, ((Shortcuts::COUNT - 1) * SLOT_BYTES) as i32
             ; mov edx, eax
             ; and edx, Shortcuts::tag(u32::MAX, size) as i32
-            ; cmp edx, [r12 + rcx + tag]
-            ; jne =>miss
-            ; add eax, [r12 + rcx + shortcuts + field!(Shortcut, offset)]
-            ; =>found
         );
+        if access == Access::DirectLoad {
+            x64!(self; cmp edx, [r12 + rcx + shortcuts + field!(Shortcut, direct_tag)]; jne =>unexpected);
+        } else {
+            take_shortcut(self, unexpected);
+        }
+        x64!(self; =>found);
     }
 
     /// The left or the right part of a word or a doubleword that is not aligned.
-    fn access_part(&mut self, site: Site) {
+    fn access_part(&mut self, site: Site, access: Access) {
         use Op::*;
         let (op, word) = (site.instruction.op, site.instruction.word);
         let (address, rt) = ((self.gpr(word.rs()), word.immediate().into()), self.gpr(word.rt()));
-        let (is_store, is_word) = (op.row().unit == Unit::Store, matches!(op, Lwl | Lwr | Swl | Swr));
+        let (is_store, is_word) = (access == Access::Store, matches!(op, Lwl | Lwr | Swl | Swr));
         let (size, is_left) = (if is_word { 4 } else { 8 }, matches!(op, Lwl | Ldl | Swl | Sdl));
         self.with_slow_path(site, |e, slow| {
-            e.find_place(address, 1, is_store, slow);
+            e.find_place(address, 1, access, slow);
             x64!(e; mov ecx, eax; xor ecx, if is_left { -1 } else { 0 }; and ecx, size - 1; shl ecx, 3; and eax, -size);
-            // `rsi` is the source, and `rdx` the bits that come from it.
-            match (is_store, is_word) {
-                (true, true) => x64!(e; mov esi, Rd(rt); mov edx, -1),
-                (true, false) => x64!(e; mov rsi, Rq(rt); mov rdx, -1),
-                (false, true) => x64!(e; mov esi, [r14 + rax]; mov edx, -1),
-                (false, false) => x64!(e; mov rsi, [r14 + rax]; mov rdx, -1),
-            }
-            if is_left == is_store {
-                x64!(e; shr rsi, cl; shr rdx, cl; not rdx);
+            if is_word {
+                x64!(e; mov edx, [r14 + rax]);
             } else {
-                x64!(e; shl rsi, cl; shl rdx, cl; not rdx);
+                x64!(e; mov rdx, [r14 + rax]);
             }
-            match (is_store, is_word) {
-                (true, true) => return x64!(e; and edx, [r14 + rax]; or edx, esi; mov [r14 + rax], edx),
-                (true, false) => return x64!(e; and rdx, [r14 + rax]; or rdx, rsi; mov [r14 + rax], rdx),
-                _ => x64!(e; and rdx, Rq(rt); lea rax, [rdx + rsi]),
+            // The source in `rax` is shifted, and filled up from the old value in `rdx`.
+            if is_store {
+                x64!(e; vmovd xmm0, eax; mov rax, Rq(rt));
+            } else {
+                x64!(e; mov rax, rdx; mov rdx, Rq(rt));
+            }
+            match (is_left == is_store, is_word) {
+                (true, true) => x64!(e; rol edx, cl; shrd eax, edx, cl),
+                (true, false) => x64!(e; rol rdx, cl; shrd rax, rdx, cl),
+                (false, true) => x64!(e; ror edx, cl; shld eax, edx, cl),
+                (false, false) => x64!(e; ror rdx, cl; shld rax, rdx, cl),
             }
             match op {
-                Lwl => x64!(e; cdqe),
-                // Only a whole word is sign-extended.
-                Lwr => x64!(e; movsxd rdx, eax; test ecx, ecx; cmovz rax, rdx),
-                _ => {}
+                Swl | Swr => x64!(e; vmovd ecx, xmm0; mov [r14 + rcx], eax),
+                Sdl | Sdr => x64!(e; vmovd ecx, xmm0; mov [r14 + rcx], rax),
+                Lwl => e.set32(word.rt()),
+                Lwr => {
+                    // Only a whole word is sign-extended.
+                    x64!(e; mov rdx, Rq(rt); shr rdx, 32; shl rdx, 32; or rdx, rax; cdqe; test ecx, ecx; cmovnz rax, rdx);
+                    e.set(word.rt());
+                }
+                _ => e.set(word.rt()),
             }
-            e.set(word.rt());
         });
     }
 
     /// Returns whether the instruction is of this kind.
-    pub(super) fn memory(&mut self, site: Site) -> bool {
+    pub(super) fn memory(&mut self, site: Site, seen: &Ee) -> bool {
         use Op::*;
         let (op, word) = (site.instruction.op, site.instruction.word);
+        let access = Access::of(site.instruction, seen);
         let size = match op {
             Lb | Lbu | Sb => 1,
             Lh | Lhu | Sh => 2,
@@ -96,7 +137,7 @@ impl Emitter {
             Lq | Sq | Sqc2 => 16,
             Lqc2 if word.ft() != 0 => 16,
             Lwl | Lwr | Ldl | Ldr | Swl | Swr | Sdl | Sdr => {
-                self.access_part(site);
+                self.access_part(site, access);
                 return true;
             }
             _ => return false,
@@ -107,7 +148,7 @@ impl Emitter {
             if matches!(op, Lqc2 | Sqc2) {
                 e.require_idle_vu0(slow);
             }
-            e.find_place(address, size, op.row().unit == Unit::Store, slow);
+            e.find_place(address, size, access, slow);
             match op {
                 Lb => x64!(e; movsx rax, BYTE [r14 + rax]),
                 Lbu => x64!(e; movzx eax, BYTE [r14 + rax]),

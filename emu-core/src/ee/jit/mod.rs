@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, clippy::useless_conversion)]
 
+mod clock;
 mod coprocessors;
 mod flow;
 mod integer;
@@ -10,8 +11,9 @@ mod memory;
 mod mmi;
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::ee::{Flow, Gpr, Op, ROWS, Word};
+use ps2_hw::ee::{Flow, Gpr, ROWS, Word};
 
+use self::clock::Clock;
 use self::links::{Jumps, SLOTS, Slot};
 use super::block::Ending;
 use super::{Block, Ee, Exception, Instruction};
@@ -21,8 +23,18 @@ use crate::jit::{Arena, Constants, Emitter, Home, Native, Width, enter, field, x
 #[repr(C)]
 struct Context {
     constants: Constants,
+    clock: Clock,
+    /// VU0 has stopped, so macro instructions need not wait.
+    vu0_is_idle: bool,
     exception: Option<Exception>,
     slots: [Slot; SLOTS],
+}
+
+impl Context {
+    /// Must follow all that may move the deadline, or start VU0.
+    fn renew(&mut self, ee: &Ee, bus: &Bus) {
+        (self.clock, self.vu0_is_idle) = (Clock::until(bus.scheduler.deadline, ee.now), !bus.vu0.is_busy(ee.now));
+    }
 }
 
 pub(crate) struct Jit {
@@ -39,7 +51,7 @@ struct Site {
     index: u16,
     in_delay_slot: bool,
     /// What follows it in the body.
-    next: Option<Op>,
+    next: Option<Instruction>,
 }
 
 /// Runs one instruction for compiled code. Returns whether it trapped.
@@ -53,11 +65,12 @@ extern "sysv64" fn interpret(
     let ([word, pc], [op, cycle, index, in_delay_slot]): ([u32; 2], [u16; 4]) =
         (bytemuck::cast(words), bytemuck::cast(numbers));
     let instruction = Instruction { op: ROWS[usize::from(op)].op, cycle, word: Word::from_bits(word), pc };
-    let Err(trap) = context.constants.in_host_mode(|| ee.execute_alone(bus, &instruction)) else {
-        return false;
-    };
-    context.exception = Some(ee.abandon(&instruction, index.into(), trap, in_delay_slot != 0));
-    true
+    context.clock.settle(ee);
+    if let Err(trap) = context.constants.in_host_mode(|| ee.execute_alone(bus, &instruction)) {
+        context.exception = Some(ee.abandon(&instruction, index.into(), trap, in_delay_slot != 0));
+    }
+    context.renew(ee, bus);
+    context.exception.is_some()
 }
 
 /// The host register that points to it.
@@ -77,10 +90,12 @@ impl Emitter {
         let words: i64 = bytemuck::cast([instruction.word.into_bits(), instruction.pc]);
         let numbers: i64 =
             bytemuck::cast([instruction.op as u16, instruction.cycle, index, in_delay_slot.into()]);
+        let clock = field!(Context, clock.reading);
+        x64!(self; mov [r15 + clock], rbp);
         self.call_out(interpret as *const (), |e| {
             x64!(e; mov rdi, r12; mov rsi, r13; mov rdx, r15; mov rcx, QWORD words; mov r8, QWORD numbers);
         });
-        x64!(self; test al, al; jnz ->leave);
+        x64!(self; mov rbp, [r15 + clock]; test al, al; jnz ->leave);
     }
 
     /// Emits an instruction whose rare cases jump to the label that `emit` is given, before changing anything.
@@ -93,9 +108,9 @@ impl Emitter {
         self.general(double(register))
     }
 
-    fn instruction(&mut self, site: Site) {
+    fn instruction(&mut self, site: Site, seen: &Ee) {
         let is_compiled =
-            self.integer(site) || self.memory(site) || self.mmi(site.instruction) || self.coprocessor(site);
+            self.integer(site) || self.memory(site, seen) || self.mmi(site.instruction) || self.coprocessor(site);
         if !is_compiled {
             self.interpret(site);
         }
@@ -104,14 +119,25 @@ impl Emitter {
     /// Stores `rax` in a general register.
     fn set(&mut self, register: Gpr) {
         if register != Gpr::ZERO {
-            self.put_general(double(register));
+            let host = self.target(double(register));
+            x64!(self; mov Rq(host), rax);
+        }
+    }
+
+    /// It keeps the host's flags.
+    fn set_constant(&mut self, register: Gpr, value: i32) {
+        if register != Gpr::ZERO {
+            let host = self.target(double(register));
+            x64!(self; mov Rq(host), value);
         }
     }
 
     /// Stores `eax`, sign-extended.
     fn set32(&mut self, register: Gpr) {
-        x64!(self; cdqe);
-        self.set(register);
+        if register != Gpr::ZERO {
+            let host = self.target(double(register));
+            x64!(self; movsxd Rq(host), eax);
+        }
     }
 
     /// Stores `xmm0`.
@@ -127,6 +153,8 @@ impl Jit {
     pub fn new() -> Option<Self> {
         let context = Context {
             constants: Constants::new(),
+            clock: Clock::default(),
+            vu0_is_idle: false,
             exception: None,
             slots: std::array::from_fn(Slot::vacant),
         };
@@ -149,7 +177,7 @@ impl Jit {
     }
 
     /// `None` for the kinds of block that are rare, or spend their time outside the EE.
-    pub fn compile(&mut self, block: &Block) -> Option<Native> {
+    pub fn compile(&mut self, block: &Block, ee: &Ee) -> Option<Native> {
         let is_ordinary = match block.ending {
             Ending::Next => true,
             Ending::Branch { branch, delay_slot } => {
@@ -161,7 +189,7 @@ impl Jit {
             return None;
         }
         let mut emitter = Emitter::new();
-        let exits = emitter.block(block);
+        let exits = emitter.block(block, ee);
         let code = self.arena.add(emitter)?;
         self.jumps.add(&mut self.arena, block.pc, code, &exits);
         Some(code)
@@ -170,7 +198,8 @@ impl Jit {
     /// Runs the block at the EE's pc, which is `code`, and those after it for as long as they are linked.
     pub fn run(&mut self, code: Native, ee: &mut Ee, bus: &mut Bus) -> Result<(), Exception> {
         self.context.slots[Slot::index(ee.regs.pc)] = Slot { pc: ee.regs.pc, code };
-        let memory = bus.memory.as_mut_ptr().cast();
+        self.context.renew(ee, bus);
+        let (clock, memory) = (self.context.clock.reading, bus.memory.as_mut_ptr().cast());
         let pointers = [
             std::ptr::from_mut(ee).cast(),
             std::ptr::from_mut(bus).cast(),
@@ -179,7 +208,8 @@ impl Jit {
         ];
         // SAFETY: `code` and every link are from this arena, since it was last cleared. Compiled code reaches
         // memory only through shortcuts, which lead to places within it.
-        unsafe { enter(code, pointers) };
+        self.context.clock.reading = unsafe { enter(code, clock, pointers) };
+        self.context.clock.settle(ee);
         self.context.exception.take().map_or(Ok(()), Err)
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::{Context, Jit};
 use crate::Cycles;
+use crate::jit::divide::add_excess_slowly;
 use crate::jit::{EXPONENT, Emitter, Home, Mxcsr, Native, Width, enter_in, field, x64};
 use crate::vu::{VU1_REGISTERS, Vu, VuId};
 
@@ -103,8 +104,9 @@ impl Jit {
         // SAFETY: `code` and every link are from this arena since it was last cleared, and were compiled for this
         // unit, whose data memory they address under its own mask. Hasty code's `until` keeps it within `stores`.
         let exit = unsafe { enter_in(&mut mode, code, pointers) };
-        vu.in_flight.q.value.0 +=
-            self.context.constants.divider.excess(std::mem::take(&mut self.context.excess));
+        let Context { constants, excess, .. } = &mut *self.context;
+        // SAFETY: there is no arena on a host without AVX2.
+        vu.in_flight.q.value = unsafe { add_excess_slowly(&mut constants.divider, std::mem::take(excess), vu.in_flight.q.value) };
         (exit as usize, mode)
     }
 }

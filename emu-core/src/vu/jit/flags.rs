@@ -205,7 +205,7 @@ impl Flags {
             self.landed.filter(|_| uses(step, Resources::MAC | Resources::STATUS))
         {
             x64!(e; vmovups xmm0, [r15 + offset]);
-            e.mac_flags(fields);
+            e.mac_flags(0, fields);
             x64!(e; mov [r12 + field!(Vu, regs.mac)], dx);
             if uses(step, Resources::STATUS) {
                 e.conditions();
@@ -323,7 +323,7 @@ impl Emitter {
             x64!(e; jmp =>done);
         });
         x64!(self; mov ecx, [r12 + field!(Vu, in_flight.q.value)]; mov eax, [r15 + field!(Context, excess)]);
-        self.add_excess();
+        self.finish_division();
         x64!(self
             ; mov [r12 + field!(Vu, regs.q)], ecx
             ; mov DWORD [r15 + field!(Context, excess)], 0

@@ -1,7 +1,7 @@
 //! The lower instructions.
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::vu::{Field, Fields, Lower, LowerInstruction, LowerOp, ViReg};
+use ps2_hw::vu::{Field, Fields, Lower, LowerInstruction, LowerOp, VfReg, ViReg};
 
 use super::attempt::Manner;
 use super::block::Step;
@@ -179,7 +179,7 @@ impl Emitter {
             Div | Sqrt | Rsqrt => {
                 let plainly = |e: &mut Self, slow| {
                     let division = e.division(own, step.pair.lower);
-                    e.start_division(division, slow);
+                    e.start_division(division, word.fs() == VfReg::ZERO && word.fsf() == Field::W, slow);
                     e.prefetch_excess();
                     x64!(e
                         ; mov [r12 + field!(Vu, in_flight.q.value)], ecx

@@ -40,15 +40,7 @@ extern "sysv64" fn compute_slowly(
 }
 
 impl Emitter {
-    /// Goes to `target` if the unit runs, or its clock is past `rax`.
-    pub fn jump_if_busy(&mut self, base: Base, target: DynamicLabel) {
-        x64!(self
-            ; cmp BYTE [Rq(base.register) + base.offset + field!(Vu, running)], 0
-            ; jne =>target
-            ; cmp rax, [Rq(base.register) + base.offset + field!(Vu, now)]
-            ; jb =>target
-        );
-    }
+    
 
     pub(super) fn set_vf(&mut self, base: Base, register: VfReg, fields: Fields) {
         if register != VfReg::ZERO && !fields.is_empty() {
@@ -76,10 +68,10 @@ impl Emitter {
         self.set_vf(base, word.ft(), word.dest());
     }
 
-    /// From `xmm0`, which is in range: the MAC flags in `edx`.
-    pub(super) fn mac_flags(&mut self, dest: Fields) {
+    /// From a result that is in range: the MAC flags in `edx`.
+    pub(super) fn mac_flags(&mut self, result: u8, dest: Fields) {
         x64!(self
-            ; vpshufd xmm3, xmm0, order([3, 2, 1, 0])
+            ; vpshufd xmm3, Rx(result), order([3, 2, 1, 0])
             ; vpaddd xmm4, xmm3, xmm3
             ; vpxor xmm5, xmm5, xmm5
             ; vpcmpeqd xmm4, xmm4, xmm5
@@ -90,11 +82,9 @@ impl Emitter {
         );
     }
 
-    /// From the MAC flags in `edx`: their conditions in `eax`.
+    /// From the MAC flags in `edx`: what they add to the status flags, in `eax`.
     pub(super) fn conditions(&mut self) {
-        let [zero, sign] = [MacFlags::new().with_zero(Fields::XYZW), MacFlags::new().with_sign(Fields::XYZW)]
-            .map(|flags| i32::from(flags.into_bits()));
-        x64!(self; xor eax, eax; xor ecx, ecx; test edx, zero; setnz al; test edx, sign; setnz cl; lea eax, [rax + 2 * rcx]);
+        x64!(self; movzx eax, WORD [r15 + 2 * rdx + field!(Constants, statuses)]);
     }
 
     /// Leaves the result in `xmm0`, and CLIP's bits in `eax`. If flags are `wanted`, it leaves the MAC flags in `edx`
@@ -150,9 +140,7 @@ impl Emitter {
             Madd | Msub | OpMsub => {
                 self.multiply(operands, lanes, carry, slow);
                 if wanted == Wanted::All {
-                    self.mac_flags(dest);
-                    self.conditions();
-                    x64!(self; mov esi, eax);
+                    x64!(self; vmovaps xmm2, xmm0);
                 }
                 let accumulator = self.vector(base.acc(), 1);
                 let sum = self.align([accumulator, 0], op.operation != Madd);
@@ -182,16 +170,18 @@ impl Emitter {
             ),
             Nop => {}
         }
-        if wanted != Wanted::Nothing {
-            let sticky_shift = Status::new().with_sticky(Conditions::ZERO).into_bits().ilog2() as i8;
-            self.mac_flags(dest);
+        let flags_product = accumulates && wanted == Wanted::All;
+        if flags_product {
+            self.mac_flags(2, dest);
             self.conditions();
-            if accumulates && wanted == Wanted::All {
-                x64!(self; or esi, eax);
-            } else {
-                x64!(self; mov esi, eax);
-            }
-            x64!(self; shl esi, sticky_shift; or eax, esi);
+            x64!(self; mov ecx, eax; and ecx, Status::new().with_sticky_of(ALL).into_bits().into());
+        }
+        if wanted != Wanted::Nothing {
+            self.mac_flags(0, dest);
+            self.conditions();
+        }
+        if flags_product {
+            x64!(self; or eax, ecx);
         }
     }
 
