@@ -77,8 +77,12 @@ impl Shortcuts {
     fn install(&mut self, address: u32, place: Place, loads: bool, stores: bool) {
         let tag = |allowed| if allowed { Self::tag(address, 1) } else { NO_LINE };
         let offset = place.0.wrapping_sub(address);
-        *self.slot(address) =
-            Shortcut { load_tag: tag(loads), store_tag: tag(stores), direct_tag: tag(loads && offset == 0), offset };
+        *self.slot(address) = Shortcut {
+            load_tag: tag(loads),
+            store_tag: tag(stores),
+            direct_tag: tag(loads && offset == 0),
+            offset,
+        };
     }
 
     #[inline(always)]
@@ -203,7 +207,12 @@ impl Ee {
     /// place and its delay.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    pub(super) fn reach_plainly(&mut self, bus: &Bus, address: u32, is_store: bool) -> Option<(Place, Cycles)> {
+    pub(super) fn reach_plainly(
+        &mut self,
+        bus: &Bus,
+        address: u32,
+        is_store: bool,
+    ) -> Option<(Place, Cycles)> {
         let (place, mode) = self.tlb.recall(address, is_store)?;
         if is_store && (bus.memory.line_has_code(place) || bus.is_about_to_read(place)) {
             return None;
@@ -217,12 +226,16 @@ impl Ee {
     fn reach<const LOGS: bool>(&mut self, bus: &Bus, target: Target, access: Reach) -> Cycles {
         let Reach { address, is_store, has_code } = access;
         let delay = match target {
-            Target::Ram(place, CacheMode::Cached) => return self.go_through_cache::<LOGS>(bus, place, access),
+            Target::Ram(place, CacheMode::Cached) => {
+                return self.go_through_cache::<LOGS>(bus, place, access);
+            }
             Target::Scratchpad(place) => {
                 self.shortcuts.install(address, place, true, !has_code);
                 None
             }
-            Target::Ram(_, CacheMode::Uncached) => Some(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD }),
+            Target::Ram(_, CacheMode::Uncached) => {
+                Some(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD })
+            }
             // The write buffer gathers these and sends them while the EE goes on.
             Target::Ram(place, CacheMode::Accelerated) if is_store => {
                 self.shortcuts.install(address, place, false, !has_code);

@@ -128,8 +128,6 @@ impl<const SETS: usize> Cache<SETS> {
 pub(crate) const INSTRUCTION_SETS: usize = 128;
 pub(crate) const DATA_SETS: usize = 64;
 
-
-
 #[derive(Clone, Default)]
 pub(super) struct Caches {
     pub instruction: Cache<INSTRUCTION_SETS>,

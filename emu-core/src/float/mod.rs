@@ -41,6 +41,7 @@ pub(crate) struct Outcome {
 
 /// The result of the divider.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Quotient {
     pub value: Float,
     pub invalid: bool,

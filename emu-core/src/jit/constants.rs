@@ -57,6 +57,8 @@ pub(crate) struct Constants {
     /// The sign and the exponent; and the lost carry, as a share of the power of two that they make.
     pub(super) power: Lanes,
     pub(super) carry_weight: Lanes,
+    /// Enough of a product to lower an exact one, and no other that has a short operand.
+    pub(super) lost_share: Lanes,
     /// The multiplier's negative Booth digits among its lowest five; and, in a word's top half, its least top digits
     /// that come to nothing.
     pub(super) negative_digits: Lanes,
@@ -93,6 +95,7 @@ impl Constants {
             product_window: window(SMALLEST_PRODUCT, LARGEST).map(|bound| [bound; 4]),
             power: [0xFF80_0000; 4],
             carry_weight: [2f32.powi(-31).to_bits(); 4],
+            lost_share: [(-2f32.powi(-33)).to_bits(); 4],
             negative_digits: [0x2AA; 4],
             idle_digits: [0xE000_0000; 4],
             kept_bits: [0xFFFF_FF80; 4],
@@ -103,7 +106,9 @@ impl Constants {
             guest_mode: Mxcsr::GUEST,
             is_truncating: false,
             table,
-            statuses: from_fn(|mac| FlagUpdate::of_result(MacFlags::from_bits(mac as u16), Conditions::empty()).status),
+            statuses: from_fn(|mac| {
+                FlagUpdate::of_result(MacFlags::from_bits(mac as u16), Conditions::empty()).status
+            }),
             powers: from_fn(|index| [((127 + index as i32 - MOST_FRACTION_BITS) as u32) << 23; 4]),
             divider,
         }

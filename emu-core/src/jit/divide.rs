@@ -19,15 +19,17 @@ pub(crate) enum Division {
     Rsqrt,
 }
 
-/// Returns the value; or a negative number, if it raises a flag. It uses integers alone.
+/// Returns the bytes of a [`Quotient`]. It uses integers alone.
 #[target_feature(enable = "avx2")]
-extern "sysv64" fn divide_slowly(divider: &mut Divider, division: u8, a: Float, b: Float) -> i64 {
+extern "sysv64" fn divide_slowly(divider: &mut Divider, division: u8, a: Float, b: Float) -> u64 {
     let Quotient { value, invalid, by_zero } = match division {
         _ if division == Division::Div as u8 => divider.div(a, b),
         _ if division == Division::Sqrt as u8 => divider.sqrt(b),
         _ => divider.rsqrt(a, b),
     };
-    if invalid || by_zero { -1 } else { value.0.into() }
+    u64::from(value.0)
+        | u64::from(invalid) << (8 * field!(Quotient, invalid))
+        | u64::from(by_zero) << (8 * field!(Quotient, by_zero))
 }
 
 /// It uses integers alone.
@@ -67,15 +69,19 @@ impl Emitter {
         x64!(self; =>done);
     }
 
-    /// Leaves a result in `ecx`, and in `eax` the [`Entry`] of the excess that it lacks. Goes to `slow` if it would raise
-    /// a flag.
-    pub fn start_division(&mut self, division: Division, divides_one: bool, slow: DynamicLabel) {
+    /// Leaves a [`Quotient`] in `rcx`, and in `eax` the [`Entry`] of the excess that its value lacks. If it raises a flag,
+    /// and there is a `slow` path, it goes there.
+    pub fn start_division(&mut self, division: Division, divides_one: bool, slow: Option<DynamicLabel>) {
         let done = self.label();
         let unknown = self.cold(move |e| {
             e.call_and_return(divide_slowly as *const (), |e| {
                 x64!(e; lea rdi, [r15 + field!(Constants, divider)]; mov esi, division as i32; vmovd edx, xmm1; vmovd ecx, xmm2);
             });
-            x64!(e; test rax, rax; js =>slow; mov ecx, eax; xor eax, eax; jmp =>done);
+            x64!(e; mov rcx, rax);
+            if let Some(slow) = slow {
+                x64!(e; shr rax, 32; jnz =>slow);
+            }
+            x64!(e; xor eax, eax; jmp =>done);
         });
         // The host's results for zero, for the largest exponent and for a negative radicand are out of range.
         let take_result = |e: &mut Self| {
@@ -104,7 +110,11 @@ impl Emitter {
 
     /// Leaves the result in `xmm0`. Goes to `slow` if it would raise a flag.
     pub fn divide(&mut self, division: Division, slow: DynamicLabel) {
-        self.start_division(division, false, slow);
+        self.start_division(division, false, Some(slow));
+        if division == Division::Sqrt {
+            // A root is usually divided by, and its entry is in the same word of the table as the truncated root's.
+            x64!(self; mov edx, ecx; and edx, FRACTION; shr edx, 3; add rdx, [r15 + field!(Constants, table)]; prefetcht0 [rdx]);
+        }
         self.finish_division();
         x64!(self; vmovd xmm0, ecx);
     }

@@ -26,10 +26,12 @@ const ALL_LANES: u8 = 15;
 pub type Operands = [u8; 2];
 const SECOND: i32 = size_of::<Lanes>() as i32;
 
-/// How often a product is expected to show the lost carry. Only the first of these has to be right.
+/// How often a product is expected to show the lost carry. The first two of these have to be right.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Carry {
     Impossible,
+    /// One operand or the other is short, and the multiplier's [weight](Emitter::weigh) is in `xmm3`.
+    ByMultiplier,
     Unlikely,
     Likely,
 }
@@ -121,7 +123,21 @@ impl Emitter {
             ; vpminuw xmm4, Rx(a), [r15 + field!(Constants, lane_ones) + SECOND * i32::from(lanes)]
             ; vptest xmm3, xmm4
             ; jnz =>tree
-            // The carry is lost if one of the five low digits is negative, or if one of digits 5 and 7 is.
+        );
+        self.judge_digits(b);
+        x64!(self; vpsrld xmm4, xmm4, 31; vpand xmm3, xmm3, xmm4; vpsubd xmm0, xmm0, xmm3; =>done);
+    }
+
+    /// Leaves in `xmm3` the share of an exact product that multiplier `b` loses, if the multiplicand is short.
+    pub fn weigh(&mut self, b: u8) {
+        self.judge_digits(b);
+        x64!(self; vpsrad xmm4, xmm4, 31; vpand xmm3, xmm4, [r15 + field!(Constants, lost_share)]);
+    }
+
+    /// Sets the sign of `xmm4` where multiplier `b` loses a carry by its digits alone: where one of the five low digits
+    /// is negative, or one of digits 5 and 7 is.
+    fn judge_digits(&mut self, b: u8) {
+        x64!(self
             ; vpslld xmm4, Rx(b), 16
             ; vmovdqa xmm5, [r15 + field!(Constants, idle_digits)]
             ; vpcmpgtd xmm5, xmm5, xmm4
@@ -130,10 +146,6 @@ impl Emitter {
             ; vpand xmm4, Rx(b), [r15 + field!(Constants, negative_digits)]
             ; vpaddd xmm4, xmm4, [r15 + field!(Constants, magnitude)]
             ; vpor xmm4, xmm4, xmm5
-            ; vpsrld xmm4, xmm4, 31
-            ; vpand xmm3, xmm3, xmm4
-            ; vpsubd xmm0, xmm0, xmm3
-            ; =>done
         );
     }
 
@@ -153,11 +165,17 @@ impl Emitter {
 
     pub fn multiply(&mut self, [a, b]: Operands, lanes: u8, carry: Carry, slow: Option<DynamicLabel>) {
         x64!(self; vmulps xmm0, Rx(a), Rx(b));
+        if carry == Carry::ByMultiplier {
+            x64!(self; vmulps xmm6, xmm0, xmm3; vfmadd231ps xmm6, Rx(a), Rx(b));
+        }
         if let Some(slow) = slow {
             self.judge_product([a, b], lanes, slow);
         }
-        if carry == Carry::Impossible {
-            return;
+        match carry {
+            Carry::Impossible => return,
+            // The two differ by a unit at most, or in the sign of a zero.
+            Carry::ByMultiplier => return x64!(self; vpminsd xmm0, xmm0, xmm6),
+            Carry::Unlikely | Carry::Likely => {}
         }
         self.find_doubts([a, b], lanes);
         if carry == Carry::Likely {
@@ -197,7 +215,7 @@ impl Emitter {
         [5, 6]
     }
 
-    /// The operands must be aligned, unless one is zero.
+    /// The operands must be aligned, unless one is zero or their magnitudes add up.
     pub fn add(&mut self, [a, b]: Operands, lanes: u8, subtracts: bool, slow: Option<DynamicLabel>) {
         if subtracts {
             x64!(self; vsubps xmm0, Rx(a), Rx(b));
@@ -223,8 +241,14 @@ impl Emitter {
     }
 
     /// The FPU's.
-    pub fn add_scalars(&mut self, operands: Operands, subtracts: bool, slow: DynamicLabel) {
-        let operands = self.align(operands, subtracts);
+    pub fn add_scalars(
+        &mut self,
+        operands: Operands,
+        subtracts: bool,
+        needs_guard: bool,
+        slow: DynamicLabel,
+    ) {
+        let operands = if needs_guard { self.align(operands, subtracts) } else { operands };
         self.add(operands, SCALAR, subtracts, Some(slow));
     }
 

@@ -81,6 +81,11 @@ impl Emitter {
         label
     }
 
+    /// Returns the label of a vector that goes with the code.
+    pub fn constant(&mut self, lanes: [u32; 4]) -> DynamicLabel {
+        self.cold(move |e| e.assembler.extend(bytemuck::bytes_of(&lanes)))
+    }
+
     /// The path finds `tenants` in the host's registers.
     pub fn cold_at(&mut self, label: DynamicLabel, tenants: Tenants, emit: impl FnOnce(&mut Self) + 'static) {
         self.cold.push(Box::new(move |emitter| {

@@ -68,6 +68,13 @@ impl Emitter {
         }
     }
 
+    /// Frees the host register of a value that nothing will read.
+    pub fn discard(&mut self, home: Home) {
+        if !self.pinned.iter().any(|pin| pin.home == home) {
+            self.tenants.0.retain(|tenant| tenant.home != home);
+        }
+    }
+
     /// Brings memory up to date.
     pub fn write_back(&mut self) {
         for index in 0..self.tenants.0.len() {
@@ -79,7 +86,10 @@ impl Emitter {
     /// Sends all other tenants home, and fetches those of `wanted` that are not here. None may have another host.
     pub(super) fn keep_only(&mut self, wanted: Vec<Tenant>) {
         let (old, new) = (std::mem::take(&mut self.tenants), Tenants(wanted));
-        old.0.iter().filter(|tenant| new.position(tenant.home).is_none()).for_each(|&tenant| self.store(tenant));
+        old.0
+            .iter()
+            .filter(|tenant| new.position(tenant.home).is_none())
+            .for_each(|&tenant| self.store(tenant));
         for tenant in new.0.iter().filter(|tenant| old.position(tenant.home).is_none()) {
             self.load(tenant.host, tenant.home);
         }
@@ -171,8 +181,6 @@ impl Emitter {
             }
         }
     }
-
-    
 
     /// The vector register that holds `home`: its own, or else `scratch`.
     pub fn vector(&mut self, home: Home, scratch: u8) -> u8 {

@@ -3,7 +3,7 @@
 use dynasmrt::DynamicLabel;
 use ps2_hw::ee::cop0::register;
 use ps2_hw::ee::cop1::Fcr31;
-use ps2_hw::ee::{Op, Unit};
+use ps2_hw::ee::{Op, Register, Unit};
 use ps2_hw::vu::{LowerOp, MacroInstruction, Pipe, VfReg};
 
 use super::{Context, EE, Site, quad};
@@ -46,6 +46,28 @@ pub fn uses_floats(instruction: &Instruction) -> bool {
 fn adds_or_multiplies(op: Op) -> bool {
     use Op::*;
     matches!(op, AddS | AddaS | SubS | SubaS | MulS | MulaS | MaddS | MaddaS | MsubS | MsubaS)
+}
+
+/// The FPU's registers that are known not to be negative, as squares and their sums are not.
+#[derive(Default)]
+pub struct Signs(Vec<Register>);
+
+impl Signs {
+    /// Moves past an instruction. Returns whether it adds two such numbers.
+    pub fn pass(&mut self, Instruction { op, word, .. }: Instruction) -> bool {
+        use Op::*;
+        let [fs, ft, acc] = [Register::Fpr(word.fs() as u8), Register::Fpr(word.ft() as u8), Register::Acc]
+            .map(|register| self.0.contains(&register));
+        let product = fs && ft || word.fs() == word.ft();
+        let sum = matches!(op, AddS | AddaS) && fs && ft || matches!(op, MaddS | MaddaS) && acc && product;
+        for written in op.row().writes(word) {
+            self.0.retain(|&register| register != written);
+            if sum || matches!(op, MulS | MulaS) && product || matches!(op, AbsS | SqrtS) {
+                self.0.push(written);
+            }
+        }
+        sum
+    }
 }
 
 impl Emitter {
@@ -106,7 +128,7 @@ impl Emitter {
                 Some(MacroInstruction::Lower(lower))
                     if matches!(lower.op, LowerOp::Move | LowerOp::Mr32 | LowerOp::Waitq) =>
                 {
-                    self.on_vu0(site, |e, _| e.move_vector(VU0, lower));
+                    self.on_vu0(site, |e, _| e.macro_move(VU0, lower));
                 }
                 _ => return false,
             },
@@ -124,7 +146,7 @@ impl Emitter {
 
     fn arithmetic(
         &mut self,
-        Site { instruction: Instruction { op, word, .. }, next, .. }: Site,
+        Site { instruction: Instruction { op, word, .. }, next, adds_like_signs, .. }: Site,
         slow: DynamicLabel,
     ) {
         use Op::*;
@@ -133,12 +155,14 @@ impl Emitter {
             self.take_operands(operands);
         }
         match op {
-            AddS | AddaS | SubS | SubaS => self.add_scalars(operands, matches!(op, SubS | SubaS), slow),
+            AddS | AddaS | SubS | SubaS => {
+                self.add_scalars(operands, matches!(op, SubS | SubaS), !adds_like_signs, slow)
+            }
             MulS | MulaS => self.multiply_scalars(operands, slow),
             MaddS | MaddaS | MsubS | MsubaS => {
                 self.multiply_scalars(operands, slow);
                 let sum = [self.vector(ACC, 1), 0];
-                self.add_scalars(sum, matches!(op, MsubS | MsubaS), slow);
+                self.add_scalars(sum, matches!(op, MsubS | MsubaS), !adds_like_signs, slow);
             }
             DivS => self.divide(Division::Div, slow),
             SqrtS => self.divide(Division::Sqrt, slow),
@@ -157,7 +181,7 @@ impl Emitter {
         match op {
             CvtWS | CvtSW => {}
             DivS | SqrtS | RsqrtS => x64!(self; and BYTE [r12 + DIVIDER_FLAGS.0], !DIVIDER_FLAGS.1),
-            _ if next.is_some_and(|next| adds_or_multiplies(next.op)) => {}
+            _ if next.is_some_and(adds_or_multiplies) => {}
             _ => x64!(self; mov BYTE [r12 + RANGE_FLAGS.0], 0),
         }
     }

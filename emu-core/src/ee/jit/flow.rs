@@ -4,7 +4,7 @@ use dynasmrt::{DynamicLabel, DynasmApi};
 use ps2_hw::ee::{Flow, Gpr, Op, Operand};
 
 use super::clock::Clock;
-use super::coprocessors::{self, CONDITION};
+use super::coprocessors::{self, CONDITION, Signs};
 use super::links::{SLOTS, Slot};
 use super::{Context, Site};
 use crate::bus::Bus;
@@ -69,14 +69,21 @@ impl Emitter {
         if ends_in_barrier {
             x64!(self; mov DWORD [r12 + PC], after as i32);
         }
-        for (index, &instruction) in (0..).zip(&block.body) {
-            let next = block.body.get(usize::from(index) + 1).copied();
-            self.instruction(Site { instruction, index, in_delay_slot: false, next }, seen);
+        let mut signs = Signs::default();
+        let mut site = |instruction, index: usize| Site {
+            instruction,
+            index: index as u16,
+            in_delay_slot: index > count,
+            next: block.body.get(index + 1).map(|next| next.op),
+            adds_like_signs: signs.pass(instruction),
+        };
+        for (index, &instruction) in block.body.iter().enumerate() {
+            self.instruction(site(instruction, index), seen);
         }
         let Ending::Branch { branch, delay_slot } = block.ending else {
             return Vec::from_iter(self.go_on((!ends_in_barrier).then_some(after), count, block.cycles));
         };
-        let slot = Site { instruction: delay_slot, index: count as u16 + 1, in_delay_slot: true, next: None };
+        let slot = site(delay_slot, count + 1);
         let (flow, not_taken) = (branch.op.row().flow, self.label());
         let cycles = |is_taken| block.cycles + branch_penalty(flow, is_taken);
         self.branch(branch, not_taken);

@@ -11,7 +11,7 @@ mod memory;
 mod mmi;
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::ee::{Flow, Gpr, ROWS, Word};
+use ps2_hw::ee::{Flow, Gpr, Op, ROWS, Word};
 
 use self::clock::Clock;
 use self::links::{Jumps, SLOTS, Slot};
@@ -33,7 +33,8 @@ struct Context {
 impl Context {
     /// Must follow all that may move the deadline, or start VU0.
     fn renew(&mut self, ee: &Ee, bus: &Bus) {
-        (self.clock, self.vu0_is_idle) = (Clock::until(bus.scheduler.deadline, ee.now), !bus.vu0.is_busy(ee.now));
+        (self.clock, self.vu0_is_idle) =
+            (Clock::until(bus.scheduler.deadline, ee.now), !bus.vu0.is_busy(ee.now));
     }
 }
 
@@ -51,7 +52,9 @@ struct Site {
     index: u16,
     in_delay_slot: bool,
     /// What follows it in the body.
-    next: Option<Instruction>,
+    next: Option<Op>,
+    /// It adds two floats, of which neither is negative.
+    adds_like_signs: bool,
 }
 
 /// Runs one instruction for compiled code. Returns whether it trapped.
@@ -109,8 +112,10 @@ impl Emitter {
     }
 
     fn instruction(&mut self, site: Site, seen: &Ee) {
-        let is_compiled =
-            self.integer(site) || self.memory(site, seen) || self.mmi(site.instruction) || self.coprocessor(site);
+        let is_compiled = self.integer(site)
+            || self.memory(site, seen)
+            || self.mmi(site.instruction)
+            || self.coprocessor(site);
         if !is_compiled {
             self.interpret(site);
         }

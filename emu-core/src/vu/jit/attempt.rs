@@ -106,7 +106,9 @@ impl Jit {
         let exit = unsafe { enter_in(&mut mode, code, pointers) };
         let Context { constants, excess, .. } = &mut *self.context;
         // SAFETY: there is no arena on a host without AVX2.
-        vu.in_flight.q.value = unsafe { add_excess_slowly(&mut constants.divider, std::mem::take(excess), vu.in_flight.q.value) };
+        vu.in_flight.q.value = unsafe {
+            add_excess_slowly(&mut constants.divider, std::mem::take(excess), vu.in_flight.q.value)
+        };
         (exit as usize, mode)
     }
 }

@@ -2,10 +2,13 @@
 
 use std::sync::atomic::Ordering;
 
+use dynasmrt::DynamicLabel;
 use ps2_hw::vu::{LowerOp, Pipe, Resources};
 
 use super::attempt::Manner;
+use super::facts::{Ease, Facts};
 use super::flags::Flags;
+use super::values::Values;
 use super::{Base, Context, Exit, Jit, Key, Link, vi};
 use crate::jit::{Emitter, Native, field, x64};
 use crate::vu::Vu;
@@ -13,6 +16,9 @@ use crate::vu::pair::DecodedPair;
 use crate::vu::pipeline::{Landed, Pipeline};
 
 pub(super) const LONGEST: usize = 256;
+pub(super) const MOST_EXITS: usize = 3;
+/// After so many versions of a loop have found their facts untrue, the next takes none for granted.
+const MOST_REFUSALS: u8 = 4;
 
 /// A pair, and what the pipeline does around it.
 pub(super) struct Step {
@@ -96,46 +102,126 @@ fn analyse(key: Key, vu: &mut Vu) -> (Vec<Step>, Pipeline) {
     (steps, pipeline)
 }
 
+/// A block, as it is to be emitted.
+struct Body<'a> {
+    key: Key,
+    steps: Vec<Step>,
+    /// After its last step.
+    pipeline: Pipeline,
+    vu: &'a Vu,
+}
+
+impl Body<'_> {
+    fn branch(&self) -> Option<&Step> {
+        self.steps.len().checked_sub(2).map(|index| &self.steps[index]).filter(|step| branches(&step.pair))
+    }
+
+    /// Where its branch leads, unless a register says.
+    fn target(&self) -> Option<u16> {
+        let step = self.branch().filter(|step| !matches!(step.pair.lower.op, LowerOp::Jr | LowerOp::Jalr))?;
+        Some((step.pc + 1).wrapping_add_signed(step.pair.lower.word.imm11()) % self.vu.micro.len() as u16)
+    }
+
+    /// Emits the steps.
+    fn turn(&self, e: &mut Emitter, values: &mut Values, facts: &Facts) -> Flags {
+        let mut flags = Flags::new(self.key, &self.steps);
+        for (step, ease) in self.steps.iter().zip(facts.eases(&self.steps)) {
+            flags.pass(e, step.stall);
+            e.land(step.in_stall);
+            flags.show(e, step);
+            e.pair(step, ease, values, &flags, self.vu);
+            flags.issue(e);
+            e.land(step.after);
+        }
+        flags
+    }
+
+    /// The key of what follows, but for its pc.
+    fn key_after(&self, flags: &Flags) -> Key {
+        flags.in_key(Key { pipeline: self.pipeline, refusals: 0, ..self.key })
+    }
+
+    /// Leaves the clock in `rcx`.
+    fn advance_clock(&self, e: &mut Emitter) {
+        let cycles: i32 = self.steps.iter().map(|step| i32::from(step.stall) + 1).sum();
+        x64!(e; mov rcx, [r12 + field!(Vu, now)]; add rcx, cycles; mov [r12 + field!(Vu, now)], rcx);
+    }
+
+    /// Returns the key of what follows.
+    fn emit_once(&self, e: &mut Emitter) -> Key {
+        let flags = self.turn(e, &mut Values::in_place(Base::OWN), &Facts::default());
+        flags.hand_over(e);
+        flags.hand_over_results(e);
+        self.advance_clock(e);
+        self.key_after(&flags)
+    }
+
+    /// Where each turn finds its values, if it is hasty and leads back to its own key.
+    fn as_loop(&self) -> Option<Values> {
+        if self.key.manner == Manner::Careful || self.target() != Some(self.key.pc) {
+            return None;
+        }
+        let mut values = Values::for_loop(&self.steps);
+        let flags = self.turn(&mut Emitter::new(), &mut values, &Facts::default());
+        (self.key_after(&flags) == Key { refusals: 0, ..self.key }).then(|| values.for_next_turn())
+    }
+
+    /// Goes round until it is time to pause, or the branch is not taken. Returns the key of what follows.
+    fn emit_loop(&self, e: &mut Emitter, mut values: Values, refused: DynamicLabel) -> Key {
+        let is_trusting = self.key.refusals < MOST_REFUSALS;
+        let facts = if is_trusting { Facts::for_loop(&self.steps, &self.vu.regs) } else { Facts::default() };
+        facts.check(e, refused);
+        values.split(e);
+        let again = e.start_loop(|e| drop(self.turn(e, &mut values.clone(), &facts)));
+        let (flags, out) = (self.turn(e, &mut values, &facts), e.label());
+        flags.hand_over(e);
+        if flags.inherits_results() {
+            flags.hand_over_results(e);
+        }
+        e.end_turn();
+        self.advance_clock(e);
+        x64!(e; cmp rcx, r13; jae =>out; cmp BYTE [r15 + field!(Context, is_taken)], 0; jne =>again; =>out);
+        if !flags.inherits_results() {
+            flags.hand_over_results(e);
+        }
+        values.merge(e);
+        self.key_after(&flags)
+    }
+}
+
 impl Jit {
     pub(super) fn compile(&mut self, key: Key, vu: &mut Vu) -> Option<Native> {
         let (steps, pipeline) = analyse(key, vu);
-        let length = vu.micro.len() as u16;
-        let after = (steps.last()?.pc + 1) % length;
-        let (mut e, mut flags) = (Emitter::new(), Flags::new(key, &steps));
-        for step in &steps {
-            flags.pass(&mut e, step.stall);
-            e.land(step.in_stall);
-            flags.show(&mut e, step);
-            e.pair(step, &flags, vu);
-            flags.issue(&mut e);
-            e.land(step.after);
-        }
+        let after = (steps.last()?.pc + 1) % vu.micro.len() as u16;
+        let (body, mut e) = (Body { key, steps, pipeline, vu }, Emitter::new());
+        let (refused, looping) = (e.label(), body.as_loop());
+        let (is_loop, has_branch, target) = (looping.is_some(), body.branch().is_some(), body.target());
+        let next = match looping {
+            Some(values) => body.emit_loop(&mut e, values, refused),
+            None => body.emit_once(&mut e),
+        };
         e.write_back();
-        let key = flags.hand_over(&mut e, Key { pipeline, ..key });
-        let cycles: i32 = steps.iter().map(|step| i32::from(step.stall) + 1).sum();
-        x64!(e; mov rcx, [r12 + field!(Vu, now)]; add rcx, cycles; mov [r12 + field!(Vu, now)], rcx);
-
-        let branch =
-            steps.len().checked_sub(2).map(|index| &steps[index]).filter(|step| branches(&step.pair));
         let mut exit = |pc| Exit {
-            key: key.at(pc),
+            key: next.at(pc),
             is_computed: false,
             is_last: !vu.decoded(pc).is_plain(),
-            may_pause: branch.is_some() || pc == 0,
+            may_pause: has_branch || pc == 0,
         };
-        match branch {
+        match target {
+            None if has_branch => self.exit(&mut e, Exit { is_computed: true, is_last: false, ..exit(0) }),
             None => self.exit(&mut e, exit(after)),
-            Some(step) if matches!(step.pair.lower.op, LowerOp::Jr | LowerOp::Jalr) => {
-                self.exit(&mut e, Exit { is_computed: true, is_last: false, ..exit(0) });
-            }
-            Some(step) => {
+            Some(target) => {
                 let not_taken = e.label();
-                let target = (step.pc + 1).wrapping_add_signed(step.pair.lower.word.imm11()) % length;
                 x64!(e; cmp BYTE [r15 + field!(Context, is_taken)], 0; je =>not_taken);
                 self.exit(&mut e, exit(target));
                 x64!(e; =>not_taken);
                 self.exit(&mut e, exit(after));
             }
+        }
+        if is_loop {
+            x64!(e; =>refused);
+            let key = Key { refusals: key.refusals + 1, ..key };
+            self.exit(&mut e, Exit { key, is_computed: false, is_last: false, may_pause: false });
         }
         self.arena.add(e)
     }
@@ -165,7 +251,7 @@ impl Jit {
 }
 
 impl Emitter {
-    fn pair(&mut self, step: &Step, flags: &Flags, vu: &Vu) {
+    fn pair(&mut self, step: &Step, ease: Ease, values: &mut Values, flags: &Flags, vu: &Vu) {
         let DecodedPair { bits, upper, lower, quick_write, .. } = step.pair;
         let (result, replaced) = (field!(Context, result), field!(Vu, in_flight.replaced_vi));
         let written = upper.access().vf_write;
@@ -175,19 +261,19 @@ impl Emitter {
             .into_iter()
             .flatten()
             .any(|read| written.is_some_and(|written| written.overlaps(read)));
-        self.micro_upper(step, flags, &vu.regs);
+        self.micro_upper(step, ease, values, flags, &vu.regs);
         if lower_reads_it {
             x64!(self; vmovups [r15 + result], xmm0);
         } else {
-            self.write_upper(Base::OWN, upper);
+            self.write_upper(values, upper);
         }
         if let Some(register) = quick_write.filter(|_| step.may_be_looked_past) {
             x64!(self; mov rax, [r12 + replaced]; shl rax, 16; mov ax, [r12 + vi(register)]; mov [r12 + replaced], rax);
         }
-        self.lower(step, flags.slot(), vu);
+        self.lower(step, values, flags.slot(), vu);
         if lower_reads_it {
             x64!(self; vmovups xmm0, [r15 + result]);
-            self.write_upper(Base::OWN, upper);
+            self.write_upper(values, upper);
         }
         if bits.upper.i() {
             x64!(self; mov DWORD [r12 + field!(Vu, regs.i)], bits.lower.into_bits() as i32);

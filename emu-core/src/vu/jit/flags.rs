@@ -71,6 +71,10 @@ impl Unflagged {
     fn handed_over(age: usize) -> i32 {
         field!(Context, unflagged) + (age * size_of::<Vector>()) as i32
     }
+
+    fn is_inherited(self) -> bool {
+        (Self::handed_over(0)..Self::handed_over(RESULTS)).contains(&self.offset)
+    }
 }
 
 /// What one pair does to the flags.
@@ -122,6 +126,7 @@ pub(super) struct Flags {
     stages: [Stage; FMAC_STAGES],
     /// The result that the MAC flags are of, while they are out of date.
     landed: Option<Unflagged>,
+    has_shown_inherited: bool,
     is_settled: bool,
     needs_all: bool,
 }
@@ -173,6 +178,7 @@ impl Flags {
                 unflagged: handed_over(age),
             }),
             landed: handed_over(FMAC_STAGES),
+            has_shown_inherited: false,
             is_settled,
             needs_all,
         }
@@ -201,9 +207,10 @@ impl Flags {
 
     /// Brings the flags that `step` reads up to date.
     pub fn show(&mut self, e: &mut Emitter, step: &Step) {
-        if let Some(Unflagged { fields, offset }) =
+        if let Some(result @ Unflagged { fields, offset }) =
             self.landed.filter(|_| uses(step, Resources::MAC | Resources::STATUS))
         {
+            self.has_shown_inherited |= result.is_inherited();
             x64!(e; vmovups xmm0, [r15 + offset]);
             e.mac_flags(0, fields);
             x64!(e; mov [r12 + field!(Vu, regs.mac)], dx);
@@ -231,8 +238,8 @@ impl Flags {
         self.next += 1;
     }
 
-    /// Puts what is still in flight where the next block expects it, and completes that block's `key`.
-    pub fn hand_over(self, e: &mut Emitter, key: Key) -> Key {
+    /// Puts the flags that are still in flight where the next block expects them.
+    pub fn hand_over(&self, e: &mut Emitter) {
         for (age, &Stage { writes, slot: from, .. }) in self.stages.iter().enumerate().rev() {
             let to = Slot::in_flight(age);
             let fields = [
@@ -249,17 +256,32 @@ impl Flags {
                 x64!(e; mov eax, [Rq(from.register) + from.offset + at]; mov [r12 + to.offset + at], eax);
             }
         }
-        let results: [_; RESULTS] =
-            std::array::from_fn(|age| self.stages.get(age).map_or(self.landed, |stage| stage.unflagged));
-        for (age, result) in results.into_iter().enumerate().rev() {
+    }
+
+    fn results(&self) -> [Option<Unflagged>; RESULTS] {
+        std::array::from_fn(|age| self.stages.get(age).map_or(self.landed, |stage| stage.unflagged))
+    }
+
+    /// Whether the block reads, or hands on, a result that it was handed.
+    pub fn inherits_results(&self) -> bool {
+        self.has_shown_inherited || self.results().into_iter().flatten().any(Unflagged::is_inherited)
+    }
+
+    /// The same for the results whose flags have not been worked out.
+    pub fn hand_over_results(&self, e: &mut Emitter) {
+        for (age, result) in self.results().into_iter().enumerate().rev() {
             let to = Unflagged::handed_over(age);
             if let Some(from) = result.map(|result| result.offset).filter(|&from| from != to) {
                 x64!(e; vmovups xmm0, [r15 + from]; vmovups [r15 + to], xmm0);
             }
         }
+    }
+
+    /// Completes the next block's `key`.
+    pub fn in_key(&self, key: Key) -> Key {
         Key {
             flags: self.stages.map(|stage| stage.writes),
-            unflagged: results.map(|result| Some(result?.fields)),
+            unflagged: self.results().map(|result| Some(result?.fields)),
             is_settled: self.is_settled,
             ..key
         }
@@ -329,8 +351,8 @@ impl Emitter {
             ; mov DWORD [r15 + field!(Context, excess)], 0
             ; movzx eax, WORD [r12 + field!(Vu, regs.status)]
             ; and eax, raised.into_bits().into()
-            ; or al, [r12 + field!(Vu, in_flight.q.invalid)]
-            ; or al, [r12 + field!(Vu, in_flight.q.by_zero)]
+            // With `by_zero`, which follows it.
+            ; or ax, [r12 + field!(Vu, in_flight.q.invalid)]
             ; jnz =>change
             ; =>done
         );

@@ -1,12 +1,12 @@
 //! The lower instructions.
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::vu::{Field, Fields, Lower, LowerInstruction, LowerOp, VfReg, ViReg};
+use ps2_hw::vu::{Field, Fields, Lower, LowerInstruction, LowerOp, Pipe, VfReg, ViReg};
 
 use super::attempt::Manner;
 use super::block::Step;
 use super::flags::{ALL, Slot};
-use super::upper::lanes;
+use super::values::{Holder, Values, lanes};
 use super::{Base, Context, vi};
 use crate::jit::divide::Division;
 use crate::jit::{Emitter, field, x64};
@@ -18,22 +18,23 @@ use crate::vu::{Vu, VuId};
 /// For the instructions that are rare, or slow anyway, and touch neither memory nor the flow. Their integer arithmetic
 /// does not notice the compiled code's float mode.
 extern "sysv64" fn interpret(vu: &mut Vu, word: u32) {
-    match Lower::from_bits(word).decode().map(|lower| vu.execute_lower(lower, 0, None)) {
-        Some(Effect::P(value)) => vu.in_flight.p = value,
-        Some(Effect::Quotient(quotient)) => vu.in_flight.q = quotient,
-        _ => {}
+    if let Some(Effect::P(value)) =
+        Lower::from_bits(word).decode().map(|lower| vu.execute_lower(lower, 0, None))
+    {
+        vu.in_flight.p = value;
     }
 }
 
-impl Emitter {
-    fn interpret_lower(&mut self, word: Lower) {
-        self.call_out(interpret as *const (), |e| x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32));
-    }
+pub(super) fn is_interpreted(LowerInstruction { op, row, .. }: LowerInstruction) -> bool {
+    use LowerOp::*;
+    row.pipe == Pipe::Efu || matches!(op, Rinit | Rget | Rnext | Rxor | Fseq | Fsor | Fmeq | Fmor)
+}
 
+impl Emitter {
     /// Fetches the divider's operands.
-    fn division(&mut self, base: Base, LowerInstruction { op, word, .. }: LowerInstruction) -> Division {
-        self.get_broadcast(1, base.vf(word.fs()), word.fsf().index());
-        self.get_broadcast(2, base.vf(word.ft()), word.ftf().index());
+    fn division(&mut self, values: &Values, LowerInstruction { op, word, .. }: LowerInstruction) -> Division {
+        values.broadcast(self, 1, word.fs(), word.fsf());
+        values.broadcast(self, 2, word.ft(), word.ftf());
         match op {
             LowerOp::Div => Division::Div,
             LowerOp::Sqrt => Division::Sqrt,
@@ -42,7 +43,7 @@ impl Emitter {
     }
 
     pub fn macro_divide(&mut self, base: Base, instruction: LowerInstruction, slow: DynamicLabel) {
-        let division = self.division(base, instruction);
+        let division = self.division(&Values::in_place(base), instruction);
         self.divide(division, slow);
         x64!(self; vmovss [Rq(base.register) + base.offset + field!(Vu, regs.q)], xmm0; xor eax, eax);
         self.update_status(base, ALL.with_invalid(false).with_divide(false));
@@ -87,10 +88,10 @@ impl Emitter {
         x64!(self; vmovaps [r14 + 2 * rdx], Rx(if fields == Fields::XYZW { source } else { 3 }));
     }
 
-    pub(super) fn lower(&mut self, step: &Step, slot: Slot, vu: &Vu) {
+    pub(super) fn lower(&mut self, step: &Step, values: &mut Values, slot: Slot, vu: &Vu) {
         use LowerOp::*;
 
-        let (op, word, own) = (step.pair.lower.op, step.pair.lower.word, Base::OWN);
+        let LowerInstruction { op, word, row } = step.pair.lower;
         let (is, it, dest) = (vi(word.is()), vi(word.it()), word.dest());
         let (clip, status, mac) = (field!(Vu, regs.clip), field!(Vu, regs.status), field!(Vu, regs.mac));
         let (imm12, imm24, is_taken) =
@@ -105,17 +106,17 @@ impl Emitter {
             ($target:expr; $($code:tt)*) => {{ x64!(self; $($code)*); self.set_vi($target) }};
         }
         macro_rules! vector {
-            ($($code:tt)*) => {{ x64!(self; $($code)*); self.set_vf(own, word.ft(), dest) }};
+            ($($code:tt)*) => {{ x64!(self; $($code)*); values.write(self, Holder::Vf(word.ft()), dest) }};
         }
         match op {
-            Nop | Waitq | Waitp | Move | Mr32 => self.move_vector(own, step.pair.lower),
+            Nop | Waitq | Waitp | Move | Mr32 => self.move_vector(values, step.pair.lower),
             Lq | Lqi | Lqd => {
                 self.data_address(op, word, word.is(), vu);
                 vector!(vmovaps xmm0, [r14 + 2 * rdx]);
             }
             Sq | Sqi | Sqd => {
                 self.data_address(op, word, word.it(), vu);
-                let source = self.vector(own.vf(word.fs()), 0);
+                let source = values.read(self, Holder::Vf(word.fs()), dest, 0);
                 self.store_fields(source, dest, step.manner);
             }
             Ilw | Ilwr => {
@@ -136,7 +137,7 @@ impl Emitter {
             Iaddiu => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm15().into()),
             Isubiu => integer!(word.it(); movzx eax, WORD [r12 + is]; sub eax, word.imm15().into()),
             Mtir => {
-                self.get_broadcast(0, own.vf(word.fs()), word.fsf().index());
+                values.broadcast(self, 0, word.fs(), word.fsf());
                 integer!(word.it(); vmovd eax, xmm0);
             }
             Xtop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.top)]),
@@ -177,25 +178,22 @@ impl Emitter {
             }
 
             Div | Sqrt | Rsqrt => {
-                let plainly = |e: &mut Self, slow| {
-                    let division = e.division(own, step.pair.lower);
-                    e.start_division(division, word.fs() == VfReg::ZERO && word.fsf() == Field::W, slow);
-                    e.prefetch_excess();
-                    x64!(e
-                        ; mov [r12 + field!(Vu, in_flight.q.value)], ecx
-                        ; mov [r15 + field!(Context, excess)], eax
-                        ; mov BYTE [r12 + field!(Vu, in_flight.q.invalid)], 0
-                        ; mov BYTE [r12 + field!(Vu, in_flight.q.by_zero)], 0
-                    );
-                };
-                self.or_else(plainly, move |e| e.interpret_lower(word));
+                let division = self.division(values, step.pair.lower);
+                self.start_division(division, word.fs() == VfReg::ZERO && word.fsf() == Field::W, None);
+                self.prefetch_excess();
+                x64!(self; mov [r12 + field!(Vu, in_flight.q)], rcx; mov [r15 + field!(Context, excess)], eax);
             }
             _ => {
+                debug_assert!(is_interpreted(step.pair.lower));
                 // The EFU's last result may have a cycle to go, in which nothing can read it.
-                if step.pair.lower.row.pipe == ps2_hw::vu::Pipe::Efu && step.pipeline.p_in > 0 {
+                if row.pipe == Pipe::Efu && step.pipeline.p_in > 0 {
                     x64!(self; mov eax, [r12 + field!(Vu, in_flight.p)]; mov [r12 + field!(Vu, regs.p)], eax);
                 }
-                self.interpret_lower(word);
+                self.call_out(
+                    interpret as *const (),
+                    |e| x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32),
+                );
+                values.forget_weights();
             }
         }
     }

@@ -8,9 +8,11 @@
 
 mod attempt;
 mod block;
+mod facts;
 mod flags;
 mod lower;
 mod upper;
+mod values;
 
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
 
@@ -19,6 +21,7 @@ use ps2_hw::vu::{Fields, VfReg, ViReg};
 use rustc_hash::FxHashMap;
 
 use self::attempt::{MOST_STORES, Manner, Pace, Store};
+use self::values::Holder;
 use super::flags::{FlagUpdate, Writes};
 use super::pipeline::{FMAC_STAGES, Pipeline};
 use super::{Vector, Vu};
@@ -48,14 +51,15 @@ impl Base {
     }
 
     pub fn vf(self, register: VfReg) -> Home {
-        self.home(field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32)
+        self.home_of(Holder::Vf(register))
     }
 
-    fn acc(self) -> Home {
-        self.home(field!(Vu, regs.acc))
-    }
-
-    fn home(self, offset: i32) -> Home {
+    fn home_of(self, holder: Holder) -> Home {
+        let offset = match holder {
+            Holder::Vf(register) => field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32,
+            Holder::Acc => field!(Vu, regs.acc),
+            Holder::I => field!(Vu, regs.i),
+        };
         Home { base: self.register, offset: self.offset + offset, width: Width::Quad }
     }
 }
@@ -78,6 +82,8 @@ struct Key {
     /// The sticky zero and sign flags are set, and nothing in flight clears them.
     is_settled: bool,
     pipeline: Pipeline,
+    /// How many other versions of this loop have just found their facts untrue.
+    refusals: u8,
 }
 
 fn is_settled(vu: &Vu) -> bool {
@@ -95,6 +101,7 @@ impl Key {
             flags,
             unflagged: [None; RESULTS],
             is_settled: is_settled(vu),
+            refusals: 0,
         }
     }
 
@@ -136,6 +143,9 @@ struct Context {
     /// The results that [`Key::unflagged`] means, and those of the running block's steps.
     unflagged: [Vector; RESULTS],
     results: [Vector; block::LONGEST + 1],
+    /// See [`values`]. Each half of a pair may have a result.
+    values: [Vector; 2 * (block::LONGEST + 1)],
+    weights: Vector,
     /// An upper result that waits for the lower half to read.
     result: Vector,
     /// What an attempt is judged by, and where it notes its next store.
@@ -194,6 +204,8 @@ impl Jit {
             next_store,
             unflagged,
             results: [Vector::default(); _],
+            values: [Vector::default(); _],
+            weights: Vector::default(),
         });
         let (stores, links) =
             (bytemuck::zeroed_slice_box(MOST_STORES), bytemuck::zeroed_slice_box(MOST_EXITS));
@@ -213,7 +225,10 @@ impl Jit {
     }
 
     fn image(&mut self, vu: &Vu) -> usize {
-        if self.arena.is_full() || self.blocks.len() >= MOST_IMAGES || self.exits.len() + 2 > MOST_EXITS {
+        if self.arena.is_full()
+            || self.blocks.len() >= MOST_IMAGES
+            || self.exits.len() + block::MOST_EXITS > MOST_EXITS
+        {
             self.arena.clear();
             self.recent.fill(None);
             (self.images, self.blocks, self.current, self.exits) = Default::default();
@@ -252,7 +267,7 @@ impl Jit {
         let state = match blocks[index].1 {
             State::Compiled(code) => return Some(code),
             State::Refused => return None,
-            State::Cold(visits) if visits < HOT || self.exits.len() + 2 > MOST_EXITS => {
+            State::Cold(visits) if visits < HOT || self.exits.len() + block::MOST_EXITS > MOST_EXITS => {
                 State::Cold(visits.saturating_add(1))
             }
             State::Cold(_) => self.compile(*key, vu).map_or(State::Refused, State::Compiled),

@@ -3,25 +3,19 @@
 use dynasmrt::DynamicLabel;
 use ps2_hw::vu::control::{Conditions, MacFlags, Status};
 use ps2_hw::vu::{
-    Field, Fields, LowerInstruction, LowerOp, Operation, Resources, Second, Target, Upper, UpperInstruction,
-    VfReg,
+    Field, Fields, LowerInstruction, LowerOp, Operation, Resources, Second, Upper, UpperInstruction,
 };
 
 use super::attempt::{EXPONENTS, Manner};
 use super::block::Step;
+use super::facts::{Ease, Facts};
 use super::flags::{ALL, Flags, Wanted};
+use super::values::{Holder, Values, lanes};
 use super::{Base, Context};
-use crate::float::Float;
-use crate::jit::float::{Carry, is_short};
-use crate::jit::{Constants, Emitter, Home, field, order, x64};
+use crate::jit::float::{Carry, Operands, is_short};
+use crate::jit::{Constants, Emitter, field, order, x64};
 use crate::vu::flags::FlagUpdate;
-use crate::vu::registers::VF00;
 use crate::vu::{self, Registers, Vector, Vu};
-
-/// The host's lane mask: x is its lowest bit, where it is the VU's highest.
-pub(super) fn lanes(fields: Fields) -> u8 {
-    fields.into_bits().reverse_bits() >> 4
-}
 
 /// The reference, for results at the ends of the range. Flags that are not wanted still leave their sticky marks.
 extern "sysv64" fn compute_slowly(
@@ -40,32 +34,26 @@ extern "sysv64" fn compute_slowly(
 }
 
 impl Emitter {
-    
-
-    pub(super) fn set_vf(&mut self, base: Base, register: VfReg, fields: Fields) {
-        if register != VfReg::ZERO && !fields.is_empty() {
-            self.put_fields(base.vf(register), fields);
-        }
-    }
-
-    fn put_fields(&mut self, home: Home, fields: Fields) {
-        if fields == Fields::XYZW {
-            return self.put_vector(home);
-        }
-        let target = self.changeable(home);
-        x64!(self; blendps Rx(target), xmm0, lanes(fields) as i8);
-    }
-
     /// MOVE and MR32. Any other instruction comes to nothing.
-    pub fn move_vector(&mut self, base: Base, LowerInstruction { op, word, .. }: LowerInstruction) {
-        if !matches!(op, LowerOp::Move | LowerOp::Mr32) {
-            return;
+    pub(super) fn move_vector(
+        &mut self,
+        values: &mut Values,
+        LowerInstruction { op, word, .. }: LowerInstruction,
+    ) {
+        let (fields, lanes) = match op {
+            LowerOp::Move => (word.dest(), [0, 1, 2, 3]),
+            LowerOp::Mr32 => (word.dest().before_rotation(), [1, 2, 3, 0]),
+            _ => return,
+        };
+        let source = values.read(self, Holder::Vf(word.fs()), fields, 0);
+        if op == LowerOp::Mr32 || source != 0 {
+            x64!(self; vpshufd xmm0, Rx(source), order(lanes));
         }
-        self.get_vector(0, base.vf(word.fs()));
-        if op == LowerOp::Mr32 {
-            x64!(self; vpshufd xmm0, xmm0, order([1, 2, 3, 0]));
-        }
-        self.set_vf(base, word.ft(), word.dest());
+        values.write(self, Holder::Vf(word.ft()), word.dest());
+    }
+
+    pub fn macro_move(&mut self, base: Base, instruction: LowerInstruction) {
+        self.move_vector(&mut Values::in_place(base), instruction);
     }
 
     /// From a result that is in range: the MAC flags in `edx`.
@@ -87,68 +75,77 @@ impl Emitter {
         x64!(self; movzx eax, WORD [r15 + 2 * rdx + field!(Constants, statuses)]);
     }
 
+    /// Returns where they are.
+    fn fetch_operands(
+        &mut self,
+        values: &Values,
+        UpperInstruction { op, word, row }: UpperInstruction,
+    ) -> Operands {
+        let (base, [fs, ft]) = (values.base, [word.fs(), word.ft()].map(Holder::Vf));
+        let scalar = match op.second {
+            Second::I => field!(Vu, regs.i),
+            _ => field!(Vu, regs.q),
+        };
+        if matches!(op.operation, Operation::OpMula | Operation::OpMsub) {
+            let (fs, ft) = (values.read(self, fs, Fields::XYZ, 1), values.read(self, ft, Fields::XYZ, 2));
+            x64!(self; vpshufd xmm1, Rx(fs), order([1, 2, 0, 3]); vpshufd xmm2, Rx(ft), order([2, 0, 1, 3]));
+            return [1, 2];
+        }
+        let fields = if op.operation == Operation::Clip { Fields::XYZ } else { row.fields(word.into_bits()) };
+        let a = values.read(self, fs, fields, 1);
+        match op.second {
+            Second::None => {}
+            Second::Vector => return [a, values.read(self, ft, fields, 2)],
+            Second::Broadcast(field) => values.broadcast(self, 2, word.ft(), field),
+            Second::I | Second::Q => {
+                x64!(self; vbroadcastss xmm2, DWORD [Rq(base.register) + base.offset + scalar])
+            }
+        }
+        [a, 2]
+    }
+
     /// Leaves the result in `xmm0`, and CLIP's bits in `eax`. If flags are `wanted`, it leaves the MAC flags in `edx`
     /// and what they add to the status flags in `eax`.
     fn compute(
         &mut self,
-        base: Base,
-        UpperInstruction { op, word, row }: UpperInstruction,
+        values: &mut Values,
+        instruction @ UpperInstruction { op, word, row }: UpperInstruction,
         wanted: Wanted,
-        carry: Carry,
+        ease: Ease,
         slow: Option<DynamicLabel>,
     ) {
         use Operation::*;
-        let (dest, at) = (row.fields(word.into_bits()), base.register);
-        let (source, ft, lanes) = (base.vf(word.fs()), base.vf(word.ft()), lanes(dest));
-        let mut operands = [self.vector(source, 1), 2];
-        match (op.operation, op.second) {
-            (OpMula | OpMsub, _) => {
-                let ft = self.vector(ft, 2);
-                let fs = std::mem::replace(&mut operands[0], 1);
-                x64!(self; vpshufd xmm1, Rx(fs), order([1, 2, 0, 3]); vpshufd xmm2, Rx(ft), order([2, 0, 1, 3]))
-            }
-            (_, Second::None) => {}
-            (_, Second::Vector) => operands[1] = self.vector(ft, 2),
-            (_, Second::Broadcast(field)) => self.get_broadcast(2, ft, field.index()),
-            (_, Second::I) => {
-                x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.i)])
-            }
-            (_, Second::Q) => {
-                x64!(self; vbroadcastss xmm2, DWORD [Rq(at) + base.offset + field!(Vu, regs.q)])
-            }
-        }
+        let dest = row.fields(word.into_bits());
+        let (lanes, carry) = (lanes(dest), ease.carry.unwrap_or(Carry::Unlikely));
+        let mut operands = self.fetch_operands(values, instruction);
         if row.writes.contains(Resources::MAC) && slow.is_none() {
             operands[1] = self.isolate(operands[1], lanes);
         }
-        let known =
-            |register| Field::ALL.map(|field| (register == VfReg::ZERO).then_some(VF00[field.index()]));
-        let known = <[_; 2]>::from(vu::operands(op, known(word.fs()), known(word.ft()), None, None));
-        let is_all = |operand: [Option<Float>; 4], test: fn(Float) -> bool| {
-            dest.iter().all(|field| operand[field.index()].is_some_and(test))
-        };
-        let carry = if is_all(known[1], |x| x.is_zero() || is_short(x)) { Carry::Impossible } else { carry };
         let [a, b] = operands;
+        match op.second {
+            _ if carry != Carry::ByMultiplier => {}
+            // Sharing takes a host register, which a slow path would not know of.
+            Second::Broadcast(field) if slow.is_none() => values.weigh(self, word.ft(), field),
+            _ => self.weigh(b),
+        }
+        let add = |e: &mut Self, terms, subtracts| {
+            let terms = if ease.needs_no_guard { terms } else { e.align(terms, subtracts) };
+            e.add(terms, lanes, subtracts, slow);
+        };
         let accumulates = matches!(op.operation, Madd | Msub | OpMsub);
         match op.operation {
-            Add | Sub => {
-                if !known.iter().any(|&operand| is_all(operand, Float::is_zero)) {
-                    operands = self.align(operands, op.operation == Sub);
-                }
-                self.add(operands, lanes, op.operation == Sub, slow);
-            }
+            Add | Sub => add(self, operands, op.operation == Sub),
             Mul | OpMula => self.multiply(operands, lanes, carry, slow),
             Madd | Msub | OpMsub => {
                 self.multiply(operands, lanes, carry, slow);
                 if wanted == Wanted::All {
                     x64!(self; vmovaps xmm2, xmm0);
                 }
-                let accumulator = self.vector(base.acc(), 1);
-                let sum = self.align([accumulator, 0], op.operation != Madd);
-                self.add(sum, lanes, op.operation != Madd, slow);
+                let accumulator = values.read(self, Holder::Acc, dest, 1);
+                add(self, [accumulator, 0], op.operation != Madd);
             }
-            // Beside a number that is not negative, floats order as integers do.
-            Max if is_all(known[1], |_| true) => x64!(self; vpmaxsd xmm0, Rx(a), Rx(b)),
-            Mini if is_all(known[1], |_| true) => x64!(self; vpminsd xmm0, Rx(a), Rx(b)),
+            Max if ease.orders_as_integers => x64!(self; vpmaxsd xmm0, Rx(a), Rx(b)),
+            Mini if ease.orders_as_integers => x64!(self; vpminsd xmm0, Rx(a), Rx(b)),
             Max | Mini => self.extreme(operands, op.operation == Max),
             Abs => x64!(self; vpand xmm0, Rx(a), [r15 + field!(Constants, magnitude)]),
             Ftoi(fraction) => self.convert_to_fixed(a, fraction),
@@ -185,18 +182,21 @@ impl Emitter {
         }
     }
 
-    pub(super) fn write_upper(&mut self, base: Base, UpperInstruction { op, word, row }: UpperInstruction) {
-        let dest = row.fields(word.into_bits());
-        match op.target {
-            Target::None => {}
-            Target::Fd => self.set_vf(base, word.fd(), dest),
-            Target::Ft => self.set_vf(base, word.ft(), dest),
-            Target::Acc => self.put_fields(base.acc(), dest),
+    pub(super) fn write_upper(&mut self, values: &mut Values, instruction: UpperInstruction) {
+        if let Some((holder, fields)) = Holder::written_by(instruction) {
+            values.write(self, holder, fields);
         }
     }
 
     /// Leaves the result in `xmm0`, and gives `flags` what they need. `seen` shows what its operands tend to be.
-    pub(super) fn micro_upper(&mut self, step: &Step, flags: &Flags, seen: &Registers) {
+    pub(super) fn micro_upper(
+        &mut self,
+        step: &Step,
+        ease: Ease,
+        values: &mut Values,
+        flags: &Flags,
+        seen: &Registers,
+    ) {
         let instruction @ UpperInstruction { op, word, row } = step.pair.upper;
         if op.operation == Operation::Nop {
             return;
@@ -216,8 +216,8 @@ impl Emitter {
         let slow = (step.manner == Manner::Careful).then(|| self.cold(by_reference));
         let (a, b) = vu::operands(op, seen.vf(word.fs()), seen.vf(word.ft()), seen.i, seen.q);
         let loses_carry = |field: Field| is_short(a[field.index()]) && !is_short(b[field.index()]);
-        let carry = if dest.iter().any(loses_carry) { Carry::Likely } else { Carry::Unlikely };
-        self.compute(Base::OWN, instruction, wanted, carry, slow);
+        let carry = ease.carry.or(dest.iter().any(loses_carry).then_some(Carry::Likely));
+        self.compute(values, instruction, wanted, Ease { carry, ..ease }, slow);
         if wants_flags {
             x64!(self; mov [r15 + slot.offset + field!(FlagUpdate, mac)], dx; mov [r15 + slot.offset + field!(FlagUpdate, status)], ax);
         } else if op.operation == Operation::Clip {
@@ -234,19 +234,15 @@ impl Emitter {
     /// Goes to `slow`, with nothing changed, for a result at the ends of the range.
     pub fn macro_upper(&mut self, base: Base, instruction: UpperInstruction, slow: DynamicLabel) {
         let has_flags = instruction.row.writes.contains(Resources::MAC);
-        self.compute(
-            base,
-            instruction,
-            if has_flags { Wanted::All } else { Wanted::Nothing },
-            Carry::Unlikely,
-            Some(slow),
-        );
+        let (values, wanted) =
+            (&mut Values::in_place(base), if has_flags { Wanted::All } else { Wanted::Nothing });
+        self.compute(values, instruction, wanted, Facts::default().ease(instruction), Some(slow));
         if has_flags {
             x64!(self; mov [Rq(base.register) + base.offset + field!(Vu, regs.mac)], dx);
             self.update_status(base, ALL.with_conditions(Conditions::empty()));
         } else if instruction.op.operation == Operation::Clip {
             self.push_clip(base);
         }
-        self.write_upper(base, instruction);
+        self.write_upper(values, instruction);
     }
 }
