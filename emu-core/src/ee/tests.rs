@@ -253,23 +253,26 @@ fn any_instructions() -> impl Strategy<Value = Vec<u32>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn both_engines_leave_the_same_state_at_the_same_time(
         body in prop::collection::vec(any_instructions(), 1..24),
         data in prop::collection::vec(float_bits(), 1024),
+        // The other registers last from turn to turn.
+        fresh_registers in prop_oneof![Just(7), 0..7u32],
+        data_at in prop::sample::select(&[DATA, DATA, 0x2000_0000 | DATA, 0x3000_0000 | DATA, 0x7000_0000][..]),
     ) {
         // Each turn starts from fresh values, and the last turns are compiled.
-        let loads = (1..8).flat_map(|n| [i(Lq, n, 16, 16 * n as i32), i(Lwc1, n, 16, 4 * n as i32), i(Lqc2, n, 16, 128 + 16 * n as i32)]);
+        let loads = (1..=fresh_registers).flat_map(|n| [i(Lq, n, 16, 16 * n as i32), i(Lwc1, n, 16, 4 * n as i32), i(Lqc2, n, 16, 128 + 16 * n as i32)]);
         let body: Vec<_> = loads.chain(body.concat()).collect();
         let code = [&body[..], &[i(Addiu, 16, 16, 80), i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 3), NOP]].concat();
         let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
             let (machine, crash) = run_on(engine, &code, |machine| {
-                machine.bus.memory.write_at(DATA, &data);
-                (machine.ee.regs.gpr[16][0], machine.ee.regs.gpr[17][0]) = (DATA.into(), 40);
+                machine.bus.memory.write_at(data_at, &data);
+                (machine.ee.regs.gpr[16][0], machine.ee.regs.gpr[17][0]) = (data_at.into(), 40);
             });
-            let memory = machine.bus.memory.bytes_at(DATA, 4096).to_vec();
+            let memory = machine.bus.memory.bytes_at(data_at, 4096).to_vec();
             (crash, machine.stats(), machine.ee.regs, machine.bus.vu0.regs, memory)
         });
         prop_assert_eq!(reference.0.pc, CODE + 4 * code.len() as u32);
@@ -289,6 +292,15 @@ fn compiled_arithmetic_equals_the_reference_on_many_operands() {
     for (place, op) in (8..).zip([AddS, MulS, DivS, SqrtS, RsqrtS]) {
         body.extend([f(op, 3, if op == SqrtS { 0 } else { 1 }, 2), i(Swc1, 3, 18, 4 * place)]);
     }
+    // A sum of squares, and then of what may be negative.
+    body.extend([
+        f(MulS, 4, 1, 1),
+        f(MulaS, 0, 2, 2),
+        f(MaddS, 5, 1, 1),
+        f(AddS, 5, 5, 4),
+        i(Swc1, 5, 18, 52),
+    ]);
+    body.extend([i(Lwc1, 4, 16, 4), f(AddS, 5, 5, 4), i(Swc1, 5, 18, 56)]);
     body.extend([
         r(Cfc1, 31, 0, 1),
         i(Sw, 1, 18, 60),

@@ -195,8 +195,9 @@ impl Emitter<'_> {
         let Primitive { ref vertices, shape, .. } = *primitive;
         let bounds = primitive::extent(shape, vertices).intersect(self.state.scissor);
         if bounds.is_empty() || shape == Shape::Triangle && primitive::double_area(vertices) == 0 {
-            self.log.note(|| {
-                let is_cut = bounds.is_empty() && !primitive::extent(shape, vertices).is_empty();
+            let is_outside = bounds.is_empty();
+            self.log.note(move || {
+                let is_cut = is_outside && !primitive::extent(shape, vertices).is_empty();
                 Happening::GsDropped(
                     if is_cut { Dropped::Scissored } else { Dropped::NoArea },
                     shape,

@@ -54,20 +54,40 @@ impl Region {
             };
             data.as_chunks().0.iter().map(widen).collect()
         }
-        let mut pixels = match self.bits() {
-            32 => unpack::<4>(data),
-            24 => unpack::<3>(data),
-            16 => unpack::<2>(data),
-            8 => unpack::<1>(data),
-            _ => data
-                .iter()
-                .map(|&byte| [byte & 0xf, byte >> 4].map(u32::from))
-                .collect::<Vec<_>>()
-                .into_flattened(),
-        };
-        self.for_each_row(offset * 8 / self.bits(), &mut pixels, |x, y, row| {
-            vram.write_row(self.buffer, x, y, row)
-        });
+        let first = offset * 8 / self.bits();
+        match self.bits() {
+            32 => self.write_pixels(vram, first, unpack::<4>(data)),
+            24 => self.write_pixels(vram, first, unpack::<3>(data)),
+            16 => self.write_pixels(vram, first, unpack::<2>(data)),
+            8 => self.write_indices(vram, first, data),
+            _ => {
+                let pairs: Vec<_> = data.iter().map(|&byte| [byte & 0xF, byte >> 4]).collect();
+                self.write_indices(vram, first, pairs.as_flattened());
+            }
+        }
+    }
+
+    fn write_pixels(self, vram: &Vram, first: usize, mut pixels: Vec<u32>) {
+        self.for_each_row(first, &mut pixels, |x, y, row| vram.write_row(self.buffer, x, y, row));
+    }
+
+    /// Goes a row of blocks at a time where it can.
+    fn write_indices(self, vram: &Vram, mut first: usize, mut indices: &[u8]) {
+        let (width, rows) = (self.rect.width(), self.buffer.psm.block_size().1);
+        let band = (width * rows) as usize;
+
+        while !indices.is_empty() {
+            let (part, rest) = indices.split_at((band - first % band).min(indices.len()));
+            // Two blocks of one row are the same memory or none of it, so their order is that of their pixels.
+            let rect =
+                Rect::new(self.rect.left as u32, self.rect.top as u32 + first as u32 / width, width, rows);
+            if part.len() == band && self.buffer.has_indexed_blocks(rect) {
+                vram.write_indexed(self.buffer, rect, part);
+            } else {
+                self.write_pixels(vram, first, part.iter().map(|&index| index.into()).collect());
+            }
+            (first, indices) = (first + part.len(), rest);
+        }
     }
 
     /// Fills `data` from `offset` bytes into the packed data. Zeros follow the last pixel.

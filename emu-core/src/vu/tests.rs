@@ -146,6 +146,9 @@ proptest! {
     #[test]
     fn both_engines_agree_at_every_pause(
         body in prop::collection::vec(any_pair(), 1..20),
+        // The other registers last from turn to turn, and tempt a loop to take their form for granted.
+        fresh_registers in 0..8u32,
+        form in prop::sample::select(&[u32::MAX, 0x7FFF_FFFF, 0xFFFF_0000, 0x7FFF_0000][..]),
         data in prop::collection::vec(float_bits(), 256),
         is_vu0 in prop::bool::weighted(0.2),
         // One value near the ends of the range is enough for compiled code to go carefully.
@@ -155,9 +158,9 @@ proptest! {
         let data: Vec<u32> = data.into_iter().enumerate().map(tame).collect();
         // An endless loop that loads fresh values on each turn.
         let lower = |op: LowerOp, bits: u32| Pair { lower: Lower::from_bits(op.row().bits | bits), ..Pair::NOP };
-        let loads = (1..8).map(|vf| lower(LowerOp::Lqi, 0x01E0_0000 | (vf << 16) | (9 << 11)));
+        let loads = (1..=fresh_registers).map(|vf| lower(LowerOp::Lqi, 0x01E0_0000 | (vf << 16) | (9 << 11)));
         let mut code: Vec<_> = loads.chain(body).chain([Pair::NOP; 4]).collect();
-        code.extend([lower(LowerOp::B, -(code.len() as i32 + 1) as u32 & 0x7FF), code[9]]);
+        code.extend([lower(LowerOp::B, -(code.len() as i32 + 1) as u32 & 0x7FF), code[fresh_registers as usize]]);
 
         let mut reference = Vu::new(if is_vu0 { VuId::Vu0 } else { VuId::Vu1 });
         reference.load(0, code.iter().map(|pair| pair.into_bits()));
@@ -165,7 +168,13 @@ proptest! {
         words.iter_mut().zip(data.iter().cycle()).for_each(|(word, value)| *word = *value);
         reference.start(0, Cycles(0));
         let (mut compiled, mut jit) = (reference.clone(), VuJit::new());
-        for pause in (1..40).map(|index| Cycles(97 * index)) {
+        for (index, values) in data.as_chunks::<4>().0.iter().enumerate().take(48) {
+            // All are of the form at first. Later, one after another is not.
+            let (register, form) = (VfReg::from_bits(index as u8 % 8), if index < 32 { form } else { u32::MAX });
+            for vu in [&mut reference, &mut compiled] {
+                vu.regs.set_vf(register, values.map(|bits| Float(if bits % 8 == 0 { bits & form & 1 << 31 } else { bits & form })));
+            }
+            let pause = Cycles(97 * (index as u64 + 1));
             let signal = compiled.run_with(pause, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
             prop_assert_eq!(signal, reference.run(pause));
             prop_assert_eq!((compiled.pc, compiled.now, compiled.busy), (reference.pc, reference.now, reference.busy));
@@ -184,6 +193,23 @@ fn compiled_arithmetic_equals_the_reference_on_many_operands() {
         mulq vf8, vf1, Q div Q, vf0w, vf2x | nop sq vf6, 514(vi1) | nop sq vf7, 515(vi1) | nop iaddiu vi1, vi1, 8
         addq vf9, vf0, Q waitq | nop sq vf8, 508(vi1) | nop sq vf9, 509(vi1) | nop iaddiu vi2, vi0, 512
         nop nop | nop ibne vi1, vi2, again | nop nop | nop iaddiu vi1, vi0, 0";
+    assert_engines_agree_on_many_operands(source, u32::MAX);
+}
+
+/// Its first four quadwords are constants, of forms that spare the loop some work.
+#[test]
+fn a_loop_is_exact_whatever_it_takes_for_granted() {
+    let source = "nop lq vf10, 0(vi0) | nop lq vf11, 1(vi0) | nop lq vf12, 2(vi0) | nop lq vf13, 3(vi0)
+        again: nop lq vf1, 0(vi1) | nop lq vf2, 1(vi1) | mulax ACC, vf10, vf1x nop | maddy vf3, vf11, vf1y nop
+        mul.xyz vf4, vf10, vf2 nop | mul.w vf4, vf2, vf11 nop | maxx vf5, vf2, vf0x sq vf3, 512(vi1)
+        mula ACC, vf1, vf1 sq vf4, 513(vi1) | madd vf6, vf5, vf12 iaddiu vi1, vi1, 4 | mini vf7, vf1, vf13 nop
+        nop sq vf6, 510(vi1) | nop iaddiu vi2, vi0, 512 | nop sq vf7, 511(vi1) | nop ibne vi1, vi2, again | nop nop
+        nop iaddiu vi1, vi0, 0";
+    assert_engines_agree_on_many_operands(source, 0x7FFF_0000);
+}
+
+/// In most rounds, the first four quadwords have only the bits of `form`.
+fn assert_engines_agree_on_many_operands(source: &str, form: u32) {
     let (mut reference, mut jit) = (run(source), VuJit::new());
     let mut compiled = reference.clone();
     for (round, operands) in operands().take(1 << 21).collect::<Vec<_>>().chunks(2048).enumerate() {
@@ -194,6 +220,11 @@ fn compiled_arithmetic_equals_the_reference_on_many_operands() {
                 .iter_mut()
                 .zip(operands)
                 .for_each(|(word, bits): (&mut u32, _)| *word = tame(bits));
+            if round % 5 != 4 {
+                bytemuck::cast_slice_mut(&mut vu.data_mut()[..4])
+                    .iter_mut()
+                    .for_each(|word: &mut u32| *word &= form);
+            }
             vu.start(0, Cycles(0));
             assert_eq!(
                 vu.run_with(Cycles::NEVER, Surroundings { jit, ..Surroundings::default() }),

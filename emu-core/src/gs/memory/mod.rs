@@ -1,6 +1,7 @@
 //! Local memory: 4 MB that every format addresses in its own order.
 
 mod clut;
+mod indexed;
 mod pages;
 pub mod swizzle;
 

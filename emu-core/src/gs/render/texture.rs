@@ -112,6 +112,10 @@ impl Texture {
     /// Decodes a rectangle within one tile.
     pub fn decode(&self, level: usize, rect: Rect, vram: &Vram) {
         let (buffer, texa) = (self.source.levels[level], self.source.texa);
+        if let Some(palette) = self.palette.as_ref().filter(|_| buffer.has_indexed_blocks(rect)) {
+            let texels = &self.texels.words.words()[self.texels.index(level, 0, 0)..];
+            return vram.read_indexed(buffer, rect, palette, texels, self.texels.pitch);
+        }
         let mut row = [0; 128];
         let row = &mut row[..rect.width() as usize];
         let u = rect.left as u32;

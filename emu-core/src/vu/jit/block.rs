@@ -156,9 +156,9 @@ impl Body<'_> {
         self.key_after(&flags)
     }
 
-    /// Where each turn finds its values, if it is hasty and leads back to its own key.
+    /// Where each turn finds its values, if it leads back to its own key.
     fn as_loop(&self) -> Option<Values> {
-        if self.key.manner == Manner::Careful || self.target() != Some(self.key.pc) {
+        if self.target() != Some(self.key.pc) {
             return None;
         }
         let mut values = Values::for_loop(&self.steps);

@@ -204,16 +204,21 @@ impl Emitter {
         let (slot, wanted, dest) = (flags.slot(), flags.wanted(), row.fields(word.into_bits()));
         let wants_flags = wanted != Wanted::Nothing;
         let (done, result) = (self.label(), field!(Context, result));
-        let by_reference = move |e: &mut Self| {
-            e.call_and_return(compute_slowly as *const (), |e| {
+        let by_reference = |values: Values| {
+            move |e: &mut Self| {
+                [Holder::Vf(word.fs()), Holder::Vf(word.ft()), Holder::Acc]
+                    .into_iter()
+                    .for_each(|it| values.publish(e, it));
+                e.call_and_return(compute_slowly as *const (), |e| {
                 x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
                 if wants_flags {
                     x64!(e; lea rcx, [r15 + slot.offset]);
                 }
             });
-            x64!(e; vmovups xmm0, [r15 + result]; jmp =>done);
+                x64!(e; vmovups xmm0, [r15 + result]; jmp =>done);
+            }
         };
-        let slow = (step.manner == Manner::Careful).then(|| self.cold(by_reference));
+        let slow = (step.manner == Manner::Careful).then(|| self.cold(by_reference(values.clone())));
         let (a, b) = vu::operands(op, seen.vf(word.fs()), seen.vf(word.ft()), seen.i, seen.q);
         let loses_carry = |field: Field| is_short(a[field.index()]) && !is_short(b[field.index()]);
         let carry = ease.carry.or(dest.iter().any(loses_carry).then_some(Carry::Likely));

@@ -84,7 +84,7 @@ impl Values {
         Self { base, homes, is_split: [false; _], results: 0, weighed: None }
     }
 
-    /// For the first turn of a loop that leaves no upper instruction to the interpreter.
+    /// For the first turn of a loop.
     pub fn for_loop(steps: &[Step]) -> Self {
         let mut values = Self::in_place(Base::OWN);
         for Step { pair, .. } in steps {
@@ -195,11 +195,18 @@ impl Values {
         }
     }
 
+    /// Brings a register up to date, if it is split.
+    pub fn publish(&self, e: &mut Emitter, holder: Holder) {
+        if self.is_split[holder.index()] {
+            let (own, merged) = (self.base.home_of(holder), self.read(e, holder, Fields::XYZW, 0));
+            x64!(e; vmovups [Rq(own.base) + own.offset], Rx(merged));
+        }
+    }
+
     /// Puts every value back in its register.
     pub fn merge(self, e: &mut Emitter) {
         for holder in self.split_holders() {
-            let (own, merged) = (self.base.home_of(holder), self.read(e, holder, Fields::XYZW, 0));
-            x64!(e; vmovups [Rq(own.base) + own.offset], Rx(merged));
+            self.publish(e, holder);
             self.parts(holder, Fields::XYZW).into_iter().for_each(|(home, _)| e.discard(home));
         }
     }
