@@ -40,6 +40,14 @@ impl Rect {
             && self.bottom >= other.bottom
     }
 
+    /// Whether the two do not even touch.
+    pub fn is_apart_from(self, other: Self) -> bool {
+        (self.left > other.right)
+            | (self.top > other.bottom)
+            | (other.left > self.right)
+            | (other.top > self.bottom)
+    }
+
     pub fn intersect(self, other: Self) -> Self {
         Self {
             left: self.left.max(other.left),

@@ -187,6 +187,8 @@ pub struct Texturing {
     pub function: TexFunction,
     /// TCC.
     pub use_alpha: bool,
+    /// The first block of its page, if it has no other.
+    pub only_page: Option<u32>,
 }
 
 impl Texturing {
@@ -206,6 +208,8 @@ impl Texturing {
         let extent = |axis: usize| {
             (axes[axis].max as u32 + 1).next_power_of_two().max(1 << log_size[axis].min(LARGEST))
         };
+        let ((page_width, page_height), fits) =
+            (psm.page_size(), |axis: Axis, size| (axis.max as u32) < size);
         Self {
             source: Source {
                 levels,
@@ -219,6 +223,8 @@ impl Texturing {
             filter,
             function: tex0.tfx(),
             use_alpha: tex0.tcc(),
+            only_page: (filter.last_level == 0 && fits(axes[0], page_width) && fits(axes[1], page_height))
+                .then(|| tex0.tbp0()),
         }
     }
 }

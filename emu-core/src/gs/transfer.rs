@@ -187,6 +187,9 @@ impl Gs {
     pub(super) fn upload(&mut self, data: &[u8]) {
         let transfer = &mut self.chip.transfer;
         let wanted = data.len().min(transfer.bytes_left(false));
+        if transfer.waiting.is_empty() {
+            transfer.waiting.reserve(transfer.bytes_left(false).min(PIECE_BYTES + wanted));
+        }
         transfer.waiting.extend_from_slice(&data[..wanted]);
         self.chip.stats.upload_bytes += wanted as u64;
         // The next primitive has to flush what is waiting, and it does so when it renews the state.

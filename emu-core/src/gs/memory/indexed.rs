@@ -9,6 +9,8 @@ use crate::gs::rect::Rect;
 
 type Words = [u32; BLOCK_WORDS as usize];
 const HEIGHT: u32 = Psm::T8.block_size().1;
+/// A row of a block is one or two runs of so many pixels.
+const RUN: usize = Psm::T8.block_size().0 as usize;
 /// A byte for each pixel of a 4-bit block, in memory's order. An 8-bit block fills the first half.
 type Indices = [u8; 2 * BLOCK_BYTES as usize];
 
@@ -24,11 +26,16 @@ impl Buffer {
         rect.cells(size).points().map(move |(column, row)| (column * width, row * height))
     }
 
-    /// Where each pixel of one row of a block lies among its [`Indices`].
-    fn row_order(self, row: u32) -> impl Iterator<Item = usize> {
+    /// The offset of each pixel of one row of a block.
+    fn row_order(self, row: u32) -> &'static [[u16; RUN]] {
         let offsets = &swizzle::page_offsets(self.psm)[(row * self.psm.page_size().0) as usize..];
-        offsets[..self.psm.block_size().0 as usize].iter().map(|&at| usize::from(at) % size_of::<Indices>())
+        offsets[..self.psm.block_size().0 as usize].as_chunks().0
     }
+}
+
+/// Where the pixel at an offset lies among its block's [`Indices`].
+fn place(offset: u16) -> usize {
+    usize::from(offset) % size_of::<Indices>()
 }
 
 impl Vram {
@@ -65,10 +72,11 @@ impl Vram {
                     .for_each(|(pair, byte)| *pair = [byte & 0xF, byte >> 4]);
             }
             for row in 0..HEIGHT {
-                for (texel, at) in
-                    texels[((y + row) * pitch + x) as usize..].iter().zip(buffer.row_order(row))
-                {
-                    texel.store(palette[usize::from(indices[at])], Relaxed);
+                let runs = texels[((y + row) * pitch + x) as usize..].as_chunks::<RUN>().0;
+                for (texels, order) in runs.iter().zip(buffer.row_order(row)) {
+                    (0..RUN).for_each(|i| {
+                        texels[i].store(palette[usize::from(indices[place(order[i])])], Relaxed)
+                    });
                 }
             }
         }
@@ -80,10 +88,11 @@ impl Vram {
         for (x, y) in buffer.blocks(rect) {
             for row in 0..HEIGHT {
                 let first = (y + row - rect.top as u32) * rect.width() + x - rect.left as u32;
-                pixels[first as usize..]
-                    .iter()
-                    .zip(buffer.row_order(row))
-                    .for_each(|(&pixel, at)| indices[at] = pixel);
+                for (pixels, order) in
+                    pixels[first as usize..].as_chunks::<RUN>().0.iter().zip(buffer.row_order(row))
+                {
+                    (0..RUN).for_each(|i| indices[place(order[i])] = pixels[i]);
+                }
             }
             let bytes = bytemuck::bytes_of_mut(&mut words);
             if buffer.psm == Psm::T8 {

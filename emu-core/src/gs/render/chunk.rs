@@ -3,9 +3,11 @@
 use super::{Command, Renderer};
 use crate::gs::{DrawState, Primitive};
 
-/// A chunk is full with this many items, or this many pixels to draw or upload.
+/// A chunk is full with this many items, or this many pixels to draw.
 const MOST_ITEMS: usize = 1024;
 const MOST_PIXELS: usize = 1 << 19;
+/// Uploads count for more, since they take memory while they wait.
+const PIXELS_PER_UPLOADED_BYTE: usize = 4;
 
 /// A state has no box, which would be freed on another thread.
 enum Change {
@@ -62,7 +64,7 @@ impl Chunk {
 
     pub fn add_command(&mut self, command: Command) {
         if let Command::Upload { data, .. } = &command {
-            self.pixels += data.len();
+            self.pixels += PIXELS_PER_UPLOADED_BYTE * data.len();
         }
         self.changes.push((self.primitives.len(), Change::Memory(command)));
     }

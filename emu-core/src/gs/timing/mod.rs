@@ -123,10 +123,10 @@ impl Timing {
     pub fn draw(&mut self, primitive: &Primitive, state: &DrawState, stats: &mut Stats) -> Range<Cycles> {
         let footprint = Footprint::of(primitive, state.scissor, self.stamp_width);
         let (breaks, each) = self.frame_page.breaks(primitive, footprint);
-        let misses = state
-            .texturing
-            .as_ref()
-            .map_or(0, |texturing| self.texture_page.misses(primitive, texturing, footprint));
+        let misses = match &state.texturing {
+            Some(texturing) => self.texture_page.misses(primitive, texturing, footprint),
+            None => 0,
+        };
         stats.page_breaks += u64::from(breaks);
         stats.texture_page_breaks += u64::from(misses);
         let breaks = Cycles::bus((breaks * each + misses * TEXTURE_MISS).into());

@@ -85,7 +85,20 @@ pub struct TexturePage {
 
 impl TexturePage {
     /// How many times the page changes while a primitive is drawn.
+    #[inline(always)]
     pub fn misses(&mut self, primitive: &Primitive, texturing: &Texturing, footprint: Footprint) -> u32 {
+        match texturing.only_page {
+            Some(page) => u32::from(self.open.replace(page) != Some(page)),
+            None => self.misses_among_pages(primitive, texturing, footprint),
+        }
+    }
+
+    fn misses_among_pages(
+        &mut self,
+        primitive: &Primitive,
+        texturing: &Texturing,
+        footprint: Footprint,
+    ) -> u32 {
         let [a, b, c] = &primitive.vertices;
         let filter = &texturing.filter;
         let level = if filter.last_level == 0 { 0 } else { filter.detail((a.q + b.q + c.q) / 3.0).level };

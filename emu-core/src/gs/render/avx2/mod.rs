@@ -19,6 +19,7 @@ use self::vector::Ints;
 use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
+use crate::gs::Rect;
 use crate::gs::primitive::Shape;
 use crate::gs::state::DrawState;
 use crate::gs::texturing::Detail;
@@ -129,9 +130,12 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     }
     let queue = &mut queue[..];
     let mut spans = Spans::new();
-    let mut queued = 0;
+    let (mut queued, mut last_bounds) = (0, Rect::EMPTY);
     for primitive in run.primitives() {
-        pipeline.expect(coverage::in_band(primitive.bounds, run.band));
+        // In a mesh, the last primitive has fetched most of what this one needs.
+        if std::mem::replace(&mut last_bounds, primitive.bounds).is_apart_from(primitive.bounds) {
+            pipeline.expect(coverage::in_band(primitive.bounds, run.band));
+        }
         let planes = Planes::new(primitive, texel_scale);
         // A closure, unlike a function's name, is compiled with this function's features.
         spans.cover_with(primitive, run.band, state.scan_mask, |spans, outline| {
