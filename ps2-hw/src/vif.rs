@@ -100,6 +100,7 @@ impl VifCode {
         Self::of(Command::Mpg, address).with_num(pairs as u8)
     }
 
+    #[inline]
     pub const fn command(self) -> Command {
         if self.cmd() >= Command::Unpack as u8 { Command::Unpack } else { Command::from_bits(self.cmd()) }
     }

@@ -17,8 +17,8 @@ pub(crate) struct Entry(u32);
 impl Entry {
     pub const ROOTS: u32 = HIDDEN_BIT;
     const COUNT: usize = 3 * HIDDEN_BIT as usize;
-    /// So many words of the table are filled at once.
-    const GROUP: usize = 2;
+    /// So many are filled at once.
+    const GROUP: usize = 2 * u32::BITS as usize;
 }
 
 pub(crate) struct Divider {
@@ -33,12 +33,12 @@ impl Default for Divider {
     }
 }
 
-/// The word of the table that starts at `first`.
+/// The table's bits for the group that starts at `first`.
 #[inline(always)]
-fn work_out(first: u32) -> u32 {
-    let mantissas: [u32; 32] = from_fn(|index| first % HIDDEN_BIT + HIDDEN_BIT + index as u32);
+fn work_out(first: u32) -> u64 {
+    let mantissas: [u32; Entry::GROUP] = from_fn(|index| first % HIDDEN_BIT + HIDDEN_BIT + index as u32);
     // Each error is so small that its low word shows its sign.
-    let errors: [u32; 32] = if first < Entry::ROOTS {
+    let errors: [u32; Entry::GROUP] = if first < Entry::ROOTS {
         let results = quotients(HIDDEN_BIT, mantissas);
         from_fn(|i| results[i].wrapping_mul(mantissas[i]))
     } else {
@@ -46,7 +46,7 @@ fn work_out(first: u32) -> u32 {
         let results = roots(mantissas, odd);
         from_fn(|i| results[i].wrapping_mul(results[i]).wrapping_sub(mantissas[i] << (23 + odd)))
     };
-    (0..32).fold(0, |word, index| word | u32::from(errors[index] as i32 <= 0) << index)
+    (0..Entry::GROUP).fold(0, |bits, index| bits | u64::from(errors[index] as i32 <= 0) << index)
 }
 
 /// The quotient as far as it survives truncation, if the true remainder leaves the reference no choice.
@@ -75,9 +75,8 @@ impl Divider {
     pub fn excess(&mut self, Entry(entry): Entry) -> u32 {
         let word = (entry / u32::BITS) as usize;
         if self.table[word] == 0 {
-            for word in (word - word % Entry::GROUP..).take(Entry::GROUP) {
-                self.table[word] = work_out(word as u32 * u32::BITS);
-            }
+            let bits = work_out(entry - entry % Entry::GROUP as u32);
+            self.table.as_chunks_mut().0[word / 2] = [bits as u32, (bits >> u32::BITS) as u32];
         }
         !self.table[word] >> (entry % u32::BITS) & 1
     }

@@ -62,6 +62,8 @@ fn main() {
 fn upload_rate(format: GLenum, bits: u64, texels: &'static [Qword]) -> u64 {
     const UPLOADS: u64 = 32;
     glColorTableEXT(GL_TEXTURE_2D, GL_RGB, 256, GL_RGB, GL_UNSIGNED_BYTE, &[[0_u8; 3]; 256]);
+    // The sheet's last coordinates would be beyond the GS's range on a texture this large.
+    glTexCoord2f(0.5, 0.5);
     glFinish();
     let start = cycles();
     for _ in 0..UPLOADS {
