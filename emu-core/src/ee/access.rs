@@ -266,7 +266,7 @@ impl Ee {
     #[inline(always)]
     fn go_through_cache<const LOGS: bool>(&mut self, bus: &Bus, place: Place, access: Reach) -> Cycles {
         let Reach { address, is_store, has_code } = access;
-        let (line, is_miss) = self.caches.data.choose(place);
+        let (line, is_miss) = self.caches.data.choose(address, place);
         let alias = line.alias;
         let mut delay = Cycles(0);
         if is_miss {

@@ -92,10 +92,11 @@ impl<const SETS: usize> Cache<SETS> {
         self.set(place.0).ways.iter_mut().find(|line| line.place == place.line_start())
     }
 
-    /// The line that holds `place`; or else the one that has to be refilled with it, and `true`.
+    /// The line that holds `place`; or else the one that has to be refilled with it, and `true`. `index` agrees with
+    /// the place in the bits that pick a set, and may be known sooner.
     #[inline(always)]
-    pub fn choose(&mut self, place: Place) -> (&mut Line, bool) {
-        let set = self.set(place.0);
+    pub fn choose(&mut self, index: u32, place: Place) -> (&mut Line, bool) {
+        let set = self.set(index);
         if let Some(way) = set.ways.iter().position(|line| line.place == place.line_start()) {
             return (&mut set.ways[way], false);
         }

@@ -22,8 +22,8 @@ impl Entry {
 }
 
 pub(crate) struct Divider {
-    /// A bit for each entry, which is set if the reference gives the truncated result. The default entry's does. A word
-    /// with none set has to be worked out.
+    /// A bit for each entry: the reference's excess over the truncated result. That of the default entry is 0. Words
+    /// are kept as their difference from [`Divider::NO_WORD`], so those yet to be worked out are zero.
     table: Box<[u32]>,
 }
 
@@ -33,9 +33,9 @@ impl Default for Divider {
     }
 }
 
-/// The table's bits for the group that starts at `first`.
+/// The excesses of the group that starts at `first`.
 #[inline(always)]
-fn work_out(first: u32) -> u64 {
+fn work_out(first: u32) -> [u32; 2] {
     let mantissas: [u32; Entry::GROUP] = from_fn(|index| first % HIDDEN_BIT + HIDDEN_BIT + index as u32);
     // Each error is so small that its low word shows its sign.
     let errors: [u32; Entry::GROUP] = if first < Entry::ROOTS {
@@ -46,7 +46,8 @@ fn work_out(first: u32) -> u64 {
         let results = roots(mantissas, odd);
         from_fn(|i| results[i].wrapping_mul(results[i]).wrapping_sub(mantissas[i] << (23 + odd)))
     };
-    (0..Entry::GROUP).fold(0, |bits, index| bits | u64::from(errors[index] as i32 <= 0) << index)
+    let bits = (0..Entry::GROUP).fold(0, |bits, index| bits | u64::from(errors[index] as i32 > 0) << index);
+    [bits as u32, (bits >> u32::BITS) as u32]
 }
 
 /// The quotient as far as it survives truncation, if the true remainder leaves the reference no choice.
@@ -65,6 +66,9 @@ fn foregone_quotient(dividend: u32, divisor: u32) -> Option<u32> {
 }
 
 impl Divider {
+    /// No word of the table has these excesses.
+    pub const NO_WORD: u32 = 0x9E37_79B9;
+
     /// For compiled code.
     pub fn table(&mut self) -> *mut u32 {
         self.table.as_mut_ptr()
@@ -75,10 +79,10 @@ impl Divider {
     pub fn excess(&mut self, Entry(entry): Entry) -> u32 {
         let word = (entry / u32::BITS) as usize;
         if self.table[word] == 0 {
-            let bits = work_out(entry - entry % Entry::GROUP as u32);
-            self.table.as_chunks_mut().0[word / 2] = [bits as u32, (bits >> u32::BITS) as u32];
+            let words = work_out(entry - entry % Entry::GROUP as u32);
+            self.table.as_chunks_mut().0[word / 2] = words.map(|word| word ^ Self::NO_WORD);
         }
-        !self.table[word] >> (entry % u32::BITS) & 1
+        (self.table[word] ^ Self::NO_WORD) >> (entry % u32::BITS) & 1
     }
 
     #[inline(always)]
@@ -120,6 +124,12 @@ impl Divider {
             |root| self.div(a, root),
         )
     }
+}
+
+#[test]
+fn no_word_of_the_table_looks_unfilled() {
+    let mut words = (0..Entry::COUNT as u32).step_by(Entry::GROUP).flat_map(work_out);
+    assert_eq!(words.position(|word| word == Divider::NO_WORD), None);
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub(crate) extern "sysv64" fn add_excess_slowly(divider: &mut Divider, entry: En
 impl Emitter {
     /// Leaves in `rdx` the address of the word that holds the [`Entry`] in `eax`.
     fn find_excess(&mut self) {
-        x64!(self; mov edx, eax; shr edx, 5; shl edx, 2; add rdx, [r15 + field!(Constants, table)]);
+        x64!(self; rorx edx, eax, 3; and edx, 0x1FFF_FFFC; add rdx, [r15 + field!(Constants, table)]);
     }
 
     /// The table is too large for the host's nearer caches.
@@ -53,7 +53,7 @@ impl Emitter {
     /// Adds to `ecx` the excess at the [`Entry`] in `eax`; or goes to `unknown`.
     fn add_excess(&mut self, unknown: DynamicLabel) {
         self.find_excess();
-        x64!(self; mov edx, [rdx]; test edx, edx; jz =>unknown; bt edx, eax; sbb ecx, -1);
+        x64!(self; mov edx, [rdx]; test edx, edx; jz =>unknown; xor edx, Divider::NO_WORD as i32; bt edx, eax; adc ecx, 0);
     }
 
     /// Adds to `ecx` the excess at the [`Entry`] in `eax`. It may disturb any scratch register.

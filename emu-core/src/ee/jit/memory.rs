@@ -5,19 +5,21 @@ use ps2_hw::ee::{Op, Unit};
 
 use super::clock::Clock;
 use super::coprocessors::{fpr, vf};
-use super::{Site, quad};
+use super::{Context, Site, quad};
 use crate::bus::Bus;
 use crate::ee::access::{Shortcut, Shortcuts};
 use crate::ee::{Ee, Instruction};
 use crate::jit::{Emitter, field, x64};
 use crate::memory::{LINE_BYTES, Place};
 
-/// For an aligned access that has no shortcut: what it adds to the clock, with its place in the low word. Or a negative
+/// Returns the place of an aligned access that has no shortcut, and sets what it adds to the clock; or returns a negative
 /// number, if it is the interpreter's.
 ///
 /// Its convention spares most of the guest's registers a trip to memory.
-extern "win64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32) -> i64 {
-    ee.reach_plainly(bus, address, IS_STORE).map_or(-1, |(place, delay)| Clock::step(delay, place.0))
+extern "win64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32, step: &mut i64) -> i64 {
+    let Some((place, delay)) = ee.reach_plainly(bus, address, IS_STORE) else { return -1 };
+    *step = Clock::step(delay, 0);
+    place.0.into()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,8 +64,12 @@ impl Emitter {
                 x64!(e; jmp =>found; =>miss);
             }
             x64!(e; test al, size as i8 - 1; jnz =>slow);
-            e.call_lightly(function, |e| x64!(e; mov r8d, eax; mov rcx, r12; mov rdx, r13));
-            x64!(e; test rax, rax; js =>slow; add rbp, rax; mov eax, eax; sub rbp, rax; jmp =>found);
+            let step = field!(Context, step);
+            e.call_lightly(
+                function,
+                |e| x64!(e; mov r8d, eax; mov rcx, r12; mov rdx, r13; lea r9, [r15 + step]),
+            );
+            x64!(e; test rax, rax; js =>slow; add rbp, [r15 + step]; jmp =>found);
         });
         x64!(self; lea eax, [Rq(base) + offset]);
         if size == 16 {

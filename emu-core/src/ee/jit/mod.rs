@@ -24,6 +24,8 @@ use crate::jit::{Arena, Constants, Emitter, Home, Native, Width, enter, field, x
 struct Context {
     constants: Constants,
     clock: Clock,
+    /// What the latest access without a shortcut adds to the clock.
+    step: i64,
     /// VU0 has stopped, so macro instructions need not wait.
     vu0_is_idle: bool,
     exception: Option<Exception>,
@@ -159,6 +161,7 @@ impl Jit {
         let context = Context {
             constants: Constants::new(),
             clock: Clock::default(),
+            step: 0,
             vu0_is_idle: false,
             exception: None,
             slots: std::array::from_fn(Slot::vacant),
