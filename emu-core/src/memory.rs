@@ -192,6 +192,12 @@ impl Memory {
         self.qwords.as_mut_ptr()
     }
 
+    /// Where compiled code finds a word for each line, which is zero unless the line has code.
+    #[cfg(target_arch = "x86_64")]
+    pub fn code_marks(&self) -> *const u16 {
+        self.code.as_ptr()
+    }
+
     pub fn mark_code(&mut self, place: Place) {
         self.code[place.line()] |= 1 << (place.0 % LINE_BYTES / 4);
     }

@@ -94,6 +94,15 @@ impl Dmac {
         &mut self.channels[channel as usize]
     }
 
+    /// Where compiled code finds a channel's CHCR.
+    #[cfg(target_arch = "x86_64")]
+    pub fn chcr_offset(channel: Channel) -> usize {
+        use std::mem::offset_of;
+        offset_of!(Self, channels)
+            + channel as usize * size_of::<ChannelState>()
+            + offset_of!(ChannelState, chcr)
+    }
+
     /// Whether `channel` is started and allowed to run.
     #[inline]
     pub fn is_active(&self, channel: Channel) -> bool {

@@ -1,6 +1,6 @@
 //! Loads and stores.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use ps2_hw::ee::cop0::{CacheMode, CacheOp, ExceptionCode, TagLo, register};
 
 use super::cache::MISS;
@@ -19,10 +19,11 @@ const DEVICE_STORE: Cycles = Cycles::bus(2);
 const ACCELERATED_BYTES: u32 = 128;
 
 /// No access matches this tag: its middle bits are masked out of every address.
-const NO_LINE: u32 = LINE_BYTES / 2;
+pub(super) const NO_LINE: u32 = LINE_BYTES / 2;
 
 /// A virtual line that can be read, or written, with no effect but on its bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Shortcut {
     pub load_tag: u32,
     pub store_tag: u32,
@@ -33,7 +34,7 @@ pub(super) struct Shortcut {
 }
 
 impl Shortcut {
-    const NONE: Self = Self { load_tag: NO_LINE, store_tag: NO_LINE, direct_tag: NO_LINE, offset: 0 };
+    pub const NONE: Self = Self { load_tag: NO_LINE, store_tag: NO_LINE, direct_tag: NO_LINE, offset: 0 };
 }
 
 /// Remembers cache hits, so that repeating one skips the TLB and the tags. It never changes a result.
@@ -266,7 +267,7 @@ impl Ee {
     #[inline(always)]
     fn go_through_cache<const LOGS: bool>(&mut self, bus: &Bus, place: Place, access: Reach) -> Cycles {
         let Reach { address, is_store, has_code } = access;
-        let (line, is_miss) = self.caches.data.choose(address, place);
+        let (line, is_miss) = self.caches.data.choose(place);
         let alias = line.alias;
         let mut delay = Cycles(0);
         if is_miss {

@@ -67,14 +67,16 @@ impl Default for Line {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Set {
-    ways: [Line; 2],
+#[repr(C, align(32))]
+pub(super) struct Set {
+    pub ways: [Line; 2],
     /// The way filled least recently, which the next miss replaces.
-    victim: usize,
+    pub victim: usize,
 }
 
 /// A two-way cache of `SETS` sets.
 #[derive(Clone)]
+#[repr(transparent)]
 pub(super) struct Cache<const SETS: usize>([Set; SETS]);
 
 impl<const SETS: usize> Default for Cache<SETS> {
@@ -92,11 +94,10 @@ impl<const SETS: usize> Cache<SETS> {
         self.set(place.0).ways.iter_mut().find(|line| line.place == place.line_start())
     }
 
-    /// The line that holds `place`; or else the one that has to be refilled with it, and `true`. `index` agrees with
-    /// the place in the bits that pick a set, and may be known sooner.
+    /// The line that holds `place`; or else the one that has to be refilled with it, and `true`.
     #[inline(always)]
-    pub fn choose(&mut self, index: u32, place: Place) -> (&mut Line, bool) {
-        let set = self.set(index);
+    pub fn choose(&mut self, place: Place) -> (&mut Line, bool) {
+        let set = self.set(place.0);
         if let Some(way) = set.ways.iter().position(|line| line.place == place.line_start()) {
             return (&mut set.ways[way], false);
         }

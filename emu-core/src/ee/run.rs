@@ -53,7 +53,7 @@ impl Ee {
 
     #[inline]
     pub(super) fn fetch_line(&mut self, bus: &Bus, line: Place) {
-        if let (way, true) = self.caches.instruction.choose(line.0, line) {
+        if let (way, true) = self.caches.instruction.choose(line) {
             way.note_refill(line, CacheId::Instruction, &mut self.log);
             way.refill(line);
             self.now += MISS;

@@ -280,6 +280,32 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    /// Five lines compete for each of two sets, by way of four mirrors.
+    #[test]
+    fn both_engines_miss_the_cache_alike(
+        accesses in prop::collection::vec((prop::sample::select(&[Lw, Lw, Sw, Sw, Cache][..]), 1..5u32, 0..5i32, 0..2i32), 1..16),
+    ) {
+        let invalidate = ps2_hw::ee::cop0::CacheOp::DataHitInvalidate as u32;
+        let access = |&(op, base, page, line)| i(op, if op == Cache { invalidate } else { 8 }, base, 4096 * page + 64 * line);
+        let body: Vec<_> = accesses.iter().map(access).collect();
+        let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), i(Addiu, 8, 8, 1)]].concat();
+        let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+            let (machine, _) = run_on(engine, &code, |machine| {
+                for (base, mirror) in (1..).zip([0, 0, 0x8000_0000, 0x3000_0000]) {
+                    machine.ee.regs.set32(Gpr::from_bits(base), mirror | DATA);
+                }
+                machine.ee.regs.gpr[17][0] = 40;
+            });
+            (machine.stats(), machine.ee.regs)
+        });
+        prop_assert_eq!(reference.1.gpr[17][0], 0);
+        prop_assert_eq!(reference, compiled);
+    }
+}
+
 /// Operands with every length of mantissa, so that the lost carry, the guard bit and the divider's tables all show.
 #[test]
 fn compiled_arithmetic_equals_the_reference_on_many_operands() {

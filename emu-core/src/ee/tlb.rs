@@ -66,25 +66,48 @@ pub(crate) struct Tlb {
     pub asid: u8,
     /// By an address's top byte, the entry that matched last.
     hints: [u8; 256],
-    recent: [Option<KnownPage>; RECENT_PAGES],
+    pub(super) recent: [KnownPage; RECENT_PAGES],
 }
 
-const RECENT_PAGES: usize = 256;
+pub(super) const RECENT_PAGES: usize = 256;
 
 /// A page of RAM that has been looked up.
 #[derive(Clone, Copy)]
-struct KnownPage {
+pub(super) struct KnownPage {
     page: u32,
-    place: Place,
+    /// Added to an address, this gives its [`Place`].
+    pub offset: u32,
     mode: CacheMode,
     is_writable: bool,
+    /// The page again, if it is cached; and if it is writable too.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    pub cached_load_tag: u32,
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    pub cached_store_tag: u32,
+}
+
+impl KnownPage {
+    /// No page starts here.
+    const NO_PAGE: u32 = 1;
+    const NONE: Self = Self::new(Self::NO_PAGE, 0, CacheMode::Uncached, false);
+
+    const fn new(page: u32, offset: u32, mode: CacheMode, is_writable: bool) -> Self {
+        let cached_load_tag = if matches!(mode, CacheMode::Cached) { page } else { Self::NO_PAGE };
+        let cached_store_tag = if is_writable { cached_load_tag } else { Self::NO_PAGE };
+        Self { page, offset, mode, is_writable, cached_load_tag, cached_store_tag }
+    }
 }
 
 impl Default for Tlb {
     fn default() -> Self {
         // Parked in kseg0, which is never looked up.
         let unused = TlbEntry { hi: EntryHi::from_bits(KSEG0), ..TlbEntry::default() };
-        Self { entries: [unused; Self::ENTRIES], asid: 0, hints: [0; 256], recent: [None; RECENT_PAGES] }
+        Self {
+            entries: [unused; Self::ENTRIES],
+            asid: 0,
+            hints: [0; 256],
+            recent: [KnownPage::NONE; RECENT_PAGES],
+        }
     }
 }
 
@@ -97,7 +120,7 @@ impl Tlb {
 
     /// Must follow every change of `entries` or `asid`.
     pub fn forget(&mut self) {
-        self.recent = [None; RECENT_PAGES];
+        self.recent = [KnownPage::NONE; RECENT_PAGES];
     }
 
     #[inline(always)]
@@ -111,9 +134,9 @@ impl Tlb {
     /// Where in RAM `address` leads, if its page has been looked up lately.
     #[inline(always)]
     pub fn recall(&self, address: u32, is_store: bool) -> Option<(Place, CacheMode)> {
-        let known = self.recent[Self::slot(address)].as_ref()?;
+        let known = &self.recent[Self::slot(address)];
         let is_right = known.page == address & !(PAGE_BYTES - 1) && (known.is_writable || !is_store);
-        is_right.then_some((Place(known.place.0 + address % PAGE_BYTES), known.mode))
+        is_right.then_some((Place(address.wrapping_add(known.offset)), known.mode))
     }
 
     #[inline(always)]
@@ -125,9 +148,8 @@ impl Tlb {
     fn look_up_and_remember(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
         let target = self.look_up(address, is_store)?;
         if let Target::Ram(place, mode) = target {
-            let [page, start] = [address, place.0].map(|address| address & !(PAGE_BYTES - 1));
-            self.recent[Self::slot(address)] =
-                Some(KnownPage { page, place: Place(start), mode, is_writable: is_store });
+            let (page, offset) = (address & !(PAGE_BYTES - 1), place.0.wrapping_sub(address));
+            self.recent[Self::slot(address)] = KnownPage::new(page, offset, mode, is_store);
         }
         Ok(target)
     }

@@ -5,10 +5,9 @@
 use dynasmrt::DynamicLabel;
 
 use super::constants::{Constants, SMALLEST_SUM};
-use super::{Emitter, field, x64};
+use super::{Emitter, RCX, field, x64};
 use crate::float::{Divider, Entry, Float, Quotient};
 
-const RCX: u8 = 1;
 const FRACTION: i32 = 0x7F_FFFF;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,12 +15,12 @@ use dynasmrt::DynamicLabel;
 use super::constants::{
     BORROW_BITS, Constants, LARGEST, Lanes, MOST_FRACTION_BITS, SMALLEST_PRODUCT, SMALLEST_SUM,
 };
-use super::{Emitter, Home, field, x64};
+use super::{Emitter, Home, RAX, field, x64};
 use crate::float::{Float, lost_carry};
 
 /// The FPU works in the lowest lane alone.
 const SCALAR: u8 = 1;
-const RAX: u8 = 0;
+
 const ALL_LANES: u8 = 15;
 /// The vector registers that hold two operands: each its own, or `xmm1` and `xmm2`.
 pub type Operands = [u8; 2];

@@ -47,6 +47,9 @@ macro_rules! field {
 }
 pub(crate) use field;
 
+pub(crate) const RAX: u8 = 0;
+pub(crate) const RCX: u8 = 1;
+
 const ARENA_BYTES: usize = 32 << 20;
 /// More than any one block takes.
 const BLOCK_BYTES: usize = 1 << 20;

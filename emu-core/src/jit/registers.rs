@@ -117,21 +117,6 @@ impl Emitter {
         self.tenants = tenants;
     }
 
-    /// Calls a `win64` function that uses no guest register. Of those in the host's, it can disturb only `r8` to `r11`.
-    pub fn call_lightly(&mut self, function: *const (), arguments: impl FnOnce(&mut Self)) {
-        // The function has the first four words to itself.
-        const FRAME: i32 = 64;
-        let is_exposed = |tenant: &&Tenant| tenant.home.width == Width::Double && tenant.host >= 8;
-        let exposed: Vec<u8> = self.tenants.0.iter().filter(is_exposed).map(|tenant| tenant.host).collect();
-        let place = |host: u8| FRAME / 2 + 8 * i32::from(host - 8);
-        x64!(self; sub rsp, FRAME);
-        exposed.iter().for_each(|&host| x64!(self; mov [rsp + place(host)], Rq(host)));
-        arguments(self);
-        x64!(self; mov rax, QWORD function as i64; call rax);
-        exposed.iter().for_each(|&host| x64!(self; mov Rq(host), [rsp + place(host)]));
-        x64!(self; add rsp, FRAME);
-    }
-
     /// Gives `home` a host register, whose contents are the caller's to set.
     fn house(&mut self, home: Home, is_dirty: bool) -> u8 {
         if let Some(index) = self.tenants.position(home) {

@@ -5,7 +5,7 @@ use crate::ee::Ee;
 use crate::jit::{Emitter, x64};
 
 /// Cycles are counted from this bit up, and instructions below it.
-const CYCLE_SHIFT: u32 = 32;
+pub(super) const CYCLE_SHIFT: u32 = 32;
 /// Short enough for neither count to overflow.
 const LONGEST_RUN: Cycles = Cycles(1 << 30);
 

@@ -3,24 +3,13 @@
 use dynasmrt::DynamicLabel;
 use ps2_hw::ee::{Op, Unit};
 
-use super::clock::Clock;
 use super::coprocessors::{fpr, vf};
 use super::{Context, Site, quad};
-use crate::bus::Bus;
+
 use crate::ee::access::{Shortcut, Shortcuts};
 use crate::ee::{Ee, Instruction};
-use crate::jit::{Emitter, field, x64};
-use crate::memory::{LINE_BYTES, Place};
-
-/// Returns the place of an aligned access that has no shortcut, and sets what it adds to the clock; or returns a negative
-/// number, if it is the interpreter's.
-///
-/// Its convention spares most of the guest's registers a trip to memory.
-extern "win64" fn reach<const IS_STORE: bool>(ee: &mut Ee, bus: &Bus, address: u32, step: &mut i64) -> i64 {
-    let Some((place, delay)) = ee.reach_plainly(bus, address, IS_STORE) else { return -1 };
-    *step = Clock::step(delay, 0);
-    place.0.into()
-}
+use crate::jit::{Emitter, RAX, field, x64};
+use crate::memory::Place;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Access {
@@ -44,11 +33,10 @@ impl Access {
 impl Emitter {
     /// Leaves the place of an access in `rax`, or goes to `slow`.
     fn find_place(&mut self, (base, offset): (u8, i32), size: usize, access: Access, slow: DynamicLabel) {
-        const SLOT_BYTES: usize = size_of::<Shortcut>();
         let (shortcuts, found) = (field!(Ee, shortcuts.0), self.label());
-        let (tag, function) = match access {
-            Access::Store => (field!(Shortcut, store_tag), reach::<true> as *const ()),
-            _ => (field!(Shortcut, load_tag), reach::<false> as *const ()),
+        let (tag, routine) = match access {
+            Access::Store => (field!(Shortcut, store_tag), field!(Context, store_miss)),
+            _ => (field!(Shortcut, load_tag), field!(Context, load_miss)),
         };
         let take_shortcut = move |e: &mut Self, miss| {
             x64!(e
@@ -63,24 +51,14 @@ impl Emitter {
                 take_shortcut(e, miss);
                 x64!(e; jmp =>found; =>miss);
             }
-            x64!(e; test al, size as i8 - 1; jnz =>slow);
-            let step = field!(Context, step);
-            e.call_lightly(
-                function,
-                |e| x64!(e; mov r8d, eax; mov rcx, r12; mov rdx, r13; lea r9, [r15 + step]),
-            );
-            x64!(e; test rax, rax; js =>slow; add rbp, [r15 + step]; jmp =>found);
+            x64!(e; test al, size as i8 - 1; jnz =>slow; call QWORD [r15 + routine]; jns =>found; jmp =>slow);
         });
         x64!(self; lea eax, [Rq(base) + offset]);
         if size == 16 {
             x64!(self; and eax, -16);
         }
-        x64!(self
-            ; rorx ecx, eax, (LINE_BYTES.ilog2() - SLOT_BYTES.ilog2()) as i8
-            ; and ecx, ((Shortcuts::COUNT - 1) * SLOT_BYTES) as i32
-            ; mov edx, eax
-            ; and edx, Shortcuts::tag(u32::MAX, size) as i32
-        );
+        self.find_shortcut(RAX);
+        x64!(self; mov edx, eax; and edx, Shortcuts::tag(u32::MAX, size) as i32);
         if access == Access::DirectLoad {
             x64!(self; cmp edx, [r12 + rcx + shortcuts + field!(Shortcut, direct_tag)]; jne =>unexpected);
         } else {

@@ -8,6 +8,7 @@ mod flow;
 mod integer;
 mod links;
 mod memory;
+mod misses;
 mod mmi;
 
 use dynasmrt::DynamicLabel;
@@ -24,10 +25,12 @@ use crate::jit::{Arena, Constants, Emitter, Home, Native, Width, enter, field, x
 struct Context {
     constants: Constants,
     clock: Clock,
-    /// What the latest access without a shortcut adds to the clock.
-    step: i64,
     /// VU0 has stopped, so macro instructions need not wait.
     vu0_is_idle: bool,
+    load_miss: Native,
+    store_miss: Native,
+    /// The address of the memory's marks of code.
+    code_marks: usize,
     exception: Option<Exception>,
     slots: [Slot; SLOTS],
 }
@@ -161,12 +164,21 @@ impl Jit {
         let context = Context {
             constants: Constants::new(),
             clock: Clock::default(),
-            step: 0,
             vu0_is_idle: false,
+            load_miss: Native::default(),
+            store_miss: Native::default(),
+            code_marks: 0,
             exception: None,
             slots: std::array::from_fn(Slot::vacant),
         };
-        Some(Self { arena: Arena::new()?, context: Box::new(context), jumps: Jumps::default() })
+        let mut jit = Self { arena: Arena::new()?, context: Box::new(context), jumps: Jumps::default() };
+        jit.add_routines();
+        Some(jit)
+    }
+
+    fn add_routines(&mut self) {
+        [self.context.load_miss, self.context.store_miss] = [false, true]
+            .map(|is_store| self.arena.add(misses::routine(is_store)).expect("the arena is empty"));
     }
 
     pub fn is_full(&self) -> bool {
@@ -176,6 +188,7 @@ impl Jit {
     /// Every block that it has compiled must be forgotten with this.
     pub fn clear(&mut self) {
         self.arena.clear();
+        self.add_routines();
         (self.context.slots, self.jumps) = (std::array::from_fn(Slot::vacant), Jumps::default());
     }
 
@@ -207,6 +220,7 @@ impl Jit {
     pub fn run(&mut self, code: Native, ee: &mut Ee, bus: &mut Bus) -> Result<(), Exception> {
         self.context.slots[Slot::index(ee.regs.pc)] = Slot { pc: ee.regs.pc, code };
         self.context.renew(ee, bus);
+        self.context.code_marks = bus.memory.code_marks().expose_provenance();
         let (clock, memory) = (self.context.clock.reading, bus.memory.as_mut_ptr().cast());
         let pointers = [
             std::ptr::from_mut(ee).cast(),
