@@ -42,20 +42,32 @@ impl CodeCache {
     }
 
     /// Drops the blocks whose code or mapping has changed.
+    #[inline]
     pub fn drop_stale(&mut self, ee: &mut Ee, memory: &mut Memory) {
         let is_full = self.entries.len() > CAPACITY || self.jit.as_ref().is_some_and(EeJit::is_full);
         if (std::mem::take(&mut ee.code_is_stale) || is_full) && !self.entries.is_empty() {
-            self.jit.iter_mut().for_each(EeJit::clear);
-            *self = Self::new(self.jit.take());
+            self.drop_all();
         }
         while let Some(line) = memory.take_overwritten() {
-            for index in self.by_line.remove(&line).unwrap_or_default() {
-                let pc = self.entries[index as usize].block.pc;
-                if self.by_pc.get(&pc) == Some(&index) {
-                    self.by_pc.remove(&pc);
-                    self.recent[Self::slot(pc)] = None;
-                    self.jit.iter_mut().for_each(|jit| jit.unlink(pc));
-                }
+            self.drop_line(line);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn drop_all(&mut self) {
+        self.jit.iter_mut().for_each(EeJit::clear);
+        *self = Self::new(self.jit.take());
+    }
+
+    #[cold]
+    fn drop_line(&mut self, line: Place) {
+        for index in self.by_line.remove(&line).unwrap_or_default() {
+            let pc = self.entries[index as usize].block.pc;
+            if self.by_pc.get(&pc) == Some(&index) {
+                self.by_pc.remove(&pc);
+                self.recent[Self::slot(pc)] = None;
+                self.jit.iter_mut().for_each(|jit| jit.unlink(pc));
             }
         }
     }

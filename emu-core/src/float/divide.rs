@@ -7,7 +7,7 @@ use super::multiply::carry_save;
 use super::{BIAS, Float, HIDDEN_BIT, Outcome, Quotient};
 
 /// The digits after the leading 1.
-const STEPS: u32 = 24;
+pub(super) const STEPS: u32 = 24;
 
 /// A partial remainder in which 1.0 is bit 25.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ pub(super) fn roots<const N: usize>(mantissas: [u32; N], odd: u32) -> [u32; N] {
     std::array::from_fn(|i| roots[i].wrapping_add(digits[i] << 1) as u32 >> 2)
 }
 
-pub(super) fn quotient(dividend: u32, divisor: u32) -> u32 {
+fn quotient(dividend: u32, divisor: u32) -> u32 {
     quotients(dividend, [divisor])[0]
 }
 

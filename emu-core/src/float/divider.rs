@@ -5,8 +5,9 @@
 //! more than one.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
 
-use super::divide::{quotient, quotients, roots};
+use super::divide::{STEPS, quotients, roots};
 use super::{Float, HIDDEN_BIT, Quotient};
 
 /// A place in the table: a divisor's fraction, or [`Entry::ROOTS`] plus a radicand's low 24 bits.
@@ -50,19 +51,45 @@ fn work_out(first: u32) -> [u32; 2] {
     [bits as u32, (bits >> u32::BITS) as u32]
 }
 
-/// The quotient as far as it survives truncation, if the true remainder leaves the reference no choice.
+/// Whether the reference's last digit is 0. Each step waits for the digit before it, so this does all that it can
+/// without that.
+#[inline(always)]
+fn ends_in_zero(dividend: u32, divisor: u32) -> bool {
+    const QUARTER: u32 = 1 << 23;
+    // Its top nine bits are the reference's count of quarters.
+    let estimate =
+        |sum: u32, carry: u32| (sum & !(2 * QUARTER - 1)).wrapping_add(carry | sum & QUARTER) as i32;
+    let (mut sum, mut carry, mut guess) = (dividend << 2, 0, QUARTER as i32);
+    let is_zero = |guess: i32| (-2 * QUARTER as i32..QUARTER as i32).contains(&guess);
+    for _ in 0..STEPS {
+        // The 1 that completes a negation meets the complement's lowest bit alone, and carries.
+        let (addend, carried) = select_unpredictable(guess > 0, (!(divisor << 2 | 1), 2), (divisor << 2, 0));
+        let (either, both) = (sum ^ carry, sum & carry);
+        let taken = (either ^ addend, (both | either & addend) << 1 | carried);
+        let was_zero = is_zero(guess);
+        guess = select_unpredictable(was_zero, estimate(sum, carry), estimate(taken.0, taken.1));
+        (sum, carry) = select_unpredictable(was_zero, (either << 1, both << 2), (taken.0 << 1, taken.1 << 1));
+    }
+    is_zero(guess)
+}
+
+/// The reference's quotient, as far as it survives truncation.
 ///
 /// That gives the truncated quotient or the next. It gives the even one only after a last digit of 0, which leaves a
 /// remainder within 1.0 of zero.
 #[inline(always)]
-fn foregone_quotient(dividend: u32, divisor: u32) -> Option<u32> {
+fn quotient(dividend: u32, divisor: u32) -> u32 {
     let scaled = u64::from(dividend) << 24;
     let (truncated, remainder) = ((scaled / u64::from(divisor)) as u32, (scaled % u64::from(divisor)) as u32);
     let is_foregone = match truncated % 2 {
         0 => truncated >= 2 * HIDDEN_BIT || remainder >= HIDDEN_BIT,
         _ => divisor - remainder > HIDDEN_BIT,
     };
-    is_foregone.then_some(truncated | 1)
+    if is_foregone || !ends_in_zero(dividend, divisor) {
+        truncated | 1
+    } else {
+        truncated.next_multiple_of(2)
+    }
 }
 
 impl Divider {
@@ -89,7 +116,7 @@ impl Divider {
     fn quotient(&mut self, dividend: u32, divisor: u32) -> u32 {
         const ONE: u64 = (HIDDEN_BIT as u64) << 24;
         if dividend != HIDDEN_BIT {
-            return foregone_quotient(dividend, divisor).unwrap_or_else(|| quotient(dividend, divisor));
+            return quotient(dividend, divisor);
         }
         (ONE / u64::from(divisor)) as u32 + self.excess(Entry(divisor - HIDDEN_BIT))
     }
@@ -123,6 +150,16 @@ impl Divider {
             #[inline(always)]
             |root| self.div(a, root),
         )
+    }
+}
+
+#[test]
+fn the_last_digit_is_the_reference_s() {
+    let mut mantissas = crate::testing::operands().map(|bits| bits % HIDDEN_BIT + HIDDEN_BIT);
+    for _ in 0..1 << 20 {
+        let (dividend, divisor) = (mantissas.next().unwrap(), mantissas.next().unwrap());
+        let [expected] = quotients(dividend, [divisor]);
+        assert_eq!(ends_in_zero(dividend, divisor), expected % 2 == 0, "{dividend:#x} / {divisor:#x}");
     }
 }
 
