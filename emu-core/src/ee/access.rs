@@ -201,7 +201,8 @@ impl Ee {
 
     fn go_to(&mut self, bus: &Bus, place: Place, target: Target, address: u32, is_store: bool) {
         let access = Reach { address, is_store, has_code: bus.memory.line_has_code(place) };
-        self.now = self.now + self.reach::<true>(bus, target, access);
+        let delay = self.reach::<true>(bus, target, access);
+        self.now += delay;
     }
 
     /// Does all that an aligned access does but move its bytes and the clock, if it concerns nothing else. Returns its
@@ -261,7 +262,8 @@ impl Ee {
     }
 
     pub(super) fn delay(&mut self, cycles: Cycles) {
-        self.now = self.now + self.noted::<true>(cycles);
+        self.now += cycles;
+        self.noted::<true>(cycles);
     }
 
     #[inline(always)]
