@@ -13,7 +13,7 @@ use std::arch::x86_64::__m128i;
 use dynasmrt::DynamicLabel;
 
 use super::constants::{
-    BORROW_BITS, Constants, LARGEST, Lanes, MOST_FRACTION_BITS, SMALLEST_PRODUCT, SMALLEST_SUM,
+    BORROW_BITS, Constants, EXPONENT, LARGEST, Lanes, MOST_FRACTION_BITS, SMALLEST_PRODUCT, SMALLEST_SUM,
 };
 use super::{Emitter, Home, RAX, field, x64};
 use crate::float::{Float, lost_carry};
@@ -52,7 +52,9 @@ extern "sysv64" fn apply_lost_carry(product: __m128i, a: __m128i, b: __m128i) ->
         // If the mantissas' product is 2 or more, one more of its bits is cut off.
         let doubled = !(product ^ a ^ b) & 0x80_0000;
         let low = ((a & 0x7F_FFFF) | 0x80_0000).wrapping_mul((b & 0x7F_FFFF) | 0x80_0000);
-        let shows = (low & (0x7F_8000 | doubled) == 0) & (product << 1 != 0);
+        // Zero has no unit to lose. The host's infinity has to stay one, so that hasty code is found out.
+        let shows =
+            (low & (0x7F_8000 | doubled) == 0) & (product << 1 != 0) & (product & EXPONENT != EXPONENT);
         result[lane] = product.wrapping_sub(u32::from(shows & lost_carry(a, b)));
     }
     bytemuck::cast(result)

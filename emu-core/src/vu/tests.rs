@@ -234,3 +234,18 @@ fn assert_engines_agree_on_many_operands(source: &str, form: u32) {
         assert!(compiled.data == reference.data && compiled.regs == reference.regs, "round {round}");
     }
 }
+
+#[test]
+fn a_lost_carry_in_one_field_hides_no_overflow_in_another() {
+    let source =
+        "nop iaddiu vi2, vi0, 16 | again: nop lqi vf1, (vi1++) | nop lq vf2, 16(vi0) | mul vf3, vf1, vf2 nop
+        nop nop | nop ibne vi1, vi2, again | nop nop | nop iaddiu vi1, vi0, 0";
+    let (mut vu, mut jit) = (run(source), VuJit::new());
+    // Only the last turn overflows, by when the loop is compiled.
+    let data = bytemuck::cast_slice_mut::<_, [u32; 4]>(vu.data_mut());
+    data[..16].fill([0x3980_4000; 4]);
+    (data[15][1], data[16]) = (0x7F80_0000, [0x401C_5600; 4]);
+    vu.start(0, Cycles(0));
+    vu.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+    assert_eq!(vu.regs.vf(VfReg::from_bits(3))[1], Float::MAX);
+}
