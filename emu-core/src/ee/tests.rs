@@ -1,9 +1,10 @@
 use proptest::prelude::*;
-use ps2_hw::ee::cop0::ExceptionCode;
+use ps2_hw::ee::cop0::{CacheMode, CacheOp, EntryLo, ExceptionCode};
 use ps2_hw::ee::{Flow, Gpr, Op, Op::*, ROWS, Unit};
 use ps2_hw::vu::{MacroInstruction, VfReg};
 
 use super::Registers;
+use super::tlb::{PAGE_BYTES, Tlb, TlbEntry};
 use crate::float::Float;
 use crate::program::Segment;
 use crate::testing::{Nobody, float_bits, seeded};
@@ -214,6 +215,95 @@ fn instructions_take_their_documented_time() {
     }
 }
 
+/// Goes round `body` until its last turns are compiled. Registers from 1 on start as `inputs`, and 17 counts down.
+fn assert_engines_agree_on_loop(body: &[u32], inputs: &[u32], prepare: impl Fn(&mut Machine)) -> Crash {
+    let code = [body, &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), NOP]].concat();
+    let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+        let (machine, crash) = run_on(engine, &code, |machine| {
+            (1..)
+                .zip(inputs)
+                .for_each(|(number, &value)| machine.ee.regs.set32(Gpr::from_bits(number), value));
+            machine.ee.regs.gpr[17][0] = 200;
+            prepare(machine);
+        });
+        (crash, machine.stats(), machine.ee.regs, machine.bus.vu0.regs)
+    });
+    assert_eq!(reference, compiled);
+    reference.0
+}
+
+/// Register 1 takes the value of register 2 in one late turn.
+fn switch_late() -> [u32; 2] {
+    [i(Addiu, 15, 17, -10), r(Movz, 1, 2, 15)]
+}
+
+#[test]
+fn a_loop_with_more_registers_than_the_host_has_room_for_three_operands() {
+    let sums = (1..=8).map(|n| r(Addu, n, n, 17));
+    let body: Vec<_> =
+        sums.chain([i(Andi, 9, 17, 1), r(Addu, 10, 1, 2), r(Addu, 11, 3, 4), r(Movz, 11, 10, 9)]).collect();
+    assert_engines_agree_on_loop(&[&body[..], &[r(Addu, 1, 1, 11)]].concat(), &[], |_| {});
+}
+
+#[test]
+fn a_loop_that_drops_its_own_line_fetches_it_again() {
+    let invalidate = i(Cache, CacheOp::InstructionHitInvalidate as u32, 1, 0);
+    assert_engines_agree_on_loop(&[invalidate], &[CODE], |_| {});
+}
+
+#[test]
+fn a_compiled_load_follows_its_pointer_to_another_mirror() {
+    let body = [&switch_late()[..], &[i(Lw, 3, 1, 0), r(Addu, 4, 4, 3)]].concat();
+    // The first load makes the mirror's page known, but leaves no shortcut to the line.
+    assert_engines_agree_on_loop(
+        &[&[i(Lw, 3, 2, 64)], &body[..]].concat(),
+        &[DATA, 0x8000_0000 | DATA],
+        |machine| {
+            machine.bus.memory.write_at(DATA, &[7u32]);
+        },
+    );
+}
+
+#[test]
+fn a_compiled_store_notices_code() {
+    // It stores beside itself, and at last over its first instruction.
+    let body = [&[i(Addiu, 4, 4, 1)], &switch_late()[..], &[i(Sw, 3, 1, 0)]].concat();
+    assert_engines_agree_on_loop(&body, &[CODE + 60, CODE, i(Addiu, 4, 4, 100)], |_| {});
+}
+
+#[test]
+fn a_compiled_store_faults_on_a_page_that_can_only_be_read() {
+    const PAGE: u32 = 0x5000_0000;
+    let body = [&switch_late()[..], &[i(Lw, 3, 2, 0), i(Sw, 3, 1, 0)]].concat();
+    let crash = assert_engines_agree_on_loop(&body, &[DATA, PAGE], |machine| {
+        let lo = EntryLo::new().with_global(true).with_valid(true).with_cache(CacheMode::Cached);
+        let lo = lo.with_pfn(DATA / PAGE_BYTES + 1).into_bits();
+        machine.ee.tlb.entries[Tlb::ENTRIES - 1] = TlbEntry::new(0, PAGE, [lo; 2]);
+        machine.ee.mappings_changed();
+    });
+    assert_eq!(crash.pc, CODE + 12);
+}
+
+#[test]
+fn compiled_misses_make_way_for_dma() {
+    const GIF_CHANNEL: u32 = 0x1000_A000;
+    let kick = [i(Sw, 1, 2, 0x10), i(Sw, 3, 2, 0x20), i(Sw, 4, 2, 0)];
+    // The store is to what the channel reads first. Each access evicts the last but one.
+    let misses = (1..64).map(|n| i(Lw, 6, 1, 4096 * (1 + n % 3)));
+    let body: Vec<_> = kick.into_iter().chain([i(Sw, 0, 1, 0)]).chain(misses).collect();
+    assert_engines_agree_on_loop(&body, &[DATA, GIF_CHANNEL, 1024, 0x101], |_| {});
+}
+
+#[test]
+fn compiled_macro_instructions_wait_for_a_microprogram() {
+    let (vcallms_0, vadd_vf3_vf1_vf2) = (0x4A00_0038, 0x4BE2_08E8);
+    assert_engines_agree_on_loop(&[vcallms_0, vadd_vf3_vf1_vf2], &[], |machine| {
+        let nop = ps2_hw::vu::Pair::NOP;
+        let end = ps2_hw::vu::Pair { upper: nop.upper.with_e(true), ..nop };
+        machine.bus.vu0.load(0, [nop, nop, nop, nop, end, nop].map(|pair| pair.into_bits()));
+    });
+}
+
 /// Any instruction that stays within registers 0 to 7 and memory at `$s0`, or a branch over the next two.
 fn any_instructions() -> impl Strategy<Value = Vec<u32>> {
     let is_wanted = |row: &&ps2_hw::ee::Row| {
@@ -288,7 +378,7 @@ proptest! {
     fn both_engines_miss_the_cache_alike(
         accesses in prop::collection::vec((prop::sample::select(&[Lw, Lw, Sw, Sw, Cache][..]), 1..5u32, 0..5i32, 0..2i32), 1..16),
     ) {
-        let invalidate = ps2_hw::ee::cop0::CacheOp::DataHitInvalidate as u32;
+        let invalidate = CacheOp::DataHitInvalidate as u32;
         let access = |&(op, base, page, line)| i(op, if op == Cache { invalidate } else { 8 }, base, 4096 * page + 64 * line);
         let body: Vec<_> = accesses.iter().map(access).collect();
         let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), i(Addiu, 8, 8, 1)]].concat();
@@ -326,7 +416,8 @@ fn compiled_arithmetic_equals_the_reference_on_many_operands() {
         f(AddS, 5, 5, 4),
         i(Swc1, 5, 18, 52),
     ]);
-    body.extend([i(Lwc1, 4, 16, 4), f(AddS, 5, 5, 4), i(Swc1, 5, 18, 56)]);
+    body.extend([i(Lwc1, 4, 16, 4), f(AddS, 5, 5, 4)]);
+    body.extend([f(MulS, 6, 1, 1), f(MulS, 7, 6, 2), f(AddS, 6, 6, 7), f(AddS, 5, 5, 6), i(Swc1, 5, 18, 56)]);
     body.extend([
         r(Cfc1, 31, 0, 1),
         i(Sw, 1, 18, 60),

@@ -208,6 +208,28 @@ fn a_loop_is_exact_whatever_it_takes_for_granted() {
     assert_engines_agree_on_many_operands(source, 0x7FFF_0000);
 }
 
+/// A multiplier is replaced between its broadcasts, by compiled code and by the interpreter. I and a rotated VF00 are
+/// not what they were on entry.
+#[test]
+fn a_loop_forgets_what_it_knew_of_a_register_that_changes() {
+    let source = "nop lq vf10, 0(vi0) | nop iaddiu vi2, vi0, 512 | nop loi 1.0
+        again: nop lq vf1, 0(vi1) | mulx vf3, vf10, vf1x lq vf1, 1(vi1) | muly vf4, vf10, vf1y rinit R, vf3x
+        mulz vf5, vf10, vf1z nop | nop rnext vf1, R | mulw vf6, vf10, vf1w loi 0.3 | muli vf7, vf10, I loi 1.0
+        nop mr32 vf2, vf0 | mul.z vf7, vf2, vf4 sq vf4, 512(vi1) | nop sq vf5, 513(vi1) | nop iaddiu vi1, vi1, 4
+        nop sq vf6, 510(vi1) | nop sq vf7, 511(vi1) | nop ibne vi1, vi2, again | nop nop | nop iaddiu vi1, vi0, 0";
+    assert_engines_agree_on_many_operands(source, 0x7FFF_0000);
+}
+
+/// Its results are still in flight a turn later.
+#[test]
+fn a_loop_shorter_than_the_pipeline_leaves_the_flags_of_its_last_turns() {
+    let source = "nop lq vf1, 0(vi0) | nop lq vf2, 1(vi0) | mula ACC, vf1, vf1 iaddiu vi1, vi0, 99
+        sub vf3, vf0, vf0 iaddiu vi2, vi0, 0xFF | suba.x ACC, vf0, vf2 nop
+        again: msuba ACC, vf2, vf2 ibne vi1, vi0, again | nop iaddi vi1, vi1, -1
+        nop fmand vi3, vi2";
+    assert_engines_agree_on_many_operands(source, u32::MAX);
+}
+
 /// In most rounds, the first four quadwords have only the bits of `form`.
 fn assert_engines_agree_on_many_operands(source: &str, form: u32) {
     let (mut reference, mut jit) = (run(source), VuJit::new());
