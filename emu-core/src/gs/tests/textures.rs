@@ -216,6 +216,20 @@ fn mtba_finds_levels_packed_after_the_texture() {
 }
 
 #[test]
+fn an_indexed_texture_has_its_levels_too() {
+    on_both(|rig| {
+        rig.upload(PALETTE, Rect::new(0, 0, 16, 16), &(0..256).collect::<Vec<_>>());
+        // 64x64 pixels are 16 blocks.
+        let texture = in_format(TEXTURE, Psm::T8);
+        rig.upload_row(Buffer { base: texture.base + 16, ..texture }, &[5]);
+        let tex1 = Tex1::new().with_mtba(true).with_mxl(1).with_mmin(MinFilter::NearestMipmapNearest);
+        rig.set(Reg::Tex1_1, tex1.with_k(16));
+        rig.set(Reg::Tex0_1, indexed(Psm::T8, ClutLoad::Load).with_tw(6).with_th(6));
+        assert_eq!(sample_at(rig, 1.0), 5);
+    });
+}
+
+#[test]
 fn texture_functions_combine_texel_and_vertex() {
     use TexFunction::*;
     on_both(|rig| {

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 
 use super::random::{any_psm, seeded};
 use super::rig::*;
+use crate::gs::Region;
 use crate::gs::memory::{SharedWords, Vram};
 
 /// The word of memory, and the bit of it, where a pixel of a one-page buffer starts.
@@ -112,21 +113,24 @@ fn a_copy_in_the_right_order_moves_overlapping_rows_whole() {
 proptest! {
     #![proptest_config(seeded(100))]
 
-    /// Data goes up, across and down again, a quadword at a time so that pixels get cut in two.
     #[test]
     fn whole_indexed_blocks_move_as_their_pixels_do(
         psm in prop::sample::select(&[Psm::T8, Psm::T4][..]),
         (base, width) in (0..1u32 << 14, 0..5u32),
         blocks in [0..70u32, 0..130, 1..9, 1..4],
         seed in any::<u32>(),
+        cut in any::<prop::sample::Index>(),
     ) {
         let (buffer, (across, down)) = (Buffer { base, width, psm }, psm.block_size());
         let rect = Rect::new(blocks[0] * across, blocks[1] * down, blocks[2] * across, blocks[3] * down);
-        let index = |at: u32| (at.wrapping_add(seed).wrapping_mul(0x9E37_79B9) >> (32 - psm.bits())) as u8;
-        let indices: Vec<u8> = (0..rect.area()).map(index).collect();
+        let index = |at: u32| at.wrapping_add(seed).wrapping_mul(0x9E37_79B9) >> (32 - psm.bits());
+        let indices: Vec<u32> = (0..rect.area()).map(index).collect();
         let (by_blocks, by_pixels) = (Vram::default(), Vram::default());
-        by_blocks.write_indexed(buffer, rect, &indices);
-        rect.points().zip(indices).for_each(|((x, y), index)| by_pixels.write(buffer, x, y, index.into()));
+        let data: Vec<u8> = bytemuck::cast_slice(&pack(psm, &indices)).to_vec();
+        let (head, tail) = data.split_at(cut.index(data.len()));
+        Region { buffer, rect }.write(&by_blocks, 0, head);
+        Region { buffer, rect }.write(&by_blocks, head.len(), tail);
+        rect.points().zip(indices).for_each(|((x, y), index)| by_pixels.write(buffer, x, y, index));
 
         let (pitch, palette) = (rect.right as u32, std::array::from_fn(|index| !(index as u32)));
         let texels = SharedWords::new((pitch * rect.bottom as u32) as usize);
@@ -138,6 +142,7 @@ proptest! {
         }
     }
 
+    /// Data goes up, across and down again, a quadword at a time so that pixels get cut in two.
     #[test]
     fn any_rectangle_survives_all_three_transfers(
         psm in any_psm(),
