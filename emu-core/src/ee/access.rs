@@ -266,6 +266,7 @@ impl Ee {
         self.noted::<true>(cycles);
     }
 
+    /// `jit/misses.rs` has to do the same.
     #[inline(always)]
     fn go_through_cache<const LOGS: bool>(&mut self, bus: &Bus, place: Place, access: Reach) -> Cycles {
         let Reach { address, is_store, has_code } = access;

@@ -1,8 +1,9 @@
 //! What the EE's and the VUs' compilers share: executable memory, the emitter, and the way into compiled code.
 //!
-//! Compiled code is x86-64 with AVX2. Between blocks, and around calls, the guest's state is where the interpreter keeps
-//! it, so any instruction, or any rare case of one, can be left to the interpreter. While it runs, `r12` points to the processor, `r15`
-//! to a context that starts with [`Constants`], and `r13` and `r14` to what each compiler chooses. `rbp` is its clock.
+//! Compiled code is x86-64 with AVX2. Before it calls the interpreter, it puts the state that is needed where the
+//! interpreter keeps it, so any instruction, or any rare case of one, can be left to that. While it runs, `r12` points
+//! to the processor, `r15` to a context that starts with [`Constants`], and `r13` and `r14` to what each compiler
+//! chooses. The EE's keeps its clock in `rbp`.
 
 #![allow(unsafe_code)]
 // The assembler's macro converts every operand.

@@ -91,6 +91,8 @@ impl Emitter {
 
     /// Points `rdi` to the cache's line for the place in `edx`. Goes to `hit` if it was there.
     fn find_or_fill_line(&mut self, hit: DynamicLabel, unusual: DynamicLabel) {
+        // The address picks the set, so it has to agree with its place in those bits.
+        const { assert!(DATA_SETS as u32 * LINE_BYTES <= PAGE_BYTES && size_of::<Set>().is_power_of_two()) };
         let (ways, line_bytes) = (field!(Set, ways), size_of::<Line>() as i32);
         let (place, dirty, victim) = (field!(Line, place), field!(Line, dirty), field!(Set, victim));
         x64!(self

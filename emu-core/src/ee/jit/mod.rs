@@ -229,7 +229,7 @@ impl Jit {
             (&raw mut *self.context).cast(),
         ];
         // SAFETY: `code` and every link are from this arena, since it was last cleared. Compiled code reaches
-        // memory only through shortcuts, which lead to places within it.
+        // memory only through shortcuts and known pages, which lead to places within it.
         self.context.clock.reading = unsafe { enter(code, clock, pointers) };
         self.context.clock.settle(ee);
         self.context.exception.take().map_or(Ok(()), Err)

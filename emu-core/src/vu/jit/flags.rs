@@ -267,7 +267,7 @@ impl Flags {
         self.has_shown_inherited || self.results().into_iter().flatten().any(Unflagged::is_inherited)
     }
 
-    /// The same for the results whose flags have not been worked out.
+    /// Puts the results whose flags have not been worked out where the next block expects them.
     pub fn hand_over_results(&self, e: &mut Emitter) {
         for (age, result) in self.results().into_iter().enumerate().rev() {
             let to = Unflagged::handed_over(age);

@@ -8,6 +8,7 @@ use super::block::Step;
 use super::flags::{ALL, Slot};
 use super::values::{Holder, Values, lanes};
 use super::{Base, Context, vi};
+use crate::float::Quotient;
 use crate::jit::divide::Division;
 use crate::jit::{Emitter, field, x64};
 use crate::vu::flags::FlagUpdate;
@@ -181,6 +182,7 @@ impl Emitter {
                 let division = self.division(values, step.pair.lower);
                 self.start_division(division, word.fs() == VfReg::ZERO && word.fsf() == Field::W, None);
                 self.prefetch_excess();
+                const { assert!(size_of::<Quotient>() == size_of::<u64>()) };
                 x64!(self; mov [r12 + field!(Vu, in_flight.q)], rcx; mov [r15 + field!(Context, excess)], eax);
             }
             _ => {

@@ -55,6 +55,8 @@ impl Base {
     }
 
     fn home_of(self, holder: Holder) -> Home {
+        // I is read with the three words after it.
+        const { assert!(field!(Vu, regs.i) as usize + size_of::<Vector>() <= size_of::<Vu>()) };
         let offset = match holder {
             Holder::Vf(register) => field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32,
             Holder::Acc => field!(Vu, regs.acc),
