@@ -271,3 +271,19 @@ fn a_lost_carry_in_one_field_hides_no_overflow_in_another() {
     vu.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
     assert_eq!(vu.regs.vf(VfReg::from_bits(3))[1], Float::MAX);
 }
+
+#[test]
+fn a_result_from_before_fsset_sets_no_sticky_flag_after_it() {
+    let source =
+        "nop iaddiu vi2, vi0, 16 | again: add vf3, vf2, vf0 iaddi vi2, vi2, -1 | nop nop | nop nop | nop nop
+        nop b halfway | add vf3, vf2, vf0 nop | halfway: nop fsset 0 | nop nop | nop nop | nop nop | nop nop
+        nop fsand vi3, 0xFC0 | nop ior vi4, vi4, vi3 | add vf3, vf2, vf0 nop | nop nop | nop nop | nop nop
+        nop xgkick vi0 | nop ibne vi2, vi0, again | nop nop";
+    let (mut vu, mut jit) = (run(source), VuJit::new());
+    assert_eq!(vi(&vu, 4), 0);
+    vu.start(0, Cycles(0));
+    while vu.is_running() {
+        vu.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+    }
+    assert_eq!(vi(&vu, 4), 0);
+}

@@ -216,6 +216,8 @@ impl Flags {
             x64!(e; mov [r12 + field!(Vu, regs.mac)], dx);
             if uses(step, Resources::STATUS) {
                 e.conditions();
+                // Its sticky flags were set already, and FSSET may have cleared them since.
+                x64!(e; and eax, Status::new().with_conditions(Conditions::all()).into_bits().into());
                 e.update_status(Base::OWN, ALL.with_conditions(Conditions::empty()));
             }
         }
