@@ -37,6 +37,9 @@ pub(crate) struct EeWait {
 }
 
 impl Bus {
+    /// The channels that a store may have to [yield to](Self::yield_to_dma).
+    pub const EAGER_CHANNELS: [Channel; 2] = [Channel::Vif1, Channel::Gif];
+
     fn side_is_busy(&self, unit: VuId) -> bool {
         match unit {
             VuId::Vu0 => self.dmac.is_active(Channel::Vif0) || self.vif0.has_work() || self.vu0.is_running(),
@@ -120,7 +123,7 @@ impl Bus {
                 && crate::dmac::place(state.madr)
                     .is_some_and(|start| place.0.wrapping_sub(start.line_start().0) < bytes + 2 * LINE_BYTES)
         };
-        is_about_to_read(Channel::Vif1) || is_about_to_read(Channel::Gif)
+        Self::EAGER_CHANNELS.into_iter().any(is_about_to_read)
     }
 
     /// Lets time pass for a waiting EE: up to `limit`, the next event, or the end of a transfer. Returns the time.

@@ -70,6 +70,8 @@ pub(crate) struct Tlb {
 }
 
 pub(super) const RECENT_PAGES: usize = 256;
+/// An address's top byte tells the mirrors of one page apart.
+pub(super) const SEGMENT_SHIFT: u32 = 24;
 
 /// A page of RAM that has been looked up.
 #[derive(Clone, Copy)]
@@ -141,7 +143,7 @@ impl Tlb {
 
     #[inline(always)]
     fn slot(address: u32) -> usize {
-        ((address / PAGE_BYTES) ^ (address >> 24)) as usize % RECENT_PAGES
+        ((address / PAGE_BYTES) ^ (address >> SEGMENT_SHIFT)) as usize % RECENT_PAGES
     }
 
     #[inline(never)]
@@ -155,7 +157,7 @@ impl Tlb {
     }
 
     fn find(&mut self, address: u32) -> Option<&TlbEntry> {
-        let hint = &mut self.hints[(address >> 24) as usize];
+        let hint = &mut self.hints[(address >> SEGMENT_SHIFT) as usize];
         if !self.entries[usize::from(*hint)].matches(address, self.asid) {
             *hint = self.entries.iter().position(|entry| entry.matches(address, self.asid))? as u8;
         }

@@ -4,7 +4,7 @@
 //! rest is left to [`Ee::reach_plainly`].
 
 use dynasmrt::DynamicLabel;
-use ps2_hw::dma::{Channel, Chcr};
+use ps2_hw::dma::Chcr;
 
 use super::Context;
 use super::clock::{CYCLE_SHIFT, Clock};
@@ -12,7 +12,7 @@ use crate::bus::Bus;
 use crate::dmac::Dmac;
 use crate::ee::access::{NO_LINE, Shortcut, Shortcuts};
 use crate::ee::cache::{Line, Set};
-use crate::ee::tlb::{KnownPage, PAGE_BYTES, RECENT_PAGES};
+use crate::ee::tlb::{KnownPage, PAGE_BYTES, RECENT_PAGES, SEGMENT_SHIFT};
 use crate::ee::{DATA_SETS, Ee, MISS, WRITE_BACK};
 use crate::jit::{Emitter, RAX, RCX, field, x64};
 use crate::memory::LINE_BYTES;
@@ -61,7 +61,7 @@ impl Emitter {
             if is_store { field!(KnownPage, cached_store_tag) } else { field!(KnownPage, cached_load_tag) };
         x64!(self
             ; rorx ecx, eax, PAGE_BYTES.ilog2() as i8
-            ; rorx edx, eax, 24
+            ; rorx edx, eax, SEGMENT_SHIFT as i8
             ; xor ecx, edx
             ; and ecx, RECENT_PAGES as i32 - 1
             ; imul ecx, ecx, size_of::<KnownPage>() as i32
@@ -83,7 +83,7 @@ impl Emitter {
             ; cmp WORD [rdi + 2 * rcx], 0
             ; jne =>unusual
         );
-        for channel in [Channel::Vif1, Channel::Gif] {
+        for channel in Bus::EAGER_CHANNELS {
             let chcr = field!(Bus, dmac) + Dmac::chcr_offset(channel) as i32;
             x64!(self; test DWORD [r13 + chcr], Chcr::new().with_str(true).into_bits() as i32; jnz =>unusual);
         }

@@ -9,7 +9,7 @@ use ps2_hw::vu::{
 use super::attempt::{EXPONENTS, Manner};
 use super::block::Step;
 use super::facts::{Ease, Facts};
-use super::flags::{ALL, Flags, Wanted};
+use super::flags::{ALL, Flags, Slot, Wanted};
 use super::values::{Holder, Values, lanes};
 use super::{Base, Context};
 use crate::jit::float::{Carry, Operands, is_short};
@@ -188,6 +188,27 @@ impl Emitter {
         }
     }
 
+    /// Goes to `done` with the result in `xmm0`, and its flags in their slot if they are wanted.
+    fn compute_by_reference(
+        &mut self,
+        values: &Values,
+        word: Upper,
+        flags: Option<Slot>,
+        done: DynamicLabel,
+    ) {
+        let result = field!(Context, result);
+        for holder in [Holder::Vf(word.fs()), Holder::Vf(word.ft()), Holder::Acc] {
+            values.publish(self, holder);
+        }
+        self.call_and_return(compute_slowly as *const (), |e| {
+            x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
+            if let Some(slot) = flags {
+                x64!(e; lea rcx, [r15 + slot.offset]);
+            }
+        });
+        x64!(self; vmovups xmm0, [r15 + result]; jmp =>done);
+    }
+
     /// Leaves the result in `xmm0`, and gives `flags` what they need. `seen` shows what its operands tend to be.
     pub(super) fn micro_upper(
         &mut self,
@@ -202,23 +223,11 @@ impl Emitter {
             return;
         }
         let (slot, wanted, dest) = (flags.slot(), flags.wanted(), row.fields(word.into_bits()));
-        let wants_flags = wanted != Wanted::Nothing;
-        let (done, result) = (self.label(), field!(Context, result));
-        let by_reference = |values: Values| {
-            move |e: &mut Self| {
-                [Holder::Vf(word.fs()), Holder::Vf(word.ft()), Holder::Acc]
-                    .into_iter()
-                    .for_each(|it| values.publish(e, it));
-                e.call_and_return(compute_slowly as *const (), |e| {
-                x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32; lea rdx, [r15 + result]; xor ecx, ecx);
-                if wants_flags {
-                    x64!(e; lea rcx, [r15 + slot.offset]);
-                }
-            });
-                x64!(e; vmovups xmm0, [r15 + result]; jmp =>done);
-            }
-        };
-        let slow = (step.manner == Manner::Careful).then(|| self.cold(by_reference(values.clone())));
+        let (wants_flags, done) = (wanted != Wanted::Nothing, self.label());
+        let slow = (step.manner == Manner::Careful).then(|| {
+            let values = values.clone();
+            self.cold(move |e| e.compute_by_reference(&values, word, wants_flags.then_some(slot), done))
+        });
         let (a, b) = vu::operands(op, seen.vf(word.fs()), seen.vf(word.ft()), seen.i, seen.q);
         let loses_carry = |field: Field| is_short(a[field.index()]) && !is_short(b[field.index()]);
         let carry = ease.carry.or(dest.iter().any(loses_carry).then_some(Carry::Likely));
