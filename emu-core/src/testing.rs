@@ -3,14 +3,18 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::base::jit::Runtime;
 use crate::chips::gs::RenderOptions;
 use crate::machine::board::Board;
 use crate::machine::bus::Bus;
 use crate::machine::devices::Devices;
 use crate::{Cycles, Host, Ram, Region};
 
-/// The same cases on every run.
+/// The same cases on every run. `XGKICK_CASES` is a factor for their number, such as 100 or 0.1.
 pub fn seeded(cases: u32) -> Config {
+    let factor =
+        std::env::var("XGKICK_CASES").map_or(1.0, |text| text.parse().expect("XGKICK_CASES is a number"));
+    let cases = (f64::from(cases) * factor).ceil() as u32;
     Config { cases, rng_seed: RngSeed::Fixed(0x5053_0002), failure_persistence: None, ..Config::default() }
 }
 
@@ -72,10 +76,5 @@ impl Bench {
 
 /// Whether the compilers ought to work here. Where they do, a test of them fails if nothing was compiled.
 pub fn host_runs_compiled_code() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi2");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+    Runtime::<()>::is_supported()
 }

@@ -240,13 +240,11 @@ impl Memory {
     }
 
     /// Where compiled code finds [`Place`] 0.
-    #[cfg(target_arch = "x86_64")]
     pub fn as_mut_ptr(&mut self) -> *mut u128 {
         self.qwords.as_mut_ptr()
     }
 
     /// Where compiled code finds a word for each line, which is zero unless the line has code.
-    #[cfg(target_arch = "x86_64")]
     pub fn code_marks(&self) -> *const u16 {
         self.code.as_ptr()
     }

@@ -6,7 +6,6 @@ pub mod clock;
 pub mod fault;
 pub mod float;
 pub mod host;
-#[cfg(target_arch = "x86_64")]
 pub mod jit;
 pub mod memory;
 pub mod outbox;

@@ -6,7 +6,7 @@ use crate::base::scheduler::EeWait;
 use crate::base::trace::TraceEvent;
 use crate::base::units::VuId;
 use crate::chips::datapath;
-use crate::chips::iop::{self, Iop, Outside};
+use crate::chips::iop::{self, Iop, IopJit, Outside};
 use crate::chips::vu::VuJit;
 use crate::{Cycles, Host};
 
@@ -15,13 +15,14 @@ pub(crate) struct Board {
     pub devices: Devices,
     pub observers: Observers,
     vu_jits: [Option<VuJit>; 2],
+    iop_jit: Option<IopJit>,
 }
 
 impl Board {
-    /// It compiles hot microprograms if `compiles`, and this host can run them.
+    /// It compiles hot microprograms and modules if `compiles`, and this host can run them.
     pub fn new(devices: Devices, compiles: bool) -> Self {
         let vu_jits = [(); 2].map(|()| compiles.then(VuJit::new)?);
-        Self { devices, observers: Observers::default(), vu_jits }
+        Self { devices, observers: Observers::default(), vu_jits, iop_jit: compiles.then(IopJit::default) }
     }
 
     pub fn compiled_vu_blocks(&self) -> u64 {
@@ -135,8 +136,12 @@ impl iop::Socket for IopSocket<'_> {
         self.board.devices.iop_with(self.host)
     }
 
+    fn iop_and_jit(&mut self) -> (&mut Iop, Option<&mut IopJit>) {
+        (&mut self.board.devices.iop, self.board.iop_jit.as_mut())
+    }
+
     fn is_watched(&self) -> bool {
-        self.board.observers.any()
+        self.board.observers.want_instructions()
     }
 
     fn show_instruction(&mut self) {

@@ -84,7 +84,7 @@ pub struct Machine {
     pub(crate) ee: Ee,
     pub(crate) kernel: Kernel,
     pub(crate) board: Board,
-    code: CodeCache,
+    pub(crate) code: CodeCache,
     pub(crate) phase: Phase,
     /// What was last saved or restored, for the next snapshot to share pages with.
     pub(crate) last_saved: Option<Rc<SavedDevices>>,

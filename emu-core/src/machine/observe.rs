@@ -1,7 +1,7 @@
 //! Observers: what the checks, the profiler, frame capture and the debugger are built on.
 //!
-//! With no observer, nothing is logged and the compilers run. With one, the interpreters run, and call it before each
-//! block, instruction and pair. The other chips record [trace events](crate::base::trace) in logs, which are passed on
+//! With no observer, nothing is logged and the compilers run. With one, the EE's and the VUs' interpreters run, and call
+//! it before each block, instruction and pair; so does the IOP's, if it asks for instructions. The other chips record [trace events](crate::base::trace) in logs, which are passed on
 //! after each of their steps.
 
 use std::any::Any;
@@ -14,9 +14,10 @@ use crate::chips::gs::GsEvent;
 
 /// Something that watches. Unless its user asks, it changes nothing that the guest could notice.
 pub(crate) trait Observer: Any {
-    /// If no observer says so, [`instruction`](Self::instruction) is not called.
+    /// If no observer says so, [`instruction`](Self::instruction) and [`iop_instruction`](Self::iop_instruction) are not
+    /// called.
     fn wants_instructions(&self) -> bool {
-        true
+        false
     }
 
     /// The EE has fetched `block`, and is about to run it.
@@ -52,6 +53,10 @@ impl Observers {
         !self.0.is_empty()
     }
 
+    pub fn want_instructions(&self) -> bool {
+        self.0.iter().any(|observer| observer.wants_instructions())
+    }
+
     pub fn add(&mut self, observer: impl Observer) {
         self.0.push(Box::new(observer));
     }
@@ -71,7 +76,7 @@ impl Observers {
 
     /// Turns the logs on or off, to suit the observers that there are now.
     pub fn switch_logs(&self, ee: &mut Ee, devices: &mut Devices) {
-        ee.shows_instructions = self.0.iter().any(|observer| observer.wants_instructions());
+        ee.shows_instructions = self.want_instructions();
         ee.log.is_on = self.any();
         devices.datapath.gs.log.is_on = self.any();
         for log in logs_mut(devices) {

@@ -13,7 +13,7 @@ use super::{Float, HIDDEN_BIT, Quotient};
 /// A place in the table: a divisor's fraction, or [`Entry::ROOTS`] plus a radicand's low 24 bits.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
-pub(crate) struct Entry(u32);
+pub(crate) struct Entry(pub u32);
 
 impl Entry {
     pub const ROOTS: u32 = HIDDEN_BIT;
@@ -104,15 +104,21 @@ impl Divider {
         self.table.as_mut_ptr()
     }
 
-    /// How far the reference's result is above the truncated one.
+    /// The word of the table that holds an entry, as it is kept.
     #[inline(always)]
-    pub fn excess(&mut self, Entry(entry): Entry) -> u32 {
+    pub fn word(&mut self, Entry(entry): Entry) -> u32 {
         let word = (entry / u32::BITS) as usize;
         if self.table[word] == 0 {
             let words = work_out(entry - entry % Entry::GROUP as u32);
             self.table.as_chunks_mut().0[word / 2] = words.map(|word| word ^ Self::NO_WORD);
         }
-        (self.table[word] ^ Self::NO_WORD) >> (entry % u32::BITS) & 1
+        self.table[word]
+    }
+
+    /// How far the reference's result is above the truncated one.
+    #[inline(always)]
+    pub fn excess(&mut self, entry: Entry) -> u32 {
+        (self.word(entry) ^ Self::NO_WORD) >> (entry.0 % u32::BITS) & 1
     }
 
     #[inline(always)]

@@ -15,7 +15,6 @@
 //! from the host's vector instructions (`jit::float`, `jit::divide`), and tests hold them to it.
 
 mod divide;
-#[cfg(target_arch = "x86_64")]
 mod divider;
 pub(crate) mod efu;
 mod multiply;
@@ -26,7 +25,6 @@ use std::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
 
-#[cfg(target_arch = "x86_64")]
 pub(crate) use self::{
     divider::{Divider, Entry},
     multiply::lost_carry,

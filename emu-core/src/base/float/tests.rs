@@ -120,7 +120,6 @@ proptest! {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
 #[test]
 fn the_remembering_divider_equals_the_reference_both_times() {
     let mut divider = super::Divider::default();

@@ -1,136 +1,128 @@
-//! Executable memory, and the way into the code in it.
+//! Executable memory. No byte of it is ever writable and executable at once.
 //!
-//! The memory is writable and executable at once. Blocks are added and links are patched between any two runs of
-//! compiled code, and changing the protection each time would take two system calls.
+//! Code is never changed once it is added, so each function takes one change of protection each way.
 
-use std::arch::asm;
-use std::mem::offset_of;
+#![allow(unsafe_code)]
 
-use super::{Constants, Emitter, Mxcsr};
+use region::Protection;
 
-const ARENA_BYTES: usize = 32 << 20;
-/// More than any one block takes.
-const BLOCK_BYTES: usize = 1 << 20;
-/// A loop aligns its start within its block, so blocks must be aligned as strictly.
-const CODE_ALIGNMENT: usize = 32;
+use super::code::ALIGNMENT;
+use super::ir::Native;
 
-/// The address of a compiled block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(transparent)]
-pub(crate) struct Native(pub usize);
+const ARENA_BYTES: usize = 64 << 20;
+/// As far as AArch64's conditional jumps reach.
+const LARGEST_FUNCTION: usize = 1 << 20;
 
 /// Executable memory, filled from its start.
-pub(crate) struct Arena {
+pub(super) struct Arena {
     memory: region::Allocation,
-    used: usize,
+    pub used: usize,
 }
 
 impl Arena {
-    /// `None` if this host cannot run compiled code.
+    /// `None` if the system refuses.
     pub fn new() -> Option<Self> {
-        let is_able = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("fma")
-            && is_x86_feature_detected!("bmi2");
-        let memory =
-            is_able.then(|| region::alloc(ARENA_BYTES, region::Protection::READ_WRITE_EXECUTE).ok())??;
-        Some(Self { memory, used: 0 })
+        Some(Self { memory: region::alloc(ARENA_BYTES, system::PROTECTION).ok()?, used: 0 })
     }
 
     pub fn is_full(&self) -> bool {
-        self.used + BLOCK_BYTES > ARENA_BYTES
+        self.used + LARGEST_FUNCTION > ARENA_BYTES
     }
 
-    /// Every [`Native`] from this arena must be forgotten with it.
-    pub fn clear(&mut self) {
-        self.used = 0;
+    /// Where the next function will go.
+    pub fn next(&self) -> Native {
+        Native(self.memory.as_ptr::<u8>().expose_provenance() + self.used)
     }
 
-    fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: the mapping is this long, is ours alone, and none of its code is running.
-        unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr::<u8>(), ARENA_BYTES) }
-    }
-
-    /// Points the near jump that ends at `end` to `target`.
-    pub fn redirect(&mut self, end: Native, target: Native) {
-        let offset = end.0 - self.bytes().as_ptr().addr();
-        let distance = target.0.wrapping_sub(end.0) as i32;
-        self.bytes()[offset - size_of::<i32>()..offset].copy_from_slice(&distance.to_le_bytes());
-    }
-
-    pub fn add(&mut self, mut emitter: Emitter) -> Option<Native> {
-        while let Some(cold) = emitter.cold.pop() {
-            cold(&mut emitter);
+    pub fn add(&mut self, code: &[u8]) -> Option<Native> {
+        if self.is_full() || code.len() > LARGEST_FUNCTION {
+            return None;
         }
-        let code = emitter.assembler.finalize().ok()?;
-        let used = self.used;
-        let place = self.bytes().get_mut(used..used + code.len())?;
-        place.copy_from_slice(&code);
-        let native = Native(place.as_ptr() as usize);
-        self.used += code.len().next_multiple_of(CODE_ALIGNMENT);
-        Some(native)
+        let start = self.next();
+        let place = std::ptr::with_exposed_provenance_mut(start.0);
+        // SAFETY: the bytes lie in the mapping, and this thread, which alone runs its code, is not doing so now.
+        unsafe {
+            system::allow_writes(place, code.len())?;
+            std::ptr::copy_nonoverlapping(code.as_ptr(), place, code.len());
+            system::allow_running(place, code.len())?;
+        }
+        self.used += code.len().next_multiple_of(ALIGNMENT);
+        Some(start)
     }
 }
 
-/// Runs compiled code, and returns its clock. The host's float mode is Rust's again afterwards.
-///
-/// # Safety
-/// `code` must be in a live arena, and the pointers must be what its compiler expects in `r12` to `r15`.
-pub(crate) unsafe fn enter(code: Native, mut clock: i64, [r12, r13, r14, r15]: [*mut (); 4]) -> i64 {
-    // SAFETY: compiled code keeps to the System V convention, but for `rbx` and `rbp`. The stack is left aligned for
-    // its own calls.
-    unsafe {
-        asm!(
-            "push rbx",
-            "push rbp",
-            "sub rsp, 8",
-            "mov rbp, rdx",
-            "call {code}",
-            "mov rdx, rbp",
-            "add rsp, 8",
-            "pop rbp",
-            "pop rbx",
-            "cmp byte ptr [r15 + {is_truncating}], 0",
-            "je 2f",
-            "ldmxcsr [r15 + {host_mode}]",
-            "mov byte ptr [r15 + {is_truncating}], 0",
-            "2:",
-            code = in(reg) code.0,
-            is_truncating = const offset_of!(Constants, is_truncating),
-            host_mode = const offset_of!(Constants, host_mode),
-            in("r12") r12, in("r13") r13, in("r14") r14, in("r15") r15,
-            inout("rdx") clock,
-            clobber_abi("sysv64"),
-        );
+/// On Apple's processors, memory for a JIT is mapped once with `MAP_JIT`, and each thread switches its own view of it
+/// between writable and executable.
+#[cfg(all(target_vendor = "apple", target_arch = "aarch64"))]
+mod system {
+    use std::ffi::c_int;
+
+    use super::Protection;
+
+    /// This is what makes `region` ask for `MAP_JIT`.
+    pub const PROTECTION: Protection = Protection::READ_WRITE_EXECUTE;
+
+    unsafe extern "C" {
+        fn pthread_jit_write_protect_np(is_protected: c_int);
+        fn sys_icache_invalidate(start: *mut u8, length: usize);
     }
-    clock
+
+    pub unsafe fn allow_writes(_: *mut u8, _: usize) -> Option<()> {
+        // SAFETY: no compiled code runs on this thread until `allow_running`.
+        unsafe { pthread_jit_write_protect_np(0) };
+        Some(())
+    }
+
+    pub unsafe fn allow_running(start: *mut u8, length: usize) -> Option<()> {
+        // SAFETY: the caller gives bytes of the mapping.
+        unsafe {
+            pthread_jit_write_protect_np(1);
+            sys_icache_invalidate(start, length);
+        }
+        Some(())
+    }
 }
 
-/// Runs compiled code that does not set the float mode itself. `mode` gains the flags that it raises.
-///
-/// # Safety
-/// As for [`enter`].
-pub(crate) unsafe fn enter_in(mode: &mut Mxcsr, code: Native, [r12, r13, r14, r15]: [*mut (); 4]) -> u32 {
-    let result;
-    // SAFETY: as in `enter`. No mode has a trap enabled, and Rust's is back before Rust goes on.
-    unsafe {
-        asm!(
-            "push rbx",
-            "push rbp",
-            "push {mode}",
-            "ldmxcsr [{mode}]",
-            "call {code}",
-            "pop rbx",
-            "stmxcsr [rbx]",
-            "ldmxcsr [r15 + {host_mode}]",
-            "pop rbp",
-            "pop rbx",
-            code = in(reg) code.0,
-            mode = in(reg) mode,
-            host_mode = const offset_of!(Constants, host_mode),
-            in("r12") r12, in("r13") r13, in("r14") r14, in("r15") r15,
-            lateout("eax") result,
-            clobber_abi("sysv64"),
-        );
+#[cfg(not(all(target_vendor = "apple", target_arch = "aarch64")))]
+mod system {
+    use super::Protection;
+
+    pub const PROTECTION: Protection = Protection::NONE;
+
+    pub unsafe fn allow_writes(start: *mut u8, length: usize) -> Option<()> {
+        // SAFETY: the caller gives bytes of the mapping, and runs none of its code until `allow_running`.
+        unsafe { region::protect(start, length, Protection::READ_WRITE).ok() }
     }
-    result
+
+    pub unsafe fn allow_running(start: *mut u8, length: usize) -> Option<()> {
+        // SAFETY: the caller gives bytes of the mapping.
+        unsafe {
+            region::protect(start, length, Protection::READ_EXECUTE).ok()?;
+            show_to_instruction_cache(start, length);
+        }
+        Some(())
+    }
+
+    #[cfg(all(target_arch = "aarch64", not(windows)))]
+    unsafe fn show_to_instruction_cache(start: *mut u8, length: usize) {
+        unsafe extern "C" {
+            fn __clear_cache(start: *mut u8, end: *mut u8);
+        }
+        // SAFETY: the caller gives bytes of the mapping.
+        unsafe { __clear_cache(start, start.add(length)) };
+    }
+
+    #[cfg(all(target_arch = "aarch64", windows))]
+    unsafe fn show_to_instruction_cache(start: *mut u8, length: usize) {
+        const THIS_PROCESS: isize = -1;
+        unsafe extern "system" {
+            fn FlushInstructionCache(process: isize, start: *mut u8, length: usize) -> i32;
+        }
+        // SAFETY: the caller gives bytes of the mapping.
+        unsafe { FlushInstructionCache(THIS_PROCESS, start, length) };
+    }
+
+    /// An x86-64 keeps its caches in step by itself.
+    #[cfg(not(target_arch = "aarch64"))]
+    unsafe fn show_to_instruction_cache(_: *mut u8, _: usize) {}
 }

@@ -4,16 +4,18 @@
 //! mantissa alone. It is looked up in the [`Divider`]'s table, which the reference fills on first use. Any other
 //! quotient, and any result at the ends of the range, takes a call.
 //!
-//! Operands are in the lowest lanes of `xmm1` and `xmm2`.
+//! Operands are in the lowest lanes of vectors.
 
-use dynasmrt::DynamicLabel;
-
-use super::constants::{Constants, SMALLEST_SUM};
-use super::host::{RCX, XMM2, XMM3};
-use super::{Emitter, field, x64};
+use super::float::is_outside;
+use super::ir::IntOp::*;
+use super::ir::{Address, Call, Routine, Test, Transfer, Type, UnaryOp, Value, VectorOp, Width};
+use super::{Builder, Data, Frame, Runtime, field};
 use crate::base::float::{Divider, Entry, Float, Quotient};
 
-const FRACTION: i32 = 0x7F_FFFF;
+const FRACTION: u32 = 0x7F_FFFF;
+/// The host's results for zero, for the largest exponent and for a negative radicand lie outside these.
+const LEAST: u32 = 0x0080_0000;
+const GREATEST: u32 = 0x7F7F_FFFE;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Division {
@@ -23,103 +25,153 @@ pub(crate) enum Division {
     Rsqrt,
 }
 
-/// Returns the bytes of a [`Quotient`]. It uses integers alone.
-#[target_feature(enable = "avx2")]
-extern "sysv64" fn divide_slowly(divider: &mut Divider, division: u8, a: Float, b: Float) -> u64 {
+/// A division that lacks its excess. Adding that can be put off, since the table is too large for the host's nearer
+/// caches.
+#[derive(Clone, Copy)]
+pub(crate) struct Unfinished {
+    /// The bytes of a [`Quotient`].
+    pub quotient: Value,
+    /// An [`Entry`].
+    pub entry: Value,
+}
+
+impl Frame {
+    /// Adds the excess to an [`Unfinished`] value.
+    pub fn finish_division(&mut self, value: Float, entry: Entry) -> Float {
+        Float(value.0.wrapping_add(self.divider.excess(entry)))
+    }
+}
+
+/// The result is a quotient that lacks the excess of `entry`, as any other does. It is negative if it raises a flag.
+#[inline(always)]
+fn divide_slowly<C>(data: &mut Data<C>, division: Division, entry: u64) -> i64 {
+    let Frame { vectors: [[a, ..], [b, ..], ..], ref mut divider, .. } = data.frame;
     let Quotient { value, invalid, by_zero } = match division {
-        _ if division == Division::Div as u8 => divider.div(a, b),
-        _ if division == Division::Sqrt as u8 => divider.sqrt(b),
-        _ => divider.rsqrt(a, b),
+        Division::Div => divider.div(Float(a), Float(b)),
+        Division::Sqrt => divider.sqrt(Float(b)),
+        Division::Rsqrt => divider.rsqrt(Float(a), Float(b)),
     };
-    u64::from(value.0)
-        | u64::from(invalid) << (8 * field!(Quotient, invalid))
-        | u64::from(by_zero) << (8 * field!(Quotient, by_zero))
+    i64::from(value.0.wrapping_sub(divider.excess(Entry(entry as u32))))
+        | i64::from(invalid) << (8 * field!(Quotient, invalid))
+        | i64::from(by_zero) << (8 * field!(Quotient, by_zero))
+        | i64::from(invalid || by_zero) << (i64::BITS - 1)
 }
 
-/// It uses integers alone.
-#[target_feature(enable = "avx2")]
-pub(crate) extern "sysv64" fn add_excess_slowly(divider: &mut Divider, entry: Entry, value: Float) -> Float {
-    Float(value.0 + divider.excess(entry))
+/// Returns the word of the table that holds an [`Entry`].
+#[inline(always)]
+fn fill_table<C>(data: &mut Data<C>, entry: u64) -> i64 {
+    data.frame.divider.word(Entry(entry as u32)).into()
 }
 
-impl Emitter {
-    /// Leaves in `rdx` the address of the word that holds the [`Entry`] in `eax`.
-    fn find_excess(&mut self) {
-        x64!(self; rorx edx, eax, 3; and edx, 0x1FFF_FFFC; add rdx, [r15 + field!(Constants, table)]);
+/// The routines that dividing takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Divisions {
+    /// By [`Division`].
+    slowly: [Routine; 3],
+    fill: Routine,
+    /// The address of the table.
+    table: u64,
+}
+
+impl Divisions {
+    pub fn new<C>(runtime: &mut Runtime<C>) -> Option<Self> {
+        let slowly = [
+            runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Div, entry))?,
+            runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Sqrt, entry))?,
+            runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Rsqrt, entry))?,
+        ];
+        let table = runtime.data.frame.divider.table().expose_provenance() as u64;
+        Some(Self { slowly, fill: runtime.helper(fill_table)?, table })
     }
 
-    /// The table is too large for the host's nearer caches.
-    pub fn prefetch_excess(&mut self) {
-        self.find_excess();
-        x64!(self; prefetcht0 [rdx]);
+    fn word_of(self, b: &mut Builder, entry: Value) -> Address {
+        let byte = b.word(ShiftRight, entry, 3);
+        let offset = b.word(And, byte, !3);
+        Address::pointer(b.double(Add, offset, self.table), 0)
     }
 
-    /// Adds to `ecx` the excess at the [`Entry`] in `eax`; or goes to `unknown`.
-    fn add_excess(&mut self, unknown: DynamicLabel) {
-        self.find_excess();
-        x64!(self; mov edx, [rdx]; test edx, edx; jz =>unknown; xor edx, Divider::NO_WORD as i32; bt edx, eax; adc ecx, 0);
+    pub fn prefetch(self, b: &mut Builder, entry: Value) {
+        let word = self.word_of(b, entry);
+        b.prefetch(word);
     }
 
-    /// Adds to `ecx` the excess at the [`Entry`] in `eax`. It may disturb any scratch register.
-    pub fn finish_division(&mut self) {
-        let done = self.label();
-        let unknown = self.cold(move |e| {
-            e.call_and_return(add_excess_slowly as *const (), |e| {
-                x64!(e; lea rdi, [r15 + field!(Constants, divider)]; mov esi, eax; mov edx, ecx);
-            });
-            x64!(e; mov ecx, eax; jmp =>done);
-        });
-        self.add_excess(unknown);
-        x64!(self; =>done);
+    /// The bits of the result.
+    pub fn finish(self, b: &mut Builder, Unfinished { quotient, entry }: Unfinished) -> Value {
+        let address = self.word_of(b, entry);
+        let word = b.load(Type::U32, address);
+        let when = vec![b.compare(Test::Equal, Width::Word, word, 0)];
+        let word = b.call(Call { when, argument: Some(entry), otherwise: Some(word), ..Call::to(self.fill) });
+        let excesses = b.word(Xor, word, Divider::NO_WORD);
+        let shifted = b.word(ShiftRight, excesses, entry);
+        let excess = b.word(And, shifted, 1);
+        b.word(Add, excess, quotient)
     }
 
-    /// Leaves a [`Quotient`] in `rcx`, and in `eax` the [`Entry`] of the excess that its value lacks. If it raises a
-    /// flag, and there is a `slow` path, it goes there.
-    pub fn start_division(&mut self, division: Division, divides_one: bool, slow: Option<DynamicLabel>) {
-        let done = self.label();
-        let unknown = self.cold(move |e| {
-            e.call_and_return(divide_slowly as *const (), |e| {
-                x64!(e; lea rdi, [r15 + field!(Constants, divider)]; mov esi, division as i32; vmovd edx, xmm1; vmovd ecx, xmm2);
-            });
-            x64!(e; mov rcx, rax);
-            if let Some(slow) = slow {
-                x64!(e; shr rax, 32; jnz =>slow);
+    /// The host's root, which is garbage unless it is in range.
+    fn start_root(self, b: &mut Builder, radicand: Value) -> Unfinished {
+        let root = b.unary(UnaryOp::ScalarRoot, radicand);
+        let bits = b.low_word(radicand);
+        let low_bits = b.word(And, bits, 2 * FRACTION + 1);
+        Unfinished { quotient: b.low_word(root), entry: b.word(Add, low_bits, Entry::ROOTS) }
+    }
+
+    /// A root is usually divided by. Its entry is nearly always in the same line as the truncated root's.
+    fn prefetch_reciprocal(self, b: &mut Builder, root: Unfinished) {
+        let entry = b.word(And, root.quotient, FRACTION);
+        self.prefetch(b, entry);
+    }
+
+    /// It may be a guard, for a division that raises a flag.
+    pub fn start(
+        self,
+        b: &mut Builder,
+        division: Division,
+        [x, y]: [Value; 2],
+        is_guard: bool,
+    ) -> Unfinished {
+        let mut when = Vec::new();
+        let unfinished = match division {
+            Division::Sqrt => {
+                let root = self.start_root(b, y);
+                self.prefetch_reciprocal(b, root);
+                root
             }
-            x64!(e; xor eax, eax; jmp =>done);
-        });
-        // The host's results for zero, for the largest exponent and for a negative radicand are out of range.
-        let take_result = |e: &mut Self| {
-            x64!(e; vmovd ecx, xmm0);
-            e.jump_unless_in_range(RCX, SMALLEST_SUM, unknown);
+            Division::Div | Division::Rsqrt => {
+                // A root that is out of range gives a quotient that is.
+                let (divisor, bits) = if division == Division::Rsqrt {
+                    let root = self.start_root(b, y);
+                    self.prefetch_reciprocal(b, root);
+                    let bits = self.finish(b, root);
+                    (b.transfer(Transfer::ToVector(Width::Word), bits), bits)
+                } else {
+                    (y, b.low_word(y))
+                };
+                let quotient = b.binary(VectorOp::ScalarDivide, x, divisor);
+                let mut entry = b.word(And, bits, FRACTION);
+                let dividend = b.low_word(x);
+                if b.constant(dividend).is_none_or(|dividend| dividend as u32 & FRACTION != 0) {
+                    // The first entry is always at hand, and has no excess.
+                    let is_general = b.overlap(dividend, FRACTION);
+                    entry = b.select(is_general, 0, entry);
+                    when.push(is_general);
+                }
+                Unfinished { quotient: b.low_word(quotient), entry }
+            }
         };
-        let mut divisor = XMM2;
-        if division != Division::Div {
-            x64!(self; vsqrtss xmm0, xmm2, xmm2; vmovd eax, xmm2; and eax, 2 * FRACTION + 1; add eax, Entry::ROOTS as i32);
-            take_result(self);
-        }
-        if division == Division::Rsqrt {
-            divisor = XMM3;
-            self.add_excess(unknown);
-            x64!(self; vmovd xmm3, ecx);
-        }
-        if division != Division::Sqrt {
-            if !divides_one {
-                x64!(self; vmovd eax, xmm1; test eax, FRACTION; jnz =>unknown);
-            }
-            x64!(self; vdivss xmm0, xmm1, Rx(divisor); vmovd eax, Rx(divisor); and eax, FRACTION);
-            take_result(self);
-        }
-        x64!(self; =>done);
+        let Unfinished { quotient, entry } = unfinished;
+        when.push(is_outside(b, quotient, LEAST, GREATEST));
+        let call = Call {
+            when,
+            argument: Some(entry),
+            vectors: vec![x, y],
+            ..Call::to(self.slowly[division as usize])
+        };
+        Unfinished { quotient: b.call(Call { otherwise: Some(quotient), is_guard, ..call }), entry }
     }
 
-    /// Leaves the result in `xmm0`. Goes to `slow` if it would raise a flag.
-    pub fn divide(&mut self, division: Division, slow: DynamicLabel) {
-        self.start_division(division, false, Some(slow));
-        if division == Division::Sqrt {
-            // A root is usually divided by, and its entry is in the same word of the table as the truncated root's.
-            x64!(self; mov edx, ecx; and edx, FRACTION; shr edx, 3; add rdx, [r15 + field!(Constants, table)]; prefetcht0 [rdx]);
-        }
-        self.finish_division();
-        x64!(self; vmovd xmm0, ecx);
+    /// The bits of the result. It is a guard, for a division that raises a flag.
+    pub fn divide(self, b: &mut Builder, division: Division, operands: [Value; 2]) -> Value {
+        let unfinished = self.start(b, division, operands, true);
+        self.finish(b, unfinished)
     }
 }

@@ -1,47 +1,57 @@
 //! The PS2's float operations, exactly, on the host's vector unit. [`crate::base::float`] defines them and the terms.
 //!
-//! The host is set to truncate and to read denormals as zero. It then agrees with the PS2 but for three things:
+//! In the guest's [float mode](super::float_mode), the host agrees with the PS2 but for three things:
 //!
-//! - **The adder's guard bit.** Before a sum, [`align`](Emitter::align) clears the bits of the smaller operand that the
-//!   PS2 would lose.
+//! - **The adder's guard bit.** Before a sum, [`align`] clears the bits of the smaller operand that the PS2 would lose.
 //! - **The multiplier's lost carry.** It can change a product only if the true product has nothing but zeros in the
 //!   bits just below those that are kept. Compiled code finds those lanes, and lowers them by one unit if the carry is
 //!   lost. That is quick if the multiplicand (the first operand) is *short*, which is to have 16 zeros at the end of
 //!   its mantissa: the multiplier (the second) then decides alone. Otherwise it calls the reference.
-//! - **The ends of the range**, where the host has infinities, NaNs and denormals. Given a `slow` path, an operation
-//!   tests its result and goes there. Given none, it tests nothing, and its caller must notice afterwards, from the
-//!   host's flags and the exponents of the results.
+//! - **The ends of the range**, where the host has infinities and NaNs. A vector operation tests nothing. Its caller
+//!   either asks for its *doubts*, which are not zero in a lane that may be wrong; or notices afterwards, from the host's
+//!   flags and the exponents of the results.
 //!
-//! Operands are in `xmm1` and `xmm2`, or in a guest's own registers. The result is in `xmm0`. `lanes` has a bit for
-//! each lane that counts, from x up.
+//! `lanes` has a bit for each lane that counts, from x up.
 
-use std::arch::x86_64::__m128i;
+#![allow(unsafe_code)]
 
-use dynasmrt::DynamicLabel;
-
-use super::constants::{
-    BORROW_BITS, Constants, EXPONENT, LARGEST, Lanes, MOST_FRACTION_BITS, SMALLEST_PRODUCT, SMALLEST_SUM,
+use super::ir::Lane::{Half, Word};
+use super::ir::VectorOp::*;
+use super::ir::{
+    Call, Condition, Heat, IntOp, Lanes, Routine, Span, TernaryOp, Test, Type, UnaryOp, Value, Width,
 };
-use super::host::{RAX, XMM0, XMM1, XMM2, XMM5, XMM6};
-use super::{Emitter, SpillSlot, field, x64};
+use super::{Builder, Data, Frame, Pointers, Runtime, float_mode};
 use crate::base::float::{Float, lost_carry};
 
+pub(crate) const SIGN: u32 = 0x8000_0000;
+pub(crate) const EXPONENT: u32 = 0x7F80_0000;
+const FRACTION_BITS: u8 = 23;
+/// The greatest exponent that cannot be an overflow's, or lead to one in a sum.
+const GREATEST_EXPONENT: u32 = 253 << FRACTION_BITS;
+/// Below this, what a product loses by truncation is too small for the host to hold.
+const LEAST_PRODUCT: u32 = 35 << FRACTION_BITS;
+/// A sum cannot underflow if its larger term has this exponent or more.
+const LEAST_TERM: u32 = 26 << FRACTION_BITS;
+/// The bits of a product through which the lost carry has to borrow.
+const BORROW_BITS: u32 = 0x007F_8000;
 /// The FPU works in the lowest lane alone.
 const SCALAR: u8 = 1;
 
-const ALL_LANES: u8 = 15;
-/// The vector registers that hold two operands: each its own, or `xmm1` and `xmm2`.
-pub type Operands = [u8; 2];
-/// From one vector of a table to the next.
-const VECTOR_BYTES: i32 = size_of::<Lanes>() as i32;
+/// `bits` in some lanes, and zero in the rest.
+pub(crate) fn in_lanes(lanes: u8, bits: u32) -> Lanes {
+    std::array::from_fn(|lane| if lanes >> lane & 1 != 0 { bits } else { 0 })
+}
+
+fn power_of_two(power: i32) -> u32 {
+    ((127 + power) as u32) << FRACTION_BITS
+}
 
 /// What is known of a product's lost carry as it is compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Carry {
     /// It is proved that none is lost, so no code looks for one.
     Impossible,
-    /// It is proved that one operand or the other is short. The multiplier's [correction](Emitter::find_correction)
-    /// must be in `xmm3`.
+    /// It is proved that one operand or the other is short.
     ByMultiplier,
     /// Only a hint: the code that deals with a lost carry goes out of line.
     Unlikely,
@@ -50,279 +60,324 @@ pub(crate) enum Carry {
 }
 
 /// Whether a multiplicand has nothing in the columns that the multiplier drops, as 1.0, 0.5 and 320.0 have not.
-pub fn is_short(multiplicand: Float) -> bool {
+pub(crate) fn is_short(multiplicand: Float) -> bool {
     multiplicand.0 as u16 == 0 && !multiplicand.is_zero()
 }
 
-/// Lowers each truncated product by one unit where the PS2's multiplier does. It uses integers alone.
-#[target_feature(enable = "avx2")]
-#[expect(improper_ctypes_definitions, reason = "the vectors travel in registers")]
-extern "sysv64" fn apply_lost_carry(product: __m128i, a: __m128i, b: __m128i) -> __m128i {
-    let [product, a, b]: [Lanes; 3] = bytemuck::cast([product, a, b]);
-    let mut result = product;
-    for lane in 0..4 {
-        let a = a[lane];
-        let b = b[lane];
-        let product = product[lane];
+/// How far the host's floats can be relied on. An emulator of the host may get less right than a real one does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Trust {
+    Nothing,
+    /// It follows the guest's mode.
+    Results,
+    /// It also says when a result has overflowed or underflowed.
+    Flags,
+}
+
+/// Tries some products on the host.
+pub(crate) fn test_host<C>(runtime: &mut Runtime<C>) -> Option<Trust> {
+    /// Two operands, their product, and whether that is out of range. They show truncation, a denormal operand, an
+    /// underflow that is exact, and an overflow.
+    const PRODUCTS: [(u32, u32, u32, bool); 4] = [
+        (0x3FC0_0001, 0x3FC0_0001, 0x4010_0001, false),
+        (0x0040_0000, 0x5F00_0000, 0, false),
+        (0x0080_0000, 0x3F00_0000, 0, true),
+        (0x7F00_0000, 0x4080_0000, 0x7F7F_FFFF, true),
+    ];
+    let mut b = Builder::default();
+    let entry = b.label();
+    b.enter(entry, Heat::Hot);
+    let [x, y] = b.vector_arguments();
+    let product = b.binary(FloatMultiply(Span::Vector), x, y);
+    b.store(Type::Vector, Frame::vector(0), product);
+    b.leave();
+    let code = runtime.function(b, &[entry])?[0];
+    let nowhere = std::ptr::null_mut();
+    let pointers = Pointers { state: nowhere, peer: nowhere, memory: nowhere };
+    let try_one = |(x, y, product, is_out_of_range)| {
+        runtime.data.frame.vectors[..2].copy_from_slice(&[[x; 4], [y; 4]]);
+        // SAFETY: the code has just been compiled, and touches only the frame.
+        let has_raised = float_mode::watch(|| unsafe { runtime.run(code, pointers) });
+        match (runtime.data.frame.vectors[0] == [product; 4], has_raised == is_out_of_range) {
+            (false, _) => Trust::Nothing,
+            (true, false) => Trust::Results,
+            (true, true) => Trust::Flags,
+        }
+    };
+    PRODUCTS.into_iter().map(try_one).min()
+}
+
+/// Takes truncated products and their operands, and lowers each by one unit where the PS2's multiplier does.
+#[inline(always)]
+fn apply_lost_carry<C>(data: &mut Data<C>, _: u64) -> i64 {
+    let [products, a, b, ..] = &mut data.frame.vectors;
+    for ((product, &a), &b) in products.iter_mut().zip(&*a).zip(&*b) {
         // If the mantissas' product is 2 or more, one more of its bits is cut off.
-        let doubled = !(product ^ a ^ b) & 0x80_0000;
+        let doubled = !(*product ^ a ^ b) & 0x80_0000;
         let low = ((a & 0x7F_FFFF) | 0x80_0000).wrapping_mul((b & 0x7F_FFFF) | 0x80_0000);
         // Zero has no unit to lose. The host's infinity has to stay one, so that speculation is seen to fail.
         let shows =
-            (low & (0x7F_8000 | doubled) == 0) & (product << 1 != 0) & (product & EXPONENT != EXPONENT);
-        result[lane] = product.wrapping_sub(u32::from(shows & lost_carry(a, b)));
+            (low & (BORROW_BITS | doubled) == 0) & (*product << 1 != 0) & (*product & EXPONENT != EXPONENT);
+        *product = product.wrapping_sub(u32::from(shows & lost_carry(a, b)));
     }
-    bytemuck::cast(result)
+    0
 }
 
-impl Emitter {
-    /// Puts operands where the operations that are not passed them expect them.
-    pub fn take_operands(&mut self, [a, b]: Operands) {
-        for (to, from) in [(XMM1, a), (XMM2, b)].into_iter().filter(|(to, from)| to != from) {
-            x64!(self; vmovaps Rx(to), Rx(from));
-        }
+/// A truncated product, its operands, and the lanes that may need lowering: those with the lowest bit set in both of
+/// the last two.
+#[derive(Clone, Copy)]
+struct Suspects {
+    product: Value,
+    operands: [Value; 2],
+    /// The true product exceeds the truncated one by less than a lost carry, so that losing one would show.
+    is_close: Value,
+    /// The multiplier is not short. A short one loses no carry.
+    is_long: Value,
+}
+
+impl Suspects {
+    fn of(b: &mut Builder, [x, y]: [Value; 2], lanes: u8) -> Self {
+        let product = b.binary(FloatMultiply(Span::Vector), x, y);
+        let power = b.binary(And, product, [SIGN | EXPONENT; 4]);
+        let carry = b.binary(FloatMultiply(Span::Vector), power, [power_of_two(-31); 4]);
+        let lowered = b.ternary(TernaryOp::MultiplySubtract, x, y, carry);
+        let is_close = b.binary(Xor, lowered, product);
+        let is_long = b.binary(MinUnsigned(Half), y, in_lanes(lanes, 1));
+        Self { product, operands: [x, y], is_close, is_long }
     }
 
-    /// Goes to `target` if `xmm3` has a bit set in one of `lanes`.
-    fn jump_if_any(&mut self, lanes: u8, target: DynamicLabel) {
-        x64!(self; vptest xmm3, [r15 + field!(Constants, lanes) + VECTOR_BYTES * i32::from(lanes)]; jnz =>target);
+    /// Lowers the lanes that do lose a carry. With a short multiplicand, the multiplier's digits alone say which. Any
+    /// other is a suspect for one product in 256, and takes a call of the reference.
+    fn lower(self, b: &mut Builder, reference: Routine) -> Value {
+        let Self { product, operands: [x, y], is_close, is_long } = self;
+        let suspects = b.binary(And, is_close, is_long);
+        let digits = test_digits(b, y);
+        let loses = b.unary(UnaryOp::ShiftRight(Word, 31), digits);
+        let units = b.binary(And, loses, suspects);
+        let lowered = b.binary(Subtract(Word), product, units);
+        let has_long_multiplicand = b.binary(MinUnsigned(Half), x, [1; 4]);
+        let when = vec![b.overlap(suspects, has_long_multiplicand)];
+        b.call(Call { when, vectors: vec![product, x, y], otherwise: Some(lowered), ..Call::to(reference) })
+    }
+}
+
+/// Negative where a multiplier loses a carry by its digits alone: where one of its five low Booth digits is negative,
+/// or one of digits 5 and 7 is.
+fn test_digits(b: &mut Builder, multiplier: Value) -> Value {
+    /// In a word's top half, the least top digits that come to nothing.
+    const IDLE_DIGITS: u32 = 0xE000_0000;
+    const LOW_NEGATIVE_DIGITS: u32 = 0x2AA;
+    let low_half = b.unary(UnaryOp::ShiftLeft(Word, 16), multiplier);
+    let seventh = b.binary(Greater(Word), [IDLE_DIGITS; 4], low_half);
+    let fifth = b.unary(UnaryOp::ShiftLeft(Word, 20), multiplier);
+    let high = b.binary(Xor, seventh, fifth);
+    let low = b.binary(And, multiplier, [LOW_NEGATIVE_DIGITS; 4]);
+    let any_low = b.binary(Add(Word), low, [!SIGN; 4]);
+    b.binary(Or, any_low, high)
+}
+
+/// For a short multiplicand: a tiny negative factor where the multiplier loses a carry, and otherwise zero. Adding that
+/// share of a product lowers it by a unit if it was exact, and leaves it alone if not.
+pub(crate) fn correction(b: &mut Builder, multiplier: Value) -> Value {
+    let digits = test_digits(b, multiplier);
+    let loses = b.unary(UnaryOp::ShiftRightSigned(Word, 31), digits);
+    b.binary(And, loses, [SIGN | power_of_two(-33); 4])
+}
+
+/// The routines that multiplying takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Multiplier {
+    reference: Routine,
+    lower_suspects: Routine,
+    /// It fails for a product at the ends of the range.
+    unusual_scalar: Routine,
+}
+
+impl Multiplier {
+    pub fn new<C>(runtime: &mut Runtime<C>) -> Option<Self> {
+        let reference = runtime.helper(apply_lost_carry)?;
+        let lower_suspects = runtime.routine(|b| {
+            let [product, x, y, is_close, is_long] = b.vector_arguments();
+            let lowered = Suspects { product, operands: [x, y], is_close, is_long }.lower(b, reference);
+            b.give(lowered);
+        })?;
+        let unusual_scalar = runtime.routine(|b| {
+            let operands = b.vector_arguments();
+            let product = Suspects::of(b, operands, SCALAR).lower(b, reference);
+            let doubts = product_doubts(b, operands, product, product);
+            let is_doubtful = b.overlap(doubts, in_lanes(SCALAR, u32::MAX));
+            b.arm(is_doubtful, Heat::Cold, |b| b.give(-1));
+            b.give(product);
+        })?;
+        Some(Self { reference, lower_suspects, unusual_scalar })
     }
 
-    /// Goes to `target` unless the float in a general register has a magnitude from `least` to the largest.
-    pub(super) fn jump_unless_in_range(&mut self, float: u8, least: u32, target: DynamicLabel) {
-        x64!(self
-            ; lea edx, [Rq(float) + Rq(float) - 2 * least as i32]
-            ; cmp edx, (2 * (LARGEST - least)) as i32
-            ; ja =>target
-        );
-    }
-
-    /// Goes to `slow` if the host's product in `xmm0` is at the ends of the range.
-    fn check_product_range(&mut self, [a, b]: Operands, lanes: u8, slow: DynamicLabel) {
-        x64!(self
-            ; vpxor xmm5, xmm5, xmm5
-            ; vcmpps xmm4, Rx(a), xmm5, 0
-            ; vcmpps xmm5, Rx(b), xmm5, 0
-            ; vpor xmm4, xmm4, xmm5
-            // The host makes a NaN of zero times the largest exponent.
-            ; vcmpps xmm5, xmm0, xmm0, 0
-            ; vpand xmm4, xmm4, xmm5
-            ; vpaddd xmm3, xmm0, xmm0
-            ; vpaddd xmm3, xmm3, [r15 + field!(Constants, product_window)]
-            ; vpcmpgtd xmm3, xmm3, [r15 + field!(Constants, product_window) + VECTOR_BYTES]
-            ; vpandn xmm3, xmm4, xmm3
-        );
-        self.jump_if_any(lanes, slow);
-    }
-
-    /// Finds the lanes of the product in `xmm0` that may need lowering: those with the lowest bit set in both `xmm3`
-    /// and `xmm4`. In `xmm3` it means that the true product exceeds the truncated one by less than a lost carry, so
-    /// that losing one would show. In `xmm4` it means that the multiplier is not short; a short one loses no carry.
-    fn find_suspect_lanes(&mut self, [a, b]: Operands, lanes: u8) {
-        x64!(self
-            ; vpand xmm3, xmm0, [r15 + field!(Constants, power)]
-            ; vmulps xmm3, xmm3, [r15 + field!(Constants, carry_weight)]
-            ; vfmsub231ps xmm3, Rx(a), Rx(b)
-            ; vpminuw xmm4, Rx(b), [r15 + field!(Constants, lane_ones) + VECTOR_BYTES * i32::from(lanes)]
-            ; vpxor xmm3, xmm3, xmm0
-        );
-    }
-
-    /// Lowers those of the lanes from `find_suspect_lanes` that do lose a carry. With a short multiplicand, the
-    /// multiplier's digits alone say which. Any other comes here for one product in 256, and takes a call of the
-    /// reference.
-    fn lower_suspect_lanes(&mut self, [a, b]: Operands, lanes: u8) {
-        let done = self.label();
-        let by_reference = self.cold(move |e| {
-            e.call_and_return(apply_lost_carry as *const (), |e| e.take_operands([a, b]));
-            x64!(e; jmp =>done);
-        });
-        x64!(self
-            ; vpand xmm3, xmm3, xmm4
-            ; vpminuw xmm4, Rx(a), [r15 + field!(Constants, lane_ones) + VECTOR_BYTES * i32::from(lanes)]
-            ; vptest xmm3, xmm4
-            ; jnz =>by_reference
-        );
-        self.test_digits(b);
-        x64!(self; vpsrld xmm4, xmm4, 31; vpand xmm3, xmm3, xmm4; vpsubd xmm0, xmm0, xmm3; =>done);
-    }
-
-    /// Leaves in `xmm3` the correction for multiplier `b`, when the multiplicand is short: a tiny negative factor if
-    /// `b` loses a carry, and otherwise zero. Adding that share of a product lowers it by a unit if it was exact, and
-    /// leaves it alone if not.
-    pub fn find_correction(&mut self, b: u8) {
-        self.test_digits(b);
-        x64!(self; vpsrad xmm4, xmm4, 31; vpand xmm3, xmm4, [r15 + field!(Constants, lost_share)]);
-    }
-
-    /// Sets the sign of `xmm4` where multiplier `b` loses a carry by its digits alone: where one of the five low digits
-    /// is negative, or one of digits 5 and 7 is.
-    fn test_digits(&mut self, b: u8) {
-        x64!(self
-            ; vpslld xmm4, Rx(b), 16
-            ; vmovdqa xmm5, [r15 + field!(Constants, idle_digits)]
-            ; vpcmpgtd xmm5, xmm5, xmm4
-            ; vpslld xmm4, Rx(b), 20
-            ; vpxor xmm5, xmm5, xmm4
-            ; vpand xmm4, Rx(b), [r15 + field!(Constants, negative_digits)]
-            ; vpaddd xmm4, xmm4, [r15 + field!(Constants, magnitude)]
-            ; vpor xmm4, xmm4, xmm5
-        );
-    }
-
-    /// The FPU's multiply, in the lowest lane.
-    pub fn multiply_scalars(&mut self, [a, b]: Operands, slow: DynamicLabel) {
-        let done = self.label();
-        let general = self.cold(move |e| {
-            e.multiply([a, b], SCALAR, Carry::Likely, Some(slow));
-            x64!(e; jmp =>done);
-        });
-        // A short multiplier loses no carry.
-        let suspect = self.cold(move |e| x64!(e; vmovd eax, Rx(b); test ax, ax; jnz =>general; jmp =>done));
-        x64!(self; vmulss xmm0, Rx(a), Rx(b); vmovd eax, xmm0);
-        self.jump_unless_in_range(RAX, SMALLEST_PRODUCT, general);
-        x64!(self; vpmulld xmm3, Rx(a), Rx(b); vmovd eax, xmm3; test eax, BORROW_BITS as i32; jz =>suspect; =>done);
-    }
-
-    pub fn multiply(&mut self, [a, b]: Operands, lanes: u8, carry: Carry, slow: Option<DynamicLabel>) {
-        x64!(self; vmulps xmm0, Rx(a), Rx(b));
-        if carry == Carry::ByMultiplier {
-            x64!(self; vmulps xmm6, xmm0, xmm3; vfmadd231ps xmm6, Rx(a), Rx(b));
-        }
-        if let Some(slow) = slow {
-            self.check_product_range([a, b], lanes, slow);
-        }
+    /// `correction` builds the multiplier's [`correction`], and is called only if that is needed.
+    pub fn multiply(
+        self,
+        b: &mut Builder,
+        [x, y]: [Value; 2],
+        lanes: u8,
+        carry: Carry,
+        correction: impl FnOnce(&mut Builder) -> Value,
+    ) -> Value {
         match carry {
-            Carry::Impossible => return,
-            // The two differ by a unit at most, or in the sign of a zero.
-            Carry::ByMultiplier => return x64!(self; vpminsd xmm0, xmm0, xmm6),
-            Carry::Unlikely | Carry::Likely => {}
-        }
-        self.find_suspect_lanes([a, b], lanes);
-        if carry == Carry::Likely {
-            return self.lower_suspect_lanes([a, b], lanes);
-        }
-        let done = self.label();
-        let suspect = self.cold(move |e| {
-            e.lower_suspect_lanes([a, b], lanes);
-            x64!(e; jmp =>done);
-        });
-        x64!(self; vptest xmm3, xmm4; jnz =>suspect; =>done);
-    }
-
-    /// Cuts the smaller operand off one bit below the larger's last. Returns where the two are then; unless
-    /// `keeps_order`, they may have changed places. `b` may also be `xmm0`.
-    pub fn align(&mut self, [a, b]: Operands, keeps_order: bool) -> Operands {
-        x64!(self
-            ; vpand xmm3, Rx(a), [r15 + field!(Constants, exponent)]
-            ; vpand xmm4, Rx(b), [r15 + field!(Constants, exponent)]
-            ; vpsubd xmm3, xmm3, xmm4
-            ; vpabsd xmm4, xmm3
-            ; vpsrld xmm4, xmm4, 23
-            ; vmovdqa xmm5, [r15 + field!(Constants, kept_bits)]
-            ; vpsllvd xmm4, xmm5, xmm4
-            ; vpsrad xmm4, xmm4, 8
-        );
-        if keeps_order {
-            x64!(self
-                ; vpand xmm5, Rx(a), xmm4
-                ; vpand xmm6, Rx(b), xmm4
-                ; vblendvps xmm5, Rx(a), xmm5, xmm3
-                ; vblendvps xmm6, xmm6, Rx(b), xmm3
-            );
-        } else {
-            x64!(self; vblendvps xmm5, Rx(b), Rx(a), xmm3; vblendvps xmm6, Rx(a), Rx(b), xmm3; vpand xmm5, xmm5, xmm4);
-        }
-        [XMM5, XMM6]
-    }
-
-    /// The operands must be aligned, unless one is zero or their magnitudes add up.
-    pub fn add(&mut self, [a, b]: Operands, lanes: u8, subtracts: bool, slow: Option<DynamicLabel>) {
-        if subtracts {
-            x64!(self; vsubps xmm0, Rx(a), Rx(b));
-        } else {
-            x64!(self; vaddps xmm0, Rx(a), Rx(b));
-        }
-        let Some(slow) = slow else { return };
-        // A sum that underflows is a denormal here, and so is told from zero.
-        if lanes == SCALAR {
-            let done = self.label();
-            let small = self.cold(move |e| x64!(e; add eax, eax; jnz =>slow; jmp =>done));
-            x64!(self; vmovd eax, xmm0);
-            self.jump_unless_in_range(RAX, SMALLEST_SUM, small);
-            return x64!(self; =>done);
-        }
-        x64!(self
-            ; vpaddd xmm4, xmm0, xmm0
-            ; vpaddd xmm3, xmm4, [r15 + field!(Constants, sum_window)]
-            ; vpcmpgtd xmm3, xmm3, [r15 + field!(Constants, sum_window) + VECTOR_BYTES]
-            ; vpand xmm3, xmm3, xmm4
-        );
-        self.jump_if_any(lanes, slow);
-    }
-
-    /// The FPU's add or subtract, in the lowest lane.
-    pub fn add_scalars(
-        &mut self,
-        operands: Operands,
-        subtracts: bool,
-        needs_alignment: bool,
-        slow: DynamicLabel,
-    ) {
-        let operands = if needs_alignment { self.align(operands, subtracts) } else { operands };
-        self.add(operands, SCALAR, subtracts, Some(slow));
-    }
-
-    /// Clears the other lanes of `source`, so that they can raise none of the host's flags. Returns where it is.
-    pub fn isolate(&mut self, source: u8, lanes: u8) -> u8 {
-        if lanes == ALL_LANES {
-            return source;
-        }
-        x64!(self; vpand xmm2, Rx(source), [r15 + field!(Constants, lanes) + VECTOR_BYTES * i32::from(lanes)]);
-        XMM2
-    }
-
-    /// Keeps at `record` the greatest exponents that `xmm0` has had.
-    pub fn record_exponents(&mut self, lanes: u8, record: SpillSlot) {
-        let greatest = self.modify_in_place(record);
-        x64!(self
-            ; vpand xmm3, xmm0, [r15 + field!(Constants, lane_exponents) + VECTOR_BYTES * i32::from(lanes)]
-            ; vpmaxud Rx(greatest), Rx(greatest), xmm3
-        );
-    }
-
-    /// Floats order as integers do, but the other way round when both are negative.
-    pub fn extreme(&mut self, [a, b]: Operands, is_max: bool) {
-        x64!(self; vpmaxsd xmm3, Rx(a), Rx(b); vpminsd xmm4, Rx(a), Rx(b); vpand xmm5, Rx(a), Rx(b));
-        if is_max {
-            x64!(self; vblendvps xmm0, xmm3, xmm4, xmm5);
-        } else {
-            x64!(self; vblendvps xmm0, xmm4, xmm3, xmm5);
+            Carry::Impossible => b.binary(FloatMultiply(Span::Vector), x, y),
+            Carry::ByMultiplier => {
+                let correction = correction(b);
+                let product = b.binary(FloatMultiply(Span::Vector), x, y);
+                let share = b.binary(FloatMultiply(Span::Vector), product, correction);
+                let lowered = b.ternary(TernaryOp::MultiplyAdd, x, y, share);
+                // The two differ by a unit at most, or in the sign of a zero.
+                b.binary(Min(Word), lowered, product)
+            }
+            Carry::Likely => Suspects::of(b, [x, y], lanes).lower(b, self.reference),
+            Carry::Unlikely => {
+                let Suspects { product, is_close, is_long, .. } = Suspects::of(b, [x, y], lanes);
+                let when = vec![b.overlap(is_close, is_long)];
+                let vectors = vec![product, x, y, is_close, is_long];
+                b.call(Call { when, vectors, otherwise: Some(product), ..Call::to(self.lower_suspects) })
+            }
         }
     }
 
-    /// Multiplies `source` by a power of two. Returns where it is then.
-    fn scale(&mut self, source: u8, power: i32) -> u8 {
-        if power == 0 {
-            return source;
+    /// The FPU's multiply. It is a guard, for a product at the ends of the range.
+    pub fn multiply_scalars(self, b: &mut Builder, [x, y]: [Value; 2]) -> Value {
+        let product = b.binary(FloatMultiply(Span::Scalar), x, y);
+        let bits = b.low_word(product);
+        let is_unusual = is_outside(b, bits, LEAST_PRODUCT, GREATEST_EXPONENT | !(SIGN | EXPONENT));
+        // The mask of a short multiplier has one of the borrow's bits, so that one is no suspect.
+        let low_product = b.binary(MultiplyLow(Word), x, y);
+        let is_short = b.binary(Equal(Half), y, [0; 4]);
+        let borrow_bits = b.binary(Or, low_product, is_short);
+        let borrow_bits = b.low_word(borrow_bits);
+        let is_suspect = !b.overlap(borrow_bits, BORROW_BITS);
+        let when = vec![is_unusual, is_suspect];
+        let call =
+            Call { when, vectors: vec![x, y], otherwise: Some(product), ..Call::to(self.unusual_scalar) };
+        b.call(Call { is_guard: true, ..call })
+    }
+}
+
+/// Whether the magnitude of a float's bits is outside a range.
+pub(super) fn is_outside(b: &mut Builder, bits: Value, least: u32, greatest: u32) -> Condition {
+    // Doubling drops the sign.
+    let above_least = b.word(IntOp::DoubleAndAdd, bits, (2 * least).wrapping_neg());
+    b.compare(Test::Above, Width::Word, above_least, 2 * (greatest - least))
+}
+
+fn exponents(b: &mut Builder, floats: Value) -> Value {
+    b.binary(And, floats, [EXPONENT; 4])
+}
+
+fn greater_exponents(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
+    let [x, y] = [exponents(b, x), exponents(b, y)];
+    b.binary(Max(Word), x, y)
+}
+
+/// The doubts of a product, and of its sum with `addend`. For a product alone, give that again.
+///
+/// Such a sum cannot underflow: the product is either zero, or large enough.
+pub(crate) fn product_doubts(b: &mut Builder, [x, y]: [Value; 2], product: Value, addend: Value) -> Value {
+    let exponent = exponents(b, product);
+    let is_small = b.binary(Greater(Word), [LEAST_PRODUCT; 4], exponent);
+    let [x_is_zero, y_is_zero] = [x, y].map(|operand| b.binary(FloatEqual, operand, [0; 4]));
+    let has_zero = b.binary(Or, x_is_zero, y_is_zero);
+    let is_too_small = b.binary(NotAnd, has_zero, is_small);
+    let greatest = if addend == product { exponent } else { greater_exponents(b, [addend, product]) };
+    let is_too_large = b.binary(Greater(Word), greatest, [GREATEST_EXPONENT; 4]);
+    b.binary(Or, is_too_small, is_too_large)
+}
+
+pub(crate) fn sum_doubts(b: &mut Builder, terms: [Value; 2]) -> Value {
+    // The bias puts the exponents that are safe at the bottom of the signed integers.
+    let greatest = greater_exponents(b, terms);
+    let biased = b.binary(Add(Word), greatest, [SIGN - LEAST_TERM; 4]);
+    let is_outside = b.binary(Greater(Word), biased, [SIGN + (GREATEST_EXPONENT - LEAST_TERM); 4]);
+    // Two zeros are safe too.
+    b.binary(And, is_outside, greatest)
+}
+
+/// Cuts the smaller term off one bit below the larger's last. Unless `keeps_order`, the two may change places.
+fn align(b: &mut Builder, [x, y]: [Value; 2], keeps_order: bool) -> [Value; 2] {
+    /// Shifted left by the difference of the exponents, and back by 8, these are the smaller term's bits that count.
+    const KEPT_BITS: u32 = 0xFFFF_FF80;
+    let [x_exponent, y_exponent] = [exponents(b, x), exponents(b, y)];
+    let difference = b.binary(Subtract(Word), x_exponent, y_exponent);
+    let distance = b.unary(UnaryOp::Magnitude(Word), difference);
+    let count = b.unary(UnaryOp::ShiftRight(Word, FRACTION_BITS), distance);
+    let shifted = b.binary(ShiftLeft, [KEPT_BITS; 4], count);
+    let kept = b.unary(UnaryOp::ShiftRightSigned(Word, 8), shifted);
+    if keeps_order {
+        let [cut_x, cut_y] = [x, y].map(|term| b.binary(And, kept, term));
+        return [
+            b.ternary(TernaryOp::Choose, x, cut_x, difference),
+            b.ternary(TernaryOp::Choose, cut_y, y, difference),
+        ];
+    }
+    let smaller = b.ternary(TernaryOp::Choose, y, x, difference);
+    let larger = b.ternary(TernaryOp::Choose, x, y, difference);
+    [b.binary(And, smaller, kept), larger]
+}
+
+/// What is to be done with two terms.
+#[derive(Clone, Copy)]
+pub(crate) struct Sum {
+    pub span: Span,
+    pub subtracts: bool,
+    /// It does not if one term is zero, or their magnitudes add up.
+    pub needs_alignment: bool,
+}
+
+impl Sum {
+    pub fn of(self, b: &mut Builder, terms: [Value; 2]) -> Value {
+        let [x, y] = if self.needs_alignment { align(b, terms, self.subtracts) } else { terms };
+        b.binary(if self.subtracts { FloatSubtract(self.span) } else { FloatAdd(self.span) }, x, y)
+    }
+
+    /// The FPU's add or subtract. It is a guard, for terms at the ends of the range. If the second is a product that
+    /// has passed its own guard, the sum cannot underflow.
+    pub fn of_scalars(self, b: &mut Builder, terms: [Value; 2], adds_product: bool) -> Value {
+        let sum = self.of(b, terms);
+        if !self.needs_alignment {
+            let bits = b.low_word(sum);
+            let is_too_large = b.compare(Test::Above, Width::Word, bits, GREATEST_EXPONENT);
+            b.give_up_if(is_too_large);
+            return sum;
         }
-        x64!(self; vmulps xmm0, Rx(source), [r15 + field!(Constants, powers) + VECTOR_BYTES * (power + MOST_FRACTION_BITS)]);
-        XMM0
+        let greatest = greater_exponents(b, terms);
+        let greatest = b.low_word(greatest);
+        let is_too_large = b.compare(Test::Above, Width::Word, greatest, GREATEST_EXPONENT);
+        b.give_up_if(is_too_large);
+        if !adds_product {
+            // Zero wraps round.
+            let less = b.word(IntOp::Subtract, greatest, 1);
+            let is_too_small = b.compare(Test::Below, Width::Word, less, LEAST_TERM - 1);
+            b.give_up_if(is_too_small);
+        }
+        sum
     }
+}
 
-    pub fn convert_to_fixed(&mut self, source: u8, fraction: u8) {
-        let scaled = self.scale(source, fraction.into());
-        // The host gives the least integer for all that does not fit; the positive ones want the greatest.
-        x64!(self
-            ; vcvttps2dq xmm0, Rx(scaled)
-            ; vpandn xmm3, Rx(source), xmm0
-            ; vpsrad xmm3, xmm3, 31
-            ; vpxor xmm0, xmm0, xmm3
-        );
-    }
+/// Floats order as integers do, but the other way round when both are negative.
+pub(crate) fn extreme(b: &mut Builder, [x, y]: [Value; 2], is_max: bool) -> Value {
+    let greater = b.binary(Max(Word), x, y);
+    let lesser = b.binary(Min(Word), x, y);
+    let both = b.binary(And, x, y);
+    let (usual, reversed) = if is_max { (greater, lesser) } else { (lesser, greater) };
+    b.ternary(TernaryOp::Choose, usual, reversed, both)
+}
 
-    pub fn convert_from_fixed(&mut self, source: u8, fraction: u8) {
-        x64!(self; vcvtdq2ps xmm0, Rx(source));
-        self.scale(XMM0, -i32::from(fraction));
-    }
+fn scale(b: &mut Builder, floats: Value, power: i32) -> Value {
+    if power == 0 { floats } else { b.binary(FloatMultiply(Span::Vector), floats, [power_of_two(power); 4]) }
+}
+
+pub(crate) fn to_fixed(b: &mut Builder, floats: Value, fraction: u8) -> Value {
+    let scaled = scale(b, floats, fraction.into());
+    b.unary(UnaryOp::ToInteger, scaled)
+}
+
+pub(crate) fn from_fixed(b: &mut Builder, integers: Value, fraction: u8) -> Value {
+    let floats = b.unary(UnaryOp::ToFloat, integers);
+    scale(b, floats, -i32::from(fraction))
 }

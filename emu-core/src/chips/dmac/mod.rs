@@ -95,7 +95,6 @@ impl Dmac {
     }
 
     /// Where compiled code finds a channel's CHCR.
-    #[cfg(target_arch = "x86_64")]
     pub fn chcr_offset(channel: Channel) -> usize {
         use std::mem::offset_of;
         offset_of!(Self, channels)

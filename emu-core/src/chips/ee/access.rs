@@ -9,16 +9,15 @@ use super::fast_path::FastPath;
 use super::tlb::PAGE_BYTES;
 use super::{Ee, Fault, Instruction, Socket, Target, Trap};
 use crate::Cycles;
-use crate::base::memory::Place;
+use crate::base::memory::{Memory, Place};
 use crate::base::trace::TraceEvent;
 use crate::base::units::CacheId;
+use crate::chips::datapath::Datapath;
 use crate::chips::dmac::Dmac;
-#[cfg(target_arch = "x86_64")]
-use crate::{base::memory::Memory, chips::datapath::Datapath};
 
 // Nobody has measured these.
-const UNCACHED_LOAD: Cycles = Cycles(32);
-const UNCACHED_STORE: Cycles = Cycles::bus(2);
+pub(super) const UNCACHED_LOAD: Cycles = Cycles(32);
+pub(super) const UNCACHED_STORE: Cycles = Cycles::bus(2);
 const DEVICE_LOAD: Cycles = Cycles::bus(8);
 const DEVICE_STORE: Cycles = Cycles::bus(2);
 const ACCELERATED_BYTES: u32 = 128;
@@ -40,9 +39,9 @@ impl Ee {
         at: &Instruction,
         address: u32,
     ) -> Result<T, Trap> {
-        let line = self.fast_path.slot(address);
-        if line.load_tag == FastPath::tag(address, size_of::<T>()) {
-            return Ok(socket.memory().read(Place(address.wrapping_add(line.offset))));
+        if let Some(place) = self.fast_path.find(address, size_of::<T>(), false) {
+            self.fast_path.note_access(at.pc, address, place);
+            return Ok(socket.memory().read(place));
         }
         let bytes = self.load_slowly(socket, at, address, size_of::<T>())?.to_le_bytes();
         Ok(bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]))
@@ -56,9 +55,9 @@ impl Ee {
         address: u32,
         value: T,
     ) -> Result<(), Trap> {
-        let line = self.fast_path.slot(address);
-        if line.store_tag == FastPath::tag(address, size_of::<T>()) {
-            socket.memory().write_data(Place(address.wrapping_add(line.offset)), value);
+        if let Some(place) = self.fast_path.find(address, size_of::<T>(), true) {
+            self.fast_path.note_access(at.pc, address, place);
+            socket.memory().write_data(place, value);
             return Ok(());
         }
         self.store_slowly(socket, at, address, size_of::<T>(), value.into())
@@ -85,6 +84,7 @@ impl Ee {
             }
             Target::Scratchpad(place) | Target::Ram(place, _) => place,
         };
+        self.fast_path.note_access(at.pc, address, place);
         self.charge_access(socket, place, target, address, false);
         Ok(socket.memory().read::<u128>(place) >> (8 * (place.0 % 16)))
     }
@@ -114,6 +114,7 @@ impl Ee {
                 place
             }
         };
+        self.fast_path.note_access(at.pc, address, place);
         self.charge_access(socket, place, target, address, true);
         socket.memory().write_bytes(place, &value.to_le_bytes()[..size]);
         if socket.memory().code_was_overwritten() {
@@ -150,8 +151,7 @@ impl Ee {
     }
 
     /// The same for compiled code, which moves the bytes and the clock itself. Returns the place and the delay; or
-    /// `None` if the access needs the interpreter, for a page that is not known, for code or for a DMA channel.
-    #[cfg(target_arch = "x86_64")]
+    /// `None` if the access needs the interpreter, for a fault, for a device, for code or for a DMA channel.
     #[inline(always)]
     pub(super) fn try_simple_access(
         &mut self,
@@ -160,12 +160,17 @@ impl Ee {
         address: u32,
         is_store: bool,
     ) -> Option<(Place, Cycles)> {
-        let (place, mode) = self.tlb.recall(address, is_store)?;
+        // Compiled code that expects an address to be its place comes here for any that is not.
+        if let Some(place) = self.fast_path.find(address, 1, is_store) {
+            return Some((place, Cycles(0)));
+        }
+        let target = self.tlb.translate(address, is_store).ok()?;
+        let place = target.place()?;
         if is_store && (memory.line_has_code(place) || datapath.is_about_to_read(place)) {
             return None;
         }
         let access = SlowAccess { address, is_store, has_code: false };
-        Some((place, self.delay_of::<false>(&datapath.dmac, Target::Ram(place, mode), access)))
+        Some((place, self.delay_of::<false>(&datapath.dmac, target, access)))
     }
 
     /// Returns the delay of an access to memory, and makes a fast-path entry if the next would be free.
@@ -199,7 +204,7 @@ impl Ee {
 
     /// Compiled code has no observer, and is quicker for knowing that nothing `LOGS`.
     #[inline(always)]
-    fn record_delay<const LOGS: bool>(&mut self, delay: Cycles) -> Cycles {
+    pub(super) fn record_delay<const LOGS: bool>(&mut self, delay: Cycles) -> Cycles {
         if LOGS && delay > Cycles(0) {
             self.log.record(|| TraceEvent::Delayed(delay));
         }
@@ -250,7 +255,9 @@ impl Ee {
                 self.cop0.plain[register::TAG_LO] = tag.with_page(line.place.0 / PAGE_BYTES).into_bits();
             }
             InstructionIndexInvalidate | InstructionHitInvalidate => {
-                std::mem::take(line).record_drop(CacheId::Instruction, &mut self.log);
+                let line = std::mem::take(line);
+                line.record_drop(CacheId::Instruction, &mut self.log);
+                self.caches.known_code.remove(line.place);
             }
             _ => {
                 if !matches!(operation, DataIndexInvalidate | DataHitInvalidate) {
@@ -279,7 +286,9 @@ impl Ee {
 
     pub fn flush_instruction_cache(&mut self) {
         for line in self.caches.instruction.lines() {
-            std::mem::take(line).record_drop(CacheId::Instruction, &mut self.log);
+            let line = std::mem::take(line);
+            line.record_drop(CacheId::Instruction, &mut self.log);
+            self.caches.known_code.remove(line.place);
         }
     }
 

@@ -76,7 +76,7 @@ impl Default for Line {
 pub(super) struct Set {
     pub ways: [Line; 2],
     /// The way filled least recently, which the next miss replaces.
-    pub victim: usize,
+    pub victim: u8,
 }
 
 /// The set that holds `address` in a cache of `sets`, which is a power of two.
@@ -112,25 +112,14 @@ impl<const SETS: usize> Cache<SETS> {
         if let Some(way) = set.ways.iter().position(|line| line.place == place.line_start()) {
             return (&mut set.ways[way], false);
         }
-        let way = set.ways.iter().position(|line| !line.is_valid()).unwrap_or(set.victim & 1);
-        set.victim = way ^ 1;
+        let way = set.ways.iter().position(|line| !line.is_valid()).unwrap_or(usize::from(set.victim & 1));
+        set.victim = way as u8 ^ 1;
         (&mut set.ways[way], true)
     }
 
     /// The line that an index operation on `address` means: its lowest bit is the way.
     pub fn indexed(&mut self, address: u32) -> &mut Line {
         &mut self.set(address).ways[address as usize & 1]
-    }
-
-    /// Where in the cache compiled code finds the places of the two lines that could be `line`. If one is now,
-    /// that comes first.
-    #[cfg(target_arch = "x86_64")]
-    pub fn tag_offsets(&self, line: Place) -> [usize; 2] {
-        use std::mem::offset_of;
-        let set = set_of(line.0, SETS);
-        let ways = offset_of!(Self, 0) + set * size_of::<Set>() + offset_of!(Set, ways);
-        let first = usize::from(self.0[set].ways[1].place == line);
-        [first, first ^ 1].map(|way| ways + way * size_of::<Line>() + offset_of!(Line, place))
     }
 
     pub fn lines(&mut self) -> impl Iterator<Item = &mut Line> {
@@ -141,9 +130,42 @@ impl<const SETS: usize> Cache<SETS> {
 pub(crate) const INSTRUCTION_SETS: usize = 128;
 pub(crate) const DATA_SETS: usize = 64;
 
+/// Lines that are known to be in the instruction cache, direct-mapped. Compiled code finds one here with one test,
+/// whichever way it is in. An entry goes when its line leaves the cache.
+#[derive(Clone)]
+#[repr(transparent)]
+pub(super) struct KnownCode([u32; Self::COUNT]);
+
+impl Default for KnownCode {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl KnownCode {
+    const COUNT: usize = 1024;
+
+    /// The offset of a line's entry, and what that holds while the line is known. It is never 0.
+    #[inline(always)]
+    pub fn entry_for(line: Place) -> (usize, u32) {
+        (set_of(line.0, Self::COUNT) * size_of::<u32>(), line.0 / LINE_BYTES / Self::COUNT as u32 + 1)
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, line: Place) {
+        self.0[set_of(line.0, Self::COUNT)] = Self::entry_for(line).1;
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, line: Place) {
+        self.0[set_of(line.0, Self::COUNT)] = 0;
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Caches {
     pub instruction: Cache<INSTRUCTION_SETS>,
+    pub known_code: KnownCode,
     pub data: Cache<DATA_SETS>,
     /// The 128 bytes that the buffer for accelerated loads holds.
     pub accelerated: Option<u32>,
@@ -155,13 +177,17 @@ pub(super) struct Caches {
 impl Caches {
     /// Brings a line of code into the instruction cache. Returns whether it missed.
     #[inline(always)]
-    pub fn fetch(&mut self, place: Place, log: &mut Log) -> bool {
+    pub fn fetch<const LOGS: bool>(&mut self, place: Place, log: &mut Log) -> bool {
         let (line, is_miss) = self.instruction.choose(place);
         if is_miss {
-            line.record_refill(place, CacheId::Instruction, log);
+            if LOGS {
+                line.record_refill(place, CacheId::Instruction, log);
+            }
+            self.known_code.remove(line.place);
             line.refill(place);
             self.instruction_misses = self.instruction_misses.wrapping_add(1);
         }
+        self.known_code.insert(place);
         is_miss
     }
 

@@ -6,8 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::jit::{Jit, Native};
-use super::{Block, Ee, Fault};
+use super::jit::{self, Jit, Native};
+use super::{Block, Ee, Ending, Fault};
 use crate::base::memory::{Memory, Place};
 
 /// A block's code, and what runs it.
@@ -21,13 +21,26 @@ const BLOCK_BYTES: usize = 200;
 const DECODE_COST: usize = 32;
 const REFILL_COST: usize = 128;
 const RECENT: usize = 1 << 13;
-/// How often a block is interpreted before it is compiled.
-const HOT: u32 = 12;
+/// How often a block is interpreted before it is compiled. That has then cost about half as much as compiling does, and
+/// has shown most of the ways on from it. Tests of the compiler are too short to wait so long.
+const HOT: u32 = if cfg!(any(test, fuzzing)) { 12 } else { 100 };
+/// A region takes no more blocks once it has so many, or so many instructions.
+const REGION_BLOCKS: usize = 48;
+const REGION_INSTRUCTIONS: usize = 512;
 
 struct Entry {
     block: Block,
     runs: u32,
-    native: Option<Native>,
+    /// Its code, and its region's index.
+    native: Option<(Native, u32)>,
+}
+
+/// The entries that a region is being made of.
+#[derive(Default)]
+struct Search {
+    found: Vec<u32>,
+    finished: Vec<u32>,
+    instructions: usize,
 }
 
 pub(crate) struct CodeCache {
@@ -38,6 +51,8 @@ pub(crate) struct CodeCache {
     /// A pc and its entry, by a hash of the pc.
     recent: Box<[Option<(u32, u32)>]>,
     jit: Option<Jit>,
+    /// The entries of each region.
+    regions: Vec<Vec<u32>>,
     /// What `entries` take.
     bytes: usize,
     /// The latest block for which there was no room.
@@ -45,6 +60,23 @@ pub(crate) struct CodeCache {
     /// What the lack of room has cost since the cache was last cleared.
     overflow_cost: usize,
     compiled_blocks: u64,
+    tripwires: Tripwires,
+}
+
+/// Addresses that a debugger wants to know of the EE's coming to. Their blocks are not compiled, and the rest cost
+/// nothing.
+#[derive(Default)]
+struct Tripwires {
+    pcs: Vec<u32>,
+    is_tripped: bool,
+}
+
+impl Tripwires {
+    /// A branch in a delay slot runs instructions that are in no block.
+    fn are_in(&self, block: &Block) -> bool {
+        let is_in_block = |pc: &u32| (pc.wrapping_sub(block.pc) as usize) < 4 * block.len();
+        self.pcs.iter().any(|pc| is_in_block(pc) || matches!(block.ending, Ending::BranchInDelaySlot(_)))
+    }
 }
 
 impl CodeCache {
@@ -60,10 +92,12 @@ impl CodeCache {
             by_line: FxHashMap::default(),
             recent: vec![None; RECENT].into(),
             jit,
+            regions: Vec::new(),
             bytes: 0,
             overflow: None,
             overflow_cost: 0,
             compiled_blocks: 0,
+            tripwires: Tripwires::default(),
         }
     }
 
@@ -96,7 +130,28 @@ impl CodeCache {
     #[inline(never)]
     fn drop_all(&mut self) {
         self.jit.iter_mut().for_each(Jit::clear);
-        *self = Self { compiled_blocks: self.compiled_blocks, ..Self::with(self.jit.take()) };
+        let tripwires = std::mem::take(&mut self.tripwires);
+        *self = Self { compiled_blocks: self.compiled_blocks, tripwires, ..Self::with(self.jit.take()) };
+    }
+
+    pub fn set_tripwires(&mut self, pcs: &[u32]) {
+        if self.tripwires.pcs == pcs {
+            return;
+        }
+        self.tripwires.pcs = pcs.into();
+        for index in 0..self.entries.len() {
+            if self.tripwires.are_in(&self.entries[index].block) {
+                self.drop_region_of(index as u32);
+            }
+            // One that a tripwire has kept from being compiled gets another turn.
+            let entry = &mut self.entries[index];
+            entry.runs = if entry.native.is_some() { entry.runs } else { entry.runs.min(HOT) };
+        }
+    }
+
+    /// Whether a block that holds a tripwire has been run since this was last asked.
+    pub fn take_trip(&mut self) -> bool {
+        std::mem::take(&mut self.tripwires.is_tripped)
     }
 
     #[cold]
@@ -106,7 +161,22 @@ impl CodeCache {
             if self.by_pc.get(&pc) == Some(&index) {
                 self.by_pc.remove(&pc);
                 self.recent[Self::slot(pc)] = None;
-                self.jit.iter_mut().for_each(|jit| jit.unlink(pc));
+                self.drop_region_of(index);
+            }
+        }
+    }
+
+    /// The regions that jump straight to it go too. Their blocks are compiled anew when they are hot again.
+    fn drop_region_of(&mut self, index: u32) {
+        let Self { entries, regions, by_pc, jit: Some(jit), .. } = self else { return };
+        let mut doomed = vec![index];
+        while let Some(index) = doomed.pop() {
+            let Some((_, region)) = entries[index as usize].native else { continue };
+            for member in std::mem::take(&mut regions[region as usize]) {
+                let entry = &mut entries[member as usize];
+                entry.native = None;
+                entry.runs = 0;
+                doomed.extend(jit.unlink(entry.block.pc).iter().filter_map(|pc| by_pc.get(pc)));
             }
         }
     }
@@ -120,7 +190,9 @@ impl CodeCache {
                 Some(index) => index,
                 None => {
                     self.overflow_cost += DECODE_COST;
-                    return Ok((self.overflow.insert(ee.decode_block(memory, ee.regs.pc)?), None));
+                    let block = self.overflow.insert(ee.decode_block(memory, ee.regs.pc)?);
+                    self.tripwires.is_tripped |= self.tripwires.are_in(block);
+                    return Ok((block, None));
                 }
             },
         } as usize;
@@ -128,7 +200,8 @@ impl CodeCache {
             self.warm_up(index, ee);
         }
         let entry = &self.entries[index];
-        Ok((&entry.block, self.jit.as_mut().zip(entry.native)))
+        self.tripwires.is_tripped |= self.tripwires.are_in(&entry.block);
+        Ok((&entry.block, self.jit.as_mut().zip(entry.native.map(|native| native.0))))
     }
 
     /// Counts a run of a block, and compiles it once it is hot.
@@ -136,13 +209,45 @@ impl CodeCache {
         let entry = &mut self.entries[index];
         match self.jit.as_mut().filter(|_| entry.runs == HOT) {
             Some(jit) if jit.is_full() => self.overflow_cost += 1,
-            Some(jit) => {
-                entry.runs += 1;
-                entry.native = jit.compile(&entry.block, ee);
-                self.compiled_blocks += u64::from(entry.native.is_some());
-            }
+            Some(_) => self.compile_from(index as u32, ee),
             None => entry.runs += 1,
         }
+    }
+
+    /// Compiles a hot block, with those that it leads to and that have run but are not yet compiled.
+    fn compile_from(&mut self, index: u32, ee: &Ee) {
+        let mut search = Search::default();
+        self.gather(index, &mut search);
+        let mut members = search.finished;
+        members.reverse();
+        self.entries[index as usize].runs = HOT + 1;
+        let blocks: Vec<_> = members.iter().map(|&member| &self.entries[member as usize].block).collect();
+        let jit = self.jit.as_mut().filter(|_| !blocks.is_empty());
+        let Some(codes) = jit.and_then(|jit| jit.compile(&blocks, ee)) else { return };
+        for (&member, code) in members.iter().zip(codes) {
+            let entry = &mut self.entries[member as usize];
+            entry.native = Some((code, self.regions.len() as u32));
+            entry.runs = HOT + 1;
+        }
+        self.compiled_blocks += members.len() as u64;
+        self.regions.push(members);
+    }
+
+    /// Searches depth first. The successor that has run more is finished later, so that it comes next in the region.
+    fn gather(&self, index: u32, search: &mut Search) {
+        let Entry { block, runs, .. } = &self.entries[index as usize];
+        let has_room = search.found.len() < REGION_BLOCKS && search.instructions < REGION_INSTRUCTIONS;
+        let is_new = *runs <= HOT && !search.found.contains(&index);
+        if !has_room || !is_new || !jit::is_compiled(block) || self.tripwires.are_in(block) {
+            return;
+        }
+        search.found.push(index);
+        search.instructions += block.len();
+        let mut successors = jit::successors(block).map(|pc| self.by_pc.get(&pc?).copied());
+        successors.reverse();
+        successors.sort_by_key(|successor| successor.map(|index| self.entries[index as usize].runs));
+        successors.into_iter().flatten().for_each(|successor| self.gather(successor, search));
+        search.finished.push(index);
     }
 
     /// The entry for the EE's pc. `None` if it has none, and there is no room for one.

@@ -16,7 +16,6 @@ mod execute;
 mod fast_path;
 mod fpu;
 mod issue;
-#[cfg_attr(not(target_arch = "x86_64"), path = "no_jit.rs")]
 mod jit;
 mod mmi;
 mod multiply;
@@ -109,6 +108,8 @@ pub(crate) enum Context {
 }
 
 #[derive(Clone, Default)]
+// The registers come first, where compiled code reaches them with the shortest offsets.
+#[repr(C)]
 pub(crate) struct Ee {
     pub regs: Registers,
     pub cop0: Cop0,

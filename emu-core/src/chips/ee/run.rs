@@ -24,13 +24,16 @@ impl Ee {
                 pc,
                 in_delay_slot: false,
             })?;
-            self.fetch_block(&socket.datapath().dmac, block);
+            let native = native.filter(|_| !socket.is_observed());
+            if native.is_none() {
+                self.fetch_block(&socket.datapath().dmac, block);
+            }
             if block.polling_target.is_some() {
                 socket.scheduler().steady_until = Cycles::NEVER;
             }
             match native {
-                _ if socket.is_observed() => self.run_block_observed(socket, block),
                 Some((jit, code)) => jit.run(code, self, socket),
+                None if socket.is_observed() => self.run_block_observed(socket, block),
                 None => self.run_block::<false>(socket, block),
             }?;
             // A polling loop that goes round skips ahead, until what it reads may have changed.
@@ -48,15 +51,17 @@ impl Ee {
         if !block.is_cached {
             return self.delay(MISS * block.instructions().count().div_ceil(2) as u64);
         }
-        block.lines.iter().for_each(|&line| self.fetch_line(dmac, line));
+        for &line in &block.lines {
+            let delay = self.fetch_line::<true>(dmac, line);
+            self.now += delay;
+        }
     }
 
-    #[inline]
-    pub(super) fn fetch_line(&mut self, dmac: &Dmac, line: Place) {
-        if self.caches.fetch(line, &mut self.log) {
-            self.now += MISS;
-            self.delay(dmac.sharing.wait);
-        }
+    /// Returns the time that it takes.
+    #[inline(always)]
+    pub(super) fn fetch_line<const LOGS: bool>(&mut self, dmac: &Dmac, line: Place) -> Cycles {
+        let misses = self.caches.fetch::<LOGS>(line, &mut self.log);
+        if misses { MISS + self.record_delay::<LOGS>(dmac.sharing.wait) } else { Cycles(0) }
     }
 
     /// It stays out of line, so that it takes no host registers from the loop that runs without observers.

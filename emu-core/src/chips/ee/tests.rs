@@ -8,7 +8,7 @@ use super::tlb::{PAGE_BYTES, Tlb, TlbEntry};
 use crate::base::float::Float;
 use crate::base::program::Segment;
 use crate::testing::{Nobody, float_bits, host_runs_compiled_code, seeded};
-use crate::{Crash, Engine, Machine, Options, Program, Stop};
+use crate::{Crash, Cycles, Engine, Machine, Options, Program, Stop};
 
 const CODE: u32 = 0x10_0000;
 const DATA: u32 = 0x20_0000;
@@ -27,15 +27,20 @@ fn f(op: Op, fd: u32, fs: u32, ft: u32) -> u32 {
     r(op, fs, 0, ft) | (fd << 6)
 }
 
-/// Runs `code` up to its first fault, which is a BREAK after its end if nothing else.
-fn run_on(engine: Engine, code: &[u32], prepare: impl FnOnce(&mut Machine)) -> (Machine, Crash) {
+/// A machine that is about to run `code`, and then a BREAK.
+fn load(engine: Engine, code: &[u32]) -> Machine {
     let bytes = bytemuck::cast_slice(&[code, &[r(Break, 0, 0, 0)]].concat()).to_vec();
     let program = Program {
         entry: CODE,
         segments: vec![Segment { address: CODE, size: bytes.len() as u32, bytes }],
         module: None,
     };
-    let mut machine = Machine::new(&program, &Options { engine, ..Options::default() });
+    Machine::new(&program, &Options { engine, ..Options::default() })
+}
+
+/// Runs `code` up to its first fault, which is a BREAK after its end if nothing else.
+fn run_on(engine: Engine, code: &[u32], prepare: impl FnOnce(&mut Machine)) -> (Machine, Crash) {
+    let mut machine = load(engine, code);
     prepare(&mut machine);
     for _ in 0..10 {
         if let Stop::Crash(crash) = machine.run(&mut Nobody) {
@@ -172,6 +177,19 @@ fn code_that_is_overwritten_runs_in_its_new_form() {
         [i(Addiu, 4, 4, 1), i(Addiu, 3, 3, -1), i(Bne, 5, 3, 2), NOP, i(Sw, 2, 1, 0), i(Bne, 0, 3, -6), NOP];
     let (regs, _) = run(&code, &[CODE.into(), i(Addiu, 4, 4, 100).into(), 60, 0, 10]);
     assert_eq!(regs.gpr[4][0], 50 + 10 * 100);
+}
+
+#[test]
+fn a_compiled_call_reaches_its_function_s_new_form() {
+    // The function is hot before the second loop is, which then changes it from adding 1 to adding 100.
+    let function = [i(Addiu, 4, 4, 1), r(Jr, 0, 31, 0), NOP];
+    let first = [jump(Jal, 2), i(Addiu, 6, 6, -1), i(Bne, 0, 6, -3), NOP];
+    let second =
+        [jump(Jal, 2), i(Addiu, 3, 3, -1), i(Bnel, 5, 3, 2), NOP, i(Sw, 2, 1, 8), i(Bne, 0, 3, -6), NOP];
+    // The loops are in another line.
+    let code = [&[jump(J, 16), NOP][..], &function, &[NOP; 11], &first, &second].concat();
+    let (regs, _) = run(&code, &[CODE.into(), i(Addiu, 4, 4, 100).into(), 60, 0, 10, 30]);
+    assert_eq!(regs.gpr[4][0], 30 + 50 + 10 * 100);
 }
 
 /// A cache that started afresh whenever it was full would never find a block hot.
@@ -397,7 +415,7 @@ proptest! {
             let (machine, crash) = run_hot_on(engine, &code, |machine| {
                 machine.board.devices.memory.write_at(data_at, &data);
                 machine.ee.regs.gpr[16][0] = data_at.into();
-machine.ee.regs.gpr[17][0] = 40;
+                machine.ee.regs.gpr[17][0] = 40;
             });
             let memory = machine.board.devices.memory.bytes_at(data_at, 4096).to_vec();
             (crash, machine.stats(), machine.ee.regs, machine.board.devices.datapath.vu0.regs, memory)
@@ -405,6 +423,87 @@ machine.ee.regs.gpr[17][0] = 40;
         prop_assert_eq!(reference.0.pc, CODE + 4 * code.len() as u32);
         prop_assert_eq!(reference, compiled);
     }
+}
+
+/// The address of a word of the code, as a jump has it.
+fn jump(op: Op, index: usize) -> u32 {
+    op.row().pattern | (CODE / 4 + index as u32)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    /// A loop calls two functions, one by way of a register, and one of those has a loop of its own. Each has more
+    /// registers in use than a host has. The machine pauses often, so regions are entered in the middle.
+    #[test]
+    fn both_engines_agree_on_calls_and_loops_at_every_pause(
+        parts in prop::array::uniform4(prop::collection::vec((any_instructions(), 0..2u32), 1..12)),
+        data in prop::collection::vec(float_bits(), 64),
+    ) {
+        const RA: u32 = 31;
+        // Half of the instructions have registers 8 to 15 in place of `rt`'s 0 to 7.
+        let widen = |(words, is_high): (Vec<u32>, u32)| {
+            let row = ps2_hw::ee::decode(words[0]).unwrap();
+            let is_free = row.mask & 1 << 19 == 0 && row.op != Cop2;
+            [&[words[0] | (is_high * u32::from(is_free)) << 19], &words[1..]].concat()
+        };
+        let [first, second, leaf, inner] = parts.map(|part| part.into_iter().flat_map(widen).collect::<Vec<_>>());
+        let count_down = |counter, body: &[u32]| {
+            [body, &[i(Addiu, counter, counter, -1), i(Bgtz, 0, counter, -(body.len() as i32) - 2), i(Addiu, 3, 3, 1)]].concat()
+        };
+        let give_back = [r(Jr, 0, 20, 0), r(Addu, 4, 4, 3), r(Jr, 0, RA, 0), i(Sw, 4, 16, 8)];
+        let leaf = [&[r(Daddu, 20, RA, 0)], &leaf[..], &give_back[..2]].concat();
+        let looping = [&[r(Daddu, 20, RA, 0), i(Addiu, 18, 0, 5)], &count_down(18, &inner)[..], &[r(Daddu, RA, 20, 0)], &give_back[2..]].concat();
+        let main_at = 2 + leaf.len() + looping.len();
+        let main = count_down(17, &[&first[..], &[jump(Jal, 2), NOP], &second, &[r(Jalr, RA, 19, 0), NOP]].concat());
+        let code = [&[jump(J, main_at), NOP], &leaf[..], &looping, &main].concat();
+
+        let mut machines = [Engine::Interpreter, Engine::Jit].map(|engine| {
+            let mut machine = load(engine, &code);
+            machine.board.devices.memory.write_at(DATA, &data);
+            let registers = &mut machine.ee.regs.gpr;
+            [registers[16][0], registers[17][0], registers[19][0]] = [DATA, 60, CODE + 8 + 4 * leaf.len() as u32].map(u64::from);
+            machine
+        });
+        let mut has_ended = false;
+        while !has_ended {
+            let [reference, compiled] = machines.each_mut().map(|machine| {
+                machine.board.devices.scheduler.pause = machine.ee.now + Cycles(331);
+                has_ended = matches!(machine.advance(&mut Nobody), Some(Stop::Crash(_)));
+                let memory = machine.board.devices.memory.bytes_at(DATA, 512).to_vec();
+                (machine.stats(), machine.ee.regs.clone(), machine.board.devices.datapath.vu0.regs.clone(), memory)
+            });
+            prop_assert_eq!(reference, compiled);
+        }
+        prop_assert_eq!(machines[1].ee.regs.gpr[17][0], 0);
+        prop_assert_eq!(machines[1].compiled_blocks().is_some_and(|blocks| blocks.ee > 3), host_runs_compiled_code());
+    }
+}
+
+#[test]
+fn a_recursion_deeper_than_the_host_follows_comes_back() {
+    const RA: u32 = 31;
+    let code = [
+        &[jump(Jal, 4), NOP, jump(J, 13), NOP][..],
+        &[
+            i(Addiu, 1, 1, -16),
+            i(Addiu, 2, 2, -1),
+            i(Beq, 0, 2, 3),
+            i(Sw, RA, 1, 0),
+            jump(Jal, 4),
+            i(Addiu, 3, 3, 1),
+        ],
+        &[i(Lw, RA, 1, 0), r(Jr, 0, RA, 0), i(Addiu, 1, 1, 16)],
+    ];
+    let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+        let (machine, _) = run_hot_on(engine, &code.concat(), |machine| {
+            machine.ee.regs.gpr[1][0] = (DATA + 0x10_0000).into();
+            machine.ee.regs.gpr[2][0] = 5000;
+        });
+        (machine.stats(), machine.ee.regs)
+    });
+    assert_eq!([1, 3].map(|number| compiled.1.gpr[number][0]), [(DATA + 0x10_0000).into(), 4999]);
+    assert_eq!(reference, compiled);
 }
 
 proptest! {
@@ -421,7 +520,7 @@ proptest! {
         let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), i(Addiu, 8, 8, 1)]].concat();
         let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
             let (machine, _) = run_hot_on(engine, &code, |machine| {
-                for (base, mirror) in (1..).zip([0, 0, 0x8000_0000, 0x3000_0000]) {
+                for (base, mirror) in (1..).zip([0, 0x2000_0000, 0x8000_0000, 0x3000_0000]) {
                     machine.ee.regs.set32(Gpr::from_bits(base), mirror | DATA);
                 }
                 machine.ee.regs.gpr[17][0] = 40;

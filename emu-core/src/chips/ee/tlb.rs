@@ -64,38 +64,38 @@ pub(crate) struct Tlb {
     pub ram_bytes: u32,
     /// By an address's top byte, the entry that matched last.
     hints: [u8; 256],
-    pub(super) recent: [KnownPage; RECENT_PAGES],
+    pub(super) known: [KnownSpan; KNOWN_SPANS],
 }
 
-pub(super) const RECENT_PAGES: usize = 256;
-/// An address's top byte tells the mirrors of one page apart.
-pub(super) const SEGMENT_SHIFT: u32 = 24;
+/// The kernel maps RAM in pages of this size or more. A smaller page is looked up each time.
+pub(super) const SPAN_BYTES: u32 = 256 << 10;
+pub(super) const KNOWN_SPANS: usize = 512;
+/// An address's bits from here up tell the mirrors of one span apart.
+pub(super) const SEGMENT_SHIFT: u32 = 23;
 
-/// A page of RAM that has been looked up.
+/// A stretch of RAM that has been looked up.
 #[derive(Clone, Copy)]
-pub(super) struct KnownPage {
-    page: u32,
+#[repr(C, align(16))]
+pub(super) struct KnownSpan {
+    /// Its first address; and that again, if it can be written.
+    pub load_tag: u32,
+    pub store_tag: u32,
     /// Added to an address, this gives its [`Place`].
     pub offset: u32,
-    mode: CacheMode,
-    is_writable: bool,
-    /// The page again, if it is cached; and if it is writable too.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    pub cached_load_tag: u32,
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    pub cached_store_tag: u32,
+    pub mode: CacheMode,
 }
 
-impl KnownPage {
-    /// No page starts here.
-    const NO_PAGE: u32 = 1;
-    const NONE: Self = Self::new(Self::NO_PAGE, 0, CacheMode::Uncached, false);
+impl KnownSpan {
+    /// No span starts here.
+    const NO_TAG: u32 = 1;
+    const NONE: Self =
+        Self { load_tag: Self::NO_TAG, store_tag: Self::NO_TAG, offset: 0, mode: CacheMode::Uncached };
+}
 
-    const fn new(page: u32, offset: u32, mode: CacheMode, is_writable: bool) -> Self {
-        let cached_load_tag = if matches!(mode, CacheMode::Cached) { page } else { Self::NO_PAGE };
-        let cached_store_tag = if is_writable { cached_load_tag } else { Self::NO_PAGE };
-        Self { page, offset, mode, is_writable, cached_load_tag, cached_store_tag }
-    }
+/// What a page allows, and its size.
+struct Page {
+    is_writable: bool,
+    bytes: u32,
 }
 
 impl Default for Tlb {
@@ -107,7 +107,7 @@ impl Default for Tlb {
             asid: 0,
             ram_bytes: Ram::Retail.bytes(),
             hints: [0; 256],
-            recent: [KnownPage::NONE; RECENT_PAGES],
+            known: [KnownSpan::NONE; KNOWN_SPANS],
         }
     }
 }
@@ -121,7 +121,7 @@ impl Tlb {
 
     /// Must follow every change of `entries` or `asid`.
     pub fn forget(&mut self) {
-        self.recent = [KnownPage::NONE; RECENT_PAGES];
+        self.known = [KnownSpan::NONE; KNOWN_SPANS];
     }
 
     #[inline(always)]
@@ -132,26 +132,29 @@ impl Tlb {
         }
     }
 
-    /// Where in RAM `address` leads, if its page has been looked up lately.
+    /// Where in RAM `address` leads, if its span has been looked up lately.
     #[inline(always)]
-    pub fn recall(&self, address: u32, is_store: bool) -> Option<(Place, CacheMode)> {
-        let known = &self.recent[Self::slot(address)];
-        let is_right = known.page == address & !(PAGE_BYTES - 1) && (known.is_writable || !is_store);
-        is_right.then_some((Place(address.wrapping_add(known.offset)), known.mode))
+    fn recall(&self, address: u32, is_store: bool) -> Option<(Place, CacheMode)> {
+        let KnownSpan { load_tag, store_tag, offset, mode } = self.known[Self::slot(address)];
+        let tag = if is_store { store_tag } else { load_tag };
+        (tag == address & !(SPAN_BYTES - 1)).then_some((Place(address.wrapping_add(offset)), mode))
     }
 
     #[inline(always)]
     fn slot(address: u32) -> usize {
-        ((address / PAGE_BYTES) ^ (address >> SEGMENT_SHIFT)) as usize % RECENT_PAGES
+        ((address / SPAN_BYTES) ^ (address >> SEGMENT_SHIFT)) as usize % KNOWN_SPANS
     }
 
     #[inline(never)]
     fn look_up_and_remember(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
-        let target = self.look_up(address, is_store)?;
-        if let Target::Ram(place, mode) = target {
-            let page = address & !(PAGE_BYTES - 1);
+        let (target, page) = self.look_up(address, is_store)?;
+        if let Target::Ram(place, mode) = target
+            && page.bytes >= SPAN_BYTES
+        {
+            let load_tag = address & !(SPAN_BYTES - 1);
+            let store_tag = if page.is_writable { load_tag } else { KnownSpan::NO_TAG };
             let offset = place.0.wrapping_sub(address);
-            self.recent[Self::slot(address)] = KnownPage::new(page, offset, mode, is_store);
+            self.known[Self::slot(address)] = KnownSpan { load_tag, store_tag, offset, mode };
         }
         Ok(target)
     }
@@ -169,17 +172,19 @@ impl Tlb {
     }
 
     /// Privilege is not checked: loaders leave programs free to use the kernel's segments.
-    fn look_up(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
+    fn look_up(&mut self, address: u32, is_store: bool) -> Result<(Target, Page), Fault> {
+        const SEGMENT: Page = Page { is_writable: true, bytes: KSEG1 - KSEG0 };
         match address {
-            KSEG0..KSEG1 => return Ok(self.physical(address - KSEG0, CacheMode::Cached)),
-            KSEG1..KSEG2 => return Ok(self.physical(address - KSEG1, CacheMode::Uncached)),
+            KSEG0..KSEG1 => return Ok((self.physical(address - KSEG0, CacheMode::Cached), SEGMENT)),
+            KSEG1..KSEG2 => return Ok((self.physical(address - KSEG1, CacheMode::Uncached), SEGMENT)),
             _ => {}
         }
         let invalid =
             Fault::new(if is_store { ExceptionCode::TlbStore } else { ExceptionCode::TlbLoad }, address);
         let entry = self.find(address).ok_or(invalid)?;
         if entry.lo[0].scratchpad() {
-            return Ok(Target::Scratchpad(Place::scratchpad(address)));
+            let page = Page { is_writable: true, bytes: SCRATCHPAD_BYTES };
+            return Ok((Target::Scratchpad(Place::scratchpad(address)), page));
         }
         let offset_mask = entry.span_mask() >> 1;
         let lo = entry.lo[usize::from(address & entry.span_mask() > offset_mask)];
@@ -189,6 +194,9 @@ impl Tlb {
         if is_store && !lo.dirty() {
             return Err(Fault::new(ExceptionCode::TlbModified, address));
         }
-        Ok(self.physical((lo.pfn() * PAGE_BYTES) & !offset_mask | (address & offset_mask), lo.cache()))
+        let physical = (lo.pfn() * PAGE_BYTES) & !offset_mask | (address & offset_mask);
+        // A mask with a gap in it is none that the manual allows, and maps only so much in one piece.
+        let page = Page { is_writable: lo.dirty(), bytes: 1 << offset_mask.trailing_ones() };
+        Ok((self.physical(physical, lo.cache()), page))
     }
 }

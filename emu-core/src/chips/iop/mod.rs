@@ -22,7 +22,7 @@ use ps2_hw::ee::cop0::ExceptionCode;
 use self::board::Board;
 use self::board::ram::{RAM_BYTES, Ram};
 pub(crate) use self::board::sif::{Block, Queue, Sif};
-pub(crate) use self::cpu::Cpu;
+pub(crate) use self::cpu::{Cpu, Jit as IopJit};
 pub use self::disc::{BootFile, DiscError};
 
 pub use self::inspect::{IopModule, IopThread};

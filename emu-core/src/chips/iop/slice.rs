@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::cpu::Trap;
 use super::kernel::System;
-use super::{Iop, Outside};
+use super::{Iop, IopJit, Outside};
 use crate::Cycles;
 
 /// How far it may run ahead of the EE. What the EE sends can be seen this much late.
@@ -17,6 +17,8 @@ pub(crate) trait Socket {
     fn iop(&mut self) -> &mut Iop;
 
     fn parts(&mut self) -> (&mut Iop, Outside<'_>);
+
+    fn iop_and_jit(&mut self) -> (&mut Iop, Option<&mut IopJit>);
 
     fn is_watched(&self) -> bool;
 
@@ -83,8 +85,8 @@ fn run_code(socket: &mut impl Socket, end: Cycles) -> bool {
 
 fn run_to_deadline(socket: &mut impl Socket) -> Result<(), Trap> {
     if !socket.is_watched() {
-        let Iop { cpu, board, .. } = socket.iop();
-        return cpu.run(board);
+        let (Iop { cpu, board, .. }, jit) = socket.iop_and_jit();
+        return cpu.run(board, jit);
     }
     let has_time = |board: &Board| board.now < board.deadline;
     while has_time(&socket.iop().board) {

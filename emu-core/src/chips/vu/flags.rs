@@ -32,12 +32,6 @@ pub(crate) struct FlagUpdate {
 }
 
 impl FlagUpdate {
-    /// What a result adds to the status flags, if it is no multiply-add's.
-    #[cfg(target_arch = "x86_64")]
-    pub fn status_of(mac: MacFlags) -> Status {
-        Self::of_result(mac, Conditions::empty()).status
-    }
-
     /// A multiply-add's `product` shows in the sticky flags alone.
     #[inline]
     pub fn of_result(mac: MacFlags, product: Conditions) -> Self {

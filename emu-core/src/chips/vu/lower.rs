@@ -23,9 +23,12 @@ pub(super) enum Effect {
     Kick(u16),
 }
 
-/// The next state of the random generator, a shift register.
-pub(super) fn next_random(r: u32) -> u32 {
-    ((r << 1) | ((r >> 4) ^ (r >> 22)) & 1) & R_BITS
+/// The random generator is a shift register, and these two of its bits make the next.
+pub(super) const RANDOM_TAPS: [u32; 2] = [4, 22];
+
+fn next_random(r: u32) -> u32 {
+    let [first, second] = RANDOM_TAPS.map(|tap| r >> tap);
+    ((r << 1) | (first ^ second) & 1) & R_BITS
 }
 
 /// What an EFU instruction makes of `vector`, or of its field `scalar`.

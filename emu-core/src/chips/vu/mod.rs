@@ -6,7 +6,6 @@
 
 mod flags;
 mod inspect;
-#[cfg_attr(not(target_arch = "x86_64"), path = "no_jit.rs")]
 pub(crate) mod jit;
 mod lower;
 mod pair;
@@ -19,7 +18,7 @@ mod upper;
 
 use ps2_hw::vu::Pair;
 
-pub(crate) use self::flags::FlagUpdate;
+use self::flags::FlagUpdate;
 pub use self::inspect::{Awaited, Pending};
 pub(crate) use self::jit::Jit as VuJit;
 pub(crate) use self::lower::VU1_REGISTERS;

@@ -24,8 +24,11 @@ impl DecodedPair {
 
     /// Whether a compiled block may have to stop short of it. VU0's addresses can reach VU1's registers.
     pub fn may_end_block(&self, unit: VuId) -> bool {
-        let row = self.lower.row;
-        !self.is_plain() || unit == VuId::Vu0 && (row.reads | row.writes).contains(Resources::MEMORY)
+        !self.is_plain() || unit == VuId::Vu0 && self.uses_memory()
+    }
+
+    pub fn uses_memory(&self) -> bool {
+        (self.lower.row.reads | self.lower.row.writes).contains(Resources::MEMORY)
     }
 
     /// Undefined instructions, and those that the unit lacks, do nothing. That is a guess.

@@ -40,9 +40,9 @@ impl Vu {
         while self.running {
             let is_free = may_start_block && self.delayed == Delayed::default();
             if let Some(jit) = jit.as_mut().filter(|_| is_free && self.decoded(self.pc).is_plain())
-                && jit.run(self, until)
+                && let ControlFlow::Break(signal) = jit.run(self, until)
             {
-                break;
+                return signal;
             }
             may_start_block =
                 self.delayed != Delayed::default() || self.decoded(self.pc).may_end_block(self.id);

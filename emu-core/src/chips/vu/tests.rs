@@ -5,6 +5,7 @@ use super::VuJit;
 use super::{Signal, Surroundings, Vu, VuId};
 use crate::Cycles;
 use crate::base::float::Float;
+use crate::base::jit::float::Trust;
 use crate::testing::{float_bits, host_runs_compiled_code, operands, seeded};
 
 /// Runs `source` and an end. VF01 starts as (1, 2, 3, 4) and VF02 as (8, -8, 0, 2).
@@ -149,7 +150,9 @@ fn any_pair() -> impl Strategy<Value = Pair> {
                 _ => bits[1] & if lower.bits & 0x3C == 0x3C { 0 } else { 0x1C0 },
             };
             Pair {
-                upper: Upper::from_bits(upper.bits | (bits[0] & (registers | fd))).with_i(bits[0] >> 28 == 0),
+                upper: Upper::from_bits(upper.bits | (bits[0] & (registers | fd)))
+                    .with_i(bits[0] >> 28 == 0)
+                    .with_e(bits[1] >> 26 == 0),
                 lower: Lower::from_bits(lower.bits | (bits[1] & registers) | low),
             }
         })
@@ -166,6 +169,7 @@ proptest! {
         form in prop::sample::select(&[u32::MAX, 0x7FFF_FFFF, 0xFFFF_0000, 0x7FFF_0000][..]),
         data in prop::collection::vec(float_bits(), 256),
         is_vu0 in prop::bool::weighted(0.2),
+        trust in prop_oneof![9 => Just(Trust::Flags), 1 => Just(Trust::Results)],
         // One value near the ends of the range is enough for compiled code to fall back to the checked tier.
         wild_values in prop_oneof![Just(0), Just(2), Just(256)],
     ) {
@@ -174,8 +178,8 @@ proptest! {
         // An endless loop that loads fresh values on each iteration.
         let lower = |op: LowerOp, bits: u32| Pair { lower: Lower::from_bits(op.row().bits | bits), ..Pair::NOP };
         let loads = (1..=fresh_registers).map(|vf| lower(LowerOp::Lqi, 0x01E0_0000 | (vf << 16) | (9 << 11)));
-        let mut code: Vec<_> = loads.chain(body).chain([Pair::NOP; 4]).collect();
-        code.extend([lower(LowerOp::B, -(code.len() as i32 + 1) as u32 & 0x7FF), code[fresh_registers as usize]]);
+        let mut code: Vec<_> = [Pair::NOP].into_iter().chain(loads).chain(body).chain([Pair::NOP; 4]).collect();
+        code.extend([lower(LowerOp::B, -(code.len() as i32 + 1) as u32 & 0x7FF), code[1 + fresh_registers as usize]]);
 
         let mut reference = Vu::new(if is_vu0 { VuId::Vu0 } else { VuId::Vu1 });
         reference.load(0, code.iter().map(|pair| pair.into_bits()));
@@ -183,15 +187,18 @@ proptest! {
         words.iter_mut().zip(data.iter().cycle()).for_each(|(word, value)| *word = *value);
         reference.start(0, Cycles(0));
         let mut compiled = reference.clone();
-let mut jit = VuJit::new();
+        let mut jit = VuJit::trusting_at_most(trust);
         for (index, values) in data.as_chunks::<4>().0.iter().enumerate().take(48) {
             // All are of the form at first. Later, one after another is not.
             let register = VfReg::from_bits(index as u8 % 8);
-let form = if index < 32 { form } else { u32::MAX };
+            let form = if index < 32 { form } else { u32::MAX };
             for vu in [&mut reference, &mut compiled] {
                 vu.regs.set_vf(register, values.map(|bits| Float(if bits % 8 == 0 { bits & form & 1 << 31 } else { bits & form })));
             }
             let pause = Cycles(97 * (index as u64 + 1));
+            if !reference.is_running() {
+                [&mut reference, &mut compiled].into_iter().for_each(|vu| vu.start(0, Cycles(0)));
+            }
             let signal = compiled.run_with(pause, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
             prop_assert_eq!(signal, reference.run(pause));
             prop_assert_eq!((compiled.pc, compiled.now, compiled.busy), (reference.pc, reference.now, reference.busy));
@@ -246,6 +253,21 @@ fn a_loop_shorter_than_the_pipeline_leaves_the_flags_of_its_last_turns() {
         again: msuba ACC, vf2, vf2 ibne vi1, vi0, again | nop iaddi vi1, vi1, -1
         nop fmand vi3, vi2";
     assert_engines_agree_on_many_operands(source, u32::MAX);
+}
+
+/// One branch goes either way by the data, and a subroutine has two callers.
+#[test]
+fn a_loop_of_several_blocks_is_exact_whichever_way_it_goes() {
+    let source = "nop lq vf10, 0(vi0) | nop iaddiu vi2, vi0, 512 | nop iaddiu vi4, vi0, 0x80
+        again: nop lq vf1, 0(vi1) | nop lq vf2, 1(vi1) | mul.xy vf3, vf10, vf1 iaddiu vi1, vi1, 4 | sub.xz vf3, vf1, vf2 nop
+        clipw.xyz vf1, vf2w nop | nop div Q, vf0w, vf1y | nop nop | nop fmand vi3, vi4 | nop ibeq vi3, vi0, over
+        add.w vf3, vf2, vf1 nop | mulq.z vf4, vf3, Q fcget vi5 | nop isw.x vi5, 509(vi1)
+        over: addq.xy vf4, vf3, Q sq vf3, 508(vi1) | nop ibne vi1, vi2, again | nop sq vf4, 510(vi1)
+        nop iaddiu vi1, vi0, 0
+        calls: nop bal vi15, add | nop lq vf1, 0(vi1) | nop bal vi15, add | nop lq vf1, 1(vi1) | nop sq vf5, 511(vi1)
+        nop iaddiu vi1, vi1, 4 | nop nop | nop ibne vi1, vi2, calls | nop nop | nop b done | nop iaddiu vi1, vi0, 0
+        add: nop jr vi15 | add vf5, vf1, vf10 nop | done:";
+    assert_engines_agree_on_many_operands(source, 0x7FFF_0000);
 }
 
 /// In most rounds, the first four quadwords have only the bits of `form`.

@@ -45,6 +45,40 @@ pub(crate) fn operands<T: Copy>(op: UpperOp, fs: [T; 4], ft: [T; 4], i: T, q: T)
     }
 }
 
+/// The result of an operation on its [`operands`], and what it does to the flags.
+#[inline(always)]
+pub(super) fn compute(
+    operation: Operation,
+    dest: Fields,
+    [a, b]: [Vector; 2],
+    acc: Vector,
+) -> (Vector, FlagUpdate) {
+    let no_flags = |vector| (vector, FlagUpdate::default());
+    let flagged = |(vector, mac)| (vector, FlagUpdate::of_result(mac, Conditions::empty()));
+    match operation {
+        Operation::Add => flagged(with_flags(dest, |i| a[i].add(b[i]))),
+        Operation::Sub => flagged(with_flags(dest, |i| a[i].sub(b[i]))),
+        Operation::Mul | Operation::OpMula => flagged(with_flags(dest, |i| a[i].mul(b[i]))),
+        Operation::Madd | Operation::Msub | Operation::OpMsub => {
+            let products: [Outcome; 4] = from_fn(|i| a[i].mul(b[i]));
+            let signed = |i: usize| {
+                if operation == Operation::Madd { products[i] } else { products[i].negated() }
+            };
+            let (vector, mac) = with_flags(dest, |i| signed(i).accumulate(acc[i]));
+            (vector, FlagUpdate::of_result(mac, with_flags(dest, |i| products[i]).1.conditions()))
+        }
+        Operation::Max => no_flags(from_fn(|i| a[i].max(b[i]))),
+        Operation::Mini => no_flags(from_fn(|i| a[i].min(b[i]))),
+        Operation::Abs => no_flags(a.map(Float::abs)),
+        Operation::Ftoi(fraction) => no_flags(a.map(|x| Float(x.to_fixed(fraction) as u32))),
+        Operation::Itof(fraction) => no_flags(a.map(|x| Float::from_fixed(x.0 as i32, fraction))),
+        Operation::Clip => {
+            (a, FlagUpdate { writes: Writes::CLIP, clipped: clip(a, b[0]).into(), ..FlagUpdate::default() })
+        }
+        Operation::Nop => no_flags(a),
+    }
+}
+
 impl Registers {
     #[inline]
     pub(super) fn compute_upper(&self, instruction: UpperInstruction) -> (Vector, FlagUpdate) {
@@ -53,31 +87,7 @@ impl Registers {
         let fs = self.vf(word.fs());
         let ft = self.vf(word.ft());
         let (a, b) = operands(op, fs, ft, self.i, self.q);
-        let no_flags = |vector| (vector, FlagUpdate::default());
-        let flagged = |(vector, mac)| (vector, FlagUpdate::of_result(mac, Conditions::empty()));
-        match op.operation {
-            Operation::Add => flagged(with_flags(dest, |i| a[i].add(b[i]))),
-            Operation::Sub => flagged(with_flags(dest, |i| a[i].sub(b[i]))),
-            Operation::Mul | Operation::OpMula => flagged(with_flags(dest, |i| a[i].mul(b[i]))),
-            Operation::Madd | Operation::Msub | Operation::OpMsub => {
-                let products: [Outcome; 4] = from_fn(|i| a[i].mul(b[i]));
-                let signed = |i: usize| {
-                    if op.operation == Operation::Madd { products[i] } else { products[i].negated() }
-                };
-                let (vector, mac) = with_flags(dest, |i| signed(i).accumulate(self.acc[i]));
-                (vector, FlagUpdate::of_result(mac, with_flags(dest, |i| products[i]).1.conditions()))
-            }
-            Operation::Max => no_flags(from_fn(|i| a[i].max(b[i]))),
-            Operation::Mini => no_flags(from_fn(|i| a[i].min(b[i]))),
-            Operation::Abs => no_flags(a.map(Float::abs)),
-            Operation::Ftoi(fraction) => no_flags(a.map(|x| Float(x.to_fixed(fraction) as u32))),
-            Operation::Itof(fraction) => no_flags(a.map(|x| Float::from_fixed(x.0 as i32, fraction))),
-            Operation::Clip => (
-                a,
-                FlagUpdate { writes: Writes::CLIP, clipped: clip(a, b[0]).into(), ..FlagUpdate::default() },
-            ),
-            Operation::Nop => no_flags(a),
-        }
+        compute(op.operation, dest, [a, b], self.acc)
     }
 
     #[inline]

@@ -104,10 +104,6 @@ impl Machine {
 }
 
 impl Observer for Checks {
-    fn wants_instructions(&self) -> bool {
-        false
-    }
-
     fn block(&mut self, ee: &Ee, block: &Block) {
         self.findings.calls.follow(ee.context, block);
         if block.pc < KERNEL_SEGMENT {

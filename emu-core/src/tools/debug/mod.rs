@@ -50,6 +50,17 @@ impl Machine {
         self.run_until(self.end_of_stride(), host, |_| true)
     }
 
+    /// From now on, [`take_trip`](Self::take_trip) tells whether the EE may have run an instruction at one of `pcs`. The
+    /// rest of its code runs at full speed.
+    pub fn set_tripwires(&mut self, pcs: &[u32]) {
+        self.code.set_tripwires(pcs);
+    }
+
+    /// It is about the time since this was last called.
+    pub fn take_trip(&mut self) -> bool {
+        self.code.take_trip()
+    }
+
     fn end_of_stride(&self) -> Cycles {
         STRIDE * (self.clock().0 / STRIDE.0 + 1)
     }

@@ -160,6 +160,10 @@ impl<W: Watcher> WatcherAdapter<W> {
 }
 
 impl<W: Watcher> Observer for WatcherAdapter<W> {
+    fn wants_instructions(&self) -> bool {
+        true
+    }
+
     fn instruction(&mut self, ee: &mut Ee, devices: &mut Devices, instruction: &Instruction) {
         if self.halt.is_some() {
             return;

@@ -222,10 +222,6 @@ impl Profiler {
 }
 
 impl Observer for Profiler {
-    fn wants_instructions(&self) -> bool {
-        false
-    }
-
     fn block(&mut self, ee: &Ee, block: &Block) {
         self.ee.block(ee, block, &mut self.timeline);
     }

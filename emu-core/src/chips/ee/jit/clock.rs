@@ -1,43 +1,32 @@
 //! The EE's clock and its count of instructions, in the one register that compiled code keeps them in.
 
 use crate::Cycles;
-use crate::base::jit::{Emitter, x64};
 use crate::chips::ee::Ee;
 
-/// Cycles are counted from this bit up, and instructions below it.
-pub(super) const CYCLE_SHIFT: u32 = 32;
-/// Short enough for neither count to overflow.
-const LONGEST_RUN: Cycles = Cycles(1 << 30);
+/// Cycles are counted from this bit up, and instructions below it. So most blocks' steps fit in a word.
+pub(super) const CYCLE_SHIFT: u32 = 20;
+/// Short enough for the instructions not to overflow, at two a cycle.
+const LONGEST_RUN: Cycles = Cycles(1 << (CYCLE_SHIFT - 2));
 
-#[derive(Default)]
-#[repr(C)]
-pub(super) struct Clock {
-    /// What `rbp` holds. It is negative until `end`.
-    pub reading: i64,
-    end: Cycles,
+/// What adds so much to a reading.
+pub(super) fn step(cycles: Cycles, instructions: usize) -> u64 {
+    cycles.0 << CYCLE_SHIFT | instructions as u64
 }
 
-impl Clock {
-    /// What adds so much to a reading.
-    pub fn step(cycles: Cycles, instructions: u32) -> i64 {
-        (cycles.0 as i64) << CYCLE_SHIFT | i64::from(instructions)
-    }
+/// When the clock reads zero.
+#[derive(Clone, Copy, Default)]
+pub(super) struct End(Cycles);
 
-    pub fn until(deadline: Cycles, now: Cycles) -> Self {
+impl End {
+    /// Also returns the reading at `now`.
+    pub fn at(deadline: Cycles, now: Cycles) -> (Self, i64) {
         let left = (deadline - now).min(LONGEST_RUN);
-        Self { reading: -Self::step(left, 0), end: now + left }
+        (Self(now + left), -(step(left, 0) as i64))
     }
 
     /// Brings the EE's own counts up to date. The clock must be set anew afterwards.
-    pub fn settle(&self, ee: &mut Ee) {
-        ee.now = Cycles(self.end.0.wrapping_add_signed(self.reading >> CYCLE_SHIFT));
-        ee.instructions += u64::from(self.reading as u32);
-    }
-}
-
-impl Emitter {
-    /// Sets the host's sign flag if time is left.
-    pub(super) fn advance_clock(&mut self, cycles: u32, instructions: usize) {
-        x64!(self; mov rax, QWORD Clock::step(Cycles(cycles.into()), instructions as u32); add rbp, rax);
+    pub fn settle(self, reading: i64, ee: &mut Ee) {
+        ee.now = Cycles(self.0.0.wrapping_add_signed(reading >> CYCLE_SHIFT));
+        ee.instructions += reading as u64 % (1 << CYCLE_SHIFT);
     }
 }

@@ -1,174 +1,269 @@
-//! The start and the end of a block.
+//! A region's blocks, and the ways between them.
+//!
+//! Each way out of a block accounts for it, looks at the clock, and fetches the lines of the next that it does not
+//! share. So compiled code stops between the same two blocks as the interpreter would.
 
-use dynasmrt::{DynamicLabel, DynasmApi};
 use ps2_hw::ee::{Flow, Gpr, Op, Operand};
 
-use super::clock::Clock;
-use super::coprocessors::{self, CONDITION, Signs};
-use super::links::{JUMP_ENTRIES, JumpEntry};
-use super::{Context, Site};
-use crate::base::jit::{Emitter, field, x64};
+use super::clock;
+use super::context::Context;
+use super::fpu::{CONDITION, Signs};
+use super::translate::Translator;
+use crate::Cycles;
+use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Label, Test, Type, Value, Variable, Width};
+use crate::base::jit::{Builder, field};
 use crate::base::memory::Place;
-use crate::chips::datapath::Datapath;
 use crate::chips::ee::block::Ending;
+use crate::chips::ee::cache::KnownCode;
 use crate::chips::ee::issue::branch_penalty;
 use crate::chips::ee::{Block, Ee, Instruction};
 
-const PC: i32 = field!(Ee, regs.pc);
+const PC: Variable = Variable::new(Base::State, field!(Ee, regs.pc), Type::U32);
 
-/// The conditions of COP0 and COP2 need the datapath to catch up, which is left to the interpreter.
-pub fn is_compiled(branch: Op) -> bool {
+/// It is not if it is of a kind that is rare, or spends its time outside the EE.
+pub fn is_compiled(block: &Block) -> bool {
     use Op::*;
-    !matches!(branch, Bc0f | Bc0t | Bc0fl | Bc0tl | Bc2f | Bc2t | Bc2fl | Bc2tl)
+    let is_ordinary = match block.ending {
+        Ending::Next => true,
+        // The conditions of COP0 and COP2 need the datapath to catch up.
+        Ending::Branch { branch, delay_slot } => {
+            !matches!(branch.op, Bc0f | Bc0t | Bc0fl | Bc0tl | Bc2f | Bc2t | Bc2fl | Bc2tl)
+                && delay_slot.op.row().flow == Flow::Next
+        }
+        Ending::BranchInDelaySlot(_) => false,
+    };
+    is_ordinary && block.polling_target.is_none() && block.is_cached
 }
 
-/// Returns what it adds to the clock.
-extern "sysv64" fn fetch_line(ee: &mut Ee, datapath: &Datapath, line: u32) -> i64 {
-    let before = ee.now;
-    ee.fetch_line(&datapath.dmac, Place(line));
-    Clock::step(ee.now - before, 0)
+/// The pc after its last instruction.
+fn end_of(block: &Block) -> u32 {
+    block.pc.wrapping_add(4 * block.len() as u32)
 }
 
-/// A target, and where the host's jump to it ends.
-type Exit = (u32, usize);
+fn ends_in_barrier(block: &Block) -> bool {
+    block.body.last().is_some_and(|last| last.op.row().flow == Flow::Barrier)
+}
 
-impl Emitter {
-    /// `seen` is the EE as it comes to the block, and shows what tends to be so.
-    pub(super) fn block(&mut self, block: &Block, seen: &Ee) -> Vec<Exit> {
-        self.cold(|e| x64!(e; ->leave:; ret));
-        block.lines.iter().for_each(|&line| self.fetch(line, seen));
-        if block.instructions().any(coprocessors::uses_floats) {
-            self.truncate_floats();
-        }
-        // A loop of one block cannot lose its lines or its float mode, unless it asks to.
-        let is_loop = matches!(block.ending, Ending::Branch { branch, .. } if branch.static_target() == Some(block.pc))
-            && block.instructions().all(|instruction| instruction.op != Op::Cache);
-        let again = is_loop.then(|| self.start_loop(|e| drop(e.body(block, seen, None))));
-        self.body(block, seen, again)
+/// The register that a branch leaves its return address in.
+fn link_of(Instruction { op, word, .. }: Instruction) -> Option<Gpr> {
+    use Op::*;
+    match op {
+        Jal | Bltzal | Bgezal | Bltzall | Bgezall => Some(Gpr::RA),
+        Jalr => Some(word.rd()),
+        _ => None,
+    }
+}
+
+fn is_always_taken(Instruction { op, word, .. }: Instruction) -> bool {
+    use Op::*;
+    match op {
+        J | Jal | Jr | Jalr => true,
+        Beq | Beql => word.rs() == word.rt(),
+        Bgez | Bgezl | Bgezal | Bgezall => word.rs() == Gpr::ZERO,
+        _ => false,
+    }
+}
+
+fn is_call(branch: Instruction) -> bool {
+    is_always_taken(branch) && link_of(branch) == Some(Gpr::RA)
+}
+
+/// The blocks that belong in one region with this one: where it goes, or where its call comes back to.
+pub fn successors(block: &Block) -> [Option<u32>; 2] {
+    let next = Some(end_of(block));
+    match block.branch() {
+        None => [next.filter(|_| !ends_in_barrier(block)), None],
+        Some(&branch) if is_call(branch) => [next, None],
+        Some(&branch) => [next.filter(|_| !is_always_taken(branch)), branch.static_target()],
+    }
+}
+
+/// One way out of a block.
+#[derive(Clone, Copy)]
+struct Edge {
+    /// `None` if the pc has been set.
+    target: Option<u32>,
+    /// What the block adds to the clock, when it is left this way.
+    step: u64,
+}
+
+impl Translator<'_> {
+    /// Returns the function, and where to enter each block from outside.
+    pub fn region(mut self) -> (Builder, Vec<Label>) {
+        let entries: Vec<_> = self.region.iter().map(|_| self.b.label()).collect();
+        self.entry(0, entries[0], Heat::Hot);
+        (0..self.region.len()).for_each(|index| self.block(index));
+        (1..self.region.len()).for_each(|index| self.entry(index, entries[index], Heat::Warm));
+        (self.b, entries)
     }
 
-    fn fetch(&mut self, line: Place, seen: &Ee) {
-        let [likely, other] =
-            seen.caches.instruction.tag_offsets(line).map(|at| field!(Ee, caches.instruction) + at as i32);
-        let hit = self.label();
-        let elsewhere = self.cold(move |e| {
-            x64!(e; cmp DWORD [r12 + other], line.0 as i32; je =>hit);
-            e.call_out(
-                fetch_line as *const (),
-                |e| x64!(e; mov rdi, r12; mov rsi, r13; mov edx, line.0 as i32),
-            );
-            x64!(e; add rbp, rax; jmp =>hit);
-        });
-        x64!(self; cmp DWORD [r12 + likely], line.0 as i32; jne =>elsewhere; =>hit);
+    fn index_of(&self, pc: u32) -> Option<usize> {
+        self.region.iter().position(|block| block.pc == pc)
     }
 
-    /// The block's instructions, and its ways out. Its branch goes to `again`, if there is that.
-    fn body(&mut self, block: &Block, seen: &Ee, again: Option<DynamicLabel>) -> Vec<Exit> {
-        let count = block.body.len();
-        let after = block.pc.wrapping_add(4 * block.body.len() as u32);
-        let ends_in_barrier = block.body.last().is_some_and(|last| last.op.row().flow == Flow::Barrier);
-        if ends_in_barrier {
-            x64!(self; mov DWORD [r12 + PC], after as i32);
+    fn entry(&mut self, index: usize, label: Label, heat: Heat) {
+        self.b.enter(label, heat);
+        if self.uses_floats {
+            let is_in_mode = Address::at(Base::Context, field!(Context, is_in_float_mode));
+            let when = vec![self.b.holds(Type::U8, is_in_mode, 0)];
+            self.b.call(Call { when, ..Call::to(self.routines.enter_float_mode) });
         }
-        let mut signs = Signs::default();
-        let mut site = |instruction, index: usize| Site {
-            instruction,
-            index: index as u16,
-            in_delay_slot: index > count,
-            next: block.body.get(index + 1).map(|next| next.op),
-            adds_like_signs: signs.pass(instruction),
-        };
-        for (index, &instruction) in block.body.iter().enumerate() {
-            self.instruction(site(instruction, index), seen);
+        self.fetch_and_jump(index, &[]);
+    }
+
+    /// Goes to a block of the region, when the `held` lines are known to be in the instruction cache.
+    fn fetch_and_jump(&mut self, index: usize, held: &[Place]) {
+        for &line in self.region[index].lines.iter().filter(|line| !held.contains(line)) {
+            let (offset, tag) = KnownCode::entry_for(line);
+            let entry = Address::at(Base::State, field!(Ee, caches.known_code) + offset as i32);
+            let when = vec![!self.b.holds(Type::U32, entry, tag)];
+            let argument = Some(self.b.value(line.0));
+            self.b.call(Call { when, argument, ..Call::to(self.routines.fetch_line) });
         }
-        let Ending::Branch { branch, delay_slot } = block.ending else {
-            return Vec::from_iter(self.go_on((!ends_in_barrier).then_some(after), count, block.cycles));
-        };
-        let slot = site(delay_slot, count + 1);
-        let flow = branch.op.row().flow;
-        let not_taken = self.label();
-        let cycles = |is_taken| block.cycles + branch_penalty(flow, is_taken);
-        self.branch(branch, not_taken);
-        let bindings = self.bindings.clone();
-        let mut exits = Vec::new();
-        self.instruction(slot, seen);
-        if let Some(again) = again {
-            self.end_iteration();
-            self.advance_clock(cycles(true), count + 2);
-            x64!(self; js =>again);
-            self.write_back();
-            x64!(self; mov DWORD [r12 + PC], block.pc as i32; ret);
-        } else {
-            exits.extend(self.go_on(branch.static_target(), count + 2, cycles(true)));
-        }
-        if matches!(flow, Flow::Branch | Flow::Likely) {
-            x64!(self; =>not_taken);
-            self.bindings = bindings;
-            if flow == Flow::Branch {
-                self.instruction(slot, seen);
+        self.b.jump(self.labels[index]);
+    }
+
+    fn block(&mut self, index: usize) {
+        let block = self.region[index];
+        self.b.enter(self.labels[index], Heat::Hot);
+        self.signs = Signs::default();
+        for (number, &instruction) in block.body.iter().enumerate() {
+            // ERET changes this.
+            if instruction.op.row().flow == Flow::Barrier {
+                self.b.set(PC, end_of(block));
             }
-            let count = count + 1 + usize::from(flow == Flow::Branch);
-            exits.extend(self.go_on(Some(after.wrapping_add(8)), count, cycles(false)));
+            self.instruction(block, number, instruction);
         }
-        exits
-    }
-
-    /// Links, and goes to `not_taken` unless the branch is taken. A jump by register sets the pc.
-    fn branch(&mut self, Instruction { op, word, pc, .. }: Instruction, not_taken: DynamicLabel) {
-        use Op::*;
-        let reads = |operand| op.row().operands.contains(&operand);
-        if matches!(op, Jr | Jalr) {
-            let rs = self.gpr(word.rs());
-            x64!(self; mov [r12 + PC], Rd(rs));
-        } else if reads(Operand::Rt) && word.rs() == word.rt() {
-            x64!(self; cmp eax, eax);
-        } else if reads(Operand::Rt) && word.rt() != Gpr::ZERO {
-            let (rs, rt) = (self.gpr(word.rs()), self.gpr(word.rt()));
-            x64!(self; cmp Rq(rs), Rq(rt));
-        } else if reads(Operand::Rs) {
-            let rs = self.gpr(word.rs());
-            x64!(self; test Rq(rs), Rq(rs));
-        }
-        if matches!(op, Jal | Jalr | Bltzal | Bgezal | Bltzall | Bgezall) {
-            self.set_constant(if op == Jalr { word.rd() } else { Gpr::RA }, pc.wrapping_add(8) as i32);
-        }
-        match op {
-            Beq | Beql => x64!(self; jne =>not_taken),
-            Bne | Bnel => x64!(self; je =>not_taken),
-            Blez | Blezl => x64!(self; jg =>not_taken),
-            Bgtz | Bgtzl => x64!(self; jle =>not_taken),
-            Bltz | Bltzl | Bltzal | Bltzall => x64!(self; jns =>not_taken),
-            Bgez | Bgezl | Bgezal | Bgezall => x64!(self; js =>not_taken),
-            Bc1t | Bc1tl => x64!(self; test BYTE [r12 + CONDITION.0], CONDITION.1; jz =>not_taken),
-            Bc1f | Bc1fl => x64!(self; test BYTE [r12 + CONDITION.0], CONDITION.1; jnz =>not_taken),
-            _ => {}
+        match block.ending {
+            Ending::Branch { branch, delay_slot } => self.branch(index, branch, delay_slot),
+            _ => {
+                let target = (!ends_in_barrier(block)).then(|| end_of(block));
+                self.go_on(
+                    block,
+                    Edge { target, step: clock::step(Cycles(block.cycles.into()), block.len()) },
+                );
+            }
         }
     }
 
-    /// Accounts for the block, and goes to `target`, or else to the pc, if time is left and it is linked.
-    fn go_on(&mut self, target: Option<u32>, instructions: usize, cycles: u32) -> Option<Exit> {
-        self.write_back();
-        self.advance_clock(cycles, instructions);
-        let out = self.label();
-        let Some(target) = target else {
-            const { assert!(size_of::<JumpEntry>() == 16) };
-            let jump_cache = field!(Context, jump_cache);
-            x64!(self
-                ; jns =>out
-                ; mov eax, [r12 + PC]
-                ; mov ecx, eax
-                ; and ecx, 4 * (JUMP_ENTRIES as i32 - 1)
-                ; cmp eax, [r15 + rcx * 4 + jump_cache + field!(JumpEntry, pc)]
-                ; jne =>out
-                ; jmp QWORD [r15 + rcx * 4 + jump_cache + field!(JumpEntry, code)]
-                ; =>out
-                ; ret
-            );
-            return None;
+    fn branch(&mut self, index: usize, branch: Instruction, delay_slot: Instruction) {
+        let block = self.region[index];
+        let flow = branch.op.row().flow;
+        let is_taken = (!is_always_taken(branch)).then(|| self.condition(branch));
+        if flow == Flow::JumpRegister {
+            let rs = self.gpr(branch.word.rs());
+            let target = self.b.extend(Type::U32, rs);
+            self.b.set(PC, target);
+        }
+        if let Some(link) = link_of(branch) {
+            self.set_word(link, end_of(block));
+        }
+        // The condition's operands are values, so a slot that has no guard can come before the test.
+        let has_run_slot = flow == Flow::Branch && self.plain_integer(delay_slot);
+        let signs = self.signs.clone();
+        let side = |this: &mut Self, is_taken: bool| {
+            let runs_slot = is_taken || flow != Flow::Likely;
+            if runs_slot && !has_run_slot {
+                this.signs = signs.clone();
+                this.instruction(block, block.len() - 1, delay_slot);
+            }
+            let cycles = Cycles((block.cycles + branch_penalty(flow, is_taken)).into());
+            let step = clock::step(cycles, block.len() - usize::from(!runs_slot));
+            Edge { target: if is_taken { branch.static_target() } else { Some(end_of(block)) }, step }
         };
-        x64!(self; js =>out; =>out);
-        let end = self.assembler.offset().0;
-        x64!(self; mov DWORD [r12 + PC], target as i32; ret);
-        Some((target, end))
+
+        let Some(is_taken) = is_taken else {
+            let edge = side(self, true);
+            return match branch.op {
+                _ if is_call(branch) => self.call(block, edge),
+                Op::Jr if branch.word.rs() == Gpr::RA => self.return_from_call(edge),
+                _ => self.go_on(block, edge),
+            };
+        };
+        // The line goes on with a loop's next iteration, or else with the block that comes soonest.
+        let rank = |pc: Option<u32>| self.index_of(pc?).map(|to| std::cmp::Reverse(to.saturating_sub(index)));
+        let takes_in_line = rank(branch.static_target()) > rank(Some(end_of(block)));
+        let arm = self.b.begin_arm(if takes_in_line { !is_taken } else { is_taken }, Heat::Warm);
+        let edge = side(self, !takes_in_line);
+        self.go_on(block, edge);
+        self.b.end_arm(arm);
+        let edge = side(self, takes_in_line);
+        self.go_on(block, edge);
+    }
+
+    fn condition(&mut self, Instruction { op, word, .. }: Instruction) -> Condition {
+        use Op::*;
+        let test = match op {
+            Beq | Beql | Bc1f | Bc1fl => Test::Equal,
+            Bne | Bnel | Bc1t | Bc1tl => Test::NotEqual,
+            Blez | Blezl => Test::LessOrEqual,
+            Bgtz | Bgtzl => Test::Greater,
+            Bltz | Bltzl | Bltzal | Bltzall => Test::Less,
+            _ => Test::GreaterOrEqual,
+        };
+        if word.coprocessor().is_some() {
+            return self.b.compare(test, Width::Word, CONDITION, 0);
+        }
+        let rs = self.gpr(word.rs());
+        let rt = self.gpr(if op.row().operands.contains(&Operand::Rt) { word.rt() } else { Gpr::ZERO });
+        self.b.compare(test, Width::Double, rs, rt)
+    }
+
+    /// Goes on to the edge's target, if time is left and that has been compiled.
+    fn go_on(&mut self, block: &Block, edge: Edge) {
+        let Some((target, index)) = edge.target.and_then(|pc| Some((pc, self.index_of(pc)?))) else {
+            self.leave_region(edge);
+            let code = self.find_code(edge.target);
+            return self.b.goto(code);
+        };
+        self.b.advance_clock(edge.step);
+        self.b.arm(Condition::EXPIRED, Heat::Cold, |b| {
+            b.set(PC, target);
+            b.leave();
+        });
+        let may_drop_lines = block.instructions().any(|instruction| instruction.op == Op::Cache);
+        self.fetch_and_jump(index, if may_drop_lines { &[] } else { &block.lines });
+    }
+
+    /// Leaves all in memory, and ends the run if no time is left.
+    fn leave_region(&mut self, Edge { target, step }: Edge) {
+        if let Some(target) = target {
+            self.b.set(PC, target);
+        }
+        self.b.flush();
+        self.b.advance_clock(step);
+        self.b.leave_if(Condition::EXPIRED);
+    }
+
+    /// The address of the code for `target`, or else for the pc. If there is none, the run ends.
+    fn find_code(&mut self, target: Option<u32>) -> Value {
+        let pc = self.b.get(PC);
+        match target {
+            Some(target) => self.targets.find(&mut self.b, target, self.region[0].pc),
+            None => self.targets.links.look_up(&mut self.b, pc),
+        }
+    }
+
+    fn call(&mut self, block: &Block, edge: Edge) {
+        self.leave_region(edge);
+        let callee = self.find_code(edge.target);
+        let after = end_of(block);
+        self.b.goto_and_return(callee, after);
+        // The callee has set the pc, and looked at the clock.
+        match self.index_of(after) {
+            Some(index) => self.fetch_and_jump(index, &[]),
+            None => {
+                let code = self.find_code(Some(after));
+                self.b.goto(code);
+            }
+        }
+    }
+
+    fn return_from_call(&mut self, edge: Edge) {
+        self.leave_region(edge);
+        let pc = self.b.get(PC);
+        self.b.return_to_caller(pc);
+        let code = self.find_code(None);
+        self.b.goto(code);
     }
 }

@@ -1,131 +1,170 @@
 //! Integer arithmetic.
 
-use ps2_hw::ee::{Gpr, Op, Operand, Unit};
+use ps2_hw::ee::cop0::register;
+use ps2_hw::ee::{Op, Operand, Unit};
 
-use super::Site;
-use crate::base::jit::{Emitter, field, x64};
-use crate::chips::ee::Ee;
+use super::registers::Wide;
+use super::translate::Translator;
+use crate::base::jit::ir::{Address, Base, IntOp, Test, Type, Value, Width};
+use crate::base::jit::{field, mips};
+use crate::chips::ee::{Ee, Instruction};
 
-impl Emitter {
-    /// Returns whether the instruction is of this kind.
-    pub(super) fn integer(&mut self, site: Site) -> bool {
+/// Which of the two multiply-divide units an instruction is for.
+fn unit_of(op: Op) -> u8 {
+    use Op::*;
+    matches!(op, Mfhi1 | Mflo1 | Mthi1 | Mtlo1 | Mult1 | Multu1 | Madd1 | Maddu1 | Div1 | Divu1).into()
+}
+
+/// The operation of an instruction that does one on two operands.
+fn operation(op: Op) -> Option<(IntOp, Width)> {
+    use Op::*;
+    use Width::{Double, Word};
+    Some(match op {
+        Sll | Sllv => (IntOp::ShiftLeft, Word),
+        Srl | Srlv => (IntOp::ShiftRight, Word),
+        Sra | Srav => (IntOp::ShiftRightSigned, Word),
+        Dsll | Dsll32 | Dsllv => (IntOp::ShiftLeft, Double),
+        Dsrl | Dsrl32 | Dsrlv => (IntOp::ShiftRight, Double),
+        Dsra | Dsra32 | Dsrav => (IntOp::ShiftRightSigned, Double),
+        Addu | Addiu => (IntOp::Add, Word),
+        Subu => (IntOp::Subtract, Word),
+        Daddu | Daddiu => (IntOp::Add, Double),
+        Dsubu => (IntOp::Subtract, Double),
+        And | Andi => (IntOp::And, Double),
+        Or | Ori | Nor => (IntOp::Or, Double),
+        Xor | Xori => (IntOp::Xor, Double),
+        _ => return None,
+    })
+}
+
+impl Translator<'_> {
+    /// Its two operands, in the order in which it combines them.
+    fn operands(&mut self, Instruction { op, word, .. }: Instruction) -> [Value; 2] {
         use Op::*;
-        let (op, word) = (site.instruction.op, site.instruction.word);
-        let rd = word.rd();
-        let sa = word.sa() as i8;
-        let (signed, unsigned) = (i32::from(word.immediate()), i32::from(word.immediate() as u16));
-        let unit = 8 * i32::from(matches!(
-            op,
-            Mfhi1 | Mflo1 | Mthi1 | Mtlo1 | Mult1 | Multu1 | Madd1 | Maddu1 | Div1 | Divu1
-        ));
-        let (hi, lo) = (field!(Ee, regs.hi) + unit, field!(Ee, regs.lo) + unit);
-        macro_rules! word {
-            ($target:expr; $($code:tt)*) => {{ x64!(self; $($code)*); self.set32($target) }};
+        let rs = self.gpr(word.rs());
+        let rt = self.gpr(word.rt());
+        let sa = u32::from(word.sa());
+        match op {
+            Sll | Srl | Sra | Dsll | Dsrl | Dsra => [rt, self.b.value(sa)],
+            Dsll32 | Dsrl32 | Dsra32 => [rt, self.b.value(sa + 32)],
+            Sllv | Srlv | Srav | Dsllv | Dsrlv | Dsrav => [rt, rs],
+            Addi | Addiu | Daddiu | Slti | Sltiu => [rs, self.b.value(i32::from(word.immediate()))],
+            Andi | Ori | Xori => [rs, self.b.value(word.immediate() as u16)],
+            _ => [rs, rt],
         }
-        macro_rules! double {
-            ($target:expr; $($code:tt)*) => {{ x64!(self; $($code)*); self.set($target) }};
+    }
+
+    /// Translates an instruction that needs no guard, if it is one. Returns whether it is.
+    pub fn plain_integer(&mut self, instruction: Instruction) -> bool {
+        use Op::*;
+        let Instruction { op, word, .. } = instruction;
+        if op == Mfc0 {
+            return self.move_from_cop0(instruction);
         }
-        if matches!(op, Sync | Pref) || op == Sll && rd == Gpr::ZERO {
-            return true;
-        }
-        let row = op.row();
-        if !matches!(row.unit, Unit::Alu | Unit::Multiply0 | Unit::Multiply1 | Unit::Divide0 | Unit::Divide1)
-        {
+        if !matches!(op.row().unit, Unit::Alu | Unit::Multiply0 | Unit::Multiply1) {
             return false;
         }
-        // These need no host register for the guest's zero.
-        match op {
-            Addiu | Daddiu | Ori if word.rs() == Gpr::ZERO => {
-                self.set_constant(word.rt(), if op == Ori { unsigned } else { signed });
+        let [a, b] = self.operands(instruction);
+        let target = if op.row().operands.contains(&Operand::RtOut) { word.rt() } else { word.rd() };
+        let unit = unit_of(op);
+        let result = match (op, operation(op)) {
+            (Nor, _) => {
+                let either = self.b.double(IntOp::Or, a, b);
+                self.b.double(IntOp::Xor, either, -1)
+            }
+            // Its top bit is clear already.
+            (Srl, _) if word.sa() > 0 => self.b.word(IntOp::ShiftRight, a, b),
+            (_, Some((operation, Width::Double))) => self.b.double(operation, a, b),
+            (_, Some((operation, Width::Word))) => {
+                let result = self.b.word(operation, a, b);
+                self.b.extend(Type::I32, result)
+            }
+            (Slt | Slti | Sltu | Sltiu, _) => {
+                let test = if matches!(op, Slt | Slti) { Test::Less } else { Test::Below };
+                let is_less = self.b.compare(test, Width::Double, a, b);
+                self.b.flag(is_less)
+            }
+            (Movz | Movn, _) => {
+                let test = if op == Movz { Test::Equal } else { Test::NotEqual };
+                let moves = self.b.compare(test, Width::Double, b, 0);
+                let old = self.gpr(target);
+                self.b.select(moves, a, old)
+            }
+            (Lui, _) => self.b.value(i32::from(word.immediate()) << 16),
+            (Mfhi | Mfhi1, _) => self.half(Wide::HI, unit),
+            (Mflo | Mflo1, _) => self.half(Wide::LO, unit),
+            (Mthi | Mthi1 | Mtlo | Mtlo1, _) => {
+                self.set_half(if matches!(op, Mthi | Mthi1) { Wide::HI } else { Wide::LO }, unit, a);
                 return true;
             }
-            Daddu | Or if word.rt() == Gpr::ZERO => {
-                let rs = self.gpr(word.rs());
-                double!(rd; mov rax, Rq(rs));
-                return true;
-            }
-            _ => {}
-        }
-        let [rs, rt] = [(Operand::Rs, word.rs()), (Operand::Rt, word.rt())]
-            .map(|(operand, register)| if row.operands.contains(&operand) { self.gpr(register) } else { 0 });
-        match op {
-            Sll => word!(rd; mov eax, Rd(rt); shl eax, sa),
-            Srl => word!(rd; mov eax, Rd(rt); shr eax, sa),
-            Sra => word!(rd; mov eax, Rd(rt); sar eax, sa),
-            Sllv => word!(rd; mov eax, Rd(rt); mov ecx, Rd(rs); shl eax, cl),
-            Srlv => word!(rd; mov eax, Rd(rt); mov ecx, Rd(rs); shr eax, cl),
-            Srav => word!(rd; mov eax, Rd(rt); mov ecx, Rd(rs); sar eax, cl),
-            Dsll | Dsll32 => double!(rd; mov rax, Rq(rt); shl rax, sa + 32 * i8::from(op == Dsll32)),
-            Dsrl | Dsrl32 => double!(rd; mov rax, Rq(rt); shr rax, sa + 32 * i8::from(op == Dsrl32)),
-            Dsra | Dsra32 => double!(rd; mov rax, Rq(rt); sar rax, sa + 32 * i8::from(op == Dsra32)),
-            Dsllv => double!(rd; mov rax, Rq(rt); mov ecx, Rd(rs); shl rax, cl),
-            Dsrlv => double!(rd; mov rax, Rq(rt); mov ecx, Rd(rs); shr rax, cl),
-            Dsrav => double!(rd; mov rax, Rq(rt); mov ecx, Rd(rs); sar rax, cl),
-
-            Addu => word!(rd; lea eax, [Rq(rs) + Rq(rt)]),
-            Subu => word!(rd; mov eax, Rd(rs); sub eax, Rd(rt)),
-            Daddu => double!(rd; mov rax, Rq(rs); add rax, Rq(rt)),
-            Dsubu => double!(rd; mov rax, Rq(rs); sub rax, Rq(rt)),
-            And => double!(rd; mov rax, Rq(rs); and rax, Rq(rt)),
-            Or => double!(rd; mov rax, Rq(rs); or rax, Rq(rt)),
-            Xor => double!(rd; mov rax, Rq(rs); xor rax, Rq(rt)),
-            Nor => double!(rd; mov rax, Rq(rs); or rax, Rq(rt); not rax),
-            Slt => double!(rd; xor eax, eax; cmp Rq(rs), Rq(rt); setl al),
-            Sltu => double!(rd; xor eax, eax; cmp Rq(rs), Rq(rt); setb al),
-            Movz | Movn => {
-                let old = self.gpr(rd);
-                x64!(self; mov rax, Rq(old); test Rq(rt), Rq(rt));
-                if op == Movz { double!(rd; cmove rax, Rq(rs)) } else { double!(rd; cmovne rax, Rq(rs)) }
-            }
-
-            Addiu => word!(word.rt(); lea eax, [Rq(rs) + signed]),
-            Daddiu => double!(word.rt(); mov rax, Rq(rs); add rax, signed),
-            Slti => double!(word.rt(); xor eax, eax; cmp Rq(rs), signed; setl al),
-            Sltiu => double!(word.rt(); xor eax, eax; cmp Rq(rs), signed; setb al),
-            Andi => double!(word.rt(); mov eax, Rd(rs); and eax, unsigned),
-            Ori => double!(word.rt(); mov rax, Rq(rs); or rax, unsigned),
-            Xori => double!(word.rt(); mov rax, Rq(rs); xor rax, unsigned),
-            Lui => self.set_constant(word.rt(), signed << 16),
-
-            Add | Sub | Addi => self.with_slow_path(site, |e, slow| {
-                x64!(e; mov eax, Rd(rs));
-                match op {
-                    Add => x64!(e; add eax, Rd(rt)),
-                    Sub => x64!(e; sub eax, Rd(rt)),
-                    _ => x64!(e; add eax, signed),
-                }
-                x64!(e; jo =>slow);
-                e.set32(if op == Addi { word.rt() } else { rd });
-            }),
-            Teq => self.with_slow_path(site, |e, slow| x64!(e; cmp Rq(rs), Rq(rt); je =>slow)),
-
-            Mfhi | Mfhi1 => double!(rd; mov rax, [r12 + hi]),
-            Mflo | Mflo1 => double!(rd; mov rax, [r12 + lo]),
-            Mthi | Mthi1 => x64!(self; mov rax, Rq(rs); mov [r12 + hi], rax),
-            Mtlo | Mtlo1 => x64!(self; mov rax, Rq(rs); mov [r12 + lo], rax),
-            Mult | Mult1 | Madd | Madd1 | Multu | Multu1 | Maddu | Maddu1 => {
-                if matches!(op, Mult | Mult1 | Madd | Madd1) {
-                    x64!(self; movsxd rax, Rd(rs); movsxd rcx, Rd(rt));
-                } else {
-                    x64!(self; mov eax, Rd(rs); mov ecx, Rd(rt));
-                }
-                x64!(self; imul rax, rcx);
-                if matches!(op, Madd | Madd1 | Maddu | Maddu1) {
-                    x64!(self; mov ecx, [r12 + lo]; mov edx, [r12 + hi]; shl rdx, 32; add rax, rcx; add rax, rdx);
-                }
-                double!(rd; mov rdx, rax; sar rdx, 32; cdqe; mov [r12 + hi], rdx; mov [r12 + lo], rax);
-            }
-            // The host faults on a divisor of 0, and on one of -1 with the least dividend.
-            Div | Div1 | Divu | Divu1 => self.with_slow_path(site, |e, slow| {
-                x64!(e; mov ecx, Rd(rt); lea eax, [rcx + 1]; cmp eax, 1; jbe =>slow; mov eax, Rd(rs));
-                if matches!(op, Div | Div1) {
-                    x64!(e; cdq; idiv ecx);
-                } else {
-                    x64!(e; xor edx, edx; div ecx);
-                }
-                x64!(e; cdqe; movsxd rdx, edx; mov [r12 + lo], rax; mov [r12 + hi], rdx);
-            }),
+            (Mult | Mult1 | Madd | Madd1 | Multu | Multu1 | Maddu | Maddu1, _) => self.multiply(op, [a, b]),
             _ => return false,
+        };
+        self.set_gpr(target, result);
+        true
+    }
+
+    /// Returns the new LO.
+    fn multiply(&mut self, op: Op, factors: [Value; 2]) -> Value {
+        use Op::*;
+        let unit = unit_of(op);
+        let mut result = mips::product(&mut self.b, matches!(op, Mult | Mult1 | Madd | Madd1), factors);
+        if matches!(op, Madd | Madd1 | Maddu | Maddu1) {
+            let [lo, hi] = [Wide::LO, Wide::HI].map(|register| self.half(register, unit));
+            let lower = self.b.extend(Type::U32, lo);
+            let upper = self.b.double(IntOp::ShiftLeft, hi, 32);
+            let accumulator = self.b.double(IntOp::Or, upper, lower);
+            result = self.b.double(IntOp::Add, result, accumulator);
+        }
+        let lo = self.b.extend(Type::I32, result);
+        let hi = self.b.double(IntOp::ShiftRightSigned, result, 32);
+        self.set_half(Wide::LO, unit, lo);
+        self.set_half(Wide::HI, unit, hi);
+        lo
+    }
+
+    /// Of the registers that do not count by themselves.
+    fn move_from_cop0(&mut self, Instruction { word, .. }: Instruction) -> bool {
+        use register::*;
+        let offset = match word.fs() {
+            COUNT | RANDOM | PERF => return false,
+            STATUS => field!(Ee, cop0.status),
+            CAUSE => field!(Ee, cop0.cause),
+            number => field!(Ee, cop0.plain) + 4 * number as i32,
+        };
+        let value = self.b.load(Type::I32, Address::at(Base::State, offset));
+        self.set_gpr(word.rt(), value);
+        true
+    }
+
+    /// The same for those that can trap, and for division.
+    pub fn guarded_integer(&mut self, instruction: Instruction) -> bool {
+        use Op::*;
+        let Instruction { op, word, .. } = instruction;
+        if !matches!(op, Add | Addi | Sub | Teq | Div | Div1 | Divu | Divu1) {
+            return false;
+        }
+        let [a, b] = self.operands(instruction);
+        match op {
+            Add | Addi | Sub => {
+                let operation = if op == Sub { IntOp::Subtract } else { IntOp::Add };
+                let (result, overflows) = mips::checked(&mut self.b, operation, [a, b]);
+                self.b.give_up_if(overflows);
+                self.set_gpr(if op == Addi { word.rt() } else { word.rd() }, result);
+            }
+            Teq => {
+                let traps = self.b.compare(Test::Equal, Width::Double, a, b);
+                self.b.give_up_if(traps);
+            }
+            _ => {
+                let is_unusual = mips::is_unusual_divisor(&mut self.b, b);
+                self.b.give_up_if(is_unusual);
+                let results = mips::divide(&mut self.b, matches!(op, Div | Div1), [a, b]);
+                for (register, result) in [Wide::LO, Wide::HI].into_iter().zip(results) {
+                    let extended = self.b.extend(Type::I32, result);
+                    self.set_half(register, unit_of(op), extended);
+                }
+            }
         }
         true
     }

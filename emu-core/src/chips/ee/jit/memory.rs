@@ -1,174 +1,149 @@
 //! Loads and stores of memory.
 
-use dynasmrt::DynamicLabel;
 use ps2_hw::ee::{Op, Unit};
 
-use super::coprocessors::{fpr, vf};
-use super::{Context, Site, quad};
+use super::fpu::fpr;
+use super::misses::{fast_line, fast_line_at};
+use super::translate::Translator;
+use super::vu0::vf;
+use crate::base::jit::field;
+use crate::base::jit::ir::IntOp::*;
+use crate::base::jit::ir::{Address, Base, Call, Condition, Type, Value, Width};
+use crate::base::jit::mips::Part;
+use crate::chips::ee::Instruction;
+use crate::chips::ee::fast_path::{DISPLACED, FastLine, FastPath};
 
-use crate::base::jit::host::{RAX, XMM0};
-use crate::base::jit::{Emitter, field, x64};
-use crate::base::memory::Place;
-use crate::chips::ee::fast_path::{FastLine, FastPath};
-use crate::chips::ee::{Ee, Instruction};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Access {
-    Store,
-    Load,
-    /// A load whose address is expected to be its place, so that it need not wait for the entry's offset.
-    DirectLoad,
+/// How an instruction's value lies in memory. That of a part is the whole's.
+fn type_of(op: Op) -> Option<Type> {
+    use Op::*;
+    Some(match op {
+        Lb => Type::I8,
+        Lbu | Sb => Type::U8,
+        Lh => Type::I16,
+        Lhu | Sh => Type::U16,
+        Lw => Type::I32,
+        Lwu | Sw | Lwl | Lwr | Swl | Swr => Type::U32,
+        Ld | Sd | Ldl | Ldr | Sdl | Sdr => Type::U64,
+        Lwc1 | Swc1 => Type::Float,
+        Lq | Sq | Lqc2 | Sqc2 => Type::Vector,
+        _ => return None,
+    })
 }
 
-impl Access {
-    fn of(Instruction { op, word, .. }: Instruction, seen: &Ee) -> Self {
-        let base = seen.regs.get32(word.rs());
-        match Place::of_pointer(base) {
-            _ if op.row().unit == Unit::Store => Self::Store,
-            Some(place) if place.0 != base => Self::Load,
-            _ => Self::DirectLoad,
-        }
-    }
-}
-
-impl Emitter {
-    /// Leaves the place of an access in `rax`, or goes to `slow`.
-    fn find_place(&mut self, (base, offset): (u8, i32), size: usize, access: Access, slow: DynamicLabel) {
-        let fast_path = field!(Ee, fast_path.0);
-        let found = self.label();
-        let (tag, routine) = match access {
-            Access::Store => (field!(FastLine, store_tag), field!(Context, store_miss)),
-            _ => (field!(FastLine, load_tag), field!(Context, load_miss)),
-        };
-        let take_fast_path = move |e: &mut Self, miss| {
-            x64!(e
-                ; cmp edx, [r12 + rcx + fast_path + tag]
-                ; jne =>miss
-                ; add eax, [r12 + rcx + fast_path + field!(FastLine, offset)]
-            );
-        };
-        let unexpected = self.cold(move |e| {
-            if access == Access::DirectLoad {
-                let miss = e.label();
-                take_fast_path(e, miss);
-                x64!(e; jmp =>found; =>miss);
-            }
-            x64!(e; test al, size as i8 - 1; jnz =>slow; call QWORD [r15 + routine]; jns =>found; jmp =>slow);
-        });
-        x64!(self; lea eax, [Rq(base) + offset]);
-        if size == 16 {
-            x64!(self; and eax, -16);
-        }
-        self.find_fast_line(RAX);
-        x64!(self; mov edx, eax; and edx, FastPath::tag(u32::MAX, size) as i32);
-        if access == Access::DirectLoad {
-            x64!(self; cmp edx, [r12 + rcx + fast_path + field!(FastLine, direct_tag)]; jne =>unexpected);
+impl Translator<'_> {
+    /// Where in memory an access goes. It is a guard, for one that needs the interpreter.
+    ///
+    /// Most addresses are their own places. Only an instruction that has been seen to use another kind waits for its
+    /// entry's offset.
+    fn find_place(&mut self, Instruction { op, pc, .. }: Instruction, address: Value, ty: Type) -> Address {
+        let b = &mut self.b;
+        let is_store = op.row().unit == Unit::Store;
+        let entry = fast_line(b, address);
+        let tag = fast_line_at(
+            entry,
+            if is_store { field!(FastLine, store_tag) } else { field!(FastLine, load_tag) },
+        );
+        let mask = FastPath::tag(u32::MAX, ty.bytes() as usize);
+        let (misses, place) = if self.seen.fast_path.was_displaced(pc) {
+            let wanted = b.word(And, address, mask);
+            let found = b.load(Type::U32, tag);
+            let difference = b.word(Xor, wanted, found);
+            let offset = b.load(Type::U32, fast_line_at(entry, field!(FastLine, offset)));
+            (b.overlap(difference, !DISPLACED), b.word(Add, offset, address))
         } else {
-            take_fast_path(self, unexpected);
-        }
-        x64!(self; =>found);
-    }
-
-    /// The left or the right part of a word or a doubleword that is not aligned.
-    fn access_part(&mut self, site: Site, access: Access) {
-        use Op::*;
-        let (op, word) = (site.instruction.op, site.instruction.word);
-        let address = (self.gpr(word.rs()), word.immediate().into());
-        let rt = self.gpr(word.rt());
-        let is_store = access == Access::Store;
-        let is_word = matches!(op, Lwl | Lwr | Swl | Swr);
-        let size = if is_word { 4 } else { 8 };
-        let is_left = matches!(op, Lwl | Ldl | Swl | Sdl);
-        self.with_slow_path(site, |e, slow| {
-            e.find_place(address, 1, access, slow);
-            x64!(e; mov ecx, eax; xor ecx, if is_left { -1 } else { 0 }; and ecx, size - 1; shl ecx, 3; and eax, -size);
-            if is_word {
-                x64!(e; mov edx, [r14 + rax]);
-            } else {
-                x64!(e; mov rdx, [r14 + rax]);
-            }
-            // The source in `rax` is shifted, and filled up from the old value in `rdx`.
-            if is_store {
-                x64!(e; vmovd xmm0, eax; mov rax, Rq(rt));
-            } else {
-                x64!(e; mov rax, rdx; mov rdx, Rq(rt));
-            }
-            match (is_left == is_store, is_word) {
-                (true, true) => x64!(e; rol edx, cl; shrd eax, edx, cl),
-                (true, false) => x64!(e; rol rdx, cl; shrd rax, rdx, cl),
-                (false, true) => x64!(e; ror edx, cl; shld eax, edx, cl),
-                (false, false) => x64!(e; ror rdx, cl; shld rax, rdx, cl),
-            }
-            match op {
-                Swl | Swr => x64!(e; vmovd ecx, xmm0; mov [r14 + rcx], eax),
-                Sdl | Sdr => x64!(e; vmovd ecx, xmm0; mov [r14 + rcx], rax),
-                Lwl => e.set32(word.rt()),
-                Lwr => {
-                    // Only a whole word is sign-extended.
-                    x64!(e; mov rdx, Rq(rt); shr rdx, 32; shl rdx, 32; or rdx, rax; cdqe; test ecx, ecx; cmovnz rax, rdx);
-                    e.set(word.rt());
-                }
-                _ => e.set(word.rt()),
-            }
-        });
+            (Condition::Holds { address: tag, ty: Type::U32, value: address, mask, is_so: false }, address)
+        };
+        let call = Call::to(self.routines.misses.routine(is_store, ty.bytes()));
+        let call = Call {
+            when: vec![misses],
+            argument: Some(address),
+            otherwise: Some(place),
+            is_guard: true,
+            ..call
+        };
+        Address::indexed(Base::Memory, b.call(call), 0)
     }
 
     /// Returns whether the instruction is of this kind.
-    pub(super) fn memory(&mut self, site: Site, seen: &Ee) -> bool {
-        use Op::*;
-        let (op, word) = (site.instruction.op, site.instruction.word);
-        let access = Access::of(site.instruction, seen);
-        let size = match op {
-            Lb | Lbu | Sb => 1,
-            Lh | Lhu | Sh => 2,
-            Lw | Lwu | Lwc1 | Sw | Swc1 => 4,
-            Ld | Sd => 8,
-            Lq | Sq | Sqc2 => 16,
-            Lqc2 if word.ft() != 0 => 16,
-            Lwl | Lwr | Ldl | Ldr | Swl | Swr | Sdl | Sdr => {
-                self.access_part(site, access);
-                return true;
-            }
-            _ => return false,
+    pub fn memory(&mut self, instruction: Instruction) -> bool {
+        use Op::{Ldl, Ldr, Lq, Lqc2, Lwc1, Lwl, Lwr, Sdl, Sdr, Sq, Sqc2, Swc1, Swl, Swr};
+        let Instruction { op, word, .. } = instruction;
+        let Some(ty) = type_of(op).filter(|_| op != Lqc2 || word.ft() != 0) else { return false };
+        if matches!(op, Lqc2 | Sqc2) {
+            self.require_idle_vu0();
+        }
+        let base = self.gpr(word.rs());
+        let address = self.b.word(Add, base, i32::from(word.immediate()));
+        let is_part = matches!(op, Lwl | Lwr | Ldl | Ldr | Swl | Swr | Sdl | Sdr);
+        let aligned = if is_part || ty == Type::Vector {
+            self.b.word(And, address, !(ty.bytes() - 1))
+        } else {
+            address
         };
-        let address = (self.gpr(word.rs()), word.immediate().into());
-        let rt = if matches!(op, Sb | Sh | Sw | Sd) { self.gpr(word.rt()) } else { 0 };
-        self.with_slow_path(site, |e, slow| {
-            if matches!(op, Lqc2 | Sqc2) {
-                e.require_idle_vu0(slow);
+        let place = self.find_place(instruction, aligned, ty);
+        let half_at = |half: u8| Address { offset: 8 * i32::from(half), ..place };
+        match op {
+            _ if is_part => self.access_part(instruction, address, place, ty),
+            Lwc1 | Lqc2 => {
+                let value = self.b.load(ty, place);
+                self.b.set(if op == Lwc1 { fpr(word.ft()) } else { vf(word.ft()) }, value);
             }
-            e.find_place(address, size, access, slow);
-            match op {
-                Lb => x64!(e; movsx rax, BYTE [r14 + rax]),
-                Lbu => x64!(e; movzx eax, BYTE [r14 + rax]),
-                Lh => x64!(e; movsx rax, WORD [r14 + rax]),
-                Lhu => x64!(e; movzx eax, WORD [r14 + rax]),
-                Lw => x64!(e; movsxd rax, DWORD [r14 + rax]),
-                Lwu => x64!(e; mov eax, [r14 + rax]),
-                Ld => x64!(e; mov rax, [r14 + rax]),
-                Lq | Lqc2 => x64!(e; vmovdqa xmm0, [r14 + rax]),
-                Lwc1 => x64!(e; vmovd xmm0, [r14 + rax]),
-                Sb => x64!(e; mov [r14 + rax], Rb(rt)),
-                Sh => x64!(e; mov [r14 + rax], Rw(rt)),
-                Sw => x64!(e; mov [r14 + rax], Rd(rt)),
-                Sd => x64!(e; mov [r14 + rax], Rq(rt)),
-                Swc1 => {
-                    let value = e.vector(fpr(word.ft()), XMM0);
-                    x64!(e; vmovss [r14 + rax], Rx(value));
-                }
-                _ => {
-                    let value = e.vector(if op == Sq { quad(word.rt()) } else { vf(word.ft()) }, XMM0);
-                    x64!(e; vmovdqa [r14 + rax], Rx(value));
-                }
+            Swc1 => self.b.store(ty, place, fpr(word.ft())),
+            Sqc2 => self.b.store(ty, place, vf(word.ft())),
+            Lq if self.quadwords.has(word.rt()) => {
+                let value = self.b.load(ty, place);
+                self.set_whole(word.rt(), value);
             }
-            match op {
-                Lq => e.set128(word.rt()),
-                Lwc1 => e.put_vector(fpr(word.ft())),
-                Lqc2 => e.put_vector(vf(word.ft())),
-                Lb | Lbu | Lh | Lhu | Lw | Lwu | Ld => e.set(word.rt()),
-                _ => {}
+            Sq if self.quadwords.has(word.rt()) => {
+                let value = self.whole(word.rt());
+                self.b.store(ty, place, value);
             }
-        });
+            Lq => (0..2).for_each(|half| {
+                let value = self.b.load(Type::U64, half_at(half));
+                self.set_half(word.rt().into(), half, value);
+            }),
+            Sq => (0..2).for_each(|half| {
+                let value = self.half(word.rt().into(), half);
+                self.b.store(Type::U64, half_at(half), value);
+            }),
+            _ if op.row().unit == Unit::Store => {
+                let value = self.gpr(word.rt());
+                self.b.store(ty, place, value);
+            }
+            _ => {
+                let value = self.b.load(ty, place);
+                self.set_gpr(word.rt(), value);
+            }
+        }
         true
+    }
+
+    fn access_part(
+        &mut self,
+        Instruction { op, word, .. }: Instruction,
+        address: Value,
+        place: Address,
+        ty: Type,
+    ) {
+        let part = Part {
+            width: if ty == Type::U64 { Width::Double } else { Width::Word },
+            is_left: matches!(op, Op::Lwl | Op::Ldl | Op::Swl | Op::Sdl),
+            is_store: op.row().unit == Unit::Store,
+        };
+        let rt = self.gpr(word.rt());
+        let in_memory = self.b.load(ty, place);
+        let merged = part.merge(&mut self.b, address, in_memory, rt);
+        match op {
+            _ if part.is_store => self.b.store(ty, place, merged),
+            Op::Lwl => self.set_word(word.rt(), merged),
+            Op::Lwr => {
+                // Only a whole word is sign-extended.
+                let is_cut = self.b.overlap(address, ty.bytes() - 1);
+                let extended = self.b.extend(Type::I32, merged);
+                let result = self.b.select(is_cut, merged, extended);
+                self.set_gpr(word.rt(), result);
+            }
+            _ => self.set_gpr(word.rt(), merged),
+        }
     }
 }

@@ -1,187 +1,210 @@
-//! The routines that every block calls for an aligned access that misses the fast path.
+//! The routines that every region calls for an access that misses the fast path.
 //!
-//! With an 8 KB cache that is common, so the usual case is compiled too. This is to `Ee::go_through_cache` what any
-//! other template is to its instruction, and a property test holds the two together. The rest is left to
+//! With an 8 KB cache that is common, so the usual cases are compiled too. This is to `Ee::delay_of` what any other
+//! translation is to its instruction, and a property test holds the two together. The rest is left to
 //! [`Ee::try_simple_access`].
+//!
+//! A routine takes an address, moves the clock on, and gives the place. It fails if the access needs the interpreter.
 
-use dynasmrt::DynamicLabel;
 use ps2_hw::dma::Chcr;
+use ps2_hw::ee::cop0::CacheMode;
 
-use super::Context;
-use super::clock::{CYCLE_SHIFT, Clock};
-use crate::base::jit::host::{RAX, RCX};
-use crate::base::jit::{Emitter, field, x64};
-use crate::base::memory::{LINE_BYTES, Memory};
+use super::clock::{self, CYCLE_SHIFT};
+use super::context::{self, Context};
+use crate::base::jit::ir::IntOp::*;
+use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Test, Type, Value, Width};
+use crate::base::jit::{Builder, Runtime, field};
+use crate::base::memory::LINE_BYTES;
 use crate::chips::datapath::Datapath;
 use crate::chips::dmac::Dmac;
+use crate::chips::ee::access::{UNCACHED_LOAD, UNCACHED_STORE};
 use crate::chips::ee::cache::{Line, Set};
-use crate::chips::ee::fast_path::{FastLine, FastPath, NO_LINE};
-use crate::chips::ee::tlb::{KnownPage, PAGE_BYTES, RECENT_PAGES, SEGMENT_SHIFT};
+use crate::chips::ee::fast_path::{DISPLACED, FastLine, FastPath, NO_LINE};
+use crate::chips::ee::tlb::{KNOWN_SPANS, KnownSpan, PAGE_BYTES, SEGMENT_SHIFT, SPAN_BYTES};
 use crate::chips::ee::{DATA_SETS, Ee, MISS, WRITE_BACK};
 
-const FAST_PATH: i32 = field!(Ee, fast_path.0);
-
-/// Returns what the access adds to the clock, with its place in the low word; or a negative number.
-///
-/// Its convention spares most of the guest's registers a trip to memory.
-extern "win64" fn simple_access<const IS_STORE: bool>(
-    ee: &mut Ee,
-    datapath: &Datapath,
-    address: u32,
-    memory: &Memory,
-) -> i64 {
-    ee.try_simple_access(memory, datapath, address, IS_STORE)
-        .map_or(-1, |(place, delay)| Clock::step(delay, place.0))
+/// The offset in a table of entries of type `T`, of the one for `number` modulo `count`. `number` starts at bit `shift`.
+fn entry_offset<T>(b: &mut Builder, number: Value, shift: u32, count: usize) -> Value {
+    const { assert!(size_of::<T>().is_power_of_two()) };
+    let scaled = b.word(RotateRight, number, shift - size_of::<T>().ilog2());
+    b.word(And, scaled, ((count - 1) * size_of::<T>()) as u32)
 }
 
-/// The routine turns the address in `eax` into a place and moves the clock on; or it sets the host's sign flag, and
-/// leaves the access to the interpreter. It disturbs no allocated register.
-pub(super) fn routine(is_store: bool) -> Emitter {
-    let mut e = Emitter::new();
-    let (unusual, hit) = (e.label(), e.label());
-    x64!(e; push rsi; push rdi);
-    e.translate(is_store, unusual);
-    if is_store {
-        e.require_plain_store(unusual);
-    }
-    e.find_or_fill_line(hit, unusual);
-    x64!(e; =>hit);
-    e.move_fast_line(is_store);
-    x64!(e; add eax, esi; pop rdi; pop rsi; ret; =>unusual; pop rdi; pop rsi);
-    e.call_simple_access(is_store);
-    e
+/// The offset of the fast path's entry for an address.
+pub(super) fn fast_line(b: &mut Builder, address: Value) -> Value {
+    entry_offset::<FastLine>(b, address, LINE_BYTES.ilog2(), FastPath::COUNT)
 }
 
-impl Emitter {
-    /// Leaves in `rcx` the offset of the fast-path entry for an address.
-    pub(super) fn find_fast_line(&mut self, address: u8) {
-        const SLOT_BYTES: usize = size_of::<FastLine>();
-        x64!(self
-            ; rorx ecx, Rd(address), (LINE_BYTES.ilog2() - SLOT_BYTES.ilog2()) as i8
-            ; and ecx, ((FastPath::COUNT - 1) * SLOT_BYTES) as i32
-        );
+pub(super) fn fast_line_at(entry: Value, field: i32) -> Address {
+    Address::indexed(Base::State, entry, field!(Ee, fast_path.lines) + field)
+}
+
+fn in_cache(offset: Value, field: i32) -> Address {
+    Address::indexed(Base::State, offset, field!(Ee, caches.data) + field)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Misses {
+    /// For loads and for stores, by the logarithm of their size. A quadword's address has been aligned already.
+    routines: [[Routine; 4]; 2],
+}
+
+impl Misses {
+    pub fn new(runtime: &mut Runtime<Context>) -> Option<Self> {
+        let helpers = [runtime.helper(context::access::<false>)?, runtime.helper(context::access::<true>)?];
+        let mut routines = helpers.map(|helper| [helper; 4]);
+        for (is_store, of_kind) in [false, true].into_iter().zip(&mut routines) {
+            for (size, routine) in of_kind.iter_mut().enumerate() {
+                let helper = helpers[usize::from(is_store)];
+                *routine = runtime.routine(|b| {
+                    let address = b.argument();
+                    Miss { address, is_store, helper }.build(b, 1 << size);
+                })?;
+            }
+        }
+        Some(Self { routines })
     }
 
-    /// Leaves in `esi` what turns the address into a place, and in `edx` the place of its line.
-    fn translate(&mut self, is_store: bool, unusual: DynamicLabel) {
-        let pages = field!(Ee, tlb.recent);
-        let tag =
-            if is_store { field!(KnownPage, cached_store_tag) } else { field!(KnownPage, cached_load_tag) };
-        x64!(self
-            ; rorx ecx, eax, PAGE_BYTES.ilog2() as i8
-            ; rorx edx, eax, SEGMENT_SHIFT as i8
-            ; xor ecx, edx
-            ; and ecx, RECENT_PAGES as i32 - 1
-            ; imul ecx, ecx, size_of::<KnownPage>() as i32
-            ; mov edx, eax
-            ; and edx, -(PAGE_BYTES as i32)
-            ; cmp edx, [r12 + rcx + pages + tag]
-            ; jne =>unusual
-            ; mov esi, [r12 + rcx + pages + field!(KnownPage, offset)]
-            ; lea edx, [rax + rsi]
-            ; and edx, -(LINE_BYTES as i32)
+    pub fn routine(self, is_store: bool, bytes: u32) -> Routine {
+        self.routines[usize::from(is_store)][bytes.ilog2() as usize % 4]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Miss {
+    address: Value,
+    is_store: bool,
+    helper: Routine,
+}
+
+impl Miss {
+    fn build(self, b: &mut Builder, bytes: u32) {
+        let Self { address, is_store, .. } = self;
+        if bytes > 1 {
+            let is_misaligned = b.overlap(address, bytes - 1);
+            b.arm(is_misaligned, Heat::Cold, |b| b.give(-1));
+        }
+        let segment = b.word(ShiftRight, address, SEGMENT_SHIFT - SPAN_BYTES.ilog2());
+        let hash = b.word(Xor, segment, address);
+        let span = entry_offset::<KnownSpan>(b, hash, SPAN_BYTES.ilog2(), KNOWN_SPANS);
+        let in_span = |field| Address::indexed(Base::State, span, field!(Ee, tlb.known) + field);
+        let tag = in_span(if is_store { field!(KnownSpan, store_tag) } else { field!(KnownSpan, load_tag) });
+        let mask = !(SPAN_BYTES - 1);
+        self.unusual_if(
+            b,
+            Condition::Holds { address: tag, ty: Type::U32, value: address, mask, is_so: false },
         );
+        let offset = b.load(Type::U32, in_span(field!(KnownSpan, offset)));
+        let place = b.word(Add, offset, address);
+        // What misses the guest's cache often misses the host's, which can then be filled meanwhile.
+        b.prefetch(Address::indexed(Base::Memory, place, 0));
+        if is_store {
+            self.require_plain_store(b, place);
+        }
+
+        let has_mode =
+            |b: &mut Builder, mode| b.holds(Type::U8, in_span(field!(KnownSpan, mode)), mode as u32);
+        let is_cached = has_mode(b, CacheMode::Cached);
+        b.arm(!is_cached, Heat::Warm, |b| {
+            let is_uncached = has_mode(b, CacheMode::Uncached);
+            self.unusual_if(b, !is_uncached);
+            b.advance_clock(clock::step(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD }, 0));
+            b.give(place);
+        });
+        self.go_through_cache(b, place);
+    }
+
+    /// Leaves the access to the helper.
+    fn unusual_if(self, b: &mut Builder, condition: Condition) {
+        b.arm(condition, Heat::Cold, |b| {
+            let place = b.call(Call { argument: Some(self.address), ..Call::to(self.helper) });
+            b.give(place);
+        });
     }
 
     /// The line must hold no code, and no channel may be about to read it.
-    fn require_plain_store(&mut self, unusual: DynamicLabel) {
-        x64!(self
-            ; mov rdi, [r15 + field!(Context, code_marks)]
-            ; rorx ecx, edx, LINE_BYTES.ilog2() as i8
-            ; cmp WORD [rdi + 2 * rcx], 0
-            ; jne =>unusual
-        );
+    fn require_plain_store(self, b: &mut Builder, place: Value) {
+        let line = b.word(ShiftRight, place, LINE_BYTES.ilog2());
+        let offset = b.word(Add, line, line);
+        let marks = b.load(Type::U64, Address::at(Base::Context, field!(Context, code_marks)));
+        let mark = b.double(Add, offset, marks);
+        let mut obstacles = b.load(Type::U16, Address::pointer(mark, 0));
         for channel in Datapath::EAGER_CHANNELS {
             let chcr = field!(Datapath, dmac) + Dmac::chcr_offset(channel) as i32;
-            x64!(self; test DWORD [r13 + chcr], Chcr::new().with_str(true).into_bits() as i32; jnz =>unusual);
+            let chcr = b.load(Type::U32, Address::at(Base::Peer, chcr));
+            let is_started = b.word(And, chcr, Chcr::new().with_str(true).into_bits());
+            obstacles = b.word(Or, obstacles, is_started);
         }
+        let has_obstacle = b.overlap(obstacles, obstacles);
+        self.unusual_if(b, has_obstacle);
     }
 
-    /// Points `rdi` to the cache's line for the place in `edx`. Goes to `hit` if it was there.
-    fn find_or_fill_line(&mut self, hit: DynamicLabel, unusual: DynamicLabel) {
+    fn go_through_cache(self, b: &mut Builder, place: Value) {
         // The address picks the set, so it has to agree with its place in those bits.
-        const { assert!(DATA_SETS as u32 * LINE_BYTES <= PAGE_BYTES && size_of::<Set>().is_power_of_two()) };
-        let ways = field!(Set, ways);
-        let line_bytes = size_of::<Line>() as i32;
-        let place = field!(Line, place);
-        let dirty = field!(Line, dirty);
-        let victim = field!(Set, victim);
-        x64!(self
-            ; rorx ecx, eax, (LINE_BYTES.ilog2() - size_of::<Set>().ilog2()) as i8
-            ; and ecx, ((DATA_SETS - 1) * size_of::<Set>()) as i32
-            ; lea rcx, [r12 + rcx + field!(Ee, caches.data)]
-            ; lea rdi, [rcx + ways]
-            ; cmp edx, [rdi + place]
-            ; je =>hit
-            ; add rdi, line_bytes
-            ; cmp edx, [rdi + place]
-            ; je =>hit
-            ; mov edi, [rdi + place]
-            ; or edi, [rcx + ways + place]
-            ; test edi, Line::INVALID.place.0 as i32
-            ; jnz =>unusual
-            ; imul rdi, [rcx + victim], line_bytes
-            ; xor QWORD [rcx + victim], 1
-            ; lea rdi, [rcx + rdi + ways]
-            ; mov [rdi + place], edx
-            ; inc DWORD [r12 + field!(Ee, caches.data_misses)]
-            ; movzx ecx, BYTE [rdi + dirty]
-            ; mov BYTE [rdi + dirty], 0
-            ; imul ecx, ecx, WRITE_BACK.0 as i32
-            ; add ecx, MISS.0 as i32
-            ; add rcx, [r13 + field!(Datapath, dmac.sharing.wait)]
-            ; shl rcx, CYCLE_SHIFT as i8
-            ; add rbp, rcx
-        );
-    }
-
-    /// Makes the address the only way to the line at `rdi` that is on the fast path.
-    fn move_fast_line(&mut self, is_store: bool) {
-        let none = self.constant(bytemuck::cast(FastLine::NONE));
-        x64!(self; mov ecx, [rdi + field!(Line, alias)]; mov [rdi + field!(Line, alias)], eax);
-        self.find_fast_line(RCX);
-        x64!(self; vmovups xmm0, [=>none]; vmovups [r12 + rcx + FAST_PATH], xmm0);
-        self.find_fast_line(RAX);
-        x64!(self
-            ; lea rcx, [r12 + rcx + FAST_PATH]
-            ; mov edx, eax
-            ; and edx, -(LINE_BYTES as i32)
-            ; mov [rcx + field!(FastLine, load_tag)], edx
-            ; mov [rcx + field!(FastLine, offset)], esi
-        );
-        if is_store {
-            x64!(self; mov BYTE [rdi + field!(Line, dirty)], 1; mov [rcx + field!(FastLine, store_tag)], edx);
-        } else {
-            x64!(self; mov DWORD [rcx + field!(FastLine, store_tag)], NO_LINE as i32);
+        const { assert!(DATA_SETS as u32 * LINE_BYTES <= PAGE_BYTES && field!(Set, ways) == 0) };
+        const WAY_BYTES: i32 = size_of::<Line>() as i32;
+        let line = b.word(And, place, !(LINE_BYTES - 1));
+        let set = entry_offset::<Set>(b, self.address, LINE_BYTES.ilog2(), DATA_SETS);
+        let way_holds = |b: &mut Builder, way: i32, place: Value| {
+            b.holds(Type::U32, in_cache(set, way * WAY_BYTES + field!(Line, place)), place)
+        };
+        for way in 0..2 {
+            let hits = way_holds(b, way, line);
+            b.arm(hits, Heat::Warm, |b| {
+                let way = b.word(Add, set, way * WAY_BYTES);
+                if self.is_store {
+                    b.store(Type::U8, in_cache(way, field!(Line, dirty)), 1);
+                }
+                self.move_fast_line(b, way, place);
+            });
         }
-        x64!(self; mov edi, NO_LINE as i32; test esi, esi; cmovz edi, edx; mov [rcx + field!(FastLine, direct_tag)], edi);
+        for way in 0..2 {
+            let invalid = b.value(Line::INVALID.place.0);
+            let is_invalid = way_holds(b, way, invalid);
+            self.unusual_if(b, is_invalid);
+        }
+
+        let victim = b.load(Type::U8, in_cache(set, field!(Set, victim)));
+        let next_victim = b.word(Xor, victim, 1);
+        b.store(Type::U8, in_cache(set, field!(Set, victim)), next_victim);
+        let way = b.word(Multiply, victim, WAY_BYTES);
+        let way = b.word(Add, way, set);
+        b.store(Type::U32, in_cache(way, field!(Line, place)), line);
+        let was_dirty = b.load(Type::U8, in_cache(way, field!(Line, dirty)));
+        b.store(Type::U8, in_cache(way, field!(Line, dirty)), u32::from(self.is_store));
+        let write_back = b.word(Multiply, was_dirty, WRITE_BACK.0);
+        let wait = b.load(Type::U64, Address::at(Base::Peer, field!(Datapath, dmac.sharing.wait)));
+        let delay = b.double(Add, write_back, wait);
+        let delay = b.double(Add, delay, MISS.0);
+        let step = b.double(ShiftLeft, delay, CYCLE_SHIFT);
+        b.advance_clock(step);
+        let counter = Address::at(Base::State, field!(Ee, caches.data_misses));
+        let count = b.load(Type::U32, counter);
+        let count = b.word(Add, count, 1);
+        b.store(Type::U32, counter, count);
+        self.move_fast_line(b, way, place);
     }
 
-    fn call_simple_access(&mut self, is_store: bool) {
-        // The function has four words to itself, and one more aligns the stack.
-        const FRAME: i32 = 40;
-        let function =
-            if is_store { simple_access::<true> as *const () } else { simple_access::<false> as *const () };
-        let out = self.label();
-        x64!(self
-            ; push r8; push r9; push r10; push r11
-            ; sub rsp, FRAME
-            ; mov r8d, eax
-            ; mov rcx, r12
-            ; mov rdx, r13
-            ; mov r9, [r15 + field!(Context, memory)]
-            ; mov rax, QWORD function as i64
-            ; call rax
-            ; add rsp, FRAME
-            ; pop r11; pop r10; pop r9; pop r8
-            ; test rax, rax
-            ; js =>out
-            ; add rbp, rax
-            ; mov eax, eax
-            ; sub rbp, rax
-            ; test eax, eax
-            ; =>out
-            ; ret
-        );
+    /// Makes the address the only way to a line of the cache that is on the fast path, and gives the place.
+    fn move_fast_line(self, b: &mut Builder, way: Value, place: Value) {
+        let alias = in_cache(way, field!(Line, alias));
+        let old_alias = b.load(Type::U32, alias);
+        b.store(Type::U32, alias, self.address);
+        let old = fast_line(b, old_alias);
+        let new = fast_line(b, self.address);
+        let offset = b.word(Subtract, place, self.address);
+        for tag in [field!(FastLine, load_tag), field!(FastLine, store_tag)] {
+            b.store(Type::U32, fast_line_at(old, tag), NO_LINE);
+        }
+        b.store(Type::U32, fast_line_at(new, field!(FastLine, offset)), offset);
+        let is_displaced = b.compare(Test::NotEqual, Width::Word, offset, 0);
+        let is_displaced = b.flag(is_displaced);
+        let mark = b.word(ShiftLeft, is_displaced, DISPLACED.ilog2());
+        let line = b.word(And, self.address, !(LINE_BYTES - 1));
+        let tag = b.word(Or, mark, line);
+        b.store(Type::U32, fast_line_at(new, field!(FastLine, load_tag)), tag);
+        let store_tag = if self.is_store { tag } else { b.value(NO_LINE) };
+        b.store(Type::U32, fast_line_at(new, field!(FastLine, store_tag)), store_tag);
+        b.give(place);
     }
 }

@@ -1,118 +1,178 @@
-//! The multimedia instructions that the host has too, or nearly.
+//! The multimedia instructions that hosts have too, or nearly.
 
-use ps2_hw::ee::{Op, Operand, Unit};
+use std::array::from_fn;
 
-use super::quad;
-use crate::base::jit::{Emitter, field, order, x64};
-use crate::chips::ee::{Ee, Instruction};
+use ps2_hw::ee::{Op, Unit};
 
-impl Emitter {
+use super::registers::Wide;
+use super::translate::Translator;
+use crate::base::jit::ir::Lane::{self, Byte, Double, Half, Word};
+use crate::base::jit::ir::VectorOp::{self, *};
+use crate::base::jit::ir::{Lanes, UnaryOp, Value};
+use crate::chips::ee::Instruction;
+
+/// The operation that an instruction does on `rs` and `rt`, if it is just one.
+fn lanewise(op: Op) -> Option<VectorOp> {
+    Some(match op {
+        Op::Paddb => Add(Byte),
+        Op::Paddh => Add(Half),
+        Op::Paddw => Add(Word),
+        Op::Psubb => Subtract(Byte),
+        Op::Psubh => Subtract(Half),
+        Op::Psubw => Subtract(Word),
+        Op::Paddsb => AddSigned(Byte),
+        Op::Paddsh => AddSigned(Half),
+        Op::Psubsb => SubtractSigned(Byte),
+        Op::Psubsh => SubtractSigned(Half),
+        Op::Paddub => AddUnsigned(Byte),
+        Op::Padduh => AddUnsigned(Half),
+        Op::Psubub => SubtractUnsigned(Byte),
+        Op::Psubuh => SubtractUnsigned(Half),
+        Op::Pmaxh => Max(Half),
+        Op::Pmaxw => Max(Word),
+        Op::Pminh => Min(Half),
+        Op::Pminw => Min(Word),
+        Op::Pceqb => Equal(Byte),
+        Op::Pceqh => Equal(Half),
+        Op::Pceqw => Equal(Word),
+        Op::Pcgtb => Greater(Byte),
+        Op::Pcgth => Greater(Half),
+        Op::Pcgtw => Greater(Word),
+        Op::Pand => And,
+        Op::Por => Or,
+        Op::Pxor => Xor,
+        Op::Pcpyud => ZipHigh(Double),
+        _ => return None,
+    })
+}
+
+/// The same for those that take `rt` first.
+fn interleaving(op: Op) -> Option<VectorOp> {
+    Some(match op {
+        Op::Pextlb => ZipLow(Byte),
+        Op::Pextlh => ZipLow(Half),
+        Op::Pextlw => ZipLow(Word),
+        Op::Pextub => ZipHigh(Byte),
+        Op::Pextuh => ZipHigh(Half),
+        Op::Pextuw => ZipHigh(Word),
+        Op::Pcpyld => ZipLow(Double),
+        _ => return None,
+    })
+}
+
+/// The same for those that have `rt` alone.
+fn unary(op: Op, sa: u8) -> Option<UnaryOp> {
+    Some(match op {
+        Op::Psllh => UnaryOp::ShiftLeft(Half, sa % 16),
+        Op::Psrlh => UnaryOp::ShiftRight(Half, sa % 16),
+        Op::Psrah => UnaryOp::ShiftRightSigned(Half, sa % 16),
+        Op::Psllw => UnaryOp::ShiftLeft(Word, sa),
+        Op::Psrlw => UnaryOp::ShiftRight(Word, sa),
+        Op::Psraw => UnaryOp::ShiftRightSigned(Word, sa),
+        Op::Pexew => UnaryOp::Shuffle([2, 1, 0, 3]),
+        Op::Pexcw => UnaryOp::Shuffle([0, 2, 1, 3]),
+        Op::Prot3w => UnaryOp::Shuffle([1, 2, 0, 3]),
+        _ => return None,
+    })
+}
+
+/// The indices with which [`Permute`] brings lane `source(i)` to each lane `i`.
+fn permutation(lane: Lane, source: impl Fn(usize) -> usize) -> Lanes {
+    let size = 1 << lane as usize;
+    bytemuck::cast::<[u8; 16], _>(from_fn(|byte| ((source(byte / size) * size + byte % size) % 16) as u8))
+}
+
+impl Translator<'_> {
     /// Returns whether the instruction is of this kind.
-    pub(super) fn mmi(&mut self, Instruction { op, word, .. }: Instruction) -> bool {
-        use Op::*;
-        let sa = word.sa() as i8;
-        let (hi, lo) = (field!(Ee, regs.hi), field!(Ee, regs.lo));
+    pub fn mmi(&mut self, Instruction { op, word, .. }: Instruction) -> bool {
         if !matches!(op.row().unit, Unit::Mmi | Unit::MultiplyWide) {
             return false;
         }
-        let [rs, rt] =
-            [(Operand::Rs, word.rs(), 1), (Operand::Rt, word.rt(), 2)].map(|(operand, register, scratch)| {
-                if op.row().operands.contains(&operand) {
-                    self.vector(quad(register), scratch)
-                } else {
-                    scratch
-                }
-            });
-        macro_rules! lanes {
-            ($($code:tt)*) => { x64!(self; $($code)*) };
-        }
-        match op {
-            Paddb => lanes!(vpaddb xmm0, Rx(rs), Rx(rt)),
-            Paddh => lanes!(vpaddw xmm0, Rx(rs), Rx(rt)),
-            Paddw => lanes!(vpaddd xmm0, Rx(rs), Rx(rt)),
-            Psubb => lanes!(vpsubb xmm0, Rx(rs), Rx(rt)),
-            Psubh => lanes!(vpsubw xmm0, Rx(rs), Rx(rt)),
-            Psubw => lanes!(vpsubd xmm0, Rx(rs), Rx(rt)),
-            Paddsb => lanes!(vpaddsb xmm0, Rx(rs), Rx(rt)),
-            Paddsh => lanes!(vpaddsw xmm0, Rx(rs), Rx(rt)),
-            Psubsb => lanes!(vpsubsb xmm0, Rx(rs), Rx(rt)),
-            Psubsh => lanes!(vpsubsw xmm0, Rx(rs), Rx(rt)),
-            Paddub => lanes!(vpaddusb xmm0, Rx(rs), Rx(rt)),
-            Padduh => lanes!(vpaddusw xmm0, Rx(rs), Rx(rt)),
-            Padduw => {
-                lanes!(vpcmpeqd xmm0, xmm0, xmm0; vpxor xmm0, xmm0, Rx(rt); vpminud xmm0, xmm0, Rx(rs); vpaddd xmm0, xmm0, Rx(rt))
-            }
-            Psubub => lanes!(vpsubusb xmm0, Rx(rs), Rx(rt)),
-            Psubuh => lanes!(vpsubusw xmm0, Rx(rs), Rx(rt)),
-            Psubuw => lanes!(vpmaxud xmm0, Rx(rs), Rx(rt); vpsubd xmm0, xmm0, Rx(rt)),
-            // The host leaves the least number as it is; one less than that is the greatest.
-            Pabsh => lanes!(vpabsw xmm0, Rx(rt); vpsraw xmm1, xmm0, 15; vpaddw xmm0, xmm0, xmm1),
-            Pabsw => lanes!(vpabsd xmm0, Rx(rt); vpsrad xmm1, xmm0, 31; vpaddd xmm0, xmm0, xmm1),
-            Pmaxh => lanes!(vpmaxsw xmm0, Rx(rs), Rx(rt)),
-            Pmaxw => lanes!(vpmaxsd xmm0, Rx(rs), Rx(rt)),
-            Pminh => lanes!(vpminsw xmm0, Rx(rs), Rx(rt)),
-            Pminw => lanes!(vpminsd xmm0, Rx(rs), Rx(rt)),
-            Pceqb => lanes!(vpcmpeqb xmm0, Rx(rs), Rx(rt)),
-            Pceqh => lanes!(vpcmpeqw xmm0, Rx(rs), Rx(rt)),
-            Pceqw => lanes!(vpcmpeqd xmm0, Rx(rs), Rx(rt)),
-            Pcgtb => lanes!(vpcmpgtb xmm0, Rx(rs), Rx(rt)),
-            Pcgth => lanes!(vpcmpgtw xmm0, Rx(rs), Rx(rt)),
-            Pcgtw => lanes!(vpcmpgtd xmm0, Rx(rs), Rx(rt)),
-            Pand => lanes!(vpand xmm0, Rx(rs), Rx(rt)),
-            Por => lanes!(vpor xmm0, Rx(rs), Rx(rt)),
-            Pxor => lanes!(vpxor xmm0, Rx(rs), Rx(rt)),
-            Pnor => lanes!(vpor xmm0, Rx(rs), Rx(rt); vpcmpeqd xmm1, xmm1, xmm1; vpxor xmm0, xmm0, xmm1),
-
-            Psllh => lanes!(vpsllw xmm0, Rx(rt), sa % 16),
-            Psrlh => lanes!(vpsrlw xmm0, Rx(rt), sa % 16),
-            Psrah => lanes!(vpsraw xmm0, Rx(rt), sa % 16),
-            Psllw => lanes!(vpslld xmm0, Rx(rt), sa),
-            Psrlw => lanes!(vpsrld xmm0, Rx(rt), sa),
-            Psraw => lanes!(vpsrad xmm0, Rx(rt), sa),
-
-            Pextlb => lanes!(vpunpcklbw xmm0, Rx(rt), Rx(rs)),
-            Pextlh => lanes!(vpunpcklwd xmm0, Rx(rt), Rx(rs)),
-            Pextlw => lanes!(vpunpckldq xmm0, Rx(rt), Rx(rs)),
-            Pextub => lanes!(vpunpckhbw xmm0, Rx(rt), Rx(rs)),
-            Pextuh => lanes!(vpunpckhwd xmm0, Rx(rt), Rx(rs)),
-            Pextuw => lanes!(vpunpckhdq xmm0, Rx(rt), Rx(rs)),
-            Pinth => lanes!(vpsrldq xmm1, Rx(rs), 8; vpunpcklwd xmm0, Rx(rt), xmm1),
-            Pinteh => lanes!(vpslld xmm0, Rx(rs), 16; pblendw xmm0, Rx(rt), 0x55),
-            Pcpyld => lanes!(vpunpcklqdq xmm0, Rx(rt), Rx(rs)),
-            Pcpyud => lanes!(vpunpckhqdq xmm0, Rx(rs), Rx(rt)),
-            Ppacb => {
-                lanes!(vpsllw xmm1, Rx(rs), 8; vpsllw xmm2, Rx(rt), 8; vpsrlw xmm1, xmm1, 8; vpsrlw xmm2, xmm2, 8; vpackuswb xmm0, xmm2, xmm1)
-            }
-            Ppach => {
-                lanes!(vpxor xmm0, xmm0, xmm0; vmovaps xmm1, Rx(rs); pblendw xmm1, xmm0, !0x55; vmovaps xmm2, Rx(rt); pblendw xmm2, xmm0, !0x55; vpackusdw xmm0, xmm2, xmm1)
-            }
-            Ppacw => lanes!(vmovaps xmm0, Rx(rt); shufps xmm0, Rx(rs), order([0, 2, 0, 2])),
-            Pcpyh | Pexeh | Pexch | Prevh => {
-                let order = order(match op {
-                    Pcpyh => [0; 4],
-                    Pexeh => [2, 1, 0, 3],
-                    Pexch => [0, 2, 1, 3],
-                    _ => [3, 2, 1, 0],
-                });
-                lanes!(vpshuflw xmm0, Rx(rt), order; vpshufhw xmm0, xmm0, order);
-            }
-            Pexew => lanes!(vpshufd xmm0, Rx(rt), order([2, 1, 0, 3])),
-            Pexcw => lanes!(vpshufd xmm0, Rx(rt), order([0, 2, 1, 3])),
-            Prot3w => lanes!(vpshufd xmm0, Rx(rt), order([1, 2, 0, 3])),
-
-            Pmfhi => x64!(self; vmovdqu xmm0, [r12 + hi]),
-            Pmflo => x64!(self; vmovdqu xmm0, [r12 + lo]),
-            Pmulth | Pmaddh => {
-                lanes!(vpmullw xmm3, Rx(rs), Rx(rt); vpmulhw xmm4, Rx(rs), Rx(rt); vpunpcklwd xmm1, xmm3, xmm4; vpunpckhwd xmm2, xmm3, xmm4);
-                x64!(self; vpunpcklqdq xmm3, xmm1, xmm2; vpunpckhqdq xmm4, xmm1, xmm2);
-                if op == Pmaddh {
-                    x64!(self; vpaddd xmm3, xmm3, [r12 + lo]; vpaddd xmm4, xmm4, [r12 + hi]);
-                }
-                x64!(self; vmovdqu [r12 + lo], xmm3; vmovdqu [r12 + hi], xmm4; vpsllq xmm4, xmm4, 32; vmovaps xmm0, xmm3; blendps xmm0, xmm4, 0b1010);
-            }
+        let [rs, rt] = [word.rs(), word.rt()].map(|register| self.whole(register));
+        let result = match op {
+            _ if let Some(operation) = lanewise(op) => self.b.binary(operation, rs, rt),
+            _ if let Some(operation) = interleaving(op) => self.b.binary(operation, rt, rs),
+            _ if let Some(operation) = unary(op, word.sa()) => self.b.unary(operation, rt),
+            Op::Pmfhi => self.whole(Wide::HI),
+            Op::Pmflo => self.whole(Wide::LO),
+            Op::Pmulth | Op::Pmaddh | Op::Pmsubh => self.multiply_halves(op, [rs, rt]),
+            _ if let Some(result) = self.compound(op, [rs, rt]) => result,
             _ => return false,
-        }
-        self.set128(word.rd());
+        };
+        self.set_whole(word.rd(), result);
         true
+    }
+
+    /// Those that take a few operations.
+    fn compound(&mut self, op: Op, [rs, rt]: [Value; 2]) -> Option<Value> {
+        let b = &mut self.b;
+        let in_fours = |order: [usize; 4]| permutation(Half, |lane| lane / 4 * 4 + order[lane % 4]);
+        Some(match op {
+            Op::Pnor => {
+                let either = b.binary(Or, rs, rt);
+                b.binary(Xor, either, [u32::MAX; 4])
+            }
+            Op::Padduw => {
+                let room = b.binary(Xor, rt, [u32::MAX; 4]);
+                let fitting = b.binary(MinUnsigned(Word), room, rs);
+                b.binary(Add(Word), fitting, rt)
+            }
+            Op::Psubuw => {
+                let greater = b.binary(MaxUnsigned(Word), rs, rt);
+                b.binary(Subtract(Word), greater, rt)
+            }
+            Op::Pabsh | Op::Pabsw => {
+                // The host leaves the least number as it is, and the EE makes it the greatest.
+                let (lane, greatest) =
+                    if op == Op::Pabsh { (Half, 0x7FFF_7FFF) } else { (Word, 0x7FFF_FFFF) };
+                let magnitude = b.unary(UnaryOp::Magnitude(lane), rt);
+                b.binary(MinUnsigned(lane), magnitude, [greatest; 4])
+            }
+            Op::Pinth => {
+                let upper = b.binary(ZipHigh(Double), rs, rs);
+                b.binary(ZipLow(Half), rt, upper)
+            }
+            Op::Pinteh => {
+                let odd = b.unary(UnaryOp::ShiftLeft(Word, 16), rs);
+                let even = b.binary(And, rt, [0xFFFF; 4]);
+                b.binary(Or, odd, even)
+            }
+            Op::Ppacb | Op::Ppach | Op::Ppacw => {
+                let lane = match op {
+                    Op::Ppacb => Byte,
+                    Op::Ppach => Half,
+                    _ => Word,
+                };
+                let [lower, upper] =
+                    [rt, rs].map(|source| b.binary(Permute, source, permutation(lane, |i| 2 * i)));
+                b.binary(ZipLow(Double), lower, upper)
+            }
+            Op::Pcpyh => b.binary(Permute, rt, in_fours([0; 4])),
+            Op::Pexeh => b.binary(Permute, rt, in_fours([2, 1, 0, 3])),
+            Op::Pexch => b.binary(Permute, rt, in_fours([0, 2, 1, 3])),
+            Op::Prevh => b.binary(Permute, rt, in_fours([3, 2, 1, 0])),
+            _ => return None,
+        })
+    }
+
+    /// The eight products go to LO and HI two at a time. Returns the even ones.
+    fn multiply_halves(&mut self, op: Op, [rs, rt]: [Value; 2]) -> Value {
+        let low = self.b.binary(MultiplyLow(Half), rs, rt);
+        let high = self.b.binary(MultiplyHigh, rs, rt);
+        let first = self.b.binary(ZipLow(Half), low, high);
+        let second = self.b.binary(ZipHigh(Half), low, high);
+        let [lo, hi] = [(Wide::LO, ZipLow(Double)), (Wide::HI, ZipHigh(Double))].map(|(register, zip)| {
+            let products = self.b.binary(zip, first, second);
+            let old = self.whole(register);
+            let new = match op {
+                Op::Pmaddh => self.b.binary(Add(Word), old, products),
+                Op::Pmsubh => self.b.binary(Subtract(Word), old, products),
+                _ => products,
+            };
+            self.set_whole(register, new);
+            new
+        });
+        let moved = self.b.unary(UnaryOp::Shuffle([0, 0, 2, 2]), hi);
+        self.b.binary(Blend(0b1010), lo, moved)
     }
 }

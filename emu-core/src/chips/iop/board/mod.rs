@@ -26,7 +26,7 @@ use crate::chips::spu2::{Signals, Spu2};
 /// The IOP runs at 36.864 MHz, an eighth of the EE's rate.
 pub(crate) const CLOCKS_A_SECOND: u64 = Cycles::SECOND.0 / 8;
 /// What a load costs beyond its own clock, as there is no data cache. A guess. Instructions always hit their cache.
-const LOAD_CLOCKS: u64 = 3;
+pub(super) const LOAD_CLOCKS: u64 = 3;
 
 /// The length of `count` IOP clocks.
 pub(crate) const fn clocks(count: u64) -> Cycles {

@@ -6,7 +6,7 @@ use crate::base::memory::until_nul;
 
 pub(crate) const RAM_BYTES: u32 = 2 << 20;
 /// RAM repeats up to here.
-pub(super) const RAM_WINDOW: u32 = 8 << 20;
+pub(crate) const RAM_WINDOW: u32 = 8 << 20;
 pub(super) const SCRATCHPAD: Range<u32> = 0x1F80_0000..0x1F80_0400;
 
 /// With no TLB, the three segments differ only in their top bits.

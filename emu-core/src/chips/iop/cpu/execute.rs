@@ -8,8 +8,8 @@ use super::{Cpu, DelaySlots, Trap};
 use crate::chips::iop::board::{Board, clocks};
 
 /// Documented for the R3000A, where they delay only the next read of HI or LO. Here they are paid at once.
-const MULTIPLY_CLOCKS: u64 = 9;
-const DIVIDE_CLOCKS: u64 = 36;
+pub(super) const MULTIPLY_CLOCKS: u64 = 9;
+pub(super) const DIVIDE_CLOCKS: u64 = 36;
 /// COP0's register 15, and what it holds in a PlayStation 2.
 const PRID: usize = 15;
 const PROCESSOR_ID: u32 = 0x1F;
@@ -18,6 +18,16 @@ const OVERFLOW: Trap = Trap::Fault(ExceptionCode::Overflow, 0);
 
 fn undefined(word: Word) -> Trap {
     Trap::Fault(ExceptionCode::ReservedInstruction, word.into_bits())
+}
+
+/// The `rt` field of a REGIMM branch says whether it links.
+pub(super) fn links(word: Word) -> bool {
+    word.rt().into_bits() & 0x1E == 0x10
+}
+
+/// That field's low bit turns "less than zero" round.
+pub(super) fn tests_for_negative(word: Word) -> bool {
+    word.rt().into_bits() & 1 == 0
 }
 
 impl DelaySlots {
@@ -60,12 +70,10 @@ impl Cpu {
         match word.opcode() {
             SPECIAL => return self.execute_special(board, slots, word, pc, [rs, rt]),
             REGIMM => {
-                // The low bit of `rt` turns "less than zero" round, and 0x10 asks for a link.
-                let kind = word.rt().into_bits();
-                if kind & 0x1E == 0x10 {
+                if links(word) {
                     self.set(Gpr::RA, pc.wrapping_add(8));
                 }
-                slots.branch_if(((rs as i32) < 0) == (kind & 1 == 0), word, pc);
+                slots.branch_if(((rs as i32) < 0) == tests_for_negative(word), word, pc);
             }
             J => slots.next_pc = word.jump_target(pc),
             JAL => {

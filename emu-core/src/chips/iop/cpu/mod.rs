@@ -4,6 +4,7 @@
 //! the register's old value. Exceptions are not taken here: they end the run, and the kernel deals with them.
 
 mod execute;
+mod jit;
 mod opcodes;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ mod tests;
 use ps2_hw::ee::Gpr;
 use ps2_hw::ee::cop0::ExceptionCode;
 
+pub(crate) use self::jit::Jit;
 use super::board::Board;
 
 /// Why an instruction did not complete.
@@ -57,22 +59,39 @@ impl Cpu {
     }
 
     /// Runs until the board's deadline. After a trap, the pc is that of the instruction that caused it.
-    pub fn run(&mut self, board: &mut Board) -> Result<(), Trap> {
-        self.run_while(board, |board| board.now < board.deadline)
+    pub fn run(&mut self, board: &mut Board, jit: Option<&mut Jit>) -> Result<(), Trap> {
+        let has_time = |board: &Board| board.now < board.deadline;
+        let Some(jit) = jit else { return self.run_while(board, |board, _| has_time(board)) };
+        while has_time(board) {
+            // Compiled code is looked for wherever a branch has led.
+            let mut in_sequence = self.pc;
+            self.run_while(board, |board, pc| {
+                has_time(board) && std::mem::replace(&mut in_sequence, pc.wrapping_add(4)) == pc
+            })?;
+            let DelaySlots { next_pc, load: (loading, _) } = self.slots;
+            if has_time(board) && loading == 0 && next_pc == self.pc.wrapping_add(4) {
+                jit.run(self, board);
+            }
+        }
+        Ok(())
     }
 
     pub fn step(&mut self, board: &mut Board) -> Result<(), Trap> {
         let mut is_first = true;
-        self.run_while(board, |_| std::mem::take(&mut is_first))
+        self.run_while(board, |_, _| std::mem::take(&mut is_first))
     }
 
     #[inline(always)]
-    fn run_while(&mut self, board: &mut Board, mut goes_on: impl FnMut(&Board) -> bool) -> Result<(), Trap> {
+    fn run_while(
+        &mut self,
+        board: &mut Board,
+        mut goes_on: impl FnMut(&Board, u32) -> bool,
+    ) -> Result<(), Trap> {
         // As locals, these stay in the host's registers. Each instruction waits for them.
         let mut pc = self.pc;
         let mut slots = self.slots;
         let mut result = Ok(());
-        while goes_on(board) {
+        while goes_on(board, pc) {
             let word = match board.fetch(pc) {
                 Ok(word) => word,
                 Err(trap) => {

@@ -4,10 +4,10 @@ use ps2_hw::ee::cop0::ExceptionCode;
 
 use super::opcodes::primary::*;
 use super::opcodes::special::*;
-use super::{Cpu, Trap};
+use super::{Cpu, Jit, Trap};
 use crate::Cycles;
-use crate::chips::iop::board::Board;
-use crate::testing::seeded;
+use crate::chips::iop::board::{Board, clocks};
+use crate::testing::{host_runs_compiled_code, seeded};
 
 const CODE: u32 = 0x2_0000;
 const DATA: u32 = 0x3_0000;
@@ -165,4 +165,77 @@ proptest! {
         prop_assert_eq!(rig.board.ram.bytes(DATA, 8), expected);
         prop_assert_eq!(rig.cpu.gpr[RESULT as usize], value);
     }
+}
+
+/// Any instruction on registers 0 to 7, whose accesses are near one of the pointers in 16 to 18. Some trap, some show a
+/// load's delay, and a branch goes a little way forward.
+fn any_instruction() -> impl Strategy<Value = u32> {
+    let functions =
+        [SLL, SRL, SRA, SLLV, SRLV, SRAV, MFHI, MTHI, MFLO, MTLO, MULT, MULTU, DIV, DIVU, SLT, SLTU];
+    let functions: Vec<_> = functions.into_iter().chain(ADD..=NOR).collect();
+    let accesses: Vec<_> = (LB..=LWR).chain(SB..=SW).chain([SWR]).collect();
+    let register = || 0..8u32;
+    let pointer = prop_oneof![12 => Just(16), 1 => 17..19u32];
+    let offset = prop_oneof![6 => (0..16i16).prop_map(|word| 4 * word), 1 => 0..64i16];
+    let regimm = prop::sample::select(&[0, 1, 16, 17][..]);
+    prop_oneof![
+        8 => (prop::sample::select(functions), [register(), register(), register()], 0..32u32)
+            .prop_map(|(function, [rd, rs, rt], sa)| register_form(function, rd, rs, rt) | sa << 6),
+        4 => (ADDI..=LUI, register(), register(), any::<i16>()).prop_map(|(op, rt, rs, it)| immediate_form(op, rt, rs, it)),
+        5 => (prop::sample::select(accesses), register(), pointer, offset)
+            .prop_map(|(op, rt, base, offset)| immediate_form(op, rt, base, offset)),
+        2 => (BEQ..=BGTZ, register(), register(), 1..4i16).prop_map(|(op, rt, rs, by)| immediate_form(op, rt, rs, by)),
+        1 => (regimm, register(), 1..4i16).prop_map(|(kind, rs, by)| immediate_form(REGIMM, kind, rs, by)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    /// An endless loop calls a function. The pointers lead to data, to the scratchpad and to the function's last words.
+    #[test]
+    fn both_engines_stop_in_the_same_state(
+        [outer, inner] in prop::array::uniform2(prop::collection::vec(any_instruction(), 1..24)),
+        registers in prop::array::uniform7(any::<u32>()),
+    ) {
+        const FUNCTION: u32 = CODE + 0x1000;
+        let jump = |opcode: u8, target: u32| u32::from(opcode) << 26 | (target / 4);
+        let main = [&[immediate_form(ADDIU, 1, 1, 1)], &outer[..], &[NOP; 3], &[jump(JAL, FUNCTION), NOP, jump(J, CODE), NOP]].concat();
+        let keep_link = register_form(ADDU, 20, 31, 0);
+        let function = [&[keep_link], &inner[..], &[NOP; 3], &[register_form(JR, 0, 20, 0), NOP]].concat();
+        let mut rigs = [(); 2].map(|()| {
+            let mut rig = Rig::new(&main, 0, 0);
+            rig.board.ram.write_words(FUNCTION, &function);
+            rig.cpu.gpr[1..8].copy_from_slice(&registers);
+            rig.cpu.gpr[16..19].copy_from_slice(&[0x8000_0000 | DATA, 0x1F80_0000, FUNCTION + 4 * inner.len() as u32]);
+            rig
+        });
+        let mut jit = Jit::default();
+        for slice in 1..400 {
+            let [reference, compiled] = &mut rigs;
+            let [reference, compiled] = [(reference, None), (compiled, Some(&mut jit))].map(|(Rig { cpu, board }, jit)| {
+                board.deadline = Cycles(1531 * slice);
+                let ending = cpu.run(board, jit);
+                let state = (ending, cpu.clone(), board.now, board.ram.bytes(DATA, 64).to_vec());
+                if ending.is_err() {
+                    cpu.jump(if (CODE..FUNCTION + 0x100).contains(&cpu.pc) { cpu.pc + 4 } else { CODE });
+                }
+                state
+            });
+            prop_assert_eq!(reference, compiled);
+        }
+    }
+}
+
+#[test]
+fn a_hot_loop_is_compiled_and_is_dropped_when_it_is_overwritten() {
+    let add = |amount| immediate_form(ADDIU, RESULT, RESULT, amount);
+    let Rig { mut cpu, mut board } = Rig::new(&[add(1), immediate_form(BEQ, 0, 0, -2), NOP], 0, 0);
+    let mut jit = Jit::default();
+    for amount in [1, 1000] {
+        board.ram.write_words(CODE, &[add(amount)]);
+        board.deadline = board.now + clocks(3 * 500);
+        cpu.run(&mut board, Some(&mut jit)).unwrap();
+    }
+    assert_eq!((cpu.gpr[RESULT as usize], jit.has_compiled()), (500_500, host_runs_compiled_code()));
 }

@@ -10,16 +10,15 @@
 
 use std::array::from_fn;
 
-use dynasmrt::DynamicLabel;
 use ps2_hw::vu::{Field, Fields, LowerOp, Operation, UpperInstruction, VfReg};
 
-use super::Base;
-use super::block::Step;
+use super::Location;
+use super::trace::Step;
 use super::values::FloatReg;
 use crate::base::float::Float;
+use crate::base::jit::Builder;
 use crate::base::jit::float::Carry;
-use crate::base::jit::host::XMM0;
-use crate::base::jit::{Emitter, x64};
+use crate::base::jit::ir::{Condition, Transfer, VectorOp, Width};
 use crate::chips::vu::pair::DecodedPair;
 use crate::chips::vu::registers::VF00;
 use crate::chips::vu::{Registers, blend, operands};
@@ -197,12 +196,17 @@ impl Facts {
         facts
     }
 
-    /// The guard: goes to `guard_failed` unless they hold. The host's registers must be empty.
-    pub fn emit_guard(&self, e: &mut Emitter, guard_failed: DynamicLabel) {
+    /// The guard: builds the condition that one of them does not hold. `None` if they always do.
+    pub fn guard(&self, b: &mut Builder) -> Option<Condition> {
+        let mut faults = None;
         for reg in FloatReg::all().filter(|&reg| self.of(reg) != Self::default().of(reg)) {
-            let clear = e.constant(self.of(reg).map(|known| known.bits()));
-            e.get_vector(XMM0, Base::OWN.spill_slot(reg));
-            x64!(e; vptest xmm0, [=>clear]; jnz =>guard_failed);
+            let mut value = b.get(Location::OWN.float(reg));
+            if reg == FloatReg::I {
+                value = b.transfer(Transfer::ToVector(Width::Word), value);
+            }
+            let fault = b.binary(VectorOp::And, value, self.of(reg).map(|known| known.bits()));
+            faults = Some(faults.map_or(fault, |faults| b.binary(VectorOp::Or, faults, fault)));
         }
+        faults.map(|faults| b.overlap(faults, faults))
     }
 }

@@ -3,43 +3,55 @@
 //! Most MAC flags are overwritten before anything reads them. All that such a result can still do is set sticky
 //! flags: zero and sign, which are soon set for good, and underflow and overflow, which take the slow path.
 //!
-//! Of the rest, most are wanted only in case the next block reads them. Speculative code keeps the result instead, and
+//! Of the rest, most are wanted only in case the next trace reads them. Speculative code keeps the result instead, and
 //! works its flags out when they are read.
 
-use std::arch::x86_64::*;
-
 use ps2_hw::vu::control::{Conditions, MacFlags, Status};
+use ps2_hw::vu::pipeline::FMAC_STAGES;
 use ps2_hw::vu::{Fields, LowerOp, Operation, Pipe, Resources};
 
-use super::block::Step;
 use super::speculation::Tier;
-use super::{Base, Context, Key, RESULTS};
-
-use crate::base::jit::host::{R12, R15, XMM0};
-use crate::base::jit::{Emitter, field, x64};
+use super::trace::Step;
+use super::{Context, Key, Location, RESULTS};
+use crate::base::jit::ir::{
+    Base, IntOp, Lane, Test, Transfer, Type, UnaryOp, Value, Variable, VectorOp, Width,
+};
+use crate::base::jit::{Builder, IntoValue, field};
 use crate::chips::vu::flags::{FlagUpdate, Writes};
 use crate::chips::vu::pair::DecodedPair;
 use crate::chips::vu::registers::CLIP_BITS;
 use crate::chips::vu::{Vector, Vu};
-use ps2_hw::vu::pipeline::FMAC_STAGES;
 
-/// Where a [`FlagUpdate`] lies: at an offset from a host register.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct FlagSlot {
-    pub register: u8,
-    pub offset: i32,
+/// Every status flag, and the sticky ones.
+pub(super) const ALL: Status = Status::from_bits(0xFFF);
+pub(super) const STICKY: Status = Status::new().with_sticky_of(ALL);
+
+pub(super) const MAC: Variable = Location::OWN.variable(field!(Vu, regs.mac), Type::U16);
+
+/// The fields of a [`FlagUpdate`].
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Mac,
+    Status,
+    Clipped,
+    SetClip,
+    SetSticky,
 }
 
-impl FlagSlot {
-    fn in_flight(age: usize) -> Self {
-        Self { register: R12, offset: field!(Vu, in_flight.flags) + (age * size_of::<FlagUpdate>()) as i32 }
-    }
+impl Part {
+    const ALL: [Self; 5] = [Self::Mac, Self::Status, Self::Clipped, Self::SetClip, Self::SetSticky];
 
-    fn of_step(index: usize) -> Self {
-        Self {
-            register: R15,
-            offset: field!(Context, flags) + (index % (FMAC_STAGES + 1) * size_of::<FlagUpdate>()) as i32,
-        }
+    /// What it counts with, and where it is in the update that is in flight at this age.
+    fn in_flight(self, age: usize) -> (Writes, Variable) {
+        let (writes, offset, ty) = match self {
+            Self::Mac => (Writes::MAC, field!(FlagUpdate, mac), Type::U16),
+            Self::Status => (Writes::MAC, field!(FlagUpdate, status), Type::U16),
+            Self::Clipped => (Writes::CLIP, field!(FlagUpdate, clipped), Type::U16),
+            Self::SetClip => (Writes::SET_CLIP, field!(FlagUpdate, set_clip), Type::U32),
+            Self::SetSticky => (Writes::SET_STICKY, field!(FlagUpdate, set_sticky), Type::U16),
+        };
+        let update = field!(Vu, in_flight.flags) + (age * size_of::<FlagUpdate>()) as i32;
+        (writes, Location::OWN.variable(update + offset, ty))
     }
 }
 
@@ -64,26 +76,34 @@ pub(super) enum Wanted {
 #[derive(Clone, Copy)]
 struct Unflagged {
     fields: Fields,
-    /// In the context.
-    offset: i32,
+    result: Value,
+    /// It is from before the trace, or from its last iteration.
+    is_inherited: bool,
 }
 
-impl Unflagged {
-    fn handed_over(age: usize) -> i32 {
-        field!(Context, unflagged) + (age * size_of::<Vector>()) as i32
-    }
-
-    fn is_inherited(self) -> bool {
-        (Self::handed_over(0)..Self::handed_over(RESULTS)).contains(&self.offset)
-    }
+fn handed_over(age: usize) -> Variable {
+    Variable::new(
+        Base::Context,
+        field!(Context, unflagged) + (age * size_of::<Vector>()) as i32,
+        Type::Vector,
+    )
 }
 
 /// What one pair does to the flags.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Stage {
     writes: Writes,
-    slot: FlagSlot,
+    /// By [`Part`].
+    parts: [Option<Value>; Part::ALL.len()],
     unflagged: Option<Unflagged>,
+}
+
+/// What is needed of one pair's flags.
+#[derive(Clone, Copy)]
+struct Need {
+    writes: Writes,
+    /// Its result is kept, in place of its MAC flags.
+    keeps_result: bool,
 }
 
 fn uses(step: &Step, flags: Resources) -> bool {
@@ -93,16 +113,47 @@ fn uses(step: &Step, flags: Resources) -> bool {
 
 /// For a result that is in range.
 #[inline(always)]
-fn flags_of(result: Vector, fields: Fields) -> FlagUpdate {
-    let [x, y, z, w] = result;
-    // SAFETY: every x86-64 has SSE2.
-    let [zero, sign] = unsafe {
-        let bits = _mm_set_epi32(x.0 as i32, y.0 as i32, z.0 as i32, w.0 as i32);
-        let zero = _mm_cmpeq_epi32(_mm_add_epi32(bits, bits), _mm_setzero_si128());
-        [_mm_movemask_ps(_mm_castsi128_ps(zero)), _mm_movemask_ps(_mm_castsi128_ps(bits))]
-    };
-    let those = |bits: i32| fields & Fields::from_bits(bits as u8);
+pub(super) fn flags_of(result: Vector, fields: Fields) -> FlagUpdate {
+    let gather = |bit: fn(u32) -> u32| result.iter().fold(0, |bits, field| bits << 1 | bit(field.0));
+    let [zero, sign] = [gather(|bits| (bits << 1 == 0).into()), gather(|bits| bits >> 31)];
+    let those = |bits: u32| fields & Fields::from_bits(bits as u8);
     FlagUpdate::of_result(MacFlags::new().with_zero(those(zero)).with_sign(those(sign)), Conditions::empty())
+}
+
+/// Builds the same: the MAC flags, and what they add to the status flags.
+pub(super) fn build_flags(b: &mut Builder, result: Value, fields: Fields) -> [Value; 2] {
+    let reversed = b.unary(UnaryOp::Shuffle([3, 2, 1, 0]), result);
+    let magnitudes = b.unary(UnaryOp::ShiftLeft(Lane::Word, 1), reversed);
+    let zeros = b.binary(VectorOp::Equal(Lane::Word), magnitudes, [0; 4]);
+    let one_field = Fields::from_bits(1);
+    let kinds = [
+        (zeros, MacFlags::new().with_zero(one_field), Conditions::ZERO),
+        (reversed, MacFlags::new().with_sign(one_field), Conditions::SIGN),
+    ];
+    let [zero, sign] = kinds.map(|(lanes, lowest, condition)| {
+        let all = b.transfer(Transfer::Signs, lanes);
+        let those = b.word(IntOp::And, all, u32::from(fields.into_bits()));
+        let is_any = b.compare(Test::NotEqual, Width::Word, those, 0);
+        let status = Status::new().with_conditions(condition).with_sticky(condition);
+        [b.word(IntOp::ShiftLeft, those, lowest.into_bits().ilog2()), b.select(is_any, status.into_bits(), 0)]
+    });
+    [0, 1].map(|part| b.word(IntOp::Or, zero[part], sign[part]))
+}
+
+/// Keeps the status flags that are in `kept`, and adds others.
+pub(super) fn update_status(b: &mut Builder, location: Location, kept: Status, added: impl IntoValue) {
+    let old = b.load(Type::U16, location.status());
+    let remaining = b.word(IntOp::And, old, kept.into_bits());
+    let new = b.word(IntOp::Or, remaining, added);
+    b.store(Type::U16, location.status(), new);
+}
+
+/// Shifts six bits into the clipping flags.
+pub(super) fn push_clip(b: &mut Builder, location: Location, bits: Value) {
+    let older = b.word(IntOp::ShiftLeft, location.clip(), 6);
+    let all = b.word(IntOp::Or, older, bits);
+    let kept = b.word(IntOp::And, all, CLIP_BITS);
+    b.set(location.clip(), kept);
 }
 
 /// Leaves the flags as the interpreter has them, after an exit to `key`.
@@ -122,169 +173,179 @@ pub(super) fn complete(vu: &mut Vu, key: &Key, results: &[Vector; RESULTS]) {
     }
 }
 
-/// The flag pipeline, as the block is compiled.
+/// The flag pipeline, as a trace is translated.
 pub(super) struct Flags {
-    /// What each step does that matters.
-    steps: Vec<Stage>,
+    /// By step.
+    needs: Vec<Need>,
     next: usize,
+    /// What the next pair has given so far.
+    issuing: Stage,
     stages: [Stage; FMAC_STAGES],
     /// The result that the MAC flags are of, while they are out of date.
     landed: Option<Unflagged>,
-    has_shown_inherited: bool,
+    has_used_inherited: bool,
     is_settled: bool,
     needs_all: bool,
 }
 
 impl Flags {
-    pub fn new(key: Key, steps: &[Step]) -> Self {
-        let issues: Vec<i32> = (steps.iter())
-            .scan(-1, |cycle, step| {
-                *cycle += 1 + i32::from(step.stall);
-                Some(*cycle)
-            })
-            .collect();
-        let issues_of = |test: fn(&Step) -> bool| {
-            steps.iter().zip(&issues).filter(move |(step, _)| test(step)).map(|(_, &cycle)| cycle)
-        };
+    pub fn new(b: &mut Builder, key: Key, steps: &[Step]) -> Self {
         let is_settled = key.is_settled && !steps.iter().any(|step| step.pair.lower.op == LowerOp::Fsset);
         // Checked code may set the sticky underflow and overflow flags before they are due.
         let is_checked = key.tier == Tier::Checked;
         let needs_all = !is_settled || is_checked && steps.iter().any(|step| uses(step, Resources::STATUS));
-
-        // The moments at which the MAC flags are looked at: by a pair, and by whatever follows the block.
-        let end = issues.last().map_or(0, |last| last + 1);
-        let looks = issues_of(|step| uses(step, Resources::MAC | Resources::STATUS)).chain([end]);
-        let producers: Vec<i32> = issues_of(|step| writes(&step.pair).contains(Writes::MAC)).collect();
-        let latency = FMAC_STAGES as i32 + 1;
-        let seen: Vec<i32> = looks
-            .filter_map(|look| producers.iter().copied().rfind(|issue| issue + latency <= look))
-            .collect();
-        let stage = |(index, (step, &issue)): (usize, (&Step, &i32))| {
+        let need = |(step, is_seen): (&Step, bool)| {
             let mut writes = writes(&step.pair);
-            let upper = step.pair.upper;
-            let is_live =
-                writes.contains(Writes::MAC) && (needs_all || seen.contains(&issue) || issue + latency > end);
-            let unflagged = (is_live && !needs_all && !is_checked).then(|| Unflagged {
-                fields: upper.row.fields(upper.word.into_bits()),
-                offset: field!(Context, results) + (index * size_of::<Vector>()) as i32,
-            });
-            writes.set(Writes::MAC, is_live && unflagged.is_none());
-            Stage { writes, slot: FlagSlot::of_step(index), unflagged }
+            let is_live = writes.contains(Writes::MAC) && (needs_all || is_seen);
+            let keeps_result = is_live && !needs_all && !is_checked;
+            writes.set(Writes::MAC, is_live && !keeps_result);
+            Need { writes, keeps_result }
         };
-        let handed_over = |age: usize| {
-            key.unflagged[age].map(|fields| Unflagged { fields, offset: Unflagged::handed_over(age) })
+        let unflagged: [_; RESULTS] = std::array::from_fn(|age| {
+            key.unflagged[age].map(|fields| Unflagged {
+                fields,
+                result: b.get(handed_over(age)),
+                is_inherited: true,
+            })
+        });
+        let in_flight = |age: usize| {
+            let part = |(kind, variable)| key.flags[age].contains(kind).then(|| b.get(variable));
+            let parts = Part::ALL.map(|it| it.in_flight(age)).map(part);
+            Stage { writes: key.flags[age], parts, unflagged: unflagged[age] }
         };
         Self {
-            steps: steps.iter().zip(&issues).enumerate().map(stage).collect(),
+            needs: steps.iter().zip(Self::seen(steps)).map(need).collect(),
             next: 0,
-            stages: std::array::from_fn(|age| Stage {
-                writes: key.flags[age],
-                slot: FlagSlot::in_flight(age),
-                unflagged: handed_over(age),
-            }),
-            landed: handed_over(FMAC_STAGES),
-            has_shown_inherited: false,
+            issuing: Stage::default(),
+            stages: std::array::from_fn(in_flight),
+            landed: unflagged[FMAC_STAGES],
+            has_used_inherited: false,
             is_settled,
             needs_all,
         }
     }
 
-    /// Where the next pair puts its flags.
-    pub fn slot(&self) -> FlagSlot {
-        self.steps[self.next].slot
+    /// For each step, whether its MAC flags may be looked at: by a pair, or by whatever follows a block.
+    fn seen(steps: &[Step]) -> Vec<bool> {
+        const LATENCY: u32 = FMAC_STAGES as u32 + 1;
+        let mut seen = vec![false; steps.len()];
+        // Each step that gives MAC flags, and when they land.
+        let mut producers: Vec<(usize, u32)> = Vec::new();
+        let mut cycle = 0;
+        for (index, step) in steps.iter().enumerate() {
+            cycle += u32::from(step.stall);
+            let latest = |producers: &[(usize, u32)], cycle| producers.iter().rposition(|it| it.1 <= cycle);
+            if let Some(latest) =
+                latest(&producers, cycle).filter(|_| uses(step, Resources::MAC | Resources::STATUS))
+            {
+                seen[producers[latest].0] = true;
+            }
+            if writes(&step.pair).contains(Writes::MAC) {
+                producers.push((index, cycle + LATENCY));
+            }
+            cycle += 1;
+            if step.ends_block {
+                producers[latest(&producers, cycle).unwrap_or(0)..].iter().for_each(|it| seen[it.0] = true);
+            }
+        }
+        seen
     }
 
     /// What is needed at once of the next pair's MAC flags.
     pub fn wanted(&self) -> Wanted {
-        match self.steps[self.next].writes.contains(Writes::MAC) {
+        match self.needs[self.next].writes.contains(Writes::MAC) {
             false => Wanted::Nothing,
             true if self.needs_all => Wanted::All,
             true => Wanted::OfResult,
         }
     }
 
-    /// Takes the next pair's result from `xmm0`, if its flags may be needed later.
-    pub fn keep_result(&self, e: &mut Emitter) {
-        if let Some(Unflagged { offset, .. }) = self.steps[self.next].unflagged {
-            x64!(e; vmovups [r15 + offset], xmm0);
-        }
+    /// Takes a part of the next pair's flags.
+    pub fn give(&mut self, part: Part, value: Value) {
+        self.issuing.parts[part as usize] = Some(value);
+    }
+
+    /// Takes the next pair's result, in case its flags are needed later.
+    pub fn keep_result(&mut self, result: Value, fields: Fields) {
+        let is_kept = self.needs[self.next].keeps_result;
+        self.issuing.unflagged = is_kept.then_some(Unflagged { fields, result, is_inherited: false });
     }
 
     /// Brings the flags that `step` reads up to date.
-    pub fn show(&mut self, e: &mut Emitter, step: &Step) {
-        if let Some(result @ Unflagged { fields, offset }) =
-            self.landed.filter(|_| uses(step, Resources::MAC | Resources::STATUS))
-        {
-            self.has_shown_inherited |= result.is_inherited();
-            x64!(e; vmovups xmm0, [r15 + offset]);
-            e.mac_flags(XMM0, fields);
-            x64!(e; mov [r12 + field!(Vu, regs.mac)], dx);
-            if uses(step, Resources::STATUS) {
-                e.conditions();
-                // Its sticky flags were set already, and FSSET may have cleared them since.
-                x64!(e; and eax, Status::new().with_conditions(Conditions::all()).into_bits().into());
-                e.update_status(Base::OWN, ALL.with_conditions(Conditions::empty()));
-            }
+    pub fn show(&mut self, b: &mut Builder, step: &Step) {
+        let Some(landed) = self.landed.filter(|_| uses(step, Resources::MAC | Resources::STATUS)) else {
+            return;
+        };
+        self.has_used_inherited |= landed.is_inherited;
+        let [mac, status] = build_flags(b, landed.result, landed.fields);
+        b.set(MAC, mac);
+        if uses(step, Resources::STATUS) {
+            // Its sticky flags were set already, and FSSET may have cleared them since.
+            let conditions = b.word(IntOp::And, status, !STICKY.into_bits());
+            update_status(b, Location::OWN, ALL.with_conditions(Conditions::empty()), conditions);
         }
     }
 
-    fn shift(&mut self, e: &mut Emitter, newest: Stage) {
-        let [young, middle, Stage { writes, slot, unflagged }] = self.stages;
+    fn shift(&mut self, b: &mut Builder, newest: Stage) {
+        let [young, middle, Stage { writes, parts, unflagged }] = self.stages;
         self.stages = [newest, young, middle];
         self.landed = unflagged.or(self.landed.filter(|_| !writes.contains(Writes::MAC)));
-        e.land_flags(Base::OWN, writes, slot);
-    }
-
-    pub fn pass(&mut self, e: &mut Emitter, cycles: u8) {
-        let idle = Stage { writes: Writes::empty(), slot: self.slot(), unflagged: None };
-        (0..usize::from(cycles).min(FMAC_STAGES)).for_each(|_| self.shift(e, idle));
-    }
-
-    pub fn issue(&mut self, e: &mut Emitter) {
-        self.shift(e, self.steps[self.next]);
-        self.next += 1;
-    }
-
-    /// Puts the flags that are still in flight where the next block expects them.
-    pub fn hand_over(&self, e: &mut Emitter) {
-        for (age, &Stage { writes, slot: from, .. }) in self.stages.iter().enumerate().rev() {
-            let to = FlagSlot::in_flight(age);
-            let fields = [
-                (Writes::MAC, field!(FlagUpdate, mac)),
-                (Writes::MAC, field!(FlagUpdate, status)),
-                (Writes::CLIP, field!(FlagUpdate, clipped)),
-                (Writes::SET_STICKY, field!(FlagUpdate, set_sticky)),
-            ];
-            for (_, at) in fields.into_iter().filter(|&(kind, _)| writes.contains(kind)) {
-                x64!(e; movzx eax, WORD [Rq(from.register) + from.offset + at]; mov [r12 + to.offset + at], ax);
-            }
-            if writes.contains(Writes::SET_CLIP) {
-                let at = field!(FlagUpdate, set_clip);
-                x64!(e; mov eax, [Rq(from.register) + from.offset + at]; mov [r12 + to.offset + at], eax);
+        let own = Location::OWN;
+        for (part, value) in Part::ALL.into_iter().zip(parts).filter_map(|(part, value)| Some((part, value?)))
+        {
+            match part {
+                Part::Mac => b.set(MAC, value),
+                Part::Status => update_status(b, own, ALL.with_conditions(Conditions::empty()), value),
+                Part::Clipped => push_clip(b, own, value),
+                Part::SetClip => b.set(own.clip(), value),
+                Part::SetSticky => {
+                    let sticky = b.word(IntOp::And, value, STICKY.into_bits());
+                    update_status(b, own, ALL.with_sticky_of(Status::new()), sticky);
+                }
             }
         }
+    }
+
+    pub fn pass(&mut self, b: &mut Builder, cycles: u8) {
+        (0..usize::from(cycles).min(FMAC_STAGES)).for_each(|_| self.shift(b, Stage::default()));
+    }
+
+    pub fn issue(&mut self, b: &mut Builder) {
+        let stage = Stage { writes: self.needs[self.next].writes, ..std::mem::take(&mut self.issuing) };
+        self.shift(b, stage);
+        self.next += 1;
     }
 
     fn results(&self) -> [Option<Unflagged>; RESULTS] {
         std::array::from_fn(|age| self.stages.get(age).map_or(self.landed, |stage| stage.unflagged))
     }
 
-    /// Whether the block reads, or hands on, a result that it was handed.
-    pub fn inherits_results(&self) -> bool {
-        self.has_shown_inherited || self.results().into_iter().flatten().any(Unflagged::is_inherited)
-    }
-
-    /// Puts the results whose flags have not been worked out where the next block expects them.
-    pub fn hand_over_results(&self, e: &mut Emitter) {
-        for (age, result) in self.results().into_iter().enumerate().rev() {
-            let to = Unflagged::handed_over(age);
-            if let Some(from) = result.map(|result| result.offset).filter(|&from| from != to) {
-                x64!(e; vmovups xmm0, [r15 + from]; vmovups [r15 + to], xmm0);
+    fn hand_over_stages(&self, b: &mut Builder) {
+        for (age, stage) in self.stages.iter().enumerate() {
+            for (part, value) in Part::ALL.into_iter().zip(stage.parts) {
+                value.into_iter().for_each(|value| b.set(part.in_flight(age).1, value));
             }
         }
     }
 
-    /// Completes the next block's `key`.
+    /// Puts what is still in flight, and the results whose flags have not been worked out, where the next trace expects
+    /// them.
+    pub fn hand_over(&mut self, b: &mut Builder) {
+        self.hand_over_stages(b);
+        for (age, unflagged) in self.results().into_iter().enumerate() {
+            if let Some(Unflagged { result, is_inherited, .. }) = unflagged {
+                self.has_used_inherited |= is_inherited;
+                b.set(handed_over(age), result);
+            }
+        }
+    }
+
+    /// The same for a loop's next iteration, which seldom has a use for the results.
+    pub fn go_round(mut self, b: &mut Builder) {
+        if self.has_used_inherited { self.hand_over(b) } else { self.hand_over_stages(b) }
+    }
+
+    /// Completes the next trace's `key`.
     pub fn in_key(&self, key: Key) -> Key {
         Key {
             flags: self.stages.map(|stage| stage.writes),
@@ -294,78 +355,3 @@ impl Flags {
         }
     }
 }
-
-impl Emitter {
-    /// Keeps the bits of the status flags in `kept`, and adds those in `eax`.
-    pub(super) fn update_status(&mut self, base: Base, kept: Status) {
-        let status = base.offset + field!(Vu, regs.status);
-        x64!(self
-            ; movzx ecx, WORD [Rq(base.register) + status]
-            ; and ecx, kept.into_bits().into()
-            ; or ecx, eax
-            ; mov [Rq(base.register) + status], cx
-        );
-    }
-
-    /// Shifts the six bits in `eax` into the clipping flags.
-    pub(super) fn push_clip(&mut self, base: Base) {
-        let clip = base.offset + field!(Vu, regs.clip);
-        x64!(self; mov ecx, [Rq(base.register) + clip]; shl ecx, 6; or ecx, eax; and ecx, CLIP_BITS as i32; mov [Rq(base.register) + clip], ecx);
-    }
-
-    fn land_flags(&mut self, base: Base, writes: Writes, FlagSlot { register, offset }: FlagSlot) {
-        if writes.contains(Writes::MAC) {
-            x64!(self
-                ; movzx eax, WORD [Rq(register) + offset + field!(FlagUpdate, mac)]
-                ; mov [r12 + field!(Vu, regs.mac)], ax
-                ; movzx eax, WORD [Rq(register) + offset + field!(FlagUpdate, status)]
-            );
-            self.update_status(base, ALL.with_conditions(Conditions::empty()));
-        }
-        if writes.contains(Writes::CLIP) {
-            x64!(self; movzx eax, WORD [Rq(register) + offset + field!(FlagUpdate, clipped)]);
-            self.push_clip(base);
-        }
-        if writes.contains(Writes::SET_CLIP) {
-            x64!(self; mov eax, [Rq(register) + offset + field!(FlagUpdate, set_clip)]; mov [r12 + field!(Vu, regs.clip)], eax);
-        }
-        if writes.contains(Writes::SET_STICKY) {
-            let sticky = Status::new().with_sticky_of(ALL);
-            x64!(self; movzx eax, WORD [Rq(register) + offset + field!(FlagUpdate, set_sticky)]; and eax, sticky.into_bits().into());
-            self.update_status(base, ALL.with_sticky_of(Status::new()));
-        }
-    }
-
-    pub(super) fn land_quotient(&mut self) {
-        let invalid = Status::new().with_invalid(true).with_sticky_invalid(true);
-        let divide = Status::new().with_divide(true).with_sticky_divide(true);
-        let raised = Status::new().with_invalid(true).with_divide(true);
-        let done = self.label();
-        let change = self.cold(move |e| {
-            x64!(e
-                ; movzx eax, BYTE [r12 + field!(Vu, in_flight.q.invalid)]
-                ; movzx ecx, BYTE [r12 + field!(Vu, in_flight.q.by_zero)]
-                ; imul eax, eax, invalid.into_bits().into()
-                ; imul ecx, ecx, divide.into_bits().into()
-                ; or eax, ecx
-            );
-            e.update_status(Base::OWN, ALL.with_invalid(false).with_divide(false));
-            x64!(e; jmp =>done);
-        });
-        x64!(self; mov ecx, [r12 + field!(Vu, in_flight.q.value)]; mov eax, [r15 + field!(Context, excess)]);
-        self.finish_division();
-        x64!(self
-            ; mov [r12 + field!(Vu, regs.q)], ecx
-            ; mov DWORD [r15 + field!(Context, excess)], 0
-            ; movzx eax, WORD [r12 + field!(Vu, regs.status)]
-            ; and eax, raised.into_bits().into()
-            // With `by_zero`, which follows it.
-            ; or ax, [r12 + field!(Vu, in_flight.q.invalid)]
-            ; jnz =>change
-            ; =>done
-        );
-    }
-}
-
-/// Every status flag.
-pub(super) const ALL: Status = Status::from_bits(0xFFF);

@@ -1,203 +1,347 @@
 //! The lower instructions.
 
-use dynasmrt::DynamicLabel;
-use ps2_hw::vu::{DataAccess, Field, Fields, Lower, LowerInstruction, LowerOp, Pipe, VfReg, ViReg};
+use bytemuck::cast;
+use ps2_hw::vu::control::Status;
+use ps2_hw::vu::{DataAccess, Field, Fields, Lower, LowerInstruction, LowerOp, Pipe, ViReg};
 
-use super::block::Step;
-use super::flags::{ALL, FlagSlot};
-use super::speculation::Tier;
+use super::flags::{ALL, Flags, MAC, Part, update_status};
+use super::trace::Step;
+use super::translate::{Decision, Translator};
 use super::values::{FloatReg, Values, lanes};
-use super::{Base, Context, vi};
-use crate::base::float::Quotient;
-use crate::base::jit::divide::Division;
-use crate::base::jit::host::{XMM0, XMM1, XMM2, XMM3};
-use crate::base::jit::{Emitter, field, x64};
-use crate::chips::vu::flags::FlagUpdate;
-use crate::chips::vu::lower::Effect;
-use crate::chips::vu::registers::CLIP_BITS;
-use crate::chips::vu::{Vu, VuId};
+use super::{Context, Location};
+use crate::base::float::{Float, Quotient};
+use crate::base::jit::divide::{Division, Unfinished};
+use crate::base::jit::ir::IntOp::{self, *};
+use crate::base::jit::ir::{
+    Address, Base, Call, Test, Transfer, Type, UnaryOp, Value, Variable, VectorOp, Width,
+};
+use crate::base::jit::{Builder, Data, IntoValue, field};
+use crate::chips::vu::registers::{CLIP_BITS, R_BITS};
+use crate::chips::vu::{self, Vector, Vu, VuId};
 
-/// For the instructions that are rare, or slow anyway, and touch neither memory nor the flow. Their integer arithmetic
-/// does not notice the compiled code's float mode.
-extern "sysv64" fn interpret(vu: &mut Vu, word: u32) {
-    if let Some(Effect::P(value)) =
-        Lower::from_bits(word).decode().map(|lower| vu.execute_lower(lower, 0, None))
-    {
-        vu.in_flight.p = value;
-    }
+const OWN: Location = Location::OWN;
+const P: Variable = OWN.variable(field!(Vu, regs.p), Type::U32);
+const R: Variable = OWN.variable(field!(Vu, regs.r), Type::U32);
+const P_IN_FLIGHT: Variable = OWN.variable(field!(Vu, in_flight.p), Type::U32);
+const QUOTIENT: Variable = OWN.variable(field!(Vu, in_flight.q), Type::U64);
+const EXCESS: Variable = Variable::new(Base::Context, field!(Context, excess), Type::U32);
+const REPLACED_VI: Variable = OWN.variable(field!(Vu, in_flight.replaced_vi), Type::U64);
+const KICK: Variable = Variable::new(Base::Context, field!(Context, kick), Type::U16);
+/// A quadword's offset is its address, shifted so far.
+const QUADWORD_SHIFT: u32 = size_of::<Vector>().ilog2();
+
+fn vi(register: ViReg) -> Variable {
+    OWN.variable(field!(Vu, regs.vi) + 2 * register.index() as i32, Type::U16)
 }
 
-pub(super) fn is_interpreted(LowerInstruction { op, row, .. }: LowerInstruction) -> bool {
-    use LowerOp::*;
-    row.pipe == Pipe::Efu || matches!(op, Rinit | Rget | Rnext | Rxor | Fseq | Fsor | Fmeq | Fmor)
+/// Takes an EFU instruction and its vector, and gives the bits of P. It uses integers alone.
+pub(super) fn elementary(data: &mut Data<Context>, word: u64) -> i64 {
+    let LowerInstruction { op, word, .. } =
+        Lower::from_bits(word as u32).decode().expect("it was translated");
+    let vector: Vector = cast(data.frame.vectors[0]);
+    vu::lower::elementary(op, vector, vector[word.fsf().index()]).0.into()
 }
 
-impl Emitter {
-    /// Fetches the divider's operands.
-    fn division(&mut self, values: &Values, LowerInstruction { op, word, .. }: LowerInstruction) -> Division {
-        values.broadcast(self, XMM1, word.fs(), word.fsf());
-        values.broadcast(self, XMM2, word.ft(), word.ftf());
-        match op {
-            LowerOp::Div => Division::Div,
-            LowerOp::Sqrt => Division::Sqrt,
-            _ => Division::Rsqrt,
-        }
+/// A routine that takes the bytes of a [`Quotient`].
+pub(super) fn land_divider_flags(b: &mut Builder) {
+    let quotient = b.argument();
+    let invalid = Status::new().with_invalid(true).with_sticky_invalid(true);
+    let divide = Status::new().with_divide(true).with_sticky_divide(true);
+    let [invalid, divide] =
+        [(field!(Quotient, invalid), invalid), (field!(Quotient, by_zero), divide)].map(|(at, flags)| {
+            let shifted = b.double(ShiftRight, quotient, 8 * at);
+            let is_raised = b.extend(Type::U8, shifted);
+            b.word(Multiply, is_raised, flags.into_bits())
+        });
+    let raised = b.word(Or, invalid, divide);
+    update_status(b, OWN, ALL.with_invalid(false).with_divide(false), raised);
+    b.give(0);
+}
+
+/// What MOVE or MR32 writes.
+pub(super) fn moved(
+    b: &mut Builder,
+    values: &Values,
+    LowerInstruction { op, word, .. }: LowerInstruction,
+) -> Value {
+    if op == LowerOp::Move {
+        return values.read(b, FloatReg::Vf(word.fs()), word.dest());
+    }
+    let source = values.read(b, FloatReg::Vf(word.fs()), word.dest().before_rotation());
+    b.unary(UnaryOp::Shuffle([1, 2, 3, 0]), source)
+}
+
+/// What an instruction has the divider do, and its operands.
+pub(super) fn division(
+    b: &mut Builder,
+    values: &Values,
+    instruction: LowerInstruction,
+) -> (Division, [Value; 2]) {
+    let LowerInstruction { op, word, .. } = instruction;
+    let operands = [(word.fs(), word.fsf()), (word.ft(), word.ftf())].map(|(register, field)| match field {
+        Field::X => values.read_field(b, register, field),
+        _ => values.broadcast(b, register, field),
+    });
+    let division = match op {
+        LowerOp::Div => Division::Div,
+        LowerOp::Sqrt => Division::Sqrt,
+        _ => Division::Rsqrt,
+    };
+    (division, operands)
+}
+
+impl Translator<'_> {
+    fn vi(&mut self, register: ViReg) -> Value {
+        if register == ViReg::ZERO { self.b.value(0) } else { self.b.get(vi(register)) }
     }
 
-    pub fn macro_divide(&mut self, base: Base, instruction: LowerInstruction, slow: DynamicLabel) {
-        let division = self.division(&Values::in_place(base), instruction);
-        self.divide(division, slow);
-        x64!(self; vmovss [Rq(base.register) + base.offset + field!(Vu, regs.q)], xmm0; xor eax, eax);
-        self.update_status(base, ALL.with_invalid(false).with_divide(false));
-    }
-
-    /// Stores `ax`.
-    fn set_vi(&mut self, register: ViReg) {
+    /// `value` must fit.
+    fn set_vi(&mut self, register: ViReg, value: impl IntoValue) {
         if register != ViReg::ZERO {
-            x64!(self; mov [r12 + vi(register)], ax);
+            self.b.set(vi(register), value);
         }
     }
 
-    /// Leaves the place of a load or store in `rdx`, as half its offset in bytes, and steps its base register.
-    fn data_address(&mut self, instruction: LowerInstruction, vu: &Vu) {
-        let DataAccess { base, offset, step } = instruction.data_access().expect("it is a load or a store");
-        let (offset, step) = (i32::from(offset), i32::from(step));
-        x64!(self; movzx eax, WORD [r12 + vi(base)]; lea edx, [8 * rax + 8 * offset]);
-        if vu.id == VuId::Vu0 {
-            self.require_own_memory();
-        }
-        x64!(self; and edx, 8 * (vu.data.len() as i32 - 1));
-        if step != 0 {
-            x64!(self; add eax, step);
-            self.set_vi(base);
-        }
+    /// An operation on integers of 16 bits.
+    fn operate(&mut self, op: IntOp, a: impl IntoValue, b: impl IntoValue) -> Value {
+        let result = self.b.word(op, a, b);
+        if matches!(op, Add | Subtract) { self.b.extend(Type::U16, result) } else { result }
     }
 
-    /// Stores some fields of `source`, after `data_address`.
-    fn store_fields(&mut self, source: u8, fields: Fields, tier: Tier) {
-        x64!(self; vmovaps xmm3, [r14 + 2 * rdx]);
-        if tier == Tier::Speculative {
-            self.log_store();
-        }
-        if fields != Fields::XYZW {
-            x64!(self; blendps xmm3, Rx(source), lanes(fields) as i8);
-        }
-        x64!(self; vmovaps [r14 + 2 * rdx], Rx(if fields == Fields::XYZW { source } else { XMM3 }));
+    fn is_equal(&mut self, a: impl IntoValue, b: impl IntoValue) -> Value {
+        let is_equal = self.b.compare(Test::Equal, Width::Word, a, b);
+        self.b.flag(is_equal)
     }
 
-    pub(super) fn lower(&mut self, step: &Step, values: &mut Values, slot: FlagSlot, vu: &Vu) {
+    /// The bits of the field that `fs` and `fsf` name.
+    fn source_field(&mut self, word: Lower) -> Value {
+        let vector = self.values.read_field(&mut self.b, word.fs(), word.fsf());
+        self.b.transfer(Transfer::Extract(Width::Word, word.fsf().index() as u8), vector)
+    }
+
+    pub fn lower(&mut self, step: &Step, flags: &mut Flags) {
         use LowerOp::*;
-
-        let LowerInstruction { op, word, row } = step.pair.lower;
-        let is = vi(word.is());
-        let it = vi(word.it());
-        let dest = word.dest();
-        let clip = field!(Vu, regs.clip);
-        let status = field!(Vu, regs.status);
-        let mac = field!(Vu, regs.mac);
-        let imm12 = i32::from(word.imm12());
-        let imm24 = word.imm24() as i32;
-        let is_taken = field!(Context, is_taken);
-        let for_branch = |register| {
-            step.pipeline
-                .branch_lag(register)
-                .map_or(vi(register), |lag| field!(Vu, in_flight.replaced_vi) + 2 * lag as i32)
-        };
-        let (branch_is, branch_it) = (for_branch(word.is()), for_branch(word.it()));
-        macro_rules! integer {
-            ($target:expr; $($code:tt)*) => {{ x64!(self; $($code)*); self.set_vi($target) }};
-        }
-        macro_rules! vector {
-            ($($code:tt)*) => {{ x64!(self; $($code)*); values.write(self, FloatReg::Vf(word.ft()), dest) }};
+        let instruction @ LowerInstruction { op, word, row } = step.pair.lower;
+        if let Some(register) = step.pair.timing.quick_write.filter(|_| step.may_be_looked_past) {
+            let older = self.b.double(ShiftLeft, REPLACED_VI, 16);
+            let newest = self.vi(register);
+            let replaced = self.b.double(Or, older, newest);
+            self.b.set(REPLACED_VI, replaced);
         }
         match op {
-            Nop | Waitq | Waitp | Move | Mr32 => self.move_vector(values, step.pair.lower),
-            Lq | Lqi | Lqd => {
-                self.data_address(step.pair.lower, vu);
-                vector!(vmovaps xmm0, [r14 + 2 * rdx]);
+            Nop | Waitq | Waitp => {}
+            Fcset => flags.give(Part::SetClip, self.b.value(word.imm24())),
+            Fsset => flags.give(Part::SetSticky, self.b.value(word.imm12())),
+            Xgkick => {
+                let address = self.vi(word.is());
+                self.b.set(KICK, address);
             }
-            Sq | Sqi | Sqd => {
-                self.data_address(step.pair.lower, vu);
-                let source = values.read(self, FloatReg::Vf(word.fs()), dest, XMM0);
-                self.store_fields(source, dest, step.tier);
+            Rinit | Rxor => {
+                let field = self.source_field(word);
+                let bits = self.b.word(And, field, R_BITS);
+                let state = if op == Rxor { self.b.word(Xor, bits, R) } else { bits };
+                self.b.set(R, state);
             }
-            Ilw | Ilwr => {
-                self.data_address(step.pair.lower, vu);
-                integer!(word.it(); mov eax, [r14 + 2 * rdx + 4 * dest.iter().next().unwrap_or(Field::W).index() as i32]);
+            Move | Mr32 | Mfir | Mfp | Rget | Rnext => {
+                let value = self.vector_result(instruction);
+                self.values.write(&mut self.b, FloatReg::Vf(word.ft()), word.dest(), value);
             }
-            Isw | Iswr => {
-                self.data_address(step.pair.lower, vu);
-                x64!(self; movzx eax, WORD [r12 + it]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0);
-                self.store_fields(XMM0, dest, step.tier);
+            _ if let Some(access) = instruction.data_access() => self.load_or_store(instruction, access),
+            _ if row.pipe == Pipe::Branch => self.decision = self.branch(step),
+            _ if row.pipe == Pipe::Fdiv => self.start_division(instruction),
+            _ if row.pipe == Pipe::Efu => self.start_efu(step),
+            _ => {
+                let (register, value) = self.integer_result(instruction);
+                self.set_vi(register, value);
             }
+        }
+    }
 
-            Iadd => integer!(word.id(); movzx eax, WORD [r12 + is]; add ax, [r12 + it]),
-            Isub => integer!(word.id(); movzx eax, WORD [r12 + is]; sub ax, [r12 + it]),
-            Iand => integer!(word.id(); movzx eax, WORD [r12 + is]; and ax, [r12 + it]),
-            Ior => integer!(word.id(); movzx eax, WORD [r12 + is]; or ax, [r12 + it]),
-            Iaddi => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm5().into()),
-            Iaddiu => integer!(word.it(); movzx eax, WORD [r12 + is]; add eax, word.imm15().into()),
-            Isubiu => integer!(word.it(); movzx eax, WORD [r12 + is]; sub eax, word.imm15().into()),
-            Mtir => {
-                values.broadcast(self, XMM0, word.fs(), word.fsf());
-                integer!(word.it(); vmovd eax, xmm0);
-            }
-            Xtop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.top)]),
-            Xitop => integer!(word.it(); movzx eax, WORD [r12 + field!(Vu, regs.itop)]),
-            Mfir => vector!(movsx eax, WORD [r12 + is]; vmovd xmm0, eax; vpbroadcastd xmm0, xmm0),
-            Mfp => vector!(vbroadcastss xmm0, DWORD [r12 + field!(Vu, regs.p)]),
-
-            Fcand => integer!(ViReg::ONE; xor eax, eax; test DWORD [r12 + clip], imm24; setnz al),
-            Fcor => {
-                integer!(ViReg::ONE; xor eax, eax; mov ecx, [r12 + clip]; or ecx, imm24; cmp ecx, CLIP_BITS as i32; sete al)
-            }
-            Fceq => integer!(ViReg::ONE; xor eax, eax; cmp DWORD [r12 + clip], imm24; sete al),
-            Fcget => integer!(word.it(); mov eax, [r12 + clip]; and eax, 0xFFF),
-            Fsand => integer!(word.it(); movzx eax, WORD [r12 + status]; and eax, imm12),
-            Fmand => integer!(word.it(); movzx eax, WORD [r12 + mac]; and ax, [r12 + is]),
-            Fcset => x64!(self; mov DWORD [r15 + slot.offset + field!(FlagUpdate, set_clip)], imm24),
-            Fsset => x64!(self; mov WORD [r15 + slot.offset + field!(FlagUpdate, set_sticky)], imm12 as i16),
-
-            Ibeq => {
-                x64!(self; movzx eax, WORD [r12 + branch_is]; cmp ax, [r12 + branch_it]; sete BYTE [r15 + is_taken])
-            }
-            Ibne => {
-                x64!(self; movzx eax, WORD [r12 + branch_is]; cmp ax, [r12 + branch_it]; setne BYTE [r15 + is_taken])
-            }
-            Ibltz => x64!(self; cmp WORD [r12 + branch_is], 0; setl BYTE [r15 + is_taken]),
-            Ibgtz => x64!(self; cmp WORD [r12 + branch_is], 0; setg BYTE [r15 + is_taken]),
-            Iblez => x64!(self; cmp WORD [r12 + branch_is], 0; setle BYTE [r15 + is_taken]),
-            Ibgez => x64!(self; cmp WORD [r12 + branch_is], 0; setge BYTE [r15 + is_taken]),
-            B | Bal | Jr | Jalr => {
-                if matches!(op, B | Bal) {
-                    x64!(self; mov BYTE [r15 + is_taken], 1);
-                } else {
-                    x64!(self; movzx eax, WORD [r12 + is]; and eax, vu.micro.len() as i32 - 1; mov [r12 + field!(Vu, pc)], ax);
-                }
-                if matches!(op, Bal | Jalr) {
-                    integer!(word.it(); mov eax, i32::from(step.pc) + 2);
-                }
-            }
-
-            Div | Sqrt | Rsqrt => {
-                let division = self.division(values, step.pair.lower);
-                self.start_division(division, word.fs() == VfReg::ZERO && word.fsf() == Field::W, None);
-                self.prefetch_excess();
-                const { assert!(size_of::<Quotient>() == size_of::<u64>()) };
-                x64!(self; mov [r12 + field!(Vu, in_flight.q)], rcx; mov [r15 + field!(Context, excess)], eax);
+    fn vector_result(&mut self, instruction: LowerInstruction) -> Value {
+        let LowerInstruction { op, word, .. } = instruction;
+        let bits = match op {
+            LowerOp::Move | LowerOp::Mr32 => return moved(&mut self.b, &self.values, instruction),
+            LowerOp::Mfp => self.b.get(P),
+            LowerOp::Mfir => {
+                let is = self.vi(word.is());
+                self.b.extend(Type::I16, is)
             }
             _ => {
-                debug_assert!(is_interpreted(step.pair.lower));
-                // The EFU's last result may have a cycle to go, in which nothing can read it.
-                if row.pipe == Pipe::Efu && step.pipeline.p_in > 0 {
-                    x64!(self; mov eax, [r12 + field!(Vu, in_flight.p)]; mov [r12 + field!(Vu, regs.p)], eax);
+                if op == LowerOp::Rnext {
+                    self.step_random();
                 }
-                self.call_out(
-                    interpret as *const (),
-                    |e| x64!(e; mov rdi, r12; mov esi, word.into_bits() as i32),
-                );
-                values.forget_corrections();
+                self.b.word(Or, R, Float::ONE.0)
             }
+        };
+        self.b.transfer(Transfer::Splat, bits)
+    }
+
+    fn step_random(&mut self) {
+        let [first, second] = vu::lower::RANDOM_TAPS.map(|tap| self.b.word(ShiftRight, R, tap));
+        let taps = self.b.word(Xor, first, second);
+        let newest = self.b.word(And, taps, 1);
+        let older = self.b.word(ShiftLeft, R, 1);
+        let all = self.b.word(Or, older, newest);
+        let state = self.b.word(And, all, R_BITS);
+        self.b.set(R, state);
+    }
+
+    /// For the instructions that write an integer register, and do nothing else.
+    fn integer_result(&mut self, LowerInstruction { op, word, .. }: LowerInstruction) -> (ViReg, Value) {
+        use LowerOp::*;
+        let [is, it] = [word.is(), word.it()].map(|register| self.vi(register));
+        let status = self.b.load(Type::U16, OWN.status());
+        let value = match op {
+            Iadd => self.operate(Add, is, it),
+            Isub => self.operate(Subtract, is, it),
+            Iand => self.operate(And, is, it),
+            Ior => self.operate(Or, is, it),
+            Iaddi => self.operate(Add, is, i32::from(word.imm5())),
+            Iaddiu => self.operate(Add, is, word.imm15()),
+            Isubiu => self.operate(Subtract, is, word.imm15()),
+            Mtir => {
+                let field = self.source_field(word);
+                self.b.extend(Type::U16, field)
+            }
+            Xtop => self.b.load(Type::U16, Address::at(Base::State, field!(Vu, regs.top))),
+            Xitop => self.b.load(Type::U16, Address::at(Base::State, field!(Vu, regs.itop))),
+            Fcand => {
+                let is_any = self.b.overlap(OWN.clip(), word.imm24());
+                self.b.flag(is_any)
+            }
+            Fcor => {
+                let either = self.b.word(Or, OWN.clip(), word.imm24());
+                self.is_equal(either, CLIP_BITS)
+            }
+            Fceq => self.is_equal(OWN.clip(), word.imm24()),
+            Fcget => self.operate(And, OWN.clip(), 0xFFF),
+            Fsand => self.operate(And, status, word.imm12()),
+            Fsor => self.operate(Or, status, word.imm12()),
+            Fseq => self.is_equal(status, word.imm12()),
+            Fmand => self.operate(And, MAC, is),
+            Fmor => self.operate(Or, MAC, is),
+            Fmeq => self.is_equal(MAC, is),
+            _ => unreachable!("{op:?} has more to do"),
+        };
+        let register = match op {
+            Iadd | Isub | Iand | Ior => word.id(),
+            Fcand | Fcor | Fceq => ViReg::ONE,
+            _ => word.it(),
+        };
+        (register, value)
+    }
+
+    /// The offset in data memory of a load or a store. It steps the base register.
+    fn data_offset(&mut self, DataAccess { base, offset, step }: DataAccess) -> Value {
+        let address = self.vi(base);
+        let start = self.b.word(ShiftLeft, address, QUADWORD_SHIFT);
+        let offset = self.b.word(Add, start, i32::from(offset) << QUADWORD_SHIFT);
+        if self.vu.id == VuId::Vu0 {
+            self.require_own_memory(offset);
         }
+        if step != 0 {
+            let next = self.operate(Add, address, i32::from(step));
+            self.set_vi(base, next);
+        }
+        self.b.word(And, offset, size_of_val(&*self.vu.data) as u32 - 1)
+    }
+
+    fn load_or_store(&mut self, LowerInstruction { op, word, .. }: LowerInstruction, access: DataAccess) {
+        use LowerOp::*;
+        let dest = word.dest();
+        let offset = self.data_offset(access);
+        let address = Address::indexed(Base::Memory, offset, 0);
+        let source = match op {
+            Lq | Lqi | Lqd => {
+                let value = self.b.load(Type::Vector, address);
+                return self.values.write(&mut self.b, FloatReg::Vf(word.ft()), dest, value);
+            }
+            Ilw | Ilwr => {
+                let field = dest.iter().next().unwrap_or(Field::W);
+                let value = self.b.load(Type::U16, Address { offset: 4 * field.index() as i32, ..address });
+                return self.set_vi(word.it(), value);
+            }
+            Isw | Iswr => {
+                let it = self.vi(word.it());
+                self.b.transfer(Transfer::Splat, it)
+            }
+            _ => self.values.read(&mut self.b, FloatReg::Vf(word.fs()), dest),
+        };
+        let old = self.b.load(Type::Vector, address);
+        if self.is_speculative() {
+            self.log_store(offset, old);
+        }
+        let new = self.b.binary(VectorOp::Blend(lanes(dest)), old, source);
+        self.b.store(Type::Vector, address, new);
+    }
+
+    /// A branch reads its registers before the integer writes just ahead of it have finished.
+    fn vi_for_branch(&mut self, step: &Step, register: ViReg) -> Value {
+        let Some(lag) = step.pipeline.branch_lag(register) else { return self.vi(register) };
+        let shifted = self.b.double(ShiftRight, REPLACED_VI, 16 * lag as u32);
+        self.b.extend(Type::U16, shifted)
+    }
+
+    fn branch(&mut self, step: &Step) -> Decision {
+        use LowerOp::*;
+        let LowerInstruction { op, word, .. } = step.pair.lower;
+        let [is, it] = [word.is(), word.it()].map(|register| self.vi_for_branch(step, register));
+        let test = match op {
+            Ibeq => return Decision::TakenIf(self.b.compare(Test::Equal, Width::Word, is, it)),
+            Ibne => return Decision::TakenIf(self.b.compare(Test::NotEqual, Width::Word, is, it)),
+            Ibltz => Test::Less,
+            Ibgtz => Test::Greater,
+            Iblez => Test::LessOrEqual,
+            Ibgez => Test::GreaterOrEqual,
+            _ => {
+                let target = self.vi(word.is());
+                let target = self.b.word(And, target, self.vu.micro.len() as u32 - 1);
+                if matches!(op, Bal | Jalr) {
+                    self.set_vi(word.it(), step.pc + 2);
+                }
+                return if matches!(op, B | Bal) { Decision::Taken } else { Decision::To(target) };
+            }
+        };
+        let signed = self.b.extend(Type::I16, is);
+        Decision::TakenIf(self.b.compare(test, Width::Word, signed, 0))
+    }
+
+    fn start_division(&mut self, instruction: LowerInstruction) {
+        const { assert!(size_of::<Quotient>() == size_of::<u64>()) };
+        let Self { b, values, routines, .. } = self;
+        let (division, operands) = division(b, values, instruction);
+        let Unfinished { quotient, entry } = routines.divisions.start(b, division, operands, false);
+        routines.divisions.prefetch(b, entry);
+        b.set(QUOTIENT, quotient);
+        b.set(EXCESS, entry);
+    }
+
+    pub fn land_quotient(&mut self) {
+        let Self { b, routines, .. } = self;
+        let [quotient, entry] = [QUOTIENT, EXCESS].map(|variable| b.get(variable));
+        let value = routines.divisions.finish(b, Unfinished { quotient, entry });
+        b.set(OWN.q(), value);
+        // The status flags change only if one of the divider's is raised now, or was the last time.
+        let above = b.double(ShiftRight, quotient, 8 * field!(Quotient, invalid));
+        let status = b.load(Type::U16, OWN.status());
+        let raised = Status::new().with_invalid(true).with_divide(true);
+        let when = vec![b.overlap(above, u16::MAX), b.overlap(status, raised.into_bits())];
+        b.call(Call { when, argument: Some(quotient), ..Call::to(routines.land_divider_flags) });
+    }
+
+    fn start_efu(&mut self, step: &Step) {
+        let word = step.pair.lower.word;
+        // The last result may have a cycle to go, in which nothing can read it.
+        if step.pipeline.p_in > 0 {
+            self.land_p();
+        }
+        let vectors = vec![self.values.read(&mut self.b, FloatReg::Vf(word.fs()), Fields::XYZW)];
+        let argument = Some(self.b.value(word.into_bits()));
+        let value = self.b.call(Call { argument, vectors, ..Call::to(self.routines.elementary) });
+        self.b.set(P_IN_FLIGHT, value);
+    }
+
+    pub fn land_p(&mut self) {
+        self.b.set(P, P_IN_FLIGHT);
     }
 }

@@ -1,10 +1,10 @@
-//! The VUs' compiler (JIT): turns hot microprograms into x86-64.
+//! The VUs' compiler (JIT): translates hot microprograms to the [intermediate form](crate::base::jit).
 //!
-//! A *block* is a run of pairs, up to a branch and its delay slot. Pairs that kick, end or halt are left to the
-//! interpreter. A block's stalls, and the moments at which its results land, are settled as it is compiled, so compiled
-//! code simulates no pipeline. In return, the pipeline's state on entry is part of the block's [`Key`], and one pc may
-//! have several blocks. Programs swap microprograms all the time, so blocks are kept for each *image*: each whole
-//! content of micro memory that has run.
+//! A *block* is a run of pairs, up to a branch and its delay slot, or to a kick or an end and the pair after it. What
+//! is compiled is a [*trace*](trace): one block, or the usual way through the blocks of a loop. Its stalls, and the
+//! moments at which its results land, are settled as it is compiled, so compiled code simulates no pipeline. In return,
+//! the pipeline's state on entry is part of the trace's [`Key`], and one pc may have several. Programs swap
+//! microprograms all the time, so traces are kept for each *image*: each whole content of micro memory that has run.
 //!
 //! Exact floats and their flags would cost more than the arithmetic itself. Four things spare most of that:
 //!
@@ -15,34 +15,42 @@
 //! | [`flags`] | Flags are worked out lazily, when something reads them. |
 //! | [`values`] | In a loop, the fields of a register are renamed apart, so that unrelated values do not wait for each other. |
 //!
-//! While compiled code runs, `r12` is the [`Vu`], `r13` the time to pause at, `r14` data memory, and `r15` the
-//! [`Context`].
+//! The base `State` is the [`Vu`], and `Memory` its data memory. The clock reaches zero when it is time to pause.
 
-#![allow(unsafe_code, clippy::useless_conversion)]
+#![allow(unsafe_code)]
 
-mod block;
+mod arithmetic;
 mod facts;
 mod flags;
 mod lower;
+mod macros;
 mod speculation;
+mod trace;
+mod translate;
 mod upper;
 mod values;
 
-use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
+use std::ops::ControlFlow;
 
 use ps2_hw::vu::control::Conditions;
-use ps2_hw::vu::{Fields, VfReg, ViReg};
+use ps2_hw::vu::pipeline::{FMAC_STAGES, Pipeline};
+use ps2_hw::vu::{Fields, VfReg};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::macros::{MacroFlags, Macros};
 use self::speculation::{Backoff, MOST_STORES, Tier, UndoEntry};
+use self::trace::{Closing, Trace};
+use self::translate::Translator;
 use self::values::FloatReg;
-use super::flags::{FlagUpdate, Writes};
-use super::{Vector, Vu};
+use super::flags::Writes;
+use super::{Signal, Vector, Vu};
 use crate::Cycles;
 use crate::base::float::Entry;
-use crate::base::jit::host::{R12, R13};
-use crate::base::jit::{Arena, Constants, Native, SpillSlot, Width, field};
-use ps2_hw::vu::pipeline::{FMAC_STAGES, Pipeline};
+use crate::base::jit::divide::Divisions;
+use crate::base::jit::float::{self, Multiplier, Trust};
+use crate::base::jit::ir::{Address, Base, Lanes, Native, Routine, Type, Variable};
+use crate::base::jit::links::{CellId, Links};
+use crate::base::jit::{Runtime, field};
 
 /// How often the interpreter comes to a place before it is compiled.
 const HOT: u8 = 3;
@@ -50,45 +58,53 @@ const HOT: u8 = 3;
 const MOST_IMAGES: usize = 1024;
 const MOST_EXITS: usize = 1 << 16;
 const RECENT: usize = 128;
+const JUMP_CACHE_ENTRIES: usize = 1 << 12;
 
-/// Where compiled code finds a [`Vu`]: at an offset from a host register.
+/// Where compiled code finds a [`Vu`].
 #[derive(Clone, Copy)]
-pub(crate) struct Base {
-    register: u8,
-    offset: i32,
+pub(crate) struct Location {
+    pub base: Base,
+    pub offset: i32,
 }
 
-impl Base {
-    const OWN: Self = Self { register: R12, offset: 0 };
+impl Location {
+    const OWN: Self = Self { base: Base::State, offset: 0 };
 
-    pub const fn in_r13(offset: i32) -> Self {
-        Self { register: R13, offset }
+    const fn variable(self, offset: i32, ty: Type) -> Variable {
+        Variable::new(self.base, self.offset + offset, ty)
     }
 
-    pub fn vf(self, register: VfReg) -> SpillSlot {
-        self.spill_slot(FloatReg::Vf(register))
+    pub fn vf(self, register: VfReg) -> Variable {
+        self.variable(field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32, Type::Vector)
     }
 
-    fn spill_slot(self, reg: FloatReg) -> SpillSlot {
-        // I is read with the three words after it.
-        const { assert!(field!(Vu, regs.i) as usize + size_of::<Vector>() <= size_of::<Vu>()) };
-        let offset = match reg {
-            FloatReg::Vf(register) => field!(Vu, regs.vf) + (size_of::<Vector>() * register.index()) as i32,
-            FloatReg::Acc => field!(Vu, regs.acc),
-            FloatReg::I => field!(Vu, regs.i),
-        };
-        SpillSlot { base: self.register, offset: self.offset + offset, width: Width::Quad }
+    /// I is a word, as Q is.
+    fn float(self, reg: FloatReg) -> Variable {
+        match reg {
+            FloatReg::Vf(register) => self.vf(register),
+            FloatReg::Acc => self.variable(field!(Vu, regs.acc), Type::Vector),
+            FloatReg::I => self.variable(field!(Vu, regs.i), Type::U32),
+        }
     }
-}
 
-fn vi(register: ViReg) -> i32 {
-    field!(Vu, regs.vi) + 2 * register.index() as i32
+    fn q(self) -> Variable {
+        self.variable(field!(Vu, regs.q), Type::U32)
+    }
+
+    fn clip(self) -> Variable {
+        self.variable(field!(Vu, regs.clip), Type::U32)
+    }
+
+    /// It is no variable, since routines set its sticky flags.
+    fn status(self) -> Address {
+        Address::at(self.base, self.offset + field!(Vu, regs.status))
+    }
 }
 
 /// The results in the three stages of the FMAC pipeline, and the one that landed last.
 const RESULTS: usize = FMAC_STAGES + 1;
 
-/// All that a block's code depends on, besides micro memory.
+/// All that a trace's code depends on, besides micro memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Key {
     pc: u16,
@@ -135,7 +151,7 @@ impl Key {
     }
 }
 
-/// One way out of a block.
+/// One way out of a trace.
 #[derive(Clone, Copy)]
 struct Exit {
     key: Key,
@@ -143,39 +159,78 @@ struct Exit {
     is_computed: bool,
     /// The interpreter would look at the clock here.
     may_pause: bool,
-    /// The next pair is the interpreter's.
-    is_last: bool,
+    closing: Option<Closing>,
 }
 
-/// The code that an exit last led to, if any, and the pc that it is for.
-#[derive(bytemuck::Zeroable)]
-#[repr(C)]
-struct Link {
-    code: AtomicUsize,
-    pc: AtomicU16,
+impl Exit {
+    fn to(key: Key) -> Self {
+        Self { key, is_computed: false, may_pause: false, closing: None }
+    }
+}
+
+/// Every exit, and the code that each last led to.
+struct Exits {
+    all: Vec<(Exit, CellId)>,
+    links: Links,
+}
+
+impl Exits {
+    /// Also returns its index.
+    fn add(&mut self, exit: Exit) -> (u32, CellId) {
+        let cell = self.links.new_cell();
+        self.all.push((exit, cell));
+        (self.all.len() as u32 - 1, cell)
+    }
+
+    /// What the jump cache knows a computed exit to `pc` by.
+    fn jump_key(exit: u32, pc: u16) -> u32 {
+        /// It is more than any pc, and spreads exits over the cache.
+        const STRIDE: u32 = 2503;
+        (exit * STRIDE + u32::from(pc)) * Links::KEY_STEP
+    }
+
+    fn link(&mut self, exit: u32, pc: u16, code: Native) {
+        match self.all[exit as usize] {
+            (Exit { is_computed: true, .. }, _) => self.links.remember(Self::jump_key(exit, pc), code),
+            (_, cell) => self.links.point(cell, Some(code)),
+        }
+    }
+
+    /// Whether another trace might have too many.
+    fn are_full(&self) -> bool {
+        self.all.len() + 2 * trace::MOST_BLOCKS + 1 > MOST_EXITS
+    }
 }
 
 #[repr(C)]
 struct Context {
-    constants: Constants,
-    /// The results that [`Key::unflagged`] means, and those of the running block's steps.
+    /// What a window of [`speculation`] is judged by: the greatest exponents, and every offset in VU0's memory together.
+    exponents: Lanes,
+    /// The results that [`Key::unflagged`] means.
     unflagged: [Vector; RESULTS],
-    results: [Vector; block::LONGEST + 1],
     /// See [`values`]. Each half of a pair may have a result.
-    values: [Vector; 2 * (block::LONGEST + 1)],
-    corrections: Vector,
-    /// An upper result that waits for the lower half to read.
-    result: Vector,
-    /// What a window of [`speculation`] is judged by, and where in the undo log its next store goes.
-    exponents: [u32; 4],
-    has_reached_vu1: bool,
+    values: [Vector; 2 * (trace::LONGEST + 1)],
+    offsets: u32,
+    /// Where in the undo log the next store goes.
     next_undo: usize,
-    /// The flags of the latest pairs.
-    flags: [FlagUpdate; FMAC_STAGES + 1],
+    /// The address of the unit that is running.
+    vu: usize,
+    /// The index of the last exit that was taken, and the address that the last kick was of.
+    exit: u32,
+    kick: u16,
     /// What the quotient in flight lacks. It is looked up as late as can be.
     excess: Entry,
-    /// What a branch decided, until its delay slot has run.
-    is_taken: bool,
+    /// The MAC and status flags of the last result that the reference was asked for.
+    reference_flags: [u16; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Routines {
+    multiplier: Multiplier,
+    divisions: Divisions,
+    reference: Routine,
+    elementary: Routine,
+    land_divider_flags: Routine,
 }
 
 #[derive(Clone, Copy)]
@@ -186,55 +241,62 @@ enum State {
     Uncompilable,
 }
 
-/// The blocks of one image, by their pc.
-type Blocks = FxHashMap<u16, Vec<(Key, State)>>;
+/// The traces of one image, by their pc.
+type Traces = FxHashMap<u16, Vec<(Key, State)>>;
 
 pub(crate) struct Jit {
-    arena: Arena,
-    context: Box<Context>,
+    runtime: Runtime<Context>,
+    routines: Routines,
     undo_log: Box<[UndoEntry]>,
     backoff: Backoff,
-    /// Each image that has run, and its number, which is its index in `blocks`.
+    /// Each image that has run, and its number, which is its index in `traces`.
     images: FxHashMap<Box<[u64]>, usize>,
-    blocks: Vec<Blocks>,
-    /// Some blocks that were entered lately, with their images.
+    traces: Vec<Traces>,
+    /// Some traces that were entered lately, with their images.
     recent: Box<[Option<(usize, Key, Native)>; RECENT]>,
     /// The image that was last run, and its `micro_version` then.
     current: Option<(usize, u64)>,
-    exits: Vec<Exit>,
-    /// One for each exit. Compiled code holds their addresses.
-    links: Box<[Link]>,
+    exits: Exits,
     compiled_blocks: u64,
 }
 
 impl Jit {
     /// `None` if this host cannot run compiled code.
     pub fn new() -> Option<Self> {
-        let context = Box::new(Context {
-            constants: Constants::new(FlagUpdate::status_of),
-            unflagged: [Vector::default(); _],
-            results: [Vector::default(); _],
-            values: [Vector::default(); _],
-            corrections: Vector::default(),
-            result: Vector::default(),
+        Self::trusting_at_most(Trust::Flags)
+    }
+
+    pub(super) fn trusting_at_most(most: Trust) -> Option<Self> {
+        let mut runtime = Runtime::new(Context {
             exponents: [0; 4],
-            has_reached_vu1: false,
+            unflagged: [Vector::default(); _],
+            values: [Vector::default(); _],
+            offsets: 0,
             next_undo: 0,
-            flags: [FlagUpdate::default(); _],
+            vu: 0,
+            exit: 0,
+            kick: 0,
             excess: Entry::default(),
-            is_taken: false,
-        });
-        Some(Self {
-            arena: Arena::new()?,
-            context,
+            reference_flags: [0; 2],
+        })?;
+        let routines = Routines {
+            multiplier: Multiplier::new(&mut runtime)?,
+            divisions: Divisions::new(&mut runtime)?,
+            reference: runtime.helper(upper::reference)?,
+            elementary: runtime.helper(lower::elementary)?,
+            land_divider_flags: runtime.routine(lower::land_divider_flags)?,
+        };
+        let trust = float::test_host(&mut runtime)?.min(most);
+        (trust >= Trust::Results).then(|| Self {
+            exits: Exits { all: Vec::new(), links: Links::new(runtime.leave, JUMP_CACHE_ENTRIES) },
+            runtime,
+            routines,
             undo_log: bytemuck::zeroed_slice_box(MOST_STORES),
-            backoff: Backoff::default(),
+            backoff: Backoff::new(trust),
             images: FxHashMap::default(),
-            blocks: Vec::new(),
+            traces: Vec::new(),
             recent: Box::new([None; _]),
             current: None,
-            exits: Vec::new(),
-            links: bytemuck::zeroed_slice_box(MOST_EXITS),
             compiled_blocks: 0,
         })
     }
@@ -244,27 +306,29 @@ impl Jit {
         self.compiled_blocks
     }
 
+    fn is_full(&self) -> bool {
+        self.runtime.is_full() || self.exits.are_full()
+    }
+
     /// The number of the image that micro memory holds now. It starts afresh first, if any of the tables is full.
     fn image(&mut self, vu: &Vu) -> usize {
-        if self.arena.is_full()
-            || self.blocks.len() >= MOST_IMAGES
-            || self.exits.len() + block::MOST_EXITS > MOST_EXITS
-        {
-            self.arena.clear();
+        if self.is_full() || self.traces.len() >= MOST_IMAGES {
+            self.runtime.clear();
             self.recent.fill(None);
             self.images = FxHashMap::default();
-            self.blocks = Vec::new();
+            self.traces = Vec::new();
             self.current = None;
-            self.exits = Vec::new();
+            self.exits.all.clear();
+            self.exits.links.clear();
         }
         if let Some((image, _)) = self.current.filter(|&(_, micro_version)| micro_version == vu.micro_version)
         {
             return image;
         }
         let image = self.images.get(&vu.micro[..]).copied().unwrap_or_else(|| {
-            self.images.insert(vu.micro.clone(), self.blocks.len());
-            self.blocks.push(FxHashMap::default());
-            self.blocks.len() - 1
+            self.images.insert(vu.micro.clone(), self.traces.len());
+            self.traces.push(FxHashMap::default());
+            self.traces.len() - 1
         });
         self.current = Some((image, vu.micro_version));
         image
@@ -284,58 +348,84 @@ impl Jit {
 
     #[inline(never)]
     fn find_or_compile(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
-        let blocks = self.blocks[image].entry(key.pc).or_default();
-        let index = blocks.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
-            blocks.push((*key, State::Cold(0)));
-            blocks.len() - 1
+        let is_full = self.is_full();
+        let traces = self.traces[image].entry(key.pc).or_default();
+        let index = traces.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
+            traces.push((*key, State::Cold(0)));
+            traces.len() - 1
         });
-        let state = match blocks[index].1 {
+        let state = match traces[index].1 {
             State::Compiled(code) => return Some(code),
             State::Uncompilable => return None,
-            State::Cold(visits) if visits < HOT || self.exits.len() + block::MOST_EXITS > MOST_EXITS => {
-                State::Cold(visits.saturating_add(1))
-            }
-            State::Cold(_) => self.compile(*key, vu).map_or(State::Uncompilable, State::Compiled),
+            State::Cold(visits) if visits < HOT || is_full => State::Cold(visits.saturating_add(1)),
+            State::Cold(_) => self.compile(image, *key, vu).map_or(State::Uncompilable, State::Compiled),
         };
-        self.blocks[image].entry(key.pc).or_default()[index].1 = state;
+        self.traces[image].entry(key.pc).or_default()[index].1 = state;
         let State::Compiled(code) = state else { return None };
         self.compiled_blocks += 1;
         Some(code)
     }
 
-    /// Runs compiled code for as long as there is some. Returns whether it stopped to pause.
+    fn compile(&mut self, image: usize, key: Key, vu: &mut Vu) -> Option<Native> {
+        let visits_of = |&(_, state): &(Key, State)| {
+            u32::from(if let State::Cold(visits) = state { visits } else { HOT + 1 })
+        };
+        let visits = |pc| self.traces[image].get(&pc).into_iter().flatten().map(visits_of).sum();
+        let block = Trace::of_block(key, vu)?;
+        let way_round = Trace::of_loop(key, vu, visits);
+        let translator = |trace| Translator::new(key, trace, vu, self.routines);
+        let (function, entry) =
+            match way_round.as_ref().and_then(|trace| Some((trace, translator(trace).try_as_loop()?))) {
+                Some((trace, values)) => translator(trace).into_loop(values, &mut self.exits),
+                None => translator(&block).into_block(&mut self.exits),
+            };
+        Some(self.runtime.function(function, &[entry])?[0])
+    }
+
+    /// Runs compiled code for as long as there is some. It breaks as [`Vu::step_within`] does.
     ///
     /// No branch, kick or end may be pending.
-    pub(super) fn run(&mut self, vu: &mut Vu, until: Cycles) -> bool {
+    pub(super) fn run(&mut self, vu: &mut Vu, until: Cycles) -> ControlFlow<Option<Signal>> {
         let image = self.image(vu);
         let mut came_by = None;
         let mut key = Key::of(vu, self.backoff.tier(vu.now));
         loop {
-            let Some(code) = self.code(image, &key, vu) else { return false };
-            if let Some(link) = came_by.take().map(|exit: usize| &self.links[exit]) {
-                link.code.store(code.0, Ordering::Relaxed);
-                link.pc.store(key.pc, Ordering::Relaxed);
+            let Some(code) = self.code(image, &key, vu) else { return ControlFlow::Continue(()) };
+            if let Some(exit) = came_by.take() {
+                self.exits.link(exit, key.pc, code);
             }
             let before = vu.now;
             if let Some(index) = self.run_window(code, vu, until) {
-                let exit = &self.exits[index];
+                let (exit, _) = &self.exits.all[index as usize];
                 key = if exit.is_computed { exit.key.at(vu.pc) } else { exit.key };
                 came_by = Some(index);
                 vu.pc = key.pc;
                 vu.pipeline = key.pipeline;
                 vu.busy += vu.now - before;
-                flags::complete(vu, &key, &self.context.unflagged);
-                let pauses = exit.may_pause && vu.now >= until;
-                if pauses || exit.is_last {
-                    return pauses;
+                flags::complete(vu, &key, &self.runtime.data.context.unflagged);
+                if let Some(closing) = exit.closing {
+                    return ControlFlow::Break(Some(self.close(closing, vu)));
+                }
+                if exit.may_pause && vu.now >= until {
+                    return ControlFlow::Break(None);
                 }
             }
-            // A block that assumes settled flags may be linked to only by one that knows that they are.
+            // A trace that assumes settled flags may be linked to only by one that knows that they are.
             let tier = self.backoff.tier(vu.now);
             if tier != key.tier || !key.is_settled && is_settled(vu) {
                 key = Key::of(vu, tier);
                 came_by = None;
             }
         }
+    }
+
+    /// Does what the interpreter would after a block's last pair.
+    fn close(&self, Closing { kicks, ends, ends_next }: Closing, vu: &mut Vu) -> Signal {
+        if ends {
+            vu.stop();
+        } else if ends_next {
+            vu.delayed.stop = Some(Signal::End);
+        }
+        if kicks { Signal::Kick(self.runtime.data.context.kick) } else { Signal::End }
     }
 }

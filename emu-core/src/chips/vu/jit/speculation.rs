@@ -11,11 +11,12 @@
 
 use std::ops::Range;
 
+use super::translate::Translator;
 use super::{Context, Jit};
 use crate::Cycles;
-use crate::base::jit::divide::add_excess_slowly;
-use crate::base::jit::host::R15;
-use crate::base::jit::{EXPONENT, Emitter, Mxcsr, Native, SpillSlot, Width, enter_in, field, x64};
+use crate::base::jit::float::{EXPONENT, Trust, in_lanes};
+use crate::base::jit::ir::{Address, Base, IntOp, Lane, Native, Type, Value, Variable, VectorOp};
+use crate::base::jit::{Pointers, field, float_mode};
 use crate::chips::vu::{VU1_REGISTERS, Vu, VuId};
 
 /// Speculative code comes back at the first branch after so long, so that there is little to undo.
@@ -23,10 +24,9 @@ const WINDOW: Range<Cycles> = Cycles(192)..Cycles(4096);
 /// A pair stores once at most, and branches lie at most a whole micro memory apart.
 pub(super) const MOST_STORES: usize = WINDOW.end.0 as usize + 2 * (VuId::Vu1.memory_bytes() / 8);
 
-pub(super) const EXPONENTS: SpillSlot =
-    SpillSlot { base: R15, offset: field!(Context, exponents), width: Width::Quad };
-const NEXT_UNDO: SpillSlot =
-    SpillSlot { base: R15, offset: field!(Context, next_undo), width: Width::Double };
+const EXPONENTS: Variable = Variable::new(Base::Context, field!(Context, exponents), Type::Vector);
+const OFFSETS: Variable = Variable::new(Base::Context, field!(Context, offsets), Type::U32);
+const NEXT_UNDO: Variable = Variable::new(Base::Context, field!(Context, next_undo), Type::U64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tier {
@@ -39,8 +39,8 @@ pub(super) enum Tier {
 #[repr(C)]
 pub(super) struct UndoEntry {
     old: u128,
-    /// Half its offset in bytes, as compiled code has it.
-    half_offset: usize,
+    /// In bytes.
+    offset: u32,
 }
 
 /// Chooses the tier and the window. Each failure halves the window and doubles the time spent in checked code, and
@@ -52,16 +52,16 @@ pub(super) struct Backoff {
     checked_until: Cycles,
 }
 
-impl Default for Backoff {
-    fn default() -> Self {
-        Self { window: WINDOW.end, penalty: WINDOW.start, checked_until: Cycles(0) }
-    }
-}
-
 impl Backoff {
     const LONGEST_PENALTY: Cycles = Cycles(1 << 18);
     /// The window grows by a cycle for so many that succeed.
     const GROWTH: u64 = 32;
+
+    /// On a host whose flags cannot be trusted, all code is checked.
+    pub fn new(trust: Trust) -> Self {
+        let checked_until = if trust == Trust::Flags { Cycles(0) } else { Cycles::NEVER };
+        Self { window: WINDOW.end, penalty: WINDOW.start, checked_until }
+    }
 
     pub fn tier(&self, now: Cycles) -> Tier {
         if now < self.checked_until { Tier::Checked } else { Tier::Speculative }
@@ -86,30 +86,33 @@ impl Backoff {
 impl Jit {
     /// Runs `code`, which is of the backoff's present tier, and what is linked to it. Returns the exit that it took; or
     /// `None` if it was rolled back.
-    pub(super) fn run_window(&mut self, code: Native, vu: &mut Vu, until: Cycles) -> Option<usize> {
+    pub(super) fn run_window(&mut self, code: Native, vu: &mut Vu, until: Cycles) -> Option<u32> {
         let start = vu.now;
         let until = until.min(self.backoff.limit(start));
         if self.backoff.tier(start) == Tier::Checked {
-            return Some(self.enter(code, vu, until, Mxcsr::GUEST).0);
+            self.enter(code, vu, until);
+            return Some(self.runtime.data.context.exit);
         }
 
         let registers = vu.regs.clone();
         let in_flight = vu.in_flight.clone();
         let pc = vu.pc;
         let first_undo = self.undo_log.as_mut_ptr().expose_provenance();
-        self.context.exponents = [0; 4];
-        self.context.has_reached_vu1 = false;
-        self.context.next_undo = first_undo;
-        let (exit, raised) = self.enter(code, vu, until, Mxcsr::GUEST | Mxcsr::FLUSH_TO_ZERO);
-        let Context { exponents, has_reached_vu1, next_undo, .. } = *self.context;
-        if !raised.intersects(Mxcsr::OUT_OF_RANGE) && !exponents.contains(&EXPONENT) && !has_reached_vu1 {
+        let context = &mut self.runtime.data.context;
+        context.exponents = [0; 4];
+        context.offsets = 0;
+        context.next_undo = first_undo;
+        let was_out_of_range = self.enter(code, vu, until);
+        let Context { exponents, offsets, next_undo, exit, .. } = self.runtime.data.context;
+        let has_reached_vu1 = offsets & (u32::from(VU1_REGISTERS) * size_of::<u128>() as u32) != 0;
+        if !was_out_of_range && !exponents.contains(&EXPONENT) && !has_reached_vu1 {
             self.backoff.succeeded(vu.now - start);
             return Some(exit);
         }
 
         let stores = (next_undo - first_undo) / size_of::<UndoEntry>();
         for store in self.undo_log[..stores].iter().rev() {
-            vu.data[2 * store.half_offset / size_of::<u128>()] = store.old;
+            vu.data[store.offset as usize / size_of::<u128>()] = store.old;
         }
         vu.regs = registers;
         vu.in_flight = in_flight;
@@ -119,40 +122,50 @@ impl Jit {
         None
     }
 
-    fn enter(&mut self, code: Native, vu: &mut Vu, until: Cycles, mut mode: Mxcsr) -> (usize, Mxcsr) {
-        let data = vu.data.as_mut_ptr().cast();
-        let pointers =
-            [std::ptr::from_mut(vu).cast(), until.0 as *mut (), data, (&raw mut *self.context).cast()];
-        // SAFETY: `code` and every link are from this arena since it was last cleared, and were compiled for this
+    /// Returns whether the host says that a result was out of range.
+    fn enter(&mut self, code: Native, vu: &mut Vu, until: Cycles) -> bool {
+        self.runtime.data.frame.clock = vu.now.0.wrapping_sub(until.0) as i64;
+        let memory = vu.data.as_mut_ptr().cast();
+        let state = std::ptr::from_mut(vu);
+        self.runtime.data.context.vu = state.expose_provenance();
+        let pointers = Pointers { state: state.cast(), peer: std::ptr::null_mut(), memory };
+        // SAFETY: `code` and every link are from this runtime since it was last cleared, and were compiled for this
         // unit, whose data memory they address under its own mask. Speculative code's `until` keeps it within
         // `undo_log`.
-        let exit = unsafe { enter_in(&mut mode, code, pointers) };
-        let Context { constants, excess, .. } = &mut *self.context;
-        // SAFETY: there is no arena on a host without AVX2.
-        vu.in_flight.q.value = unsafe {
-            add_excess_slowly(&mut constants.divider, std::mem::take(excess), vu.in_flight.q.value)
-        };
-        (exit as usize, mode)
+        let was_out_of_range = float_mode::watch(|| unsafe { self.runtime.run(code, pointers) });
+        let data = &mut *self.runtime.data;
+        vu.now = Cycles(until.0.wrapping_add_signed(data.frame.clock));
+        let entry = std::mem::take(&mut data.context.excess);
+        vu.in_flight.q.value = data.frame.finish_division(vu.in_flight.q.value, entry);
+        was_out_of_range
     }
 }
 
-impl Emitter {
-    /// Adds to the undo log. Must come before speculative code replaces `xmm3` at the place in `rdx`.
-    pub(super) fn log_store(&mut self) {
-        let next = self.modify_in_place(NEXT_UNDO);
-        x64!(self
-            ; vmovaps [Rq(next) + field!(UndoEntry, old)], xmm3
-            ; mov [Rq(next) + field!(UndoEntry, half_offset)], rdx
-            ; add Rq(next), size_of::<UndoEntry>() as i32
-        );
+impl Translator<'_> {
+    pub fn is_speculative(&self) -> bool {
+        self.key.tier == Tier::Speculative
     }
 
-    /// VU0's code also speculates that it stays in its own memory. This fails the window if the place in `edx` is one
-    /// of VU1's registers.
-    pub(super) fn require_own_memory(&mut self) {
-        let back = self.label();
-        let fail =
-            self.cold(move |e| x64!(e; mov BYTE [r15 + field!(Context, has_reached_vu1)], 1; jmp =>back));
-        x64!(self; test edx, 8 * i32::from(VU1_REGISTERS); jnz =>fail; =>back);
+    /// Keeps the greatest exponents that results have had.
+    pub fn record_exponents(&mut self, result: Value, lanes: u8) {
+        let exponents = self.b.binary(VectorOp::And, result, in_lanes(lanes, EXPONENT));
+        let greatest = self.b.binary(VectorOp::Max(Lane::Word), EXPONENTS, exponents);
+        self.b.set(EXPONENTS, greatest);
+    }
+
+    /// Adds to the undo log that a store replaces `old`, at an offset in data memory.
+    pub fn log_store(&mut self, offset: Value, old: Value) {
+        let entry = self.b.get(NEXT_UNDO);
+        self.b.store(Type::Vector, Address::pointer(entry, field!(UndoEntry, old)), old);
+        self.b.store(Type::U32, Address::pointer(entry, field!(UndoEntry, offset)), offset);
+        let next = self.b.double(IntOp::Add, entry, size_of::<UndoEntry>() as u32);
+        self.b.set(NEXT_UNDO, next);
+    }
+
+    /// VU0's code also speculates that it stays in its own memory. This fails the window if an offset, before it is
+    /// wrapped, is that of one of VU1's registers.
+    pub fn require_own_memory(&mut self, offset: Value) {
+        let offsets = self.b.word(IntOp::Or, OFFSETS, offset);
+        self.b.set(OFFSETS, offsets);
     }
 }

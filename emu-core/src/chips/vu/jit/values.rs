@@ -2,21 +2,18 @@
 //!
 //! Microprograms keep unrelated values in the fields of one register. Merging each result into its register would
 //! create false dependencies, and make the host wait for them all in every iteration. So in a loop, a register that is
-//! written in parts is *split*: each result has a spill slot of its own, and they are merged when the loop ends.
+//! written in parts is *split*: each result has a variable of its own, and they are merged when the loop ends.
 
 use std::array::from_fn;
 
 use ps2_hw::vu::{Field, Fields, Target, UpperInstruction, VfReg};
 
-use super::block::Step;
-use super::{Base, Context, lower};
-use crate::base::jit::host::{R15, XMM0, XMM3, XMM6};
-use crate::base::jit::{Emitter, SpillSlot, Width, field, order, x64};
-use crate::chips::vu::{Registers, Vector};
-
-/// The lost-carry corrections of a multiplier's four fields, which its broadcasts share.
-const CORRECTIONS: SpillSlot =
-    SpillSlot { base: R15, offset: field!(Context, corrections), width: Width::Quad };
+use super::trace::Step;
+use super::{Context, Location};
+use crate::base::jit::ir::{Base, Type, UnaryOp, Value, Variable, VectorOp};
+use crate::base::jit::{Builder, field};
+use crate::chips::vu::registers::VF00;
+use crate::chips::vu::{Registers, Vector, blend};
 
 /// A register that holds floats.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,152 +63,131 @@ pub(super) fn lanes(fields: Fields) -> u8 {
     fields.into_bits().reverse_bits() >> 4
 }
 
+/// The variable for an iteration's result of this number.
+fn result_variable(number: usize) -> Variable {
+    Variable::new(
+        Base::Context,
+        field!(Context, values) + (number * size_of::<Vector>()) as i32,
+        Type::Vector,
+    )
+}
+
+/// It is for the VF registers and the accumulator.
 #[derive(Clone)]
 pub(super) struct Values {
-    pub base: Base,
-    slots: [[SpillSlot; 4]; FloatReg::COUNT],
-    /// The registers whose results have slots of their own.
+    pub location: Location,
+    /// The variable that holds each field.
+    holders: [[Variable; 4]; FloatReg::COUNT],
+    /// The registers whose results have variables of their own.
     is_split: [bool; FloatReg::COUNT],
-    /// How many of those this iteration has had.
+    /// How many of those this iteration has had, and how many a whole one has.
     results: usize,
-    /// The multiplier that [`CORRECTIONS`] are of.
-    corrected: Option<SpillSlot>,
+    all_results: usize,
 }
 
 impl Values {
     /// Every value lies in its register.
-    pub fn in_place(base: Base) -> Self {
+    pub fn in_place(location: Location) -> Self {
         let mut regs = FloatReg::all();
-        let slots = from_fn(|_| [base.spill_slot(regs.next().expect("there are so many")); 4]);
-        Self { base, slots, is_split: [false; _], results: 0, corrected: None }
+        let holders = from_fn(|_| [location.float(regs.next().expect("there are so many")); 4]);
+        Self { location, holders, is_split: [false; _], results: 0, all_results: 0 }
     }
 
     /// For the first iteration of a loop.
     pub fn for_loop(steps: &[Step]) -> Self {
-        let mut values = Self::in_place(Base::OWN);
+        let mut values = Self::in_place(Location::OWN);
         for Step { pair, .. } in steps {
             let below = pair.lower.access().vf_write.map(|it| (FloatReg::Vf(it.register), it.fields));
             for (reg, fields) in FloatReg::written_by(pair.upper).into_iter().chain(below) {
-                values.is_split[reg.index()] |= fields != Fields::XYZW;
-            }
-        }
-        for step in steps.iter().filter(|step| lower::is_interpreted(step.pair.lower)) {
-            let access = step.pair.lower.access();
-            for named in access.vf_reads.into_iter().chain([access.vf_write]).flatten() {
-                values.is_split[named.register.index()] = false;
+                values.is_split[reg.index()] |= fields != Fields::XYZW && reg != FloatReg::Vf(VfReg::ZERO);
             }
         }
         values
     }
 
     pub fn for_next_iteration(self) -> Self {
-        Self { results: 0, corrected: None, ..self }
+        Self { results: 0, all_results: self.results, ..self }
     }
 
-    /// The slots of some fields, each with the fields that it has.
-    fn parts(&self, reg: FloatReg, fields: Fields) -> Vec<(SpillSlot, Fields)> {
-        let mut parts: Vec<(SpillSlot, Fields)> = Vec::new();
+    /// The variables that hold some fields, each with the fields that it has.
+    fn parts(&self, reg: FloatReg, fields: Fields) -> Vec<(Variable, Fields)> {
+        let mut parts: Vec<(Variable, Fields)> = Vec::new();
         for field in fields.iter() {
-            let slot = self.slots[reg.index()][field.index()];
-            match parts.iter_mut().find(|part| part.0 == slot) {
+            let holder = self.holders[reg.index()][field.index()];
+            match parts.iter_mut().find(|part| part.0 == holder) {
                 Some(part) => part.1 |= field.into(),
-                None => parts.push((slot, field.into())),
+                None => parts.push((holder, field.into())),
             }
         }
         parts
     }
 
-    /// The vector register that holds some fields: a guest's own, or else `scratch`. It may disturb `xmm6`.
-    pub fn read(&self, e: &mut Emitter, reg: FloatReg, fields: Fields, scratch: u8) -> u8 {
-        match *self.parts(reg, fields) {
-            [] => scratch,
-            [(only, _)] => e.vector(only, scratch),
-            [(first, _), ref rest @ ..] => {
-                e.get_vector(scratch, first);
-                for &(slot, fields) in rest {
-                    let part = e.vector(slot, XMM6);
-                    x64!(e; blendps Rx(scratch), Rx(part), lanes(fields) as i8);
-                }
-                scratch
-            }
-        }
+    /// A vector that has some of a register's fields. Its others hold anything.
+    pub fn read(&self, b: &mut Builder, reg: FloatReg, fields: Fields) -> Value {
+        let mut parts = self.parts(reg, fields).into_iter();
+        let Some((first, _)) = parts.next().filter(|_| reg != FloatReg::Vf(VfReg::ZERO)) else {
+            return b.value(VF00.map(|field| field.0));
+        };
+        let first = b.get(first);
+        parts.fold(first, |whole, (holder, fields)| b.binary(VectorOp::Blend(lanes(fields)), whole, holder))
     }
 
-    /// Fills `target` with one field.
-    pub fn broadcast(&self, e: &mut Emitter, target: u8, register: VfReg, field: Field) {
-        e.get_broadcast(target, self.slots[register.index()][field.index()], field.index());
+    /// A vector that has one field in its own lane.
+    pub fn read_field(&self, b: &mut Builder, register: VfReg, field: Field) -> Value {
+        self.read(b, FloatReg::Vf(register), field.into())
     }
 
-    /// Fills `xmm3` with the [correction](Emitter::find_correction) of one field. It keeps `xmm1` and `xmm2`.
-    pub fn find_correction(&mut self, e: &mut Emitter, register: VfReg, field: Field) {
-        let slot = self.slots[register.index()][field.index()];
-        if self.corrected.replace(slot) != Some(slot) {
-            let multiplier = e.vector(slot, XMM0);
-            e.find_correction(multiplier);
-            x64!(e; vmovaps xmm0, xmm3; vpshufd xmm3, xmm3, order([field.index() as u8; 4]));
-            return e.put_vector(CORRECTIONS);
-        }
-        e.get_broadcast(XMM3, CORRECTIONS, field.index());
+    /// A vector that has one field in every lane.
+    pub fn broadcast(&self, b: &mut Builder, register: VfReg, field: Field) -> Value {
+        let vector = self.read_field(b, register, field);
+        b.unary(UnaryOp::Shuffle([field.index() as u8; 4]), vector)
     }
 
-    /// The interpreter may have written any register that is not split.
-    pub fn forget_corrections(&mut self) {
-        self.corrected = None;
-    }
-
-    /// Takes some fields from `xmm0`.
-    pub fn write(&mut self, e: &mut Emitter, reg: FloatReg, fields: Fields) {
+    pub fn write(&mut self, b: &mut Builder, reg: FloatReg, fields: Fields, value: Value) {
         if reg == FloatReg::Vf(VfReg::ZERO) || fields.is_empty() {
             return;
         }
-        let own = self.base.spill_slot(reg);
-        let mut slot = own;
-        if self.is_split[reg.index()] {
-            let offset = field!(Context, values) + (self.results * size_of::<Vector>()) as i32;
-            slot = SpillSlot { offset, ..CORRECTIONS };
-            self.results += 1;
-            let old = self.slots[reg.index()];
-            let new = crate::chips::vu::blend(old, [slot; 4], fields);
-            old.into_iter().filter(|old| *old != own && !new.contains(old)).for_each(|old| e.discard(old));
-            self.slots[reg.index()] = new;
+        let own = self.location.float(reg);
+        if !self.is_split[reg.index()] {
+            let merged = b.binary(VectorOp::Blend(lanes(fields)), own, value);
+            return b.set(own, merged);
         }
-        self.corrected.take_if(|corrected| *corrected == slot);
-        if slot != own || fields == Fields::XYZW {
-            return e.put_vector(slot);
-        }
-        let target = e.modify_in_place(slot);
-        x64!(e; blendps Rx(target), xmm0, lanes(fields) as i8);
+        let holder = result_variable(self.results);
+        self.results += 1;
+        b.set(holder, value);
+        let old = self.holders[reg.index()];
+        let new = blend(old, [holder; 4], fields);
+        old.into_iter().filter(|old| *old != own && !new.contains(old)).for_each(|old| b.discard(old));
+        self.holders[reg.index()] = new;
     }
 
-    fn split_regs(&self) -> impl Iterator<Item = FloatReg> {
-        FloatReg::all().filter(|reg| self.is_split[reg.index()])
+    /// Each register that is split, with a variable other than its own that holds some of it.
+    fn split_parts(&self) -> Vec<(FloatReg, Variable)> {
+        let parts = |reg| self.parts(reg, Fields::XYZW).into_iter().map(move |(holder, _)| (reg, holder));
+        let split = FloatReg::all().filter(|reg| self.is_split[reg.index()]);
+        split.flat_map(parts).filter(|&(reg, holder)| holder != self.location.float(reg)).collect()
     }
 
     /// Copies the registers to where an iteration expects their fields.
-    pub fn split(&self, e: &mut Emitter) {
-        for reg in self.split_regs() {
-            let own = self.base.spill_slot(reg);
-            e.get_vector(XMM0, own);
-            for (slot, _) in self.parts(reg, Fields::XYZW).into_iter().filter(|part| part.0 != own) {
-                x64!(e; vmovups [r15 + slot.offset], xmm0);
-            }
-        }
+    pub fn split(&self, b: &mut Builder) {
+        self.split_parts().into_iter().for_each(|(reg, holder)| b.set(holder, self.location.float(reg)));
     }
 
-    /// Brings a register up to date, if it is split.
-    pub fn publish(&self, e: &mut Emitter, reg: FloatReg) {
-        if self.is_split[reg.index()] {
-            let own = self.base.spill_slot(reg);
-            let merged = self.read(e, reg, Fields::XYZW, XMM0);
-            x64!(e; vmovups [Rq(own.base) + own.offset], Rx(merged));
-        }
+    /// Says which results of the last iteration this one has no use for.
+    pub fn discard_unused(&self, b: &mut Builder) {
+        let held: Vec<_> = self.split_parts().into_iter().map(|(_, holder)| holder).collect();
+        (0..self.all_results)
+            .map(result_variable)
+            .filter(|it| !held.contains(it))
+            .for_each(|it| b.discard(it));
     }
 
-    /// Puts every value back in its register.
-    pub fn merge(self, e: &mut Emitter) {
-        for reg in self.split_regs() {
-            self.publish(e, reg);
-            self.parts(reg, Fields::XYZW).into_iter().for_each(|(slot, _)| e.discard(slot));
+    /// Puts every value back in its register, on the way out.
+    pub fn merge(&self, b: &mut Builder) {
+        for reg in FloatReg::all().filter(|reg| self.is_split[reg.index()]) {
+            let merged = self.read(b, reg, Fields::XYZW);
+            b.set(self.location.float(reg), merged);
         }
+        self.split_parts().into_iter().for_each(|(_, holder)| b.discard(holder));
     }
 }

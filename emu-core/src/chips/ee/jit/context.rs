@@ -1,0 +1,160 @@
+//! What compiled code keeps beside the EE's own state, and the helpers that it calls.
+
+use std::ptr::{from_mut, with_exposed_provenance_mut};
+
+use super::clock::{self, End};
+use crate::Cycles;
+use crate::base::jit::{Data, Pointers, float_mode};
+use crate::base::memory::{Memory, Place};
+use crate::chips::datapath::Datapath;
+use crate::chips::ee::{Ee, Exception, Instruction, Socket};
+use crate::chips::vu::jit::MacroFlags;
+
+/// An instruction that compiled code may hand to the interpreter.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub instruction: Instruction,
+    /// How many come before it in its block.
+    pub index: u16,
+    pub in_delay_slot: bool,
+}
+
+type Interpreter = fn(&mut Data<Context>, Site) -> Result<(), Exception>;
+
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Context {
+    pub macro_flags: MacroFlags,
+    /// The FPU's condition, which holds unless this is 0.
+    pub condition: u32,
+    /// VU0 has stopped, so macro instructions need not wait.
+    pub vu0_is_idle: bool,
+    /// The host is in the guest's float mode. That costs too much to be entered for every run.
+    pub is_in_float_mode: bool,
+    /// The address of memory's marks of code.
+    pub code_marks: usize,
+    /// The addresses of what is being run.
+    ee: usize,
+    socket: usize,
+    memory: usize,
+    datapath: usize,
+    /// It knows the socket's type.
+    interpreter: Option<Interpreter>,
+    end: End,
+    pub sites: Vec<Site>,
+    pub exception: Option<Exception>,
+}
+
+impl Context {
+    fn parts(&mut self) -> (&mut Ee, &mut Memory, &mut Datapath) {
+        // SAFETY: only helpers call this. During a run, the three are borrowed by it, and compiled code waits.
+        unsafe {
+            (
+                &mut *with_exposed_provenance_mut(self.ee),
+                &mut *with_exposed_provenance_mut(self.memory),
+                &mut *with_exposed_provenance_mut(self.datapath),
+            )
+        }
+    }
+}
+
+/// Makes ready for a run.
+#[inline]
+pub(super) fn attach<S: Socket>(data: &mut Data<Context>, ee: &mut Ee, socket: &mut S) -> Pointers {
+    renew(data, ee, socket, ee.now);
+    let context = &mut data.context;
+    context.interpreter = Some(interpret_with::<S>);
+    context.code_marks = socket.memory().code_marks().expose_provenance();
+    context.memory = from_mut(socket.memory()).expose_provenance();
+    context.datapath = from_mut(socket.datapath()).expose_provenance();
+    context.ee = from_mut(ee).expose_provenance();
+    let memory = socket.memory().as_mut_ptr().cast();
+    context.socket = from_mut(socket).expose_provenance();
+    let [state, peer] = [context.ee, context.datapath].map(with_exposed_provenance_mut);
+    Pointers { state, peer, memory }
+}
+
+/// Takes over from the interpreter. No instruction that follows issues before `time`.
+#[inline]
+fn renew(data: &mut Data<Context>, ee: &Ee, socket: &mut impl Socket, time: Cycles) {
+    let Data { frame, context } = data;
+    (context.end, frame.clock) = End::at(socket.scheduler().deadline, ee.now);
+    context.condition = ee.regs.fpu.fcr31.condition().into();
+    let vu0 = &socket.datapath().vu0;
+    context.vu0_is_idle = !vu0.is_busy(time);
+    context.macro_flags.renew(&vu0.regs);
+}
+
+/// Hands over to the interpreter.
+#[inline]
+pub(super) fn settle(data: &mut Data<Context>, ee: &mut Ee, socket: &mut impl Socket) {
+    let Data { frame, context } = data;
+    context.end.settle(frame.clock, ee);
+    ee.regs.fpu.fcr31.set_condition(context.condition != 0);
+    context.macro_flags.settle(&mut socket.datapath().vu0.regs);
+}
+
+fn interpret_with<S: Socket>(data: &mut Data<Context>, site: Site) -> Result<(), Exception> {
+    let Site { instruction, index, in_delay_slot } = site;
+    // SAFETY: as in `Context::parts`. `attach` has given this function the socket's type.
+    let (ee, socket): (&mut Ee, &mut S) = unsafe {
+        (
+            &mut *with_exposed_provenance_mut(data.context.ee),
+            &mut *with_exposed_provenance_mut(data.context.socket),
+        )
+    };
+    settle(data, ee, socket);
+    let done = ee.execute_alone(socket, &instruction);
+    let done = done.map_err(|trap| ee.abandon(&instruction, index.into(), trap, in_delay_slot));
+    renew(data, ee, socket, ee.time_of(&instruction));
+    done
+}
+
+/// Runs the instruction at a site. It fails if that traps.
+#[inline(always)]
+pub(super) fn interpret(data: &mut Data<Context>, site: u64) -> i64 {
+    let site = data.context.sites[site as usize];
+    let interpreter = data.context.interpreter.expect("a run has been attached");
+    if data.context.is_in_float_mode {
+        float_mode::leave();
+    }
+    data.context.exception = interpreter(data, site).err();
+    if data.context.is_in_float_mode {
+        float_mode::enter();
+    }
+    -i64::from(data.context.exception.is_some())
+}
+
+#[inline(always)]
+pub(super) fn enter_float_mode(data: &mut Data<Context>, _: u64) -> i64 {
+    data.context.is_in_float_mode = true;
+    float_mode::enter();
+    0
+}
+
+#[inline(always)]
+pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
+    let (ee, _, datapath) = data.context.parts();
+    let delay = ee.fetch_line::<false>(&datapath.dmac, Place(line as u32));
+    data.frame.clock += clock::step(delay, 0) as i64;
+    0
+}
+
+/// Returns the place of an aligned access that misses the fast path, or fails if that needs the interpreter.
+#[inline(always)]
+pub(super) fn access<const IS_STORE: bool>(data: &mut Data<Context>, address: u64) -> i64 {
+    let (ee, memory, datapath) = data.context.parts();
+    let Some((place, delay)) = ee.try_simple_access(memory, datapath, address as u32, IS_STORE) else {
+        return -1;
+    };
+    data.frame.clock += clock::step(delay, 0) as i64;
+    place.0.into()
+}
+
+#[inline(always)]
+pub(super) fn raise_sticky_flags(data: &mut Data<Context>, fields: u64) -> i64 {
+    let [result, product, ..] = data.frame.vectors;
+    let registers = &mut data.context.parts().2.vu0.regs;
+    data.context.macro_flags.is_settled = MacroFlags::raise_sticky(registers, [result, product], fields);
+    0
+}

@@ -1,0 +1,181 @@
+//! Choosing the pairs to compile, and timing them.
+
+use std::ops::Range;
+
+use ps2_hw::vu::pipeline::{CHAIN, Landed, Pipeline};
+use ps2_hw::vu::{LowerOp, Pipe, Resources};
+
+use super::Key;
+use super::speculation::Tier;
+use crate::chips::vu::pair::DecodedPair;
+use crate::chips::vu::{Vu, VuId};
+
+/// The most pairs in a trace, but for a last one that cannot be parted from the one before.
+pub(super) const LONGEST: usize = 256;
+pub(super) const MOST_BLOCKS: usize = 8;
+
+/// A pair, and what the pipeline does around it.
+pub(super) struct Step {
+    pub pair: DecodedPair,
+    pub pc: u16,
+    pub stall: u8,
+    pub in_stall: Landed,
+    /// As the pair issues.
+    pub pipeline: Pipeline,
+    pub after: Landed,
+    /// Its result goes to the accumulator, and all of it into a later step's.
+    pub is_passed_on: bool,
+    /// A branch, in this block or the next, may want the value that its integer write replaces.
+    pub may_be_looked_past: bool,
+    pub ends_block: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Next,
+    /// With where it leads, unless a register says.
+    Branch(Option<u16>),
+    Signal(Closing),
+}
+
+/// What the last pair but one of a block has set going, and the last has then finished.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Closing {
+    pub kicks: bool,
+    pub ends: bool,
+    /// The last pair has an E bit of its own.
+    pub ends_next: bool,
+}
+
+pub(super) struct Block {
+    pub steps: Range<usize>,
+    pub ending: Ending,
+    /// The pc after its last pair, and the pipeline then.
+    pub after: u16,
+    pub pipeline: Pipeline,
+}
+
+/// Blocks that run one after another.
+pub(super) struct Trace {
+    pub steps: Vec<Step>,
+    pub blocks: Vec<Block>,
+}
+
+fn branches(pair: &DecodedPair) -> bool {
+    pair.lower.row.pipe == Pipe::Branch
+}
+
+fn is_passed_on(pairs: &[DecodedPair]) -> bool {
+    let uses_acc =
+        |pair: &&DecodedPair| (pair.upper.row.reads | pair.upper.row.writes).contains(Resources::ACC);
+    let Some(next) = pairs[1..].iter().find(uses_acc) else { return false };
+    let [first, next] = [pairs[0].upper, next.upper];
+    let [written, read] = [first, next].map(|upper| upper.row.fields(upper.word.into_bits()));
+    first.row.writes.contains(Resources::ACC)
+        && next.row.reads.contains(Resources::ACC)
+        && written & read == written
+}
+
+/// The pairs of the block at `start`, of which there is `room` for so many.
+fn read_block(vu: &mut Vu, start: u16, tier: Tier, room: usize) -> (Vec<DecodedPair>, Ending) {
+    let end = vu.micro.len() as u16;
+    // Only speculative code can go back when one of VU0's addresses reaches VU1's registers.
+    let shuns_memory = vu.id == VuId::Vu0 && tier == Tier::Checked;
+    let fits = |pair: &DecodedPair| {
+        let bits = pair.bits.upper;
+        !(bits.d() || bits.t() || bits.m() || shuns_memory && pair.uses_memory())
+    };
+    let mut pairs = Vec::new();
+    for pc in (start..end).take(room) {
+        let pair = vu.decoded(pc);
+        if !fits(&pair) || branches(&pair) && !pair.is_plain() {
+            break;
+        }
+        if pair.is_plain() && !branches(&pair) {
+            pairs.push(pair);
+            continue;
+        }
+        let last = (pc + 1 < end).then(|| vu.decoded(pc + 1));
+        let Some(last) =
+            last.filter(|last| fits(last) && !branches(last) && last.lower.op != LowerOp::Xgkick)
+        else {
+            break;
+        };
+        let ending = match (branches(&pair), last.is_plain()) {
+            (true, true) => Ending::Branch(pair.lower.branch_target(pc, vu.micro.len())),
+            (true, false) => break,
+            (false, _) => Ending::Signal(Closing {
+                kicks: pair.lower.op == LowerOp::Xgkick,
+                ends: pair.bits.upper.e(),
+                ends_next: last.bits.upper.e(),
+            }),
+        };
+        pairs.extend([pair, last]);
+        return (pairs, ending);
+    }
+    (pairs, Ending::Next)
+}
+
+impl Trace {
+    /// The block at `key` alone. `None` if its first pair is the interpreter's.
+    pub fn of_block(key: Key, vu: &mut Vu) -> Option<Self> {
+        let mut trace = Self { steps: Vec::new(), blocks: Vec::new() };
+        trace.add_block(key, key.pc, vu)?;
+        Some(trace)
+    }
+
+    /// The usual way round the loop that starts at `key`, if there is one. `visits` says how often a pc has been come to.
+    pub fn of_loop(key: Key, vu: &mut Vu, visits: impl Fn(u16) -> u32) -> Option<Self> {
+        let mut trace = Self::of_block(key, vu)?;
+        loop {
+            let last = trace.blocks.last()?;
+            let Ending::Branch(Some(target)) = last.ending else { return None };
+            let branch = &trace.steps[last.steps.end - 2];
+            if target == key.pc && target <= branch.pc {
+                return Some(trace);
+            }
+            let is_always_taken = matches!(branch.pair.lower.op, LowerOp::B | LowerOp::Bal);
+            let next =
+                if is_always_taken || visits(target) > visits(last.after) { target } else { last.after };
+            let is_known = trace.steps.iter().any(|step| step.pc == next);
+            if is_known || visits(next) == 0 || trace.blocks.len() == MOST_BLOCKS {
+                return None;
+            }
+            trace.add_block(key, next, vu)?;
+        }
+    }
+
+    fn add_block(&mut self, key: Key, start: u16, vu: &mut Vu) -> Option<()> {
+        let first = self.steps.len();
+        let (pairs, ending) = read_block(vu, start, key.tier, LONGEST.saturating_sub(first));
+        let mut pipeline = self.blocks.last().map_or(key.pipeline, |block| block.pipeline);
+        for (index, &pair) in pairs.iter().enumerate() {
+            let stall = pipeline.stall(&pair.timing);
+            let in_stall = if stall > 0 { pipeline.idle(stall) } else { Landed { q: false, p: false } };
+            self.steps.push(Step {
+                pair,
+                pc: start + index as u16,
+                stall,
+                in_stall,
+                pipeline,
+                after: pipeline.issue(&pair.timing),
+                is_passed_on: is_passed_on(&pairs[index..]),
+                may_be_looked_past: false,
+                ends_block: index + 1 == pairs.len(),
+            });
+        }
+        let steps = &mut self.steps[first..];
+        let after = (steps.last()?.pc + 1) % vu.micro.len() as u16;
+        let looks_back = |step: &Step| {
+            let word = step.pair.lower.word;
+            let lags = [word.is(), word.it()].map(|register| step.pipeline.branch_lag(register));
+            branches(&step.pair) && lags != [None; 2]
+        };
+        // The next block can branch on a write of its own first pair, and look from there into this one.
+        for end in steps.iter().position(looks_back).into_iter().chain([steps.len()]) {
+            steps[end.saturating_sub(CHAIN)..end].iter_mut().for_each(|step| step.may_be_looked_past = true);
+        }
+        self.blocks.push(Block { steps: first..self.steps.len(), ending, after, pipeline });
+        Some(())
+    }
+}

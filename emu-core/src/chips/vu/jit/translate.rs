@@ -1,0 +1,206 @@
+//! Translating a trace: its pairs in turn, and the ways out of it.
+
+use ps2_hw::vu::pipeline::Landed;
+
+use super::facts::{Facts, Simplifications};
+use super::flags::Flags;
+use super::trace::{Block, Ending, Step, Trace};
+use super::values::{FloatReg, Values};
+use super::{Context, Exit, Exits, Key, Location, Routines};
+use crate::base::jit::ir::{Base, Condition, Heat, IntOp, Label, Type, Value, Variable};
+use crate::base::jit::{Builder, field};
+use crate::chips::vu::Vu;
+use crate::chips::vu::pair::DecodedPair;
+
+/// After the guards of so many versions of a loop have failed, the next assumes nothing.
+const SPECULATIVE_VERSIONS: u8 = 4;
+
+const EXIT: Variable = Variable::new(Base::Context, field!(Context, exit), Type::U32);
+const PC: Variable = Location::OWN.variable(field!(Vu, pc), Type::U16);
+
+/// What a branch has decided, until its delay slot has run.
+#[derive(Clone, Copy)]
+pub(super) enum Decision {
+    Taken,
+    TakenIf(Condition),
+    To(Value),
+}
+
+pub(super) struct Translator<'a> {
+    pub b: Builder,
+    pub key: Key,
+    /// The unit as it comes to the trace, which shows what its operands tend to be.
+    pub vu: &'a Vu,
+    pub routines: Routines,
+    pub values: Values,
+    pub decision: Decision,
+    trace: &'a Trace,
+    entry: Label,
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(key: Key, trace: &'a Trace, vu: &'a Vu, routines: Routines) -> Self {
+        let mut b = Builder::default();
+        let entry = b.label();
+        b.enter(entry, Heat::Hot);
+        let values = Values::in_place(Location::OWN);
+        Self { b, key, vu, routines, values, decision: Decision::Taken, trace, entry }
+    }
+
+    /// For a trace of one block. Returns the function, and its entry.
+    pub fn into_block(mut self, exits: &mut Exits) -> (Builder, Label) {
+        let Trace { steps, blocks } = self.trace;
+        let block = &blocks[0];
+        let mut flags = Flags::new(&mut self.b, self.key, steps);
+        self.block(block, &mut flags, &Facts::default().simplify_all(steps));
+        self.hand_over(&mut flags);
+        let key = self.key_after(block, &flags);
+        let exit = |pc| Exit { may_pause: true, ..Exit::to(key.at(pc)) };
+        match (block.ending, self.decision) {
+            (Ending::Next, _) => self.go_to(exits, Exit { may_pause: block.after == 0, ..exit(block.after) }),
+            (Ending::Signal(closing), _) => {
+                self.go_to(exits, Exit { closing: Some(closing), ..exit(block.after) })
+            }
+            (Ending::Branch(Some(target)), Decision::TakenIf(is_taken)) => {
+                self.b.flush();
+                self.exit_if(is_taken, |this| this.go_to(exits, exit(target)));
+                self.go_to(exits, exit(block.after));
+            }
+            (Ending::Branch(_), Decision::To(pc)) => {
+                self.b.set(PC, pc);
+                self.go_to(exits, Exit { is_computed: true, ..exit(0) });
+            }
+            (Ending::Branch(target), _) => {
+                self.go_to(exits, exit(target.expect("a register would have decided")))
+            }
+        }
+        (self.b, self.entry)
+    }
+
+    /// Where each iteration finds its values, if the trace leads back to its own key. The translation is thrown away.
+    pub fn try_as_loop(mut self) -> Option<Values> {
+        let Trace { steps, blocks } = self.trace;
+        self.values = Values::for_loop(steps);
+        let mut flags = Flags::new(&mut self.b, self.key, steps);
+        let simplifications = Facts::default().simplify_all(steps);
+        blocks.iter().for_each(|block| self.block(block, &mut flags, &simplifications));
+        let comes_round = self.key_after(blocks.last()?, &flags) == Key { version: 0, ..self.key };
+        comes_round.then(|| self.values.for_next_iteration())
+    }
+
+    /// Goes round until it is time to pause, or a branch goes another way.
+    pub fn into_loop(mut self, values: Values, exits: &mut Exits) -> (Builder, Label) {
+        let Trace { steps, blocks } = self.trace;
+        let speculates = self.key.version < SPECULATIVE_VERSIONS;
+        let facts = if speculates { Facts::for_loop(steps, &self.vu.regs) } else { Facts::default() };
+        if let Some(fails) = facts.guard(&mut self.b) {
+            let next_version = Key { version: self.key.version + 1, ..self.key };
+            self.exit_if(fails, |this| this.go_to(exits, Exit::to(next_version)));
+        }
+        self.values = values;
+        self.values.split(&mut self.b);
+        let again = self.b.label();
+        self.b.jump(again);
+        self.b.enter(again, Heat::Hot);
+        self.values.discard_unused(&mut self.b);
+
+        let mut flags = Flags::new(&mut self.b, self.key, steps);
+        let simplifications = facts.simplify_all(steps);
+        for block in blocks {
+            self.block(block, &mut flags, &simplifications);
+            let key = self.key_after(block, &flags);
+            let mut leave_for = |this: &mut Self, pc| {
+                this.hand_over(&mut flags);
+                this.go_to(exits, Exit { may_pause: true, ..Exit::to(key.at(pc)) });
+            };
+            let next = steps.get(block.steps.end).unwrap_or(&steps[0]).pc;
+            match (block.ending, self.decision) {
+                (Ending::Branch(Some(target)), Decision::TakenIf(is_taken)) if target == next => {
+                    self.exit_if(!is_taken, |this| leave_for(this, block.after));
+                }
+                (Ending::Branch(Some(target)), Decision::TakenIf(is_taken)) => {
+                    self.exit_if(is_taken, |this| leave_for(this, target));
+                }
+                _ => {}
+            }
+            self.exit_if(Condition::EXPIRED, |this| leave_for(this, next));
+        }
+        flags.go_round(&mut self.b);
+        self.b.jump(again);
+        (self.b, self.entry)
+    }
+
+    /// The key of what follows a block, but for its pc.
+    fn key_after(&self, block: &Block, flags: &Flags) -> Key {
+        flags.in_key(Key { pipeline: block.pipeline, version: 0, ..self.key })
+    }
+
+    fn block(&mut self, block: &Block, flags: &mut Flags, simplifications: &[Simplifications]) {
+        let steps = &self.trace.steps[block.steps.clone()];
+        for (step, &simplifications) in steps.iter().zip(&simplifications[block.steps.clone()]) {
+            flags.pass(&mut self.b, step.stall);
+            self.land(step.in_stall);
+            flags.show(&mut self.b, step);
+            self.pair(step, simplifications, flags);
+            flags.issue(&mut self.b);
+            self.land(step.after);
+        }
+        self.b.advance_clock(steps.iter().map(|step| u32::from(step.stall) + 1).sum::<u32>());
+    }
+
+    /// Both halves read before either writes.
+    fn pair(&mut self, step: &Step, simplifications: Simplifications, flags: &mut Flags) {
+        let DecodedPair { bits, upper, .. } = step.pair;
+        let result = self.upper(step, simplifications, flags);
+        self.lower(step, flags);
+        if let Some(((reg, fields), result)) = FloatReg::written_by(upper).zip(result) {
+            self.values.write(&mut self.b, reg, fields, result);
+        }
+        if bits.upper.i() {
+            self.b.set(Location::OWN.float(FloatReg::I), bits.lower.into_bits());
+        }
+    }
+
+    fn land(&mut self, landed: Landed) {
+        if landed.q {
+            self.land_quotient();
+        }
+        if landed.p {
+            self.land_p();
+        }
+    }
+
+    fn exit_if(&mut self, condition: Condition, leave: impl FnOnce(&mut Self)) {
+        let arm = self.b.begin_arm(condition, Heat::Warm);
+        leave(self);
+        self.b.end_arm(arm);
+    }
+
+    /// Leaves the registers and the flags where any other trace expects them.
+    fn hand_over(&mut self, flags: &mut Flags) {
+        self.values.merge(&mut self.b);
+        flags.hand_over(&mut self.b);
+    }
+
+    /// Goes on to what the exit last led to, or else ends the run.
+    fn go_to(&mut self, exits: &mut Exits, exit: Exit) {
+        let b = &mut self.b;
+        let (index, cell) = exits.add(exit);
+        b.set(EXIT, index);
+        if exit.closing.is_some() {
+            return b.leave();
+        }
+        b.flush();
+        if exit.may_pause {
+            b.leave_if(Condition::EXPIRED);
+        }
+        let code = if exit.is_computed {
+            let offset = b.word(IntOp::Multiply, PC, Exits::jump_key(0, 1));
+            let key = b.word(IntOp::Add, offset, Exits::jump_key(index, 0));
+            exits.links.look_up(b, key)
+        } else {
+            exits.links.follow(b, cell)
+        };
+        b.goto(code);
+    }
+}
