@@ -1,4 +1,4 @@
-//! Assembles the demos' own microprograms.
+//! Assembles the microprograms of the demos and the probes.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -6,7 +6,10 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    println!("cargo::rerun-if-changed=demos/twist.vcl");
-    let assembly = vu_asm::assemble_file("demos/twist.vcl", &vu_asm::Options::default())?;
-    Ok(fs::write(out.join("twist.bin"), assembly.bytes())?)
+    for (source, binary) in [("demos/twist.vcl", "twist.bin"), ("probes/work_vu1.vcl", "work_vu1.bin")] {
+        println!("cargo::rerun-if-changed={source}");
+        let assembly = vu_asm::assemble_file(source, &vu_asm::Options::default())?;
+        fs::write(out.join(binary), assembly.bytes())?;
+    }
+    Ok(())
 }

@@ -406,7 +406,7 @@ impl Debugger {
             search.format = self.display.format;
             search
         };
-        if search(origin).units().is_empty() && goal == Goal::Continue {
+        if !search(origin).wants_steps() && goal == Goal::Continue {
             return Ok((None, ScanEnd::Edge(self.timeline.start())));
         }
         let scan_end = self.timeline.scan_back(origin, 0, search, |search| {

@@ -277,10 +277,19 @@ impl Visitor for Search {
             Trigger::Change { lvalue: lvalue @ Lvalue::Register(VuId::Vu1, ..), .. } => vec![lvalue.unit()],
             Trigger::Change { lvalue, .. } if lvalue.unit() == Processor::Iop => vec![Processor::Iop],
             Trigger::Change { .. } | Trigger::Touch { is_read: false, .. } => vec![Processor::Ee],
+            Trigger::Instruction(..) => Vec::new(),
             ref trigger => trigger.unit().map_or(Processor::VUS.into(), |unit| vec![unit]),
         };
         let points = self.points.iter().filter(|point| point.is_enabled).flat_map(of_point);
         points.chain(self.goal.units()).chain(self.tells_kicks.then_some(Processor::Vu(VuId::Vu1))).collect()
+    }
+
+    fn ee_addresses(&self) -> Vec<u32> {
+        let of_point = |point: &StopPoint| match &point.trigger {
+            Trigger::Instruction(addresses, _) if point.is_enabled => addresses.clone(),
+            _ => Vec::new(),
+        };
+        self.points.iter().flat_map(of_point).collect()
     }
 
     fn visit(&mut self, moment: Moment, event: TraceEvent, scene: &mut Scene) -> ControlFlow<()> {

@@ -10,8 +10,8 @@ use super::moment::Moment;
 use super::replay::Timeline;
 use super::tracer::{Tracer, Visitor};
 
-/// Tracing is slow. When the processors that a scan wants have been idle for this much host time, it stops tracing
-/// until one of them runs again.
+/// Tracing is slow. When a scan has met nothing that it wants for this much host time, it stops tracing until one of its
+/// processors runs again, or the EE comes to one of its addresses.
 const FAST_FORWARD_AFTER: Duration = Duration::from_millis(50);
 /// How often a scan asks whether the user wants to stop it.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -54,6 +54,8 @@ impl Timeline {
         let is_open_ended = *range.end() == Moment::NEVER;
         self.seek(range.start().stride.max(self.start().stride));
         let units = visitor.units();
+        let wants_steps = visitor.wants_steps();
+        self.debuggee.machine().set_tripwires(&visitor.ee_addresses());
         let mut tracer = Tracer::new(visitor, range);
         let mut last_poll = Instant::now();
         let mut last_activity = Instant::now();
@@ -75,9 +77,10 @@ impl Timeline {
 
             let is_fast_forwarding =
                 !units.contains(&Processor::Ee) && last_activity.elapsed() > FAST_FORWARD_AFTER;
-            tracer = self.take_stride(tracer, !units.is_empty() && !is_fast_forwarding);
-            if self.last_active(&units) == Some(stride) {
-                // A wanted processor ran in a stride that was not traced, so that stride is run again.
+            self.debuggee.machine().take_trip();
+            tracer = self.take_stride(tracer, wants_steps && !is_fast_forwarding);
+            if self.debuggee.machine().take_trip() || self.last_active(&units) == Some(stride) {
+                // Something wanted ran in a stride that was not traced, so that stride is run again.
                 if is_fast_forwarding && tracer.edits.is_empty() {
                     self.seek(stride);
                     tracer = self.take_stride(tracer, true);
@@ -114,6 +117,8 @@ impl Timeline {
             let from = Moment::boundary(until.stride.saturating_sub(length)).max(earliest);
             let visitor = make_visitor(until);
             let units = visitor.units();
+            // A search of the VUs or the IOP alone can skip the strides in which they did not run.
+            let skips = !units.is_empty() && !units.contains(&Processor::Ee) && visitor.ee_addresses().is_empty();
             self.seek(from.stride);
             let last_active = self.last_active(&units);
             let (visitor, end) = self.scan(from..=until, visitor)?;
@@ -124,8 +129,6 @@ impl Timeline {
             } else if self.user_wants_stop(&mut last_poll) {
                 return Ok(ScanEnd::Interrupted(from));
             }
-            // A search of the VUs or the IOP alone can skip the strides in which they did not run.
-            let skips = !units.is_empty() && !units.contains(&Processor::Ee);
             until = if skips { Moment::boundary(last_active.map_or(0, |stride| stride + 1)) } else { from };
             length = (4 * length).clamp(1, LONGEST_WINDOW);
         }

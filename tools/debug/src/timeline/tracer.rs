@@ -16,6 +16,15 @@ pub trait Visitor: 'static {
         Processor::ALL.into()
     }
 
+    /// Of the EE's steps, it also needs those at these addresses. The machine runs at full speed between them.
+    fn ee_addresses(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    fn wants_steps(&self) -> bool {
+        !self.units().is_empty() || !self.ee_addresses().is_empty()
+    }
+
     /// A `Break` ends the search.
     fn visit(&mut self, moment: Moment, event: TraceEvent, scene: &mut Scene) -> ControlFlow<()>;
 
