@@ -5,9 +5,6 @@
 //! is busy. The back half, in `render`, owns local memory and draws the pixels. Nothing in the front
 //! depends on a pixel, so the back may run behind on other threads.
 
-// A few items serve only the SIMD kernels.
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-
 mod assembly;
 mod color;
 mod events;
@@ -27,6 +24,7 @@ mod texturing;
 mod timing;
 mod trace;
 mod transfer;
+mod vector;
 mod video;
 
 use ps2_hw::gs::{Events, Imr};

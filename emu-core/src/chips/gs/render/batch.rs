@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::coverage::{BAND_ROWS, bands_of};
-use super::scalar;
 use super::texture::Texels;
+use super::{scalar, simd};
 use crate::chips::gs::memory::{COORDINATES, PageSet, Vram};
 use crate::chips::gs::primitive::Primitive;
 use crate::chips::gs::rect::Rect;
@@ -58,14 +58,6 @@ pub type Runs<'a, 'b> = &'b mut dyn Iterator<Item = Run<'a>>;
 
 type Rasterizer = fn(Runs);
 
-fn fastest_rasterizer() -> Rasterizer {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(rasterizer) = super::avx2::detect() {
-        return rasterizer;
-    }
-    scalar::draw
-}
-
 pub struct Batch {
     vram: Arc<Vram>,
     rasterizer: Rasterizer,
@@ -91,7 +83,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(vram: Arc<Vram>, simd: bool) -> Self {
-        Self::drawn_by(vram, if simd { fastest_rasterizer() } else { scalar::draw })
+        Self::drawn_by(vram, simd::detect().filter(|_| simd).unwrap_or(scalar::draw))
     }
 
     fn drawn_by(vram: Arc<Vram>, rasterizer: Rasterizer) -> Self {

@@ -5,13 +5,12 @@
 //! are drawn a band of rows at a time, on any thread. A command that touches the batch's pages has
 //! the batch drawn first.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod batch;
 mod chunk;
 mod coverage;
 mod planes;
 mod scalar;
+mod simd;
 mod texture;
 mod texture_cache;
 mod tracer;

@@ -11,3 +11,5 @@ mod signals;
 mod textures;
 mod timing;
 mod transfers;
+
+pub use random::seeded;

@@ -9,13 +9,11 @@ mod pipeline;
 mod sampler;
 mod surface;
 mod triangle;
-mod vector;
 
 use ps2_hw::gs::{DepthTest, ScanMask};
 
 use self::pipeline::{Fragment, Pipeline};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
-use self::vector::Ints;
 use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
@@ -23,6 +21,7 @@ use crate::chips::gs::Rect;
 use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::state::DrawState;
 use crate::chips::gs::texturing::Detail;
+use crate::chips::gs::vector::{self, Ints};
 
 /// Pixels across a group.
 const GROUP_WIDTH: i32 = 4;
@@ -35,11 +34,10 @@ type Queue<'a> = Vec<Fragment<'a>>;
 const QUEUE: usize = 32;
 
 /// The way into this module, if the processor can run it.
-#[allow(unsafe_code)]
+#[allow(unsafe_code, unused_unsafe)]
 pub fn detect() -> Option<fn(Runs)> {
-    let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
     // SAFETY: the closure is handed out only if the processor has the features that `draw` enables.
-    supported.then_some(|runs| unsafe { draw(runs) })
+    vector::is_supported().then_some(|runs| unsafe { draw(runs) })
 }
 
 /// A group's place on the screen.
@@ -75,7 +73,7 @@ fn changes_pixels_singly(state: &DrawState) -> bool {
     tests || state.fog.is_some() || state.antialias.is_some() || state.dither.is_some()
 }
 
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw(runs: Runs) {
     let mut queue = Vec::with_capacity(QUEUE);
     for run in runs {
@@ -84,7 +82,7 @@ fn draw(runs: Runs) {
 }
 
 /// The queue is only as long as the runs so far have called for, and is all free between them.
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
     let state = &run.draw.state;
     let is_fill = state.texturing.is_none()
@@ -105,7 +103,7 @@ fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
     }
 }
 
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Queue<'a>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
         (true, false) => draw_specialised::<SAMPLING, true, false>(run, queue),
@@ -115,7 +113,7 @@ fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Queue<'a>) {
     }
 }
 
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
 fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     run: Run<'a>,
@@ -181,7 +179,7 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
 
 /// Texturing is a long chain of steps that each wait for the last. Taking a queue of fragments through
 /// one stage at a time lets the host overlap them.
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
 fn drain<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,

@@ -1,18 +1,18 @@
 //! Sprites whose pixels are all alike: clears, mostly.
 
 use super::surface::Surface;
-use super::vector::Ints;
 use super::{GROUP_WIDTH, LANE_X, LANE_Y};
 use crate::chips::gs::color;
 use crate::chips::gs::memory::Buffer;
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::coverage;
+use crate::chips::gs::vector::Ints;
 
 /// Two groups side by side, which fill one of the host's cache lines.
 const COLUMN_WIDTH: i32 = 2 * GROUP_WIDTH;
 
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 pub fn draw(run: Run) {
     let state = &run.draw.state;
     let (frame, depth) = (state.target.frame, state.target.depth);

@@ -4,10 +4,10 @@ use std::sync::atomic::AtomicU32;
 
 use super::Group;
 use super::colors::Colors;
-use super::vector::{Floats, Ints, Table};
 use crate::chips::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
 use crate::chips::gs::render::texture::Texels;
 use crate::chips::gs::texturing::{FRACTION_BITS, Filter, LOG2, Texturing, WHOLE};
+use crate::chips::gs::vector::{Floats, Ints, Table};
 
 /// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
 pub const UNTEXTURED: u8 = 0;

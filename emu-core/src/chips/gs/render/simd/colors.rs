@@ -2,9 +2,9 @@
 
 use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor, TexFunction};
 
-use super::vector::Ints;
 use crate::chips::gs::color::FIELDS_16;
 use crate::chips::gs::texturing::{FRACTION_BITS, Texturing};
+use crate::chips::gs::vector::Ints;
 
 /// Each lane of `rb` has red in its low half and blue in its high; `ga` has green and alpha.
 #[derive(Clone, Copy)]

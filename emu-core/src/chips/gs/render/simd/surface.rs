@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicU32;
 use ps2_hw::gs::{Psm, WIDTH_UNIT};
 
 use super::GROUP_WIDTH;
-use super::vector::Ints;
 use crate::chips::gs::memory::{BLOCK_WORDS, Buffer, COORDINATES, PAGE_WORDS, VRAM_WORDS, Vram, swizzle};
+use crate::chips::gs::vector::Ints;
 
 const GROUP_WORDS: usize = 8;
 const GROUPS: usize = VRAM_WORDS / GROUP_WORDS;

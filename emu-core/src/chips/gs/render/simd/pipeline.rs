@@ -5,11 +5,11 @@ use ps2_hw::gs::{AlphaTest, DepthTest, Dimx};
 use super::colors::{self, Blender, Colors};
 use super::sampler::{Lookup, Sampler, UNTEXTURED};
 use super::surface::{PixelsAt, RowPair, Surface};
-use super::vector::{Ints, prefetch};
 use super::{Group, LANE_X, LANE_Y};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::planes::{Attribute, Planes};
 use crate::chips::gs::state::{Antialias, DrawState};
+use crate::chips::gs::vector::{Ints, prefetch};
 use crate::chips::gs::{Rect, color};
 
 /// A group on its way through the pipeline.

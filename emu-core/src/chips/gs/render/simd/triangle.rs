@@ -1,7 +1,7 @@
 //! A triangle's spans, eight rows at a time.
 
-use super::vector::Ints;
 use crate::chips::gs::render::coverage::{Edge, Outline, Spans};
+use crate::chips::gs::vector::Ints;
 
 const ROWS: usize = 8;
 

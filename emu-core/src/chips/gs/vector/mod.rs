@@ -1,0 +1,257 @@
+//! Vectors of eight lanes, over which the GS's SIMD kernels are written once for every host.
+//!
+//! `plain` defines each basic operation, a lane at a time. `avx2` and `neon` give the same bits with the
+//! host's instructions. This file builds the other operations from those.
+//!
+//! Not every x86-64 has AVX2, so a kernel may run only if [`is_supported`] says so. That check is what makes
+//! the instructions here safe. A kernel also enables the features with `target_feature`, and all that it
+//! calls is either such a kernel or `#[inline(always)]`. A closure inherits the features only from a kernel
+//! that it is written in: anywhere else, each of its operations may become a call.
+
+#![allow(unsafe_code)]
+
+#[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "plain.rs")]
+mod host;
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod tests;
+
+use std::ops::Not;
+use std::sync::atomic::AtomicU32;
+
+pub use self::host::{Doubles, Floats, Ints, is_supported, prefetch};
+
+pub const LANES: usize = 8;
+
+impl Not for Ints {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::mask(true)
+    }
+}
+
+impl Ints {
+    #[inline(always)]
+    pub fn new(lanes: [i32; LANES]) -> Self {
+        bytemuck::cast(lanes)
+    }
+
+    #[inline(always)]
+    pub fn lanes(self) -> [i32; LANES] {
+        bytemuck::cast(self)
+    }
+
+    /// One lane of a vector that is in memory.
+    #[inline(always)]
+    pub fn lane(&self, index: usize) -> i32 {
+        bytemuck::cast_ref::<Self, [i32; LANES]>(self)[index % LANES]
+    }
+
+    /// Each lane's own number.
+    #[inline(always)]
+    pub fn numbers() -> Self {
+        Self::new([0, 1, 2, 3, 4, 5, 6, 7])
+    }
+
+    /// Four 64-bit lanes.
+    #[inline(always)]
+    pub fn wide(lanes: [u64; 4]) -> Self {
+        bytemuck::cast(lanes)
+    }
+
+    /// Every bit set, or none.
+    #[inline(always)]
+    pub fn mask(set: bool) -> Self {
+        Self::splat(-i32::from(set))
+    }
+
+    #[inline(always)]
+    pub fn bits(bits: u32) -> Self {
+        Self::splat(bits as i32)
+    }
+
+    /// The same low and high half in every lane.
+    #[inline(always)]
+    pub fn halves(low: i16, high: i16) -> Self {
+        Self::splat(i32::from(low as u16) | i32::from(high) << 16)
+    }
+
+    /// The floats that have these bits.
+    #[inline(always)]
+    pub fn as_floats(self) -> Floats {
+        bytemuck::cast(self)
+    }
+
+    /// `yes` in the bits that are set, and `no` in the others.
+    #[inline(always)]
+    pub fn choose(self, yes: Self, no: Self) -> Self {
+        (yes & self) | self.clears(no)
+    }
+
+    /// Which lanes are at least `start` and less than `end`.
+    #[inline(always)]
+    pub fn between(self, start: i32, end: i32) -> Self {
+        Self::splat(start).exceeds(self).clears(Self::splat(end).exceeds(self))
+    }
+
+    /// The quotient, rounded down. Neither operand may be negative, and their sum must be below 2^24. Then
+    /// a float is precise enough not to round a quotient up to the next whole number.
+    #[inline(always)]
+    pub fn divide_small(self, divisor: Self) -> Self {
+        (self.to_floats() / divisor.to_floats()).truncate()
+    }
+
+    /// The numbers of the lanes whose bits are set in `chosen`, in order from the first lane.
+    #[inline(always)]
+    pub fn numbers_of(chosen: u8) -> Self {
+        Self::from_bytes(&PACKINGS[usize::from(chosen)].from)
+    }
+
+    /// Moves the chosen lanes to the front.
+    #[inline(always)]
+    pub fn pack(self, chosen: u8) -> Self {
+        self.look_up(Self::numbers_of(chosen))
+    }
+
+    /// Moves the lanes at the front out to the chosen ones. This undoes [`Ints::pack`].
+    #[inline(always)]
+    pub fn spread(self, chosen: u8) -> Self {
+        self.look_up(Self::from_bytes(&PACKINGS[usize::from(chosen)].to))
+    }
+
+    #[inline(always)]
+    pub fn load(words: &[AtomicU32; LANES]) -> Self {
+        // SAFETY: the reference covers the 32 bytes. No other thread is using them: threads draw different
+        // bands, and only of batches whose pixels share no memory.
+        unsafe { words.as_ptr().cast::<Self>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub fn store(self, words: &[AtomicU32; LANES]) {
+        // SAFETY: as for `load`; atomics may be written through a shared reference.
+        unsafe { words.as_ptr().cast_mut().cast::<Self>().write_unaligned(self) }
+    }
+
+    /// The lanes, by way of memory, which is quicker than taking them out one by one.
+    #[inline(always)]
+    fn indices(self) -> [u32; LANES] {
+        std::hint::black_box(bytemuck::cast(self))
+    }
+
+    /// The words of `table` that the lanes number. A lane out of range gets the last.
+    #[inline(always)]
+    pub fn gather<T: Word>(self, table: Table<T>) -> Self {
+        let indices = self.min_unsigned(table.last).indices();
+        let mut words = [0; LANES];
+        for (word, index) in words.iter_mut().zip(indices) {
+            // SAFETY: the index is inside a table of 32-bit words. Textures are not decoded while a batch
+            // that samples them is drawn.
+            *word = unsafe { table.words.as_ptr().add(index as usize).cast::<i32>().read() };
+        }
+        Self::from_words(words)
+    }
+
+    /// The words of `table` that the lanes number, and the words that follow them.
+    #[inline(always)]
+    pub fn gather_pairs(self, table: Table<AtomicU32>) -> [Self; 2] {
+        let indices = self.min_unsigned(table.last - Self::splat(1)).indices();
+        let mut pairs = [0; LANES];
+        for (pair, index) in pairs.iter_mut().zip(indices) {
+            // SAFETY: as for `gather`. A table has at least two words, so both of the pair are inside it.
+            *pair = unsafe { table.words.as_ptr().add(index as usize).cast::<u64>().read_unaligned() };
+        }
+        Self::from_word_pairs(pairs)
+    }
+}
+
+impl Floats {
+    #[inline(always)]
+    pub fn to_bits(self) -> Ints {
+        bytemuck::cast(self)
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        (self.to_bits() & Ints::splat(i32::MAX)).as_floats()
+    }
+
+    /// These in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn where_else(self, mask: Ints, other: Self) -> Self {
+        mask.choose(self.to_bits(), other.to_bits()).as_floats()
+    }
+
+    #[inline(always)]
+    pub fn look_up(self, lanes: Ints) -> Self {
+        self.to_bits().look_up(lanes).as_floats()
+    }
+}
+
+impl Doubles {
+    /// The first four lanes' bits, and the last four's, as 64-bit lanes.
+    #[inline(always)]
+    pub fn to_bits(self) -> [Ints; 2] {
+        bytemuck::cast(self)
+    }
+
+    /// Keeps only these bits of each lane.
+    #[inline(always)]
+    pub fn masked(self, bits: u64) -> Self {
+        let [first, last] = self.to_bits();
+        bytemuck::cast([first & Ints::splat_wide(bits), last & Ints::splat_wide(bits)])
+    }
+}
+
+/// How some chosen lanes move to the front of a vector.
+#[derive(Clone, Copy)]
+struct Packing {
+    /// For each lane at the front, the lane that it comes from.
+    from: [u8; LANES],
+    /// For each chosen lane, the lane that it goes to.
+    to: [u8; LANES],
+}
+
+/// By a bit for each chosen lane.
+static PACKINGS: [Packing; 1 << LANES] = {
+    let mut packings = [Packing { from: [0; LANES], to: [0; LANES] }; 1 << LANES];
+    let mut index = 0;
+    while index < LANES << LANES {
+        let (chosen, lane) = (index / LANES, index % LANES);
+        if chosen >> lane & 1 == 1 {
+            let earlier = (chosen % (1 << lane)).count_ones();
+            packings[chosen].from[earlier as usize] = lane as u8;
+            packings[chosen].to[lane] = earlier as u8;
+        }
+        index += 1;
+    }
+    packings
+};
+
+/// 32 bits, any value of which is valid.
+pub trait Word {}
+impl Word for AtomicU32 {}
+impl Word for i32 {}
+
+/// Words to gather from.
+pub struct Table<'a, T> {
+    words: &'a [T],
+    last: Ints,
+}
+
+impl<T> Copy for Table<'_, T> {}
+impl<T> Clone for Table<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, T> Table<'a, T> {
+    #[inline(always)]
+    pub fn new(words: &'a [T]) -> Self {
+        let last =
+            i32::try_from(words.len()).ok().filter(|&length| length > 1).expect("a table of sane length") - 1;
+        Self { words, last: Ints::splat(last) }
+    }
+}
