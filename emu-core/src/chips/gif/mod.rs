@@ -4,6 +4,7 @@
 //! priority, a path gets the GIF between packets and keeps it to the end of its own.
 
 pub mod packet;
+mod vertices;
 
 use ps2_hw::gif::{self, GifCtrl, GifMode, GifStat};
 

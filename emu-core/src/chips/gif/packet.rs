@@ -3,8 +3,9 @@
 use ps2_hw::gif::*;
 use ps2_hw::gs::Reg;
 
+use super::vertices::{self, Layout};
 use crate::Cycles;
-use crate::chips::gs::Gs;
+use crate::chips::gs::{Bulk, Gs};
 
 /// The GIF takes a cycle over a tag, as it does over a write.
 const TAG: Cycles = Cycles::bus(1);
@@ -25,6 +26,8 @@ pub struct Packet {
     tag: GifTag,
     /// The tag's register list.
     descriptors: [Descriptor; MOST_REGISTERS],
+    /// The layout of its PACKED data, if that is all vertices.
+    layout: Option<Layout>,
     /// A tag has been read, and the packet's end has not.
     open: bool,
     loops_left: u32,
@@ -81,8 +84,10 @@ impl Packet {
 
     fn start(&mut self, tag: GifTag, at: Cycles, gs: &mut Gs) -> Cycles {
         let descriptors = std::array::from_fn(|index| tag.descriptor(index as u32));
-        *self =
-            Self { tag, descriptors, open: true, loops_left: tag.nloop(), register: 0, q: 1f32.to_bits() };
+        let list = &descriptors[..tag.register_count() as usize];
+        let layout = if tag.flg() == Format::Packed { Layout::of(list) } else { None };
+        let q = 1f32.to_bits();
+        *self = Self { tag, descriptors, layout, open: true, loops_left: tag.nloop(), register: 0, q };
         if !tag.pre() || tag.flg() != Format::Packed || tag.nloop() == 0 {
             return at + TAG;
         }
@@ -99,12 +104,60 @@ impl Packet {
         self.loops_left -= register / count;
     }
 
+    /// Returns how many quadwords it took, and when the GIF can go on.
+    fn packed(&mut self, data: &[u128], at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
+        let left = self.loops_left * self.tag.register_count() - self.register;
+        let mut data = &data[..data.len().min(left as usize)];
+        if let Some(layout) = self.layout {
+            let vertex_left = layout.qwords - self.register as usize % layout.qwords;
+            match gs.bulk(data.len() / layout.qwords, layout.qwords, at, until) {
+                Bulk::Ready(count) if vertex_left == layout.qwords => {
+                    return self.packed_in_bulk(layout, &data[..count * layout.qwords], at, until, gs);
+                }
+                // It is worth asking again at the next vertex.
+                Bulk::Ready(_) | Bulk::NotYet => data = &data[..vertex_left],
+                Bulk::No => {}
+            }
+        }
+        self.packed_singly(data, at, until, gs)
+    }
+
     #[inline(never)]
-    fn packed(&mut self, data: &[u128], mut at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
+    fn packed_in_bulk(
+        &mut self,
+        layout: Layout,
+        data: &[u128],
+        at: Cycles,
+        until: Cycles,
+        gs: &mut Gs,
+    ) -> (usize, Cycles) {
+        // Every vertex writes the same registers, so none depends on the one before.
+        let (before, q) = (gs.blank_kick(), self.q);
+        let kicks = data.chunks_exact(layout.qwords).map(|vertex| layout.read(vertex, before, q));
+        let (count, at) = gs.kick_all(kicks, layout.qwords, at, until);
+        let taken = count * layout.qwords;
+        // The registers are left as the last vertex wrote them.
+        for (index, &qword) in data[taken - layout.qwords..taken - 1].iter().enumerate() {
+            self.write_packed(self.descriptors[index], qword, gs);
+        }
+        if layout.has_xyzf {
+            gs.set_fog(PackedXyzf::from_bits(data[taken - 1]).f());
+        }
+        self.step(taken as u32);
+        (taken, at)
+    }
+
+    #[inline(never)]
+    fn packed_singly(
+        &mut self,
+        data: &[u128],
+        mut at: Cycles,
+        until: Cycles,
+        gs: &mut Gs,
+    ) -> (usize, Cycles) {
         let (count, mut register) = (self.tag.register_count() as usize, self.register as usize);
-        let length = data.len().min(self.loops_left as usize * count - register);
         let mut taken = 0;
-        for &qword in &data[..length] {
+        for &qword in data {
             taken += 1;
             let descriptor = self.descriptors[register % MOST_REGISTERS];
             register = if register + 1 == count { 0 } else { register + 1 };
@@ -122,10 +175,7 @@ impl Packet {
     #[inline(always)]
     fn write_packed(&mut self, descriptor: Descriptor, qword: u128, gs: &mut Gs) -> bool {
         match descriptor {
-            Descriptor::Rgbaq => {
-                let color = PackedRgba::from_bits(qword);
-                gs.set_rgbaq(u32::from_le_bytes([color.r(), color.g(), color.b(), color.a()]), self.q);
-            }
+            Descriptor::Rgbaq => gs.set_rgbaq(vertices::rgba(qword), self.q),
             Descriptor::St => {
                 let stq = PackedStq::from_bits(qword);
                 self.q = stq.q();

@@ -24,8 +24,8 @@ pub struct VertexQueue {
 
 /// What a kick needs of the drawing registers.
 #[derive(Clone, Copy, Default)]
-struct VertexFormat {
-    kind: PrimKind,
+pub struct VertexFormat {
+    pub kind: PrimKind,
     /// Vertices of a primitive that come before its last.
     leading: usize,
     offset: (i32, i32),
@@ -33,7 +33,32 @@ struct VertexFormat {
     uses_uv: bool,
 }
 
+impl VertexFormat {
+    /// The texture's size in sixteenths of a texel, if vertices give their place in it by S and T.
+    #[inline(always)]
+    pub fn st_scale(&self, state: &DrawState) -> Option<[f32; 2]> {
+        state.texturing.as_ref().filter(|_| self.uses_st).map(|texturing| texturing.scale)
+    }
+}
+
 impl VertexQueue {
+    #[inline(always)]
+    pub fn format(&self) -> VertexFormat {
+        self.format
+    }
+
+    /// The vertices that the next primitive has so far.
+    #[inline(always)]
+    pub fn waiting(&self) -> &[Vertex] {
+        &self.next.vertices[..self.length]
+    }
+
+    #[inline(always)]
+    pub fn refill(&mut self, waiting: &[Vertex]) {
+        self.next.vertices[..waiting.len()].copy_from_slice(waiting);
+        self.length = waiting.len();
+    }
+
     pub fn clear(&mut self) {
         self.length = 0;
     }
@@ -53,20 +78,38 @@ impl VertexQueue {
     }
 }
 
-#[inline(always)]
-fn vertex(registers: &Registers, format: &VertexFormat, x: u16, y: u16, z: u32) -> Vertex {
-    let (x, y) = (i32::from(x) - format.offset.0, i32::from(y) - format.offset.1);
-    let mut vertex =
-        Vertex { x, y, z, rgba: registers.rgba, s: 0.0, t: 0.0, q: 1.0, fog: registers.fog.into() };
-    if format.uses_st {
-        vertex.s = coordinate(registers.st[0]);
-        vertex.t = coordinate(registers.st[1]);
-        vertex.q = coordinate(registers.q);
-    } else if format.uses_uv {
-        vertex.s = registers.uv[0].into();
-        vertex.t = registers.uv[1].into();
+/// A write of a vertex's position, with what the other vertex registers then hold.
+#[derive(Clone, Copy)]
+pub struct Kick {
+    pub x: u16,
+    pub y: u16,
+    pub z: u32,
+    /// Whether a primitive that it completes is drawn.
+    pub draws: bool,
+    pub rgba: u32,
+    pub q: u32,
+    pub st: [u32; 2],
+    pub uv: [u16; 2],
+    pub fog: u8,
+}
+
+impl Kick {
+    #[inline(always)]
+    pub(super) fn vertex(&self, format: &VertexFormat) -> Vertex {
+        let x = i32::from(self.x) - format.offset.0;
+        let y = i32::from(self.y) - format.offset.1;
+        let mut vertex =
+            Vertex { x, y, z: self.z, rgba: self.rgba, s: 0.0, t: 0.0, q: 1.0, fog: self.fog.into() };
+        if format.uses_st {
+            vertex.s = coordinate(self.st[0]);
+            vertex.t = coordinate(self.st[1]);
+            vertex.q = coordinate(self.q);
+        } else if format.uses_uv {
+            vertex.s = self.uv[0].into();
+            vertex.t = self.uv[1].into();
+        }
+        vertex
     }
-    vertex
 }
 
 #[inline(always)]
@@ -86,12 +129,19 @@ fn outside(a: &Vertex, b: &Vertex, area: i64) -> Side {
 }
 
 impl Gs {
+    /// The vertex registers as they stand, with no position.
+    #[inline(always)]
+    pub(crate) fn blank_kick(&self) -> Kick {
+        let Registers { rgba, q, st, uv, fog, .. } = self.chip.registers;
+        Kick { x: 0, y: 0, z: 0, draws: false, rgba, q, st, uv, fog }
+    }
+
     /// Queues a vertex. If it completes a primitive, `draws` says whether that is drawn.
     #[inline(always)]
     pub(crate) fn kick(&mut self, x: u16, y: u16, z: u32, draws: bool) {
-        let Chip { registers, vertices: queue, .. } = &mut self.chip;
+        let last = Kick { x, y, z, draws, ..self.blank_kick() }.vertex(&self.chip.vertices.format);
+        let queue = &mut self.chip.vertices;
         let kind = queue.format.kind;
-        let last = vertex(registers, &queue.format, x, y, z);
         if queue.length < queue.format.leading {
             queue.next.vertices[queue.length % 2] = last;
             queue.length += 1;
@@ -135,21 +185,12 @@ impl Gs {
         let Some(state) = &self.state else { return };
         let Chip { vertices: VertexQueue { next, format, .. }, timing, stats, .. } = &mut self.chip;
         next.shape = shape_of(VERTICES, SPRITE);
-        let [first, second, last] = &mut next.vertices;
-        let colors = (first.rgba, second.rgba);
-        if SPRITE {
-            first.z = last.z;
-            first.q = last.q;
-            first.fog = last.fog;
-        }
-        if SPRITE || !state.gouraud {
-            first.rgba = last.rgba;
-            second.rgba = last.rgba;
-        }
+        let colors = (next.vertices[0].rgba, next.vertices[1].rgba);
+        next.flatten(SPRITE, state.gouraud);
         stats.primitives += 1;
         timing.set_up();
         let mut emitter = Emitter { timing, stats, backend: &mut self.backend, log: &mut self.log, state };
-        let scale = state.texturing.as_ref().filter(|_| format.uses_st).map(|texturing| texturing.scale);
+        let scale = format.st_scale(state);
         // A strip's next primitive needs the vertices as they came.
         let mut tamed;
         let primitive = match scale.filter(|&scale| stq::is_extreme(&next.vertices, scale)) {
@@ -218,7 +259,8 @@ impl Emitter<'_> {
             return;
         }
         primitive.bounds = bounds;
-        let time = self.timing.draw(primitive, self.state, self.stats);
+        let cost = self.timing.cost_model().cost(primitive, self.state);
+        let time = self.timing.charge(cost, self.stats);
         self.log.record(|| GsEvent::Draw { primitive: *primitive, time });
         if self.state.writes != Writes::NOTHING {
             self.backend.draw(primitive);

@@ -6,8 +6,10 @@
 //! depends on a pixel, so the back may run behind on other threads.
 
 mod assembly;
+mod bulk;
 mod color;
 mod events;
+mod lanes;
 mod memory;
 mod output;
 mod primitive;
@@ -34,6 +36,8 @@ pub use self::output::Picture;
 pub use self::render::{Fragment, Verdict};
 pub use self::video::VideoTiming;
 
+pub(crate) use self::assembly::Kick;
+pub(crate) use self::bulk::Bulk;
 pub(crate) use self::events::GsEvent;
 pub(crate) use self::memory::{Buffer, PageSet};
 pub(crate) use self::primitive::{PIXEL, Primitive, Shape, Vertex};
@@ -104,6 +108,8 @@ pub struct Gs {
     chip: Chip,
     /// What the registers mean for drawing; `None` once a write has made it stale.
     state: Option<state::DrawState>,
+    /// Present if vertices may be taken in bulk.
+    bulk_workspace: Option<Box<bulk::Workspace>>,
     backend: render::Backend,
     flicker_filter: output::FlickerFilter,
     pub(crate) log: Log<GsEvent>,
@@ -129,6 +135,7 @@ impl Gs {
         Self {
             chip: Chip { written_imr: Imr::new().with_masked(Events::all()).into_bits(), ..Chip::default() },
             state: None,
+            bulk_workspace: options.simd.then(bulk::Workspace::new).flatten(),
             backend: render::Backend::new(options),
             flicker_filter: output::FlickerFilter::default(),
             log: Log::default(),

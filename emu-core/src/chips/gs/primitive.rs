@@ -1,5 +1,7 @@
 //! Primitives, as the rasterizer and the time model receive them.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::rect::Rect;
 
 /// Vertex coordinates have this many fraction bits. Pixel centres lie on whole coordinates.
@@ -17,7 +19,8 @@ pub fn nearest(coordinate: i32) -> i32 {
     (coordinate + PIXEL / 2) >> SUBPIXEL_BITS
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Vertex {
     /// In the window, in sixteenths of a pixel.
     pub x: i32,
@@ -73,6 +76,23 @@ pub struct Primitive {
     /// Pixels inside the scissor that it may touch. Never empty.
     pub bounds: Rect,
     pub shape: Shape,
+}
+
+impl Primitive {
+    /// Gives every vertex the values that only the last one decides.
+    #[inline(always)]
+    pub(super) fn flatten(&mut self, is_sprite: bool, gouraud: bool) {
+        let [first, second, last] = &mut self.vertices;
+        if is_sprite {
+            first.z = last.z;
+            first.q = last.q;
+            first.fog = last.fog;
+        }
+        if is_sprite || !gouraud {
+            first.rgba = last.rgba;
+            second.rgba = last.rgba;
+        }
+    }
 }
 
 /// Twice a triangle's signed area, in square sixteenths of a pixel.

@@ -4,7 +4,9 @@
 //! takes the precision of a small one, and a Q below the grid's step is zero. It has no infinity or NaN.
 //! The grid is applied where it shows in a sprite or a triangle with one Q, and where IEEE floats would not do.
 
+use super::lanes::{self, Vertices};
 use super::primitive::Vertex;
+use super::vector::Ints;
 
 const SIGN: u32 = 1 << 31;
 const FRACTION_BITS: u32 = 23;
@@ -44,6 +46,24 @@ pub fn is_extreme(vertices: &[Vertex; 3], scale: [f32; 2]) -> bool {
     let least_q = exponent(vertices[0].q).min(exponent(vertices[1].q)).min(exponent(vertices[2].q));
     let step_in_sixteenths = greatest - GRID_BITS - least_q + exponent(scale[0]).max(exponent(scale[1]));
     greatest > TAME || least_q < -TAME || step_in_sixteenths > 0 && has_one_q(vertices)
+}
+
+/// [`is_extreme`] for eight primitives.
+#[inline(always)]
+pub fn are_extreme([a, b, c]: &[Vertices; 3], scale: [f32; 2]) -> Ints {
+    // With the sign clear, floats' bits are in the order of their exponents.
+    let mut greatest = Ints::splat(0);
+    let mut least_q = Ints::splat(i32::MAX);
+    for Vertices { s, t, q, .. } in [a, b, c] {
+        greatest = greatest.max(s.abs().to_bits()).max(t.abs().to_bits()).max(q.abs().to_bits());
+        least_q = least_q.min(q.abs().to_bits());
+    }
+    let greatest = lanes::exponent(greatest.as_floats());
+    let least_q = lanes::exponent(least_q.as_floats());
+    let has_one_q = a.q.to_bits().equals(b.q.to_bits()) & b.q.to_bits().equals(c.q.to_bits());
+    let shows_from = GRID_BITS - exponent(scale[0]).max(exponent(scale[1]));
+    let step_shows = (greatest - least_q).exceeds(Ints::splat(shows_from));
+    greatest.exceeds(Ints::splat(TAME)) | Ints::splat(-TAME).exceeds(least_q) | step_shows & has_one_q
 }
 
 /// `value` in steps of the grid, rounded down.

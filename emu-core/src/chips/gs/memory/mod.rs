@@ -36,10 +36,13 @@ impl Buffer {
         Self { base: page * BLOCKS_PER_PAGE, width, psm }
     }
 
+    pub fn pages_across(self) -> u32 {
+        (self.width * WIDTH_UNIT) >> self.psm.page_size().0.trailing_zeros()
+    }
+
     /// The first block of the page at (`column`, `row`), not wrapped.
     pub fn page_base(self, column: u32, row: u32) -> u32 {
-        let pages_across = (self.width * WIDTH_UNIT) >> self.psm.page_size().0.trailing_zeros();
-        self.base + (row * pages_across + column) * BLOCKS_PER_PAGE
+        self.base + (row * self.pages_across() + column) * BLOCKS_PER_PAGE
     }
 
     /// The pages that hold a rectangle.

@@ -48,6 +48,21 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     #[inline(always)]
+    pub fn len(self) -> usize {
+        self.chosen.len()
+    }
+
+    #[inline(always)]
+    pub fn primitive(self, index: usize) -> &'a Primitive {
+        &self.all[usize::from(self.chosen[index].primitive)]
+    }
+
+    #[inline(always)]
+    pub fn part(self, primitives: Range<usize>) -> Self {
+        Self { chosen: &self.chosen[primitives], ..self }
+    }
+
+    #[inline(always)]
     pub fn primitives(self) -> impl Iterator<Item = &'a Primitive> {
         self.chosen.iter().map(|entry| &self.all[usize::from(entry.primitive)])
     }
@@ -174,6 +189,30 @@ impl Batch {
             self.grow(primitive.bounds);
         }
         grows
+    }
+
+    /// Adds primitives as [`Batch::push`] does, until it is full or one would make its pages grow. Returns how
+    /// many it has added.
+    pub fn extend(&mut self, primitives: &[Primitive]) -> usize {
+        let first = self.primitives.len();
+        let draw = self.draws.len() as u16 - 1;
+        let paged = self.paged;
+        let mut pixels = 0;
+        let mut end = first;
+        for &Primitive { bounds, .. } in primitives.iter().take(MOST_PRIMITIVES.saturating_sub(first)) {
+            if !paged.contains(bounds) {
+                break;
+            }
+            for band in bands_of(bounds) {
+                self.bins[band].push(Entry { primitive: end as u16, draw });
+            }
+            pixels += u64::from(bounds.area());
+            end += 1;
+        }
+        self.pixels += pixels;
+        self.entries.extend((first as u16..end as u16).map(|primitive| Entry { primitive, draw }));
+        self.primitives.extend_from_slice(&primitives[..end - first]);
+        end - first
     }
 
     fn grow(&mut self, bounds: Rect) {

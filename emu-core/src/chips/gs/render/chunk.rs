@@ -73,14 +73,14 @@ impl Chunk {
     pub fn run(&mut self, renderer: &mut Renderer) {
         let mut drawn = 0;
         for (before, change) in self.changes.drain(..) {
-            self.primitives[drawn..before].iter().for_each(|primitive| renderer.draw(primitive));
+            renderer.draw_all(&self.primitives[drawn..before]);
             drawn = before;
             match change {
                 Change::State(state) => renderer.set_state(state),
                 Change::Memory(command) => renderer.execute(command),
             }
         }
-        self.primitives[drawn..].iter().for_each(|primitive| renderer.draw(primitive));
+        renderer.draw_all(&self.primitives[drawn..]);
         self.primitives.clear();
         self.pixels = 0;
     }

@@ -84,6 +84,13 @@ impl Backend {
         }
     }
 
+    pub fn draw_all(&mut self, primitives: &[Primitive]) {
+        match self {
+            Self::Direct(renderer) => renderer.draw_all(primitives),
+            Self::Threaded(workers) => workers.draw_all(primitives),
+        }
+    }
+
     /// Carries out every command so far, and lends the renderer.
     pub fn finish<T>(&mut self, visit: impl FnOnce(&mut Renderer) -> T) -> T {
         match self {
@@ -233,6 +240,19 @@ impl Renderer {
         }
         if self.batch.push(primitive) {
             self.textures.pages_changing(self.batch.pages());
+        }
+        if self.batch.is_full() {
+            self.flush();
+        }
+    }
+
+    fn draw_all(&mut self, mut primitives: &[Primitive]) {
+        while let Some(primitive) = primitives.split_off_first() {
+            self.draw(primitive);
+            // Most of the rest call for no change but to the batch's lists.
+            if self.current_in_batch && !self.textures.needs_watching() {
+                primitives = &primitives[self.batch.extend(primitives)..];
+            }
         }
         if self.batch.is_full() {
             self.flush();

@@ -4,6 +4,8 @@
 //! order or the grouping in which pixels are drawn. Integer planes wrap: they overflow far from a
 //! thin primitive, and are back in range inside it.
 
+use bytemuck::Zeroable;
+
 use crate::chips::gs::color;
 use crate::chips::gs::primitive::{
     self, Border, PIXEL, Primitive, SUBPIXEL_BITS, Shape, Side, Vertex, least_and_greatest, nearest,
@@ -31,11 +33,15 @@ pub const BYTE_FRACTION: u32 = 24;
 pub const TEXEL_FRACTION: u32 = 16;
 /// Fraction bits below Z.
 pub const DEPTH_FRACTION: u32 = 32;
+/// Added to a Z plane. It is more than the rounding error, as for the other planes.
+pub const DEPTH_SLACK: u64 = 1 << (DEPTH_FRACTION - 12);
+/// What [`shorten_gradients`] drops from a double.
+pub const DROPPED_RECIPROCAL_BITS: u32 = f64::MANTISSA_DIGITS - 8;
 /// U and V planes serve only within this many sixteenths of zero.
-const TEXEL_LIMIT: f32 = (i16::MAX - 4 * WHOLE as i16) as f32;
+pub const TEXEL_LIMIT: f32 = (i16::MAX - 4 * WHOLE as i16) as f32;
 
 /// `origin + dx * x + dy * y`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Zeroable)]
 pub struct Plane<T> {
     pub origin: T,
     pub dx: T,
@@ -94,7 +100,7 @@ impl Weights {
 }
 
 /// Adding this to a number below 2^51 rounds it, and leaves the integer in the sum's mantissa.
-const ROUNDER: f64 = (3u64 << 51) as f64;
+pub const ROUNDER: f64 = (3u64 << 51) as f64;
 
 /// The nearest integer, modulo 2^64.
 #[inline(always)]
@@ -154,9 +160,8 @@ fn fringe_coverage(a: &Vertex, b: &Vertex, (side, border): (Side, Border), ancho
 /// ARMSX2's authors measured this on a console.
 #[inline(always)]
 fn shorten_gradients(vertices: &[Vertex; 3], values: &mut [[f64; ATTRIBUTES]; 3]) {
-    const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 8;
     let area = primitive::double_area(vertices).abs() as f64;
-    let reciprocal = f64::from_bits(area.recip().to_bits() >> DROPPED_BITS << DROPPED_BITS);
+    let reciprocal = f64::from_bits(area.recip().to_bits() & u64::MAX << DROPPED_RECIPROCAL_BITS);
     let share = reciprocal * area;
     let start = values[starting_vertex(vertices)];
     for values in values {
@@ -170,16 +175,21 @@ fn shorten_gradients(vertices: &[Vertex; 3], values: &mut [[f64; ATTRIBUTES]; 3]
 /// edge lies further back.
 #[inline(always)]
 fn starting_vertex(vertices: &[Vertex; 3]) -> usize {
-    let least = |key: fn(&Vertex) -> (i32, i32)| {
-        let better = usize::from(key(&vertices[1]) < key(&vertices[0]));
-        if key(&vertices[2]) < key(&vertices[better]) { 2 } else { better }
-    };
-    let top = least(|vertex| (vertex.y, vertex.x));
-    let bottom = least(|vertex| (-vertex.y, vertex.x));
+    let [a, b, c] = vertices;
+    let top = least([(a.y, a.x), (b.y, b.x), (c.y, c.x)]);
+    let bottom = least([(-a.y, a.x), (-b.y, b.x), (-c.y, c.x)]);
     let is_clockwise = primitive::double_area(vertices) > 0;
     let walks_right = is_clockwise == (bottom == (top + 2) % 3);
     let lean = vertices[bottom].x - vertices[top].x;
     if lean != 0 && (lean < 0) == walks_right { bottom } else { top }
+}
+
+/// The index of the first of three pairs, in order of their first numbers and then their second.
+#[inline(always)]
+fn least(pairs: [(i32, i32); 3]) -> usize {
+    // Comparing a pair as one number takes no branches.
+    let [a, b, c] = pairs.map(|(major, minor)| (i64::from(major) << 32) + i64::from(minor));
+    if c < a.min(b) { 2 } else { usize::from(b < a) }
 }
 
 pub struct Planes {
@@ -263,8 +273,6 @@ impl Planes {
 
     #[inline(always)]
     fn depth_plane(Primitive { vertices: [a, b, c], .. }: &Primitive, weights: &Weights) -> Plane<u64> {
-        /// More than the rounding error, as for the other planes.
-        const SLACK: u64 = 1 << (DEPTH_FRACTION - 12);
         if a.z == b.z && b.z == c.z {
             return Plane { origin: u64::from(a.z) << DEPTH_FRACTION, dx: 0, dy: 0 };
         }
@@ -272,7 +280,11 @@ impl Planes {
         let (dx, dy) = (wrapped_depth(plane.dx), wrapped_depth(plane.dy));
         let to_anchor =
             dx.wrapping_mul(weights.anchor.0 as u64).wrapping_add(dy.wrapping_mul(weights.anchor.1 as u64));
-        Plane { origin: wrapped_depth(plane.origin).wrapping_add(SLACK).wrapping_sub(to_anchor), dx, dy }
+        Plane {
+            origin: wrapped_depth(plane.origin).wrapping_add(DEPTH_SLACK).wrapping_sub(to_anchor),
+            dx,
+            dy,
+        }
     }
 
     /// An attribute with its fraction.

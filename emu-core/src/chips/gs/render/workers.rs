@@ -168,6 +168,10 @@ impl Workers {
         self.send_if_full();
     }
 
+    pub fn draw_all(&mut self, primitives: &[Primitive]) {
+        primitives.iter().for_each(|primitive| self.draw(primitive));
+    }
+
     #[inline(always)]
     fn send_if_full(&mut self) {
         if self.chunk.is_full() {

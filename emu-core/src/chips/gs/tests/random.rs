@@ -23,10 +23,10 @@ pub fn any_psm() -> impl Strategy<Value = Psm> {
 /// Programs work in so few pages that frame, Z, texture and palette often meet.
 const PAGES: u32 = 24;
 
-type Writes = Vec<(Reg, u64)>;
+pub type Writes = Vec<(Reg, u64)>;
 
 /// Fills the pages in play with noise, so that tests and blends have something to work on.
-fn noisy(options: RenderOptions) -> Rig {
+pub fn noisy(options: RenderOptions) -> Rig {
     let mut rig = Rig::with(options);
     let region = (FRAME, Rect::new(0, 0, 128, 16 * PAGES));
     rig.start_transfer(Direction::HostToLocal, region, region, TrxPos::new());
@@ -39,7 +39,7 @@ fn noisy(options: RenderOptions) -> Rig {
 }
 
 /// A value for one of the drawing registers: any at all, but with its buffers in play.
-fn setting() -> impl Strategy<Value = Writes> {
+pub fn setting() -> impl Strategy<Value = Writes> {
     (0..20u32, any::<u64>(), any_psm(), 0..PAGES - 8, 0..8u32).prop_map(|(choice, bits, psm, page, small)| {
         let block = page * BLOCKS_PER_PAGE + if small < 2 { bits as u32 % 32 } else { 0 };
         let rare = |value: u64| if small < 2 { value } else { 0 };
@@ -138,12 +138,12 @@ fn program(steps: usize) -> impl Strategy<Value = Vec<Writes>> {
     )
 }
 
-fn play(rig: &mut Rig, program: &[Writes]) {
+pub fn play(rig: &mut Rig, program: &[Writes]) {
     program.iter().flatten().for_each(|&(register, value)| rig.set(register, value));
 }
 
 /// What a program leaves behind: a digest of each page that it can reach, and its statistics.
-fn outcome(rig: &mut Rig) -> (Vec<u32>, Stats) {
+pub fn outcome(rig: &mut Rig) -> (Vec<u32>, Stats) {
     let digest = |page: &[u32]| {
         page.iter().fold(0u32, |sum, word| (sum.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b1))
     };
@@ -233,7 +233,7 @@ proptest! {
         let mut rig = noisy(RenderOptions { threads: 2, simd: true });
         play(&mut rig, &before);
         let snapshot = rig.gs.snapshot();
-let now = rig.now;
+        let now = rig.now;
         play(&mut rig, &after);
         let first = outcome(&mut rig);
         rig.gs.restore(&snapshot);

@@ -4,6 +4,9 @@ use crate::chips::gs::primitive::{self, PIXEL, Primitive, Shape};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render;
 
+/// A pixel, in the units of [`primitive::double_area`].
+pub const DOUBLE_PIXEL: u64 = 2 * (PIXEL * PIXEL) as u64;
+
 #[derive(Clone, Copy)]
 pub struct Footprint {
     pub pixels: u32,
@@ -21,7 +24,6 @@ impl Footprint {
         let (pixels, stamps) = match shape {
             Shape::Sprite | Shape::Point => (bounds.area(), grid.area()),
             Shape::Triangle => {
-                const DOUBLE_PIXEL: u64 = 2 * (PIXEL * PIXEL) as u64;
                 let pixels = if scissor.contains(primitive::extent(*shape, vertices)) {
                     ((primitive::double_area(vertices).unsigned_abs() + DOUBLE_PIXEL / 2) / DOUBLE_PIXEL)
                         as u32

@@ -4,16 +4,18 @@
 //! cannot hand its work on holds up the one before it, and in the end the GIF. Figures are in GS
 //! cycles. None was measured by this project; docs/gs.md gives the evidence for each.
 
+mod cost;
 mod footprint;
 mod page_breaks;
+mod simd;
 
 use std::ops::Range;
 
 use ps2_hw::gs::{FifoState, PrimKind, Psm};
 
-use self::footprint::Footprint;
-use self::page_breaks::{FramePage, TEXTURE_MISS, TexturePage};
-use super::primitive::Primitive;
+pub use self::cost::{Cost, CostModel};
+use self::page_breaks::{PageBuffer, TEXTURE_MISS};
+pub use self::simd::Costs;
 use super::state::DrawState;
 use super::transfer::Region;
 use super::{Gs, Stats};
@@ -41,11 +43,6 @@ fn setup_cycles(kind: PrimKind, state: &DrawState) -> u64 {
     basic + if state.antialias.is_some() { 4 } else { 0 }
 }
 
-/// The pipelines take a stamp of two rows each cycle. This is its width (documented).
-fn stamp_width(state: &DrawState) -> u32 {
-    if state.texturing.is_none() && state.fog.is_none() && state.antialias.is_none() { 8 } else { 4 }
-}
-
 /// Megabytes a second that an upload reaches (documented, for 256x256 pixels on PATH3).
 fn upload_rate(psm: Psm) -> u64 {
     match psm.bits() {
@@ -70,11 +67,11 @@ pub struct Timing {
     drawn: Cycles,
     /// The fraction of a cycle that uploads have run over, in units of [`Self::FINE`].
     upload_fraction: u64,
-    frame_page: FramePage,
-    texture_page: TexturePage,
-    /// In the state in force: the time to set a primitive up, and the width of a stamp.
+    frame_page: PageBuffer,
+    texture_page: PageBuffer,
+    /// The time to set a primitive up, in the state in force.
     setup: Cycles,
-    stamp_width: u32,
+    cost_model: CostModel,
 }
 
 impl Timing {
@@ -90,6 +87,37 @@ impl Timing {
         self.written = written;
         self.writes = writes.wrapping_add(1);
         at + WRITE
+    }
+
+    /// Does what [`Timing::accept`] would for each of a few writes, unless that would end after `until`.
+    ///
+    /// Writes leave the FIFO at least a cycle apart. So only the room for the last of these can decide when
+    /// the GIF goes on, and no wait for room can put off when they are carried out.
+    #[inline(always)]
+    pub fn accept_by(&mut self, count: usize, at: Cycles, until: Cycles) -> Option<Cycles> {
+        debug_assert!((1..=FIFO_DEPTH).contains(&count));
+        let end = self.writes.wrapping_add(count);
+        let room_for_last = self.fifo[end.wrapping_sub(FIFO_DEPTH + 1) % RING];
+        let next = (at + WRITE * count as u64).max(room_for_last + WRITE);
+        if next > until {
+            return None;
+        }
+        let mut written = self.written.max(at);
+        let mut writes = self.writes;
+        while writes != end {
+            written += WRITE;
+            self.fifo[writes % RING] = written;
+            writes = writes.wrapping_add(1);
+        }
+        self.written = written;
+        self.writes = end;
+        Some(next)
+    }
+
+    /// How many writes from `at` on could be carried out by `until`, if no primitive held them up.
+    #[inline(always)]
+    pub fn most_writes(&self, at: Cycles, until: Cycles) -> usize {
+        usize::try_from((until - self.written.max(at)).0 / WRITE.0).unwrap_or(usize::MAX)
     }
 
     #[inline(always)]
@@ -112,8 +140,12 @@ impl Timing {
 
     pub fn set_state(&mut self, kind: PrimKind, state: &DrawState) {
         self.setup = Cycles::bus(setup_cycles(kind, state));
-        self.stamp_width = stamp_width(state);
-        self.frame_page.set_frame(state.target.frame);
+        self.cost_model = CostModel::new(state);
+    }
+
+    #[inline(always)]
+    pub fn cost_model(&self) -> CostModel {
+        self.cost_model
     }
 
     /// Every drawing kick is set up, even one that the scissor then rejects.
@@ -124,18 +156,24 @@ impl Timing {
         self.holds_primitive = true;
     }
 
+    /// Passes the primitive that has been set up through the pixel pipelines. Returns when it is in the chip.
     #[inline(always)]
-    pub fn draw(&mut self, primitive: &Primitive, state: &DrawState, stats: &mut Stats) -> Range<Cycles> {
-        let footprint = Footprint::of(primitive, state.scissor, self.stamp_width);
-        let (breaks, each) = self.frame_page.breaks(primitive, footprint);
-        let misses = match &state.texturing {
-            Some(texturing) => self.texture_page.misses(primitive, texturing, footprint),
+    pub fn charge(
+        &mut self,
+        Cost { pixels, stamps, frame, texture }: Cost,
+        stats: &mut Stats,
+    ) -> Range<Cycles> {
+        let breaks = frame.count - u32::from(self.frame_page.pass(frame.first, frame.last));
+        let misses = match texture {
+            Some(texture) => {
+                texture.crossings + u32::from(!self.texture_page.pass(texture.first, texture.last))
+            }
             None => 0,
         };
         stats.page_breaks += u64::from(breaks);
         stats.texture_page_breaks += u64::from(misses);
-        let breaks = Cycles::bus((breaks * each + misses * TEXTURE_MISS).into());
-        let busy = Cycles::bus(footprint.stamps.into()) + breaks;
+        let breaks = Cycles::bus((breaks * frame.cycles + misses * TEXTURE_MISS).into());
+        let busy = Cycles::bus(stamps.into()) + breaks;
         let start = self.set_up - self.setup;
         let handed_on = self.set_up.max(self.drawn);
         // AA1's edges follow their primitive through the pipelines, while the next is set up.
@@ -143,7 +181,7 @@ impl Timing {
             self.set_up = handed_on;
         }
         self.drawn = handed_on + busy;
-        stats.pixels += u64::from(footprint.pixels);
+        stats.pixels += u64::from(pixels);
         stats.page_break_time += breaks;
         stats.busy += busy;
         start..self.drawn
@@ -166,7 +204,7 @@ impl Timing {
     }
 
     pub fn flush_texture_page(&mut self) {
-        self.texture_page = TexturePage::default();
+        self.texture_page = PageBuffer::default();
     }
 
     /// Takes some of `offered` quadwords of pixels: one, and more until the time passes `until`.

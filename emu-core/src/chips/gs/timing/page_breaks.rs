@@ -12,44 +12,59 @@ use crate::chips::gs::rect::Rect;
 use crate::chips::gs::texturing::{FRACTION_BITS, Texturing};
 
 /// Cycles to move a whole page between memory and a buffer (documented).
-const REFILL: u32 = 8;
+pub const REFILL: u32 = 8;
 /// Cycles to change page when the next one is already fetched. A guess, fitted to clearbench.
-const SWITCH: u32 = 2;
+pub const SWITCH: u32 = 2;
 /// Cycles to change the texture page. A guess, from the time of one full-screen textured sprite.
 pub const TEXTURE_MISS: u32 = 16;
 
-/// The buffer through which the frame and Z are drawn.
+/// A page buffer, and the page that it holds.
 #[derive(Clone, Default)]
-pub struct FramePage {
-    /// The page that it holds.
-    open: Option<u32>,
-    /// The frame's first page, and its width in pages.
-    first_page: u32,
-    pages_across: u32,
-    page_height: u32,
-    block: (u32, u32),
+pub struct PageBuffer(Option<u32>);
+
+impl PageBuffer {
+    /// Serves a primitive that starts in one page and ends in another. Returns whether it held the first.
+    #[inline(always)]
+    pub fn pass(&mut self, first: u32, last: u32) -> bool {
+        self.0.replace(last) == Some(first)
+    }
 }
 
-impl FramePage {
-    pub fn set_frame(&mut self, frame: Buffer) {
-        self.first_page = frame.base / BLOCKS_PER_PAGE;
-        self.pages_across = frame.width;
-        self.page_height = frame.psm.page_size().1;
-        self.block = frame.psm.block_size();
+/// A primitive's way through the frame's pages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameVisits {
+    pub first: u32,
+    pub last: u32,
+    pub count: u32,
+    /// What each change of page takes.
+    pub cycles: u32,
+}
+
+/// Where the frame's pages lie.
+#[derive(Clone, Copy, Default)]
+pub struct FrameLayout {
+    pub first_page: u32,
+    pub pages_across: u32,
+    pub page_height: u32,
+    pub block: (u32, u32),
+}
+
+impl FrameLayout {
+    pub fn of(frame: Buffer) -> Self {
+        Self {
+            first_page: frame.base / BLOCKS_PER_PAGE,
+            pages_across: frame.width,
+            page_height: frame.psm.page_size().1,
+            block: frame.psm.block_size(),
+        }
     }
 
-    /// How many times the page changes while a primitive is drawn, and the cycles that each takes.
     #[inline(always)]
-    pub fn breaks(
-        &mut self,
-        &Primitive { bounds, shape, .. }: &Primitive,
-        footprint: Footprint,
-    ) -> (u32, u32) {
+    pub fn visits(&self, &Primitive { bounds, shape, .. }: &Primitive, footprint: Footprint) -> FrameVisits {
         let pages = bounds.cells((WIDTH_UNIT, self.page_height));
         let page = |column: i32, row: i32| self.first_page + row as u32 * self.pages_across + column as u32;
         let first = page(pages.left, pages.top);
         let last = page(pages.right - 1, pages.bottom - 1);
-        let already_open = u32::from(self.open.replace(last) == Some(first));
 
         let (visits, width, height) = if pages.width() == 1 {
             (pages.height(), bounds.width(), bounds.height().min(self.page_height))
@@ -64,7 +79,8 @@ impl FramePage {
         } else {
             (pages.width() + pages.height() - 1, 1, 1)
         };
-        (visits - already_open, self.cycles_after(width, height, footprint.stamps / visits))
+        let cycles = self.cycles_after(width, height, footprint.stamps / visits);
+        FrameVisits { first, last, count: visits, cycles }
     }
 
     /// Cycles to leave one page for the next, after a visit that drew a `width` by `height` part of it
@@ -80,29 +96,25 @@ impl FramePage {
     }
 }
 
-/// The buffer through which textures are read.
-#[derive(Clone, Default)]
-pub struct TexturePage {
-    /// The first block of the page that it holds.
-    open: Option<u32>,
+/// A primitive's way through a texture's pages, each of which is named by its first block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureVisits {
+    pub first: u32,
+    pub last: u32,
+    /// The changes of page on the way.
+    pub crossings: u32,
 }
 
-impl TexturePage {
-    /// How many times the page changes while a primitive is drawn.
+impl TextureVisits {
     #[inline(always)]
-    pub fn misses(&mut self, primitive: &Primitive, texturing: &Texturing, footprint: Footprint) -> u32 {
+    pub fn of(primitive: &Primitive, texturing: &Texturing, footprint: Footprint) -> Self {
         match texturing.only_page {
-            Some(page) => u32::from(self.open.replace(page) != Some(page)),
-            None => self.misses_among_pages(primitive, texturing, footprint),
+            Some(page) => Self { first: page, last: page, crossings: 0 },
+            None => Self::among_pages(primitive, texturing, footprint),
         }
     }
 
-    fn misses_among_pages(
-        &mut self,
-        primitive: &Primitive,
-        texturing: &Texturing,
-        footprint: Footprint,
-    ) -> u32 {
+    fn among_pages(primitive: &Primitive, texturing: &Texturing, footprint: Footprint) -> Self {
         let [a, b, c] = &primitive.vertices;
         let filter = &texturing.filter;
         let level = if filter.last_level == 0 { 0 } else { filter.detail((a.q + b.q + c.q) / 3.0).level };
@@ -132,9 +144,8 @@ impl TexturePage {
                 crossings += (along_rows as u32 >> (log_page + FRACTION_BITS)).max(boundaries.into());
             }
         }
-        let base = |[column, row]: [i16; 2]| Some(buffer.page_base(column as u32, row as u32));
-        crossings.min(footprint.stamps)
-            + u32::from(std::mem::replace(&mut self.open, base(last)) != base(first))
+        let base = |[column, row]: [i16; 2]| buffer.page_base(column as u32, row as u32);
+        Self { first: base(first), last: base(last), crossings: crossings.min(footprint.stamps) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Eight colours with 16 bits to a channel, and the arithmetic on them.
 
+use bytemuck::Zeroable;
 use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor, TexFunction};
 
 use crate::chips::gs::color::FIELDS_16;
@@ -7,7 +8,7 @@ use crate::chips::gs::texturing::{FRACTION_BITS, Texturing};
 use crate::chips::gs::vector::Ints;
 
 /// Each lane of `rb` has red in its low half and blue in its high; `ga` has green and alpha.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct Colors {
     pub rb: Ints,
     pub ga: Ints,

@@ -2,11 +2,13 @@
 //!
 //! A group is 4x2 pixels, because every frame and Z format keeps such a group in eight consecutive
 //! words. Each run of primitives gets a copy of the loop that is compiled for its kind of state.
+//! Primitives are drawn singly here, unless `fill` or `small` has a quicker way.
 
 mod colors;
 mod fill;
 mod pipeline;
 mod sampler;
+mod small;
 mod surface;
 mod triangle;
 
@@ -32,6 +34,14 @@ const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
 /// Textured fragments that go through the later stages together.
 type Queue<'a> = Vec<Fragment<'a>>;
 const QUEUE: usize = 32;
+
+/// Memory that the kernels use from run to run. None is allocated before a run calls for it.
+#[derive(Default)]
+struct Workspace<'a> {
+    /// All free between runs.
+    queue: Queue<'a>,
+    scratch: Option<Box<small::Scratch>>,
+}
 
 /// The way into this module, if the processor can run it.
 #[allow(unsafe_code, unused_unsafe)]
@@ -75,15 +85,14 @@ fn changes_pixels_singly(state: &DrawState) -> bool {
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw(runs: Runs) {
-    let mut queue = Vec::with_capacity(QUEUE);
+    let mut workspace = Workspace::default();
     for run in runs {
-        draw_run(run, &mut queue);
+        draw_run(run, &mut workspace);
     }
 }
 
-/// The queue is only as long as the runs so far have called for, and is all free between them.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
+fn draw_run<'a>(run: Run<'a>, workspace: &mut Workspace<'a>) {
     let state = &run.draw.state;
     let is_fill = state.texturing.is_none()
         && state.blend.is_none()
@@ -96,20 +105,20 @@ fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
         return fill::draw(run);
     }
     match state.texturing.as_ref().map(|texturing| texturing.filter.constant_detail()) {
-        None => draw_sampled::<UNTEXTURED>(run, queue),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run, queue),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run, queue),
-        Some(_) => draw_sampled::<MIPMAPPED>(run, queue),
+        None => draw_sampled::<UNTEXTURED>(run, workspace),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run, workspace),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run, workspace),
+        Some(_) => draw_sampled::<MIPMAPPED>(run, workspace),
     }
 }
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Queue<'a>) {
+fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, workspace: &mut Workspace<'a>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
-        (true, false) => draw_specialised::<SAMPLING, true, false>(run, queue),
-        (true, true) => draw_specialised::<SAMPLING, true, true>(run, queue),
-        (false, false) => draw_specialised::<SAMPLING, false, false>(run, queue),
-        (false, true) => draw_specialised::<SAMPLING, false, true>(run, queue),
+        (true, false) => draw_specialised::<SAMPLING, true, false>(run, workspace),
+        (true, true) => draw_specialised::<SAMPLING, true, true>(run, workspace),
+        (false, false) => draw_specialised::<SAMPLING, false, false>(run, workspace),
+        (false, true) => draw_specialised::<SAMPLING, false, true>(run, workspace),
     }
 }
 
@@ -117,10 +126,31 @@ fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Queue<'a>) {
 #[inline(never)]
 fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     run: Run<'a>,
+    workspace: &mut Workspace<'a>,
+) {
+    let pipeline = Pipeline::<SAMPLING, PLAIN, BLEND>::new(run);
+    let mut drawn = 0;
+    while drawn < run.len() {
+        let stretch = small::next_stretch(run, drawn);
+        if drawn < stretch.start {
+            draw_singly(&pipeline, run.part(drawn..stretch.start), &mut workspace.queue);
+        }
+        drawn = stretch.end;
+        if !stretch.is_empty() {
+            let scratch = workspace.scratch.get_or_insert_with(bytemuck::zeroed_box);
+            small::draw(&pipeline, run.part(stretch), scratch);
+        }
+    }
+}
+
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+#[inline(never)]
+fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
+    run: Run<'a>,
     queue: &mut Queue<'a>,
 ) {
     let state = &run.draw.state;
-    let pipeline = Pipeline::<SAMPLING, PLAIN, BLEND>::new(run);
     let texel_scale =
         state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED).map(|texturing| texturing.scale);
     if SAMPLING != UNTEXTURED && queue.len() < QUEUE {
@@ -163,7 +193,7 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
                     pipeline.interpolate(fragment, &planes, group, rows, covered, is_fringe);
                     queued += usize::from(pipeline.may_show(fragment));
                     if queued == queue.len() {
-                        drain(&pipeline, queue);
+                        drain(pipeline, queue);
                         queued = 0;
                     }
                 }
@@ -173,7 +203,7 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
         }
     }
     if queued > 0 {
-        drain(&pipeline, &mut queue[..queued]);
+        drain(pipeline, &mut queue[..queued]);
     }
 }
 

@@ -30,8 +30,8 @@ pub struct Fragment<'a> {
 /// `PLAIN` compiles out what [`super::is_plain`] rules out.
 pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> {
     state: &'a DrawState,
-    frame: Surface<'a, PLAIN>,
-    depth: Surface<'a, PLAIN>,
+    pub frame: Surface<'a, PLAIN>,
+    pub depth: Surface<'a, PLAIN>,
     sampler: Option<Sampler<'a, SAMPLING>>,
     blender: Blender,
     /// The dither offsets of groups on even and on odd pairs of rows.
@@ -192,13 +192,55 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     /// The last stage: tests, blends and stores.
     #[inline(always)]
     pub fn output(&self, fragment: &Fragment) {
+        let &Fragment { z, covered, frame, depth, y, is_fringe, .. } = fragment;
+        let color = if PLAIN { fragment.color } else { self.fog_and_cover(fragment) };
+        self.test_and_write(color, z, covered, [frame, depth], y, is_fringe);
+    }
+
+    #[inline(always)]
+    pub fn sampler(&self) -> Option<&Sampler<'a, SAMPLING>> {
+        self.sampler.as_ref()
+    }
+
+    /// The depth test ahead of shading. Returns the lanes that pass.
+    ///
+    /// In a `PLAIN` state no later test can fail a pixel, so Z is written at once, and
+    /// [`Pipeline::write_plain`] does the rest. In another, this only does what [`Pipeline::may_show`] does.
+    #[inline(always)]
+    pub fn test_depth_early(&self, z: Ints, covered: Ints, place: PixelsAt) -> Ints {
+        let z = self.saturated(z);
+        let live = covered & self.in_front(z, place);
+        if PLAIN && self.writes_depth {
+            self.depth.write(place, z, live & self.depth.value_mask());
+        }
+        live
+    }
+
+    /// Blends and stores the pixels that have passed [`Pipeline::test_depth_early`] in a `PLAIN` state.
+    #[inline(always)]
+    pub fn write_plain(&self, rgba: Ints, live: Ints, frame: PixelsAt) {
+        // Only dithering asks for the row.
+        let pixels =
+            if BLEND { self.merge(Colors::from_rgba(rgba), frame, 0) } else { rgba | self.forced_alpha };
+        self.frame.write(frame, pixels, live & self.frame_bits);
+    }
+
+    /// Tests, blends and stores pixels that have their final colour.
+    #[inline(always)]
+    pub fn test_and_write(
+        &self,
+        color: Colors,
+        z: Ints,
+        covered: Ints,
+        [frame, depth]: [PixelsAt; 2],
+        y: i32,
+        is_fringe: bool,
+    ) {
         let state = self.state;
-        let &Fragment { z, frame, depth, is_fringe, .. } = fragment;
-        let mut live = fragment.covered & self.in_front(z, depth);
+        let mut live = covered & self.in_front(z, depth);
         if !PLAIN && let Some(wanted) = state.dest_alpha {
             live = live & (self.destination(frame).sar::<31>() ^ Ints::mask(!wanted));
         }
-        let color = if PLAIN { fragment.color } else { self.fog_and_cover(fragment) };
         let mut frame_bits = live & self.frame_bits;
         let mut depth_lanes = live;
         if !PLAIN && let Some(check) = state.alpha_check {
@@ -209,7 +251,13 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         if self.writes_depth && (PLAIN || !is_fringe) {
             self.depth.write(depth, z, depth_lanes & self.depth.value_mask());
         }
-        self.frame.write(frame, self.merge(color, frame, fragment.y), frame_bits);
+        self.frame.write(frame, self.merge(color, frame, y), frame_bits);
+    }
+
+    /// Z as the buffer's format can hold it.
+    #[inline(always)]
+    pub fn saturated(&self, z: Ints) -> Ints {
+        z.min_unsigned(self.depth.value_mask())
     }
 
     #[inline(always)]
@@ -217,7 +265,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         let (dx, dy) = (planes.depth.dx, planes.depth.dy);
         let across = Ints::wide([0, dx, dx.wrapping_mul(2), dx.wrapping_mul(3)]);
         let upper = Ints::splat_wide(planes.depth_at(group.x, group.y)).add_wide(across);
-        upper.upper_words_above(upper.add_wide(Ints::splat_wide(dy))).min_unsigned(self.depth.value_mask())
+        self.saturated(upper.upper_words_above(upper.add_wide(Ints::splat_wide(dy))))
     }
 
     #[inline(always)]

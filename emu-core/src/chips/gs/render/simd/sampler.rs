@@ -2,11 +2,14 @@
 
 use std::sync::atomic::AtomicU32;
 
+use bytemuck::Zeroable;
+
 use super::Group;
 use super::colors::Colors;
+use crate::chips::gs::lanes;
 use crate::chips::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
 use crate::chips::gs::render::texture::Texels;
-use crate::chips::gs::texturing::{FRACTION_BITS, Filter, LOG2, Texturing, WHOLE};
+use crate::chips::gs::texturing::{FRACTION_BITS, Texturing, WHOLE};
 use crate::chips::gs::vector::{Floats, Ints, Table};
 
 /// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
@@ -62,7 +65,7 @@ fn evaluate(plane: &Plane<f32>, x: Floats, y: Floats) -> Floats {
 }
 
 /// Where a group's pixels lie in the texture.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct Lookup {
     /// In sixteenths of a texel of level 0.
     position: Ints,
@@ -78,18 +81,33 @@ impl Lookup {
     #[inline(always)]
     pub fn new(planes: &Planes, group: Group) -> Self {
         if !planes.perspective {
-            let u = group.attribute(planes, Attribute::U).shr::<{ TEXEL_FRACTION as i32 }>();
-            return Self {
-                position: u.with_high(group.attribute(planes, Attribute::V)),
-                q: Floats::splat(planes.stq[2].origin),
-            };
+            let u = group.attribute(planes, Attribute::U);
+            let v = group.attribute(planes, Attribute::V);
+            return Self::affine(u, v, Floats::splat(planes.stq[2].origin));
         }
         let x = (group.lanes_x - Ints::splat(planes.anchor.0)).to_floats();
         let y = (group.lanes_y - Ints::splat(planes.anchor.1)).to_floats();
-        let q = evaluate(&planes.stq[2], x, y);
-        let u = (evaluate(&planes.stq[0], x, y) / q).floor_to_i16();
-        let v = (evaluate(&planes.stq[1], x, y) / q).floor_to_i16();
+        let [s, t, q] = &planes.stq;
+        Self::projected(evaluate(s, x, y), evaluate(t, x, y), evaluate(q, x, y))
+    }
+
+    /// From U and V with their fractions.
+    #[inline(always)]
+    pub fn affine(u: Ints, v: Ints, q: Floats) -> Self {
+        Self { position: u.shr::<{ TEXEL_FRACTION as i32 }>().with_high(v), q }
+    }
+
+    #[inline(always)]
+    pub fn projected(s: Floats, t: Floats, q: Floats) -> Self {
+        let u = (s / q).floor_to_i16();
+        let v = (t / q).floor_to_i16();
         Self { position: u.with_high(v.shl::<16>()), q }
+    }
+
+    /// This in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn where_else(self, mask: Ints, other: Self) -> Self {
+        Self { position: mask.choose(self.position, other.position), q: self.q.where_else(mask, other.q) }
     }
 }
 
@@ -175,13 +193,11 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
     #[inline(always)]
     fn mipmapped(&self, position: Ints, q: Floats) -> Colors {
         let filter = &self.texturing.filter;
-        let lod = level_of_detail(filter, q);
+        let lod = lanes::level_of_detail(filter, q);
         let filtered = lod
             .exceeds(Ints::splat(0))
             .choose(Ints::mask(filter.minify_bilinear), Ints::mask(filter.magnify_bilinear));
-        let lod = lod.max(Ints::splat(0)).min(Ints::splat(filter.last_level as i32 * WHOLE));
-        let level = (lod + Ints::splat(if filter.mix_levels { 0 } else { WHOLE / 2 })).shr::<FRACTION>();
-        let mix = lod & Ints::splat(if filter.mix_levels { WHOLE - 1 } else { 0 });
+        let (level, mix) = lanes::level_and_mix(filter, lod);
         let color = self.at_level(position, level, filtered);
         if mix.is_zero() {
             color
@@ -204,12 +220,4 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
             self.bilinear(&level, position, filtered)
         }
     }
-}
-
-#[inline(always)]
-fn level_of_detail(filter: &Filter, q: Floats) -> Ints {
-    let Some(shift) = filter.q_shift else { return Ints::splat(filter.bias) };
-    let exponent = (q.to_bits().shr::<23>() & Ints::splat(0xff)) - Ints::splat(127);
-    let mantissa = (q.to_bits().shr::<16>() & Ints::splat(0x7f)).gather(Table::new(&LOG2[shift as usize]));
-    Ints::splat(filter.bias) - exponent.shift_left(Ints::bits(FRACTION_BITS + shift)) - mantissa
 }

@@ -6,6 +6,7 @@ use ps2_hw::gs::{Psm, WIDTH_UNIT};
 
 use super::GROUP_WIDTH;
 use crate::chips::gs::memory::{BLOCK_WORDS, Buffer, COORDINATES, PAGE_WORDS, VRAM_WORDS, Vram, swizzle};
+use crate::chips::gs::render::coverage::BAND_ROWS;
 use crate::chips::gs::vector::Ints;
 
 const GROUP_WORDS: usize = 8;
@@ -29,6 +30,20 @@ const fn top_groups(psm: Psm) -> [u16; GROUPS_ACROSS] {
 static TOP_GROUPS: [[u16; GROUPS_ACROSS]; 3] =
     [top_groups(Psm::Ct32), top_groups(Psm::Ct16), top_groups(Psm::Ct16S)];
 
+/// Words from the top of a band to each of its pairs of rows. A band lies within one row of pages.
+const fn band_rows(psm: Psm) -> [u16; BAND_ROWS / 2] {
+    let mut words = [0; BAND_ROWS / 2];
+    let mut pair = 0;
+    while pair < words.len() {
+        words[pair] = (swizzle::offset(psm, 0, 2 * pair as u32) * psm.bits() / 32) as u16;
+        pair += 1;
+    }
+    words
+}
+
+static BAND_ROW_PAIRS: [[u16; BAND_ROWS / 2]; 3] =
+    [band_rows(Psm::Ct32), band_rows(Psm::Ct16), band_rows(Psm::Ct16S)];
+
 /// A buffer that starts on a page. `WIDE` promises that its pixels are whole words.
 pub struct Surface<'a, const WIDE: bool> {
     groups: &'a [[AtomicU32; GROUP_WORDS]; GROUPS],
@@ -37,6 +52,7 @@ pub struct Surface<'a, const WIDE: bool> {
     pitch: u32,
     offsets: &'static [u16],
     top_groups: &'static [u16; GROUPS_ACROSS],
+    band_rows: &'static [u16; BAND_ROWS / 2],
     flip: u32,
     /// 1 if a word holds two pixels, eight columns apart.
     halved: u32,
@@ -68,6 +84,7 @@ impl<'a, const WIDE: bool> Surface<'a, WIDE> {
             pitch: buffer.width * PAGE_WORDS,
             offsets: swizzle::page_offsets(if layout == 0 { Psm::Ct32 } else { buffer.psm }),
             top_groups: &TOP_GROUPS[layout],
+            band_rows: &BAND_ROW_PAIRS[layout],
             flip: swizzle::block_flip(buffer.psm),
             halved: u32::from(layout != 0),
             value_mask: Ints::bits(buffer.value_mask()),
@@ -102,7 +119,8 @@ impl<'a, const WIDE: bool> Surface<'a, WIDE> {
 
     #[inline(always)]
     fn index(&self, RowPair(start): RowPair, x: i32) -> usize {
-        let across = self.top_groups[x as usize / GROUP_WIDTH as usize % GROUPS_ACROSS];
+        let top_groups = if WIDE { &TOP_GROUPS[0] } else { self.top_groups };
+        let across = top_groups[x as usize / GROUP_WIDTH as usize % GROUPS_ACROSS];
         ((start + u32::from(across)) ^ self.flip) as usize / GROUP_WORDS % GROUPS
     }
 
@@ -114,6 +132,14 @@ impl<'a, const WIDE: bool> Surface<'a, WIDE> {
     #[inline(always)]
     pub fn place(&self, row_pair: RowPair, x: i32) -> PixelsAt<'a> {
         self.at(self.index(row_pair, x), x)
+    }
+
+    /// The group at `x` in a pair of rows of the band that starts with `top`.
+    #[inline(always)]
+    pub fn place_in_band(&self, RowPair(top): RowPair, pair: usize, x: i32) -> PixelsAt<'a> {
+        // Whole words have only one layout, and a table that is known needs no register.
+        let rows = if WIDE { &BAND_ROW_PAIRS[0] } else { self.band_rows };
+        self.place(RowPair(top + u32::from(rows[pair])), x)
     }
 
     /// The two groups from an X that is a multiple of 8.

@@ -1,0 +1,186 @@
+//! Small triangles and sprites, eight at a time.
+//!
+//! Drawn singly, a small primitive spends most of its time on set-up, on loops whose length the host cannot
+//! predict, and on lanes that lie outside it. So eight of them make a *bundle*, which goes through these
+//! stages. Each is one flat loop over the whole bundle.
+//!
+//! 1. `bundle` sets the primitives up, one in each lane.
+//! 2. `groups` lists the 4x2 groups that they cover, in the order of the primitives.
+//! 3. The depth test drops hidden pixels, and packs the others into a list with no gaps.
+//! 4. `shading` colours that list eight pixels at a time, whichever primitives they belong to.
+//! 5. The colours are spread back over their groups, which are written in order.
+
+mod bundle;
+mod groups;
+mod shading;
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use ps2_hw::gs::ScanMask;
+
+use self::bundle::{Bundle, Depths};
+use self::groups::{Covered, Groups, Pixels, Tiles, WINDOW_WIDTH};
+use self::shading::Pending;
+use super::GROUP_WIDTH;
+use super::colors::Colors;
+use super::pipeline::Pipeline;
+use crate::chips::gs::primitive::{self, Primitive, Shape};
+use crate::chips::gs::render::batch::Run;
+use crate::chips::gs::render::coverage::BAND_ROWS;
+use crate::chips::gs::vector::{LANES, prefetch};
+use crate::chips::gs::{DrawState, Rect};
+
+/// A bundle with fewer primitives than this is slower than drawing them singly.
+const LEAST_PRIMITIVES: usize = 3;
+/// The most pixels across or down a primitive before the scissor cuts it. With more, areas and edges would
+/// not be exact in single precision.
+const LARGEST_EXTENT: u32 = 62;
+/// A primitive that is no wider fits the window wherever it starts in a group.
+const WIDEST: u32 = (WINDOW_WIDTH - GROUP_WIDTH + 1) as u32;
+
+/// Which primitives of a run go in bundles.
+struct Limits {
+    /// Bounds within this have not been cut by the scissor.
+    uncut: Rect,
+    most_pixels: u32,
+}
+
+impl Limits {
+    /// `None` if the run has no use for bundles.
+    #[inline(always)]
+    fn of(run: Run) -> Option<Self> {
+        let state = &run.draw.state;
+        let is_simple = !run.aliased && state.antialias.is_none() && state.scan_mask == ScanMask::None;
+        if run.len() < LEAST_PRIMITIVES || !is_simple {
+            return None;
+        }
+        // Beyond these areas of the bounds, most groups are full, and packing their pixels does not pay.
+        // Without AA1, all of a run's primitives have one shape.
+        let most_pixels = match (run.primitive(0).shape, state.texturing.is_some()) {
+            (Shape::Triangle, true) => 600,
+            (Shape::Triangle, false) => 300,
+            (Shape::Sprite, true) => 150,
+            (Shape::Sprite, false) => 80,
+            _ => return None,
+        };
+        let Rect { left, top, right, bottom } = state.scissor;
+        let uncut = Rect { left: left + 1, top: top + 1, right: right - 1, bottom: bottom - 1 };
+        Some(Self { uncut, most_pixels })
+    }
+
+    #[inline(always)]
+    fn admit(&self, Primitive { vertices, bounds, shape }: &Primitive) -> bool {
+        let extent = if self.uncut.contains(*bounds) { *bounds } else { primitive::extent(*shape, vertices) };
+        let fits = (bounds.width() <= WIDEST) & (bounds.area() <= self.most_pixels);
+        fits & (extent.width().max(extent.height()) <= LARGEST_EXTENT)
+    }
+}
+
+/// The first primitives, from `start` on, that are worth drawing in bundles. If there are none, the range is
+/// the empty one at the run's end.
+pub fn next_stretch(run: Run, mut start: usize) -> Range<usize> {
+    if let Some(limits) = Limits::of(run) {
+        while start < run.len() {
+            let rest = run.part(start..run.len()).primitives();
+            let length = rest.take_while(|primitive| limits.admit(primitive)).count();
+            if length >= LEAST_PRIMITIVES {
+                return start..start + length;
+            }
+            start += length + 1;
+        }
+    }
+    run.len()..run.len()
+}
+
+/// What the stages pass to one another.
+#[derive(Zeroable)]
+pub struct Scratch {
+    tiles: Tiles,
+    groups: Groups,
+    /// Each pixel's place, until shading replaces it with its colour.
+    pixels: Pixels,
+    pending: Pending,
+}
+
+/// Draws primitives that [`next_stretch`] has found.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+#[inline(never)]
+pub fn draw<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
+    run: Run,
+    scratch: &mut Scratch,
+) {
+    let state = &run.draw.state;
+    let top = (run.band * BAND_ROWS) as i32;
+    let mut depths = Depths::zeroed();
+    for first in (0..run.len()).step_by(LANES) {
+        let bundle = Bundle::new(run.part(first..run.len().min(first + LANES)));
+        let groups = groups::find(&bundle, top, &mut scratch.tiles, &mut scratch.groups);
+        if state.uses_depth() {
+            depths.set(&bundle, top);
+        }
+        let (groups, pixels) = test_depth(pipeline, state, top, &depths, groups, scratch);
+        if pixels > 0 {
+            shading::shade(&bundle, state, pipeline.sampler(), top, pixels, scratch);
+            write(pipeline, top, &depths, groups, scratch);
+        }
+    }
+}
+
+/// Keeps those of the first `count` groups that may show, and lists their pixels. Returns how many of each
+/// there are.
+#[inline(always)]
+fn test_depth<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
+    state: &DrawState,
+    top: i32,
+    depths: &Depths,
+    count: usize,
+    Scratch { groups, pixels, .. }: &mut Scratch,
+) -> (usize, usize) {
+    let [frame_top, depth_top] = pipeline.rows(top);
+    let uses_depth = state.uses_depth();
+    let mut kept = 0;
+    let mut listed = 0;
+    for index in 0..count {
+        let group = Covered(groups.get(index));
+        let mut live = group.lanes();
+        if uses_depth {
+            let place = pipeline.depth.place_in_band(depth_top, group.row_pair(), group.x());
+            live = pipeline.test_depth_early(depths.at(group), group.mask(), place).signs();
+        }
+        prefetch(pipeline.frame.place_in_band(frame_top, group.row_pair(), group.x()).words);
+        pixels.set_vector(listed, group.pixels(live));
+        listed += live.count_ones() as usize;
+        groups.set(kept, group.with_lanes(live).0);
+        kept += usize::from(live != 0);
+    }
+    (kept, listed)
+}
+
+#[inline(always)]
+fn write<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
+    top: i32,
+    depths: &Depths,
+    count: usize,
+    Scratch { groups, pixels, .. }: &Scratch,
+) {
+    let [frame_top, depth_top] = pipeline.rows(top);
+    let mut written = 0;
+    for index in 0..count {
+        let group = Covered(groups.get(index));
+        let rgba = pixels.vector(written).spread(group.lanes());
+        written += group.lanes().count_ones() as usize;
+        let frame = pipeline.frame.place_in_band(frame_top, group.row_pair(), group.x());
+        let y = top + 2 * group.row_pair() as i32;
+        if PLAIN {
+            pipeline.write_plain(rgba, group.mask(), frame);
+        } else {
+            let depth = pipeline.depth.place_in_band(depth_top, group.row_pair(), group.x());
+            let z = pipeline.saturated(depths.at(group));
+            pipeline.test_and_write(Colors::from_rgba(rgba), z, group.mask(), [frame, depth], y, false);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The costs of eight small triangles or sprites at once, equal to those of `cost`.
+//!
+//! `footprint` and `page_breaks` explain the rules. This file follows them step by step.
+
+use ps2_hw::gs::{BLOCKS_PER_PAGE, WIDTH_UNIT};
+
+use super::cost::{Cost, CostModel};
+use super::footprint::DOUBLE_PIXEL;
+use super::page_breaks::{FrameLayout, FrameVisits, REFILL, SWITCH, TextureVisits};
+use crate::chips::gs::lanes::{self, Rects, Vertices};
+use crate::chips::gs::primitive::PIXEL;
+use crate::chips::gs::state::DrawState;
+use crate::chips::gs::texturing::{Axis, FRACTION_BITS, Texturing};
+use crate::chips::gs::vector::{Floats, Ints, LANES};
+
+/// The most pixels across or down for which every quotient here suits [`Ints::divide_small`].
+const LARGEST_EXTENT: i32 = 128;
+/// Texel coordinates within this many sixteenths of zero do not saturate.
+const LARGEST_TEXEL: f32 = i16::MAX as f32;
+
+/// Eight primitives' costs, with the fields of [`Cost`].
+pub struct Costs {
+    /// The primitives whose costs these are not: they are too large, or are triangles that the scissor cuts,
+    /// or have texel coordinates that saturate.
+    pub unknown: Ints,
+    /// Of the others, those that reach the pixel pipelines.
+    pub visible: Ints,
+    pub bounds: Rects,
+    pixels: Ints,
+    stamps: Ints,
+    frame: Visits,
+    break_cycles: Ints,
+    texture: Option<Visits>,
+}
+
+struct Visits {
+    first: Ints,
+    last: Ints,
+    /// Visits to frame pages, or crossings between texture pages.
+    count: Ints,
+}
+
+impl Costs {
+    #[inline(always)]
+    pub fn new<const SPRITE: bool>(model: &CostModel, corners: &[Vertices; 3], state: &DrawState) -> Self {
+        let one = Ints::splat(1);
+        let extent = Rects::extent(corners);
+        let bounds = extent.intersect(state.scissor);
+        let double_area = lanes::double_area(corners);
+        let grid = bounds.cells((model.stamp_width, 2));
+        let mut unknown = extent.width().max(extent.height()).exceeds(Ints::splat(LARGEST_EXTENT));
+        let mut visible = bounds.has_pixels();
+        let mut pixels = bounds.area();
+        let mut stamps = grid.area();
+        if !SPRITE {
+            unknown = unknown | !extent.area().equals(bounds.area());
+            visible = double_area.equals(Ints::splat(0)).clears(visible);
+            let rounded = double_area.abs() + Ints::splat(DOUBLE_PIXEL as i32 / 2);
+            pixels = rounded.shr::<{ DOUBLE_PIXEL.ilog2() as i32 }>();
+            let grown = pixels + Ints::bits(model.stamp_width - 1) * (bounds.height() + one) + bounds.width();
+            let touched = grown.shift_right(Ints::bits((2 * model.stamp_width).trailing_zeros()));
+            stamps = touched.max(grid.height()).min(stamps);
+        }
+        let (frame, break_cycles) = frame_visits(&model.frame, &bounds, pixels, stamps, grid.height());
+        let mut texture = None;
+        if let Some(texturing) = &state.texturing {
+            texture = Some(match texturing.only_page {
+                Some(page) => {
+                    Visits { first: Ints::bits(page), last: Ints::bits(page), count: Ints::splat(0) }
+                }
+                None => {
+                    let (visits, saturates) =
+                        texture_visits::<SPRITE>(texturing, corners, double_area, pixels);
+                    unknown = unknown | saturates;
+                    Visits { count: visits.count.min(stamps), ..visits }
+                }
+            });
+        }
+        unknown = unknown & bounds.has_pixels();
+        Self { unknown, visible, bounds, pixels, stamps, frame, break_cycles, texture }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Cost {
+        let of = |vector: &Ints| vector.lane(lane) as u32;
+        let Visits { first, last, count } = &self.frame;
+        Cost {
+            pixels: of(&self.pixels),
+            stamps: of(&self.stamps),
+            frame: FrameVisits {
+                first: of(first),
+                last: of(last),
+                count: of(count),
+                cycles: of(&self.break_cycles),
+            },
+            texture: self.texture.as_ref().map(|Visits { first, last, count }| TextureVisits {
+                first: of(first),
+                last: of(last),
+                crossings: of(count),
+            }),
+        }
+    }
+}
+
+/// The visits to frame pages, and the cycles of each break.
+#[inline(always)]
+fn frame_visits(
+    frame: &FrameLayout,
+    bounds: &Rects,
+    pixels: Ints,
+    stamps: Ints,
+    row_pairs: Ints,
+) -> (Visits, Ints) {
+    let (zero, one) = (Ints::splat(0), Ints::splat(1));
+    let pages = bounds.cells((WIDTH_UNIT, frame.page_height));
+    let (first_page, across) = (Ints::bits(frame.first_page), Ints::bits(frame.pages_across));
+    let first = first_page + pages.top * across + pages.left;
+    let last = first_page + (pages.bottom - one) * across + (pages.right - one);
+
+    let mut count = pages.height();
+    let mut width = bounds.width();
+    let mut height = bounds.height().min(Ints::bits(frame.page_height));
+    let is_wide = pages.width().exceeds(one);
+    if !is_wide.is_zero() {
+        let area = bounds.area();
+        let crossings = (pages.width() - one) * pixels;
+        // With no crossing this gives the pages' height, so every lane may take it.
+        count = (row_pairs * (crossings + crossings.min(area))).divide_small(area).max(count);
+        let visit_width = (width * pixels).divide_small(crossings + area);
+        width = is_wide.choose(visit_width.max(one).min(Ints::bits(WIDTH_UNIT)), width);
+        height = is_wide.choose(Ints::splat(2), height);
+    }
+
+    let blocks = Rects { left: zero, top: zero, right: width, bottom: height }.cells(frame.block).area();
+    let refill = Ints::bits(REFILL);
+    let cycles = refill + (refill * blocks).shr::<{ BLOCKS_PER_PAGE.ilog2() as i32 }>();
+    let overlapped = (cycles - stamps.divide_small(count)).max(Ints::bits(SWITCH));
+    (Visits { first, last, count }, width.exceeds(Ints::bits(WIDTH_UNIT / 2)).choose(cycles, overlapped))
+}
+
+#[inline(always)]
+fn wrap(axis: Axis, texel: Ints) -> Ints {
+    let masked = texel & Ints::splat(axis.and.into()) | Ints::splat(axis.or.into());
+    masked.max(Ints::splat(axis.min.into())).min(Ints::splat(axis.max.into()))
+}
+
+/// Each primitive's mipmap level, that level's first block, and its width in pages.
+#[inline(always)]
+fn levels(texturing: &Texturing, [a, b, c]: &[Vertices; 3]) -> [Ints; 3] {
+    let filter = &texturing.filter;
+    let buffers = &texturing.source.levels;
+    if filter.last_level == 0 {
+        return [Ints::splat(0), Ints::bits(buffers[0].base), Ints::bits(buffers[0].pages_across())];
+    }
+    let q = (a.q + b.q + c.q) / Floats::splat(3.0);
+    let (level, _) = lanes::level_and_mix(filter, lanes::level_of_detail(filter, q));
+    let mut bases = [0; LANES];
+    let mut widths = [0; LANES];
+    for (index, buffer) in buffers.iter().enumerate() {
+        bases[index] = buffer.base as i32;
+        widths[index] = buffer.pages_across() as i32;
+    }
+    [level, Ints::new(bases).look_up(level), Ints::new(widths).look_up(level)]
+}
+
+/// The visits to the pages of a texture that has several, and the primitives whose coordinates saturate.
+#[inline(always)]
+fn texture_visits<const SPRITE: bool>(
+    texturing: &Texturing,
+    corners: &[Vertices; 3],
+    double_area: Ints,
+    pixels: Ints,
+) -> (Visits, Ints) {
+    let [a, b, c] = corners;
+    let zero = Ints::splat(0);
+    let [level, base, pages_across] = levels(texturing, corners);
+    let page_size = <[u32; 2]>::from(texturing.source.levels[0].psm.page_size());
+    let mut first = [zero; 2];
+    let mut last = [zero; 2];
+    let mut crossings = zero;
+    let mut in_range = Ints::mask(true);
+    for axis in 0..2 {
+        let wrapping = texturing.axes[axis];
+        if (wrapping.max as u32) < page_size[axis] {
+            continue;
+        }
+        let scale = texturing.scale;
+        let values = [a.texel(axis, scale), b.texel(axis, scale), c.texel(axis, scale)];
+        for value in values {
+            in_range = in_range & Floats::splat(LARGEST_TEXEL).exceeds(value.abs());
+        }
+        let low = values[0].min(values[1]).min(values[2]);
+        let high = low.max(values[0].max(values[1]).max(values[2]) - Floats::splat(1.0));
+        let low = low.truncate().sar::<{ FRACTION_BITS as i32 }>();
+        let high = high.truncate().sar::<{ FRACTION_BITS as i32 }>();
+        let log_page = level + Ints::bits(page_size[axis].trailing_zeros());
+        first[axis] = wrap(wrapping, low).shift_right(log_page);
+        last[axis] = wrap(wrapping, high).shift_right(log_page);
+        let boundaries = high.shift_right_signed(log_page) - low.shift_right_signed(log_page);
+        let has_pages = Ints::splat(wrapping.max.into()).shift_right(log_page).exceeds(zero);
+        let crosses = has_pages & (!first[axis].equals(last[axis]) | boundaries.exceeds(Ints::splat(1)));
+        let change = change_per_pixel::<SPRITE>(corners, double_area, axis, values);
+        let along_rows = (change * pixels.shr::<1>().to_floats()).truncate();
+        let count = along_rows.shift_right(log_page + Ints::bits(FRACTION_BITS)).max(boundaries);
+        crossings = crossings + (crosses & count);
+    }
+    let page_blocks = Ints::bits(BLOCKS_PER_PAGE);
+    let first = base + (first[1] * pages_across + first[0]) * page_blocks;
+    let last = base + (last[1] * pages_across + last[0]) * page_blocks;
+    (Visits { first, last, count: crossings }, !in_range)
+}
+
+#[inline(always)]
+fn change_per_pixel<const SPRITE: bool>(
+    [a, b, c]: &[Vertices; 3],
+    double_area: Ints,
+    axis: usize,
+    [first, second, third]: [Floats; 3],
+) -> Floats {
+    let per_sixteenth = if !SPRITE {
+        let rise = (second - first) * (c.y - a.y).to_floats() - (third - first) * (b.y - a.y).to_floats();
+        rise / double_area.to_floats()
+    } else if axis == 0 {
+        (second - first) / (b.x - a.x).to_floats()
+    } else {
+        Floats::splat(0.0)
+    };
+    per_sixteenth.abs() * Floats::splat(PIXEL as f32)
+}
