@@ -3,7 +3,7 @@
 use ps2_hw::gif::*;
 use ps2_hw::gs::Reg;
 
-use super::vertices::{self, Layout};
+use super::vertices::{Layout, PackedVertices};
 use crate::Cycles;
 use crate::chips::gs::{Bulk, Gs};
 
@@ -112,7 +112,8 @@ impl Packet {
             let vertex_left = layout.qwords - self.register as usize % layout.qwords;
             match gs.bulk(data.len() / layout.qwords, layout.qwords, at, until) {
                 Bulk::Ready(count) if vertex_left == layout.qwords => {
-                    return self.packed_in_bulk(layout, &data[..count * layout.qwords], at, until, gs);
+                    let vertices = PackedVertices { layout, data, count, q: self.q };
+                    return self.packed_in_bulk(&vertices, at, until, gs);
                 }
                 // It is worth asking again at the next vertex.
                 Bulk::Ready(_) | Bulk::NotYet => data = &data[..vertex_left],
@@ -125,16 +126,13 @@ impl Packet {
     #[inline(never)]
     fn packed_in_bulk(
         &mut self,
-        layout: Layout,
-        data: &[u128],
+        vertices: &PackedVertices,
         at: Cycles,
         until: Cycles,
         gs: &mut Gs,
     ) -> (usize, Cycles) {
-        // Every vertex writes the same registers, so none depends on the one before.
-        let (before, q) = (gs.blank_kick(), self.q);
-        let kicks = data.chunks_exact(layout.qwords).map(|vertex| layout.read(vertex, before, q));
-        let (count, at) = gs.kick_all(kicks, layout.qwords, at, until);
+        let &PackedVertices { layout, data, .. } = vertices;
+        let (count, at) = gs.kick_all(vertices, at, until);
         let taken = count * layout.qwords;
         // The registers are left as the last vertex wrote them.
         for (index, &qword) in data[taken - layout.qwords..taken - 1].iter().enumerate() {
@@ -175,7 +173,10 @@ impl Packet {
     #[inline(always)]
     fn write_packed(&mut self, descriptor: Descriptor, qword: u128, gs: &mut Gs) -> bool {
         match descriptor {
-            Descriptor::Rgbaq => gs.set_rgbaq(vertices::rgba(qword), self.q),
+            Descriptor::Rgbaq => {
+                let color = PackedRgba::from_bits(qword);
+                gs.set_rgbaq(u32::from_le_bytes([color.r(), color.g(), color.b(), color.a()]), self.q);
+            }
             Descriptor::St => {
                 let stq = PackedStq::from_bits(qword);
                 self.q = stq.q();

@@ -2,7 +2,7 @@
 
 use ps2_hw::gif::*;
 
-use crate::chips::gs::Kick;
+use crate::chips::gs::{Ints, KickSource, Kicks, LANES};
 
 /// The most quadwords that a vertex may have: one for each of its registers, and a few that are skipped.
 const MOST_QWORDS: usize = 8;
@@ -46,39 +46,97 @@ impl Layout {
         }
         None
     }
+}
 
-    /// Reads one vertex. `kick` has the registers as they were before it, and `q` is the GIF's own.
+/// Whole vertices of one layout.
+pub struct PackedVertices<'a> {
+    pub layout: Layout,
+    pub data: &'a [u128],
+    pub count: usize,
+    /// The GIF's Q from before them.
+    pub q: u32,
+}
+
+/// One quadword of each of eight vertices.
+struct Qwords([Ints; 4]);
+
+impl Qwords {
+    /// The field that has these bits. None crosses from one word to the next.
     #[inline(always)]
-    pub fn read(&self, vertex: &[u128], mut kick: Kick, mut q: u32) -> Kick {
-        let qword = |index: Option<u8>| vertex.get(usize::from(index?)).copied();
-        if let Some(stq) = qword(self.st).map(PackedStq::from_bits) {
-            kick.st = [stq.s(), stq.t()];
-            q = stq.q();
-        }
-        if let Some(uv) = qword(self.uv).map(PackedUv::from_bits) {
-            kick.uv = [uv.u(), uv.v()];
-        }
-        if let Some(color) = qword(self.rgbaq) {
-            kick.rgba = rgba(color);
-            kick.q = q;
-        }
-        if let Some(fog) = qword(self.fog).map(PackedFog::from_bits) {
-            kick.fog = fog.f();
-        }
-        let position = vertex[vertex.len() - 1];
-        let xyz = PackedXyz::from_bits(position);
-        kick = Kick { x: xyz.x(), y: xyz.y(), z: xyz.z(), draws: !xyz.adc(), ..kick };
-        if self.has_xyzf {
-            kick.z = PackedXyzf::from_bits(position).z();
-            kick.fog = PackedXyzf::from_bits(position).f();
-        }
-        kick
+    fn field(&self, bits: u128) -> Ints {
+        let offset = bits.trailing_zeros();
+        let word = self.0[(offset / u32::BITS) as usize];
+        word.shift_right(Ints::bits(offset % u32::BITS)) & Ints::bits((bits >> offset) as u32)
     }
 }
 
-/// The colour in a PACKED RGBAQ.
-#[inline(always)]
-pub fn rgba(qword: u128) -> u32 {
-    let color = PackedRgba::from_bits(qword);
-    u32::from_le_bytes([color.r(), color.g(), color.b(), color.a()])
+/// The bits of a field, found by clearing it, so that only `ps2-hw` says where it lies.
+macro_rules! bits_of {
+    ($format:ident.$with:ident($zero:expr)) => {
+        const { !$format::from_bits(u128::MAX).$with($zero).into_bits() }
+    };
+}
+
+impl PackedVertices<'_> {
+    /// The quadword at `index` in each of the eight vertices from `first` on.
+    #[inline(always)]
+    fn qwords(&self, first: usize, index: u8) -> Qwords {
+        // The limit changes nothing, but shows the compiler that no index below can overflow.
+        let stride = self.layout.qwords.min(MOST_QWORDS);
+        let data = &self.data[first * stride + usize::from(index)..][..=(LANES - 1) * stride];
+        let mut rows = [&[0; 4]; LANES];
+        for (lane, row) in rows.iter_mut().enumerate() {
+            *row = bytemuck::cast_ref(&data[lane * stride]);
+        }
+        Qwords(Ints::columns(rows))
+    }
+}
+
+impl KickSource for PackedVertices<'_> {
+    #[inline(always)]
+    fn vertices(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn writes(&self) -> usize {
+        self.layout.qwords
+    }
+
+    #[inline(always)]
+    fn read(&self, first: usize, kicks: &mut Kicks) {
+        let layout = &self.layout;
+        let mut q = Ints::bits(self.q);
+        if let Some(index) = layout.st {
+            let Qwords([s, t, new_q, _]) = self.qwords(first, index);
+            kicks.st = [s, t];
+            q = new_q;
+        }
+        if let Some(index) = layout.uv {
+            let uv = self.qwords(first, index);
+            kicks.uv[0] = uv.field(bits_of!(PackedUv.with_u(0)));
+            kicks.uv[1] = uv.field(bits_of!(PackedUv.with_v(0)));
+        }
+        if let Some(index) = layout.rgbaq {
+            let color = self.qwords(first, index);
+            kicks.rgba = color.field(bits_of!(PackedRgba.with_r(0)))
+                | color.field(bits_of!(PackedRgba.with_g(0))).shl::<8>()
+                | color.field(bits_of!(PackedRgba.with_b(0))).shl::<16>()
+                | color.field(bits_of!(PackedRgba.with_a(0))).shl::<24>();
+            kicks.q = q;
+        }
+        if let Some(index) = layout.fog {
+            kicks.fog = self.qwords(first, index).field(bits_of!(PackedFog.with_f(0)));
+        }
+        // XYZF2 has X, Y and ADC where XYZ2 does.
+        let position = self.qwords(first, layout.qwords as u8 - 1);
+        kicks.x = position.field(bits_of!(PackedXyz.with_x(0)));
+        kicks.y = position.field(bits_of!(PackedXyz.with_y(0)));
+        kicks.z = position.field(bits_of!(PackedXyz.with_z(0)));
+        kicks.draws = !position.field(bits_of!(PackedXyz.with_adc(false))).shl::<31>().signs();
+        if layout.has_xyzf {
+            kicks.z = position.field(bits_of!(PackedXyzf.with_z(0)));
+            kicks.fog = position.field(bits_of!(PackedXyzf.with_f(0)));
+        }
+    }
 }

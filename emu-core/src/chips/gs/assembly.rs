@@ -28,9 +28,9 @@ pub struct VertexFormat {
     pub kind: PrimKind,
     /// Vertices of a primitive that come before its last.
     leading: usize,
-    offset: (i32, i32),
-    uses_st: bool,
-    uses_uv: bool,
+    pub offset: (i32, i32),
+    pub uses_st: bool,
+    pub uses_uv: bool,
 }
 
 impl VertexFormat {
@@ -78,38 +78,20 @@ impl VertexQueue {
     }
 }
 
-/// A write of a vertex's position, with what the other vertex registers then hold.
-#[derive(Clone, Copy)]
-pub struct Kick {
-    pub x: u16,
-    pub y: u16,
-    pub z: u32,
-    /// Whether a primitive that it completes is drawn.
-    pub draws: bool,
-    pub rgba: u32,
-    pub q: u32,
-    pub st: [u32; 2],
-    pub uv: [u16; 2],
-    pub fog: u8,
-}
-
-impl Kick {
-    #[inline(always)]
-    pub(super) fn vertex(&self, format: &VertexFormat) -> Vertex {
-        let x = i32::from(self.x) - format.offset.0;
-        let y = i32::from(self.y) - format.offset.1;
-        let mut vertex =
-            Vertex { x, y, z: self.z, rgba: self.rgba, s: 0.0, t: 0.0, q: 1.0, fog: self.fog.into() };
-        if format.uses_st {
-            vertex.s = coordinate(self.st[0]);
-            vertex.t = coordinate(self.st[1]);
-            vertex.q = coordinate(self.q);
-        } else if format.uses_uv {
-            vertex.s = self.uv[0].into();
-            vertex.t = self.uv[1].into();
-        }
-        vertex
+#[inline(always)]
+fn vertex(registers: &Registers, format: &VertexFormat, x: u16, y: u16, z: u32) -> Vertex {
+    let (x, y) = (i32::from(x) - format.offset.0, i32::from(y) - format.offset.1);
+    let mut vertex =
+        Vertex { x, y, z, rgba: registers.rgba, s: 0.0, t: 0.0, q: 1.0, fog: registers.fog.into() };
+    if format.uses_st {
+        vertex.s = coordinate(registers.st[0]);
+        vertex.t = coordinate(registers.st[1]);
+        vertex.q = coordinate(registers.q);
+    } else if format.uses_uv {
+        vertex.s = registers.uv[0].into();
+        vertex.t = registers.uv[1].into();
     }
+    vertex
 }
 
 #[inline(always)]
@@ -129,19 +111,12 @@ fn outside(a: &Vertex, b: &Vertex, area: i64) -> Side {
 }
 
 impl Gs {
-    /// The vertex registers as they stand, with no position.
-    #[inline(always)]
-    pub(crate) fn blank_kick(&self) -> Kick {
-        let Registers { rgba, q, st, uv, fog, .. } = self.chip.registers;
-        Kick { x: 0, y: 0, z: 0, draws: false, rgba, q, st, uv, fog }
-    }
-
     /// Queues a vertex. If it completes a primitive, `draws` says whether that is drawn.
     #[inline(always)]
     pub(crate) fn kick(&mut self, x: u16, y: u16, z: u32, draws: bool) {
-        let last = Kick { x, y, z, draws, ..self.blank_kick() }.vertex(&self.chip.vertices.format);
-        let queue = &mut self.chip.vertices;
+        let Chip { registers, vertices: queue, .. } = &mut self.chip;
         let kind = queue.format.kind;
+        let last = vertex(registers, &queue.format, x, y, z);
         if queue.length < queue.format.leading {
             queue.next.vertices[queue.length % 2] = last;
             queue.length += 1;

@@ -36,6 +36,15 @@ impl Vertices {
         Self { x, y, z, rgba, s: s.as_floats(), t: t.as_floats(), q: q.as_floats(), fog }
     }
 
+    #[inline(always)]
+    pub fn store(&self, vertices: &mut [Vertex; LANES]) {
+        let fronts = Ints::rows([self.x, self.y, self.z, self.rgba]);
+        let backs = Ints::rows([self.s.to_bits(), self.t.to_bits(), self.q.to_bits(), self.fog]);
+        for (lane, vertex) in vertices.iter_mut().enumerate() {
+            *bytemuck::cast_mut(vertex) = [fronts[lane], backs[lane]];
+        }
+    }
+
     /// S or T.
     #[inline(always)]
     pub fn coordinate(&self, axis: usize) -> Floats {

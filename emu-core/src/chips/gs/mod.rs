@@ -36,8 +36,7 @@ pub use self::output::Picture;
 pub use self::render::{Fragment, Verdict};
 pub use self::video::VideoTiming;
 
-pub(crate) use self::assembly::Kick;
-pub(crate) use self::bulk::Bulk;
+pub(crate) use self::bulk::{Bulk, KickSource, Kicks};
 pub(crate) use self::events::GsEvent;
 pub(crate) use self::memory::{Buffer, PageSet};
 pub(crate) use self::primitive::{PIXEL, Primitive, Shape, Vertex};
@@ -46,6 +45,7 @@ pub(crate) use self::registers::Registers;
 pub(crate) use self::render::{Command, Tracer, for_each_span};
 pub(crate) use self::state::DrawState;
 pub(crate) use self::transfer::Region;
+pub(crate) use self::vector::{Ints, LANES};
 use crate::base::trace::Log;
 
 /// The name by which `RUST_LOG` asks for the GS's register writes.

@@ -17,10 +17,13 @@ const RECIPROCAL_BITS: u32 = 15;
 /// Exponents beyond this could overflow on the way to a texel.
 const TAME: i32 = 90;
 
-/// S, T or Q as the chip keeps it: without the low 8 bits of the mantissa.
+/// The chip drops the low 8 bits of the mantissa of S, T and Q.
+pub const KEPT_BITS: u32 = !0xff;
+
+/// S, T or Q as the chip keeps it.
 #[inline(always)]
 pub fn coordinate(bits: u32) -> f32 {
-    f32::from_bits(bits & !0xff)
+    f32::from_bits(bits & KEPT_BITS)
 }
 
 #[inline(always)]

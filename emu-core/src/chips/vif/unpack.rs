@@ -45,6 +45,10 @@ fn read<const FIELDS: usize, const WIDTH: usize>(input: &[u8], start: usize) -> 
     // Two fields repeat. Three take what comes next for w, as consoles roughly do.
     let fields = if FIELDS < 3 { FIELDS } else { 4 };
     let vector = |bytes: &[u8]| {
+        // Taken field by field, this would not become one load.
+        if WIDTH * fields == size_of::<u128>() {
+            return bytemuck::pod_read_unaligned::<[u32; 4]>(bytes).map(u32::from_le);
+        }
         from_fn(|index| {
             let field = &bytes[WIDTH * (index % fields)..];
             match WIDTH {
@@ -178,7 +182,15 @@ impl Vif {
             let choice = choice(0);
             let fixed: [u32; 4] = from_fn(|i| row[i] & choice.row[i] | columns[0] & choice.column[i]);
             let last = memory.len() - 1;
-            for index in 0..self.code.count() as usize {
+            let count = self.code.count() as usize;
+            // And most of those only copy.
+            if mask == 0 && added == 0 && kept == u32::MAX {
+                for index in 0..count {
+                    memory[(first + index * step) & last] = read(input, index * stride);
+                }
+                return;
+            }
+            for index in 0..count {
                 let vector = read(input, index * stride);
                 let target = &mut memory[(first + index * step) & last];
                 let taken = |i: usize| (vector[i] & kept).wrapping_add(row[i] & added) & choice.input[i];

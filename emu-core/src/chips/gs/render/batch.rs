@@ -9,7 +9,7 @@ use super::coverage::{BAND_ROWS, bands_of};
 use super::texture::Texels;
 use super::{scalar, simd};
 use crate::chips::gs::memory::{COORDINATES, PageSet, Vram};
-use crate::chips::gs::primitive::Primitive;
+use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::state::{DrawState, Target};
 
@@ -29,6 +29,7 @@ pub struct Draw {
 
 /// A primitive and its draw, by their places in the batch.
 #[derive(Clone, Copy)]
+#[repr(align(4))]
 struct Entry {
     primitive: u16,
     draw: u16,
@@ -55,6 +56,12 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub fn primitive(self, index: usize) -> &'a Primitive {
         &self.all[usize::from(self.chosen[index].primitive)]
+    }
+
+    /// A state is for one kind of primitive, so all have this shape, unless AA1 adds fringes to them.
+    #[inline(always)]
+    pub fn shape(self) -> Shape {
+        self.primitive(0).shape
     }
 
     #[inline(always)]
@@ -203,8 +210,8 @@ impl Batch {
             if !paged.contains(bounds) {
                 break;
             }
-            for band in bands_of(bounds) {
-                self.bins[band].push(Entry { primitive: end as u16, draw });
+            for bin in &mut self.bins[bands_of(bounds)] {
+                bin.push(Entry { primitive: end as u16, draw });
             }
             pixels += u64::from(bounds.area());
             end += 1;

@@ -5,7 +5,7 @@ use super::page_breaks::{FrameLayout, FrameVisits, TextureVisits};
 use crate::chips::gs::primitive::Primitive;
 use crate::chips::gs::state::DrawState;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Cost {
     pub(super) pixels: u32,
     pub(super) stamps: u32,

@@ -4,6 +4,7 @@
 //! cannot hand its work on holds up the one before it, and in the end the GIF. Figures are in GS
 //! cycles. None was measured by this project; docs/gs.md gives the evidence for each.
 
+mod burst;
 mod cost;
 mod footprint;
 mod page_breaks;
@@ -13,7 +14,9 @@ use std::ops::Range;
 
 use ps2_hw::gs::{FifoState, PrimKind, Psm};
 
-pub use self::cost::{Cost, CostModel};
+pub use self::burst::Burst;
+use self::cost::Cost;
+pub use self::cost::CostModel;
 use self::page_breaks::{PageBuffer, TEXTURE_MISS};
 pub use self::simd::Costs;
 use super::state::DrawState;
@@ -87,31 +90,6 @@ impl Timing {
         self.written = written;
         self.writes = writes.wrapping_add(1);
         at + WRITE
-    }
-
-    /// Does what [`Timing::accept`] would for each of a few writes, unless that would end after `until`.
-    ///
-    /// Writes leave the FIFO at least a cycle apart. So only the room for the last of these can decide when
-    /// the GIF goes on, and no wait for room can put off when they are carried out.
-    #[inline(always)]
-    pub fn accept_by(&mut self, count: usize, at: Cycles, until: Cycles) -> Option<Cycles> {
-        debug_assert!((1..=FIFO_DEPTH).contains(&count));
-        let end = self.writes.wrapping_add(count);
-        let room_for_last = self.fifo[end.wrapping_sub(FIFO_DEPTH + 1) % RING];
-        let next = (at + WRITE * count as u64).max(room_for_last + WRITE);
-        if next > until {
-            return None;
-        }
-        let mut written = self.written.max(at);
-        let mut writes = self.writes;
-        while writes != end {
-            written += WRITE;
-            self.fifo[writes % RING] = written;
-            writes = writes.wrapping_add(1);
-        }
-        self.written = written;
-        self.writes = end;
-        Some(next)
     }
 
     /// How many writes from `at` on could be carried out by `until`, if no primitive held them up.

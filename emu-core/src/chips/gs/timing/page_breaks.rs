@@ -19,19 +19,26 @@ pub const SWITCH: u32 = 2;
 pub const TEXTURE_MISS: u32 = 16;
 
 /// A page buffer, and the page that it holds.
-#[derive(Clone, Default)]
-pub struct PageBuffer(Option<u32>);
+#[derive(Clone, Copy)]
+pub struct PageBuffer(pub u32);
+
+impl Default for PageBuffer {
+    /// It holds none: no page has this number.
+    fn default() -> Self {
+        Self(u32::MAX)
+    }
+}
 
 impl PageBuffer {
     /// Serves a primitive that starts in one page and ends in another. Returns whether it held the first.
     #[inline(always)]
     pub fn pass(&mut self, first: u32, last: u32) -> bool {
-        self.0.replace(last) == Some(first)
+        std::mem::replace(&mut self.0, last) == first
     }
 }
 
 /// A primitive's way through the frame's pages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct FrameVisits {
     pub first: u32,
     pub last: u32,
@@ -97,7 +104,7 @@ impl FrameLayout {
 }
 
 /// A primitive's way through a texture's pages, each of which is named by its first block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct TextureVisits {
     pub first: u32,
     pub last: u32,

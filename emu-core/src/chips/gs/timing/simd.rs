@@ -6,7 +6,7 @@ use ps2_hw::gs::{BLOCKS_PER_PAGE, WIDTH_UNIT};
 
 use super::cost::{Cost, CostModel};
 use super::footprint::DOUBLE_PIXEL;
-use super::page_breaks::{FrameLayout, FrameVisits, REFILL, SWITCH, TextureVisits};
+use super::page_breaks::{FrameLayout, REFILL, SWITCH};
 use crate::chips::gs::lanes::{self, Rects, Vertices};
 use crate::chips::gs::primitive::PIXEL;
 use crate::chips::gs::state::DrawState;
@@ -26,18 +26,26 @@ pub struct Costs {
     /// Of the others, those that reach the pixel pipelines.
     pub visible: Ints,
     pub bounds: Rects,
-    pixels: Ints,
-    stamps: Ints,
-    frame: Visits,
-    break_cycles: Ints,
-    texture: Option<Visits>,
+    pub(super) pixels: Ints,
+    pub(super) stamps: Ints,
+    pub(super) frame: Visits,
+    pub(super) break_cycles: Ints,
+    pub(super) texture: Option<Visits>,
 }
 
-struct Visits {
-    first: Ints,
-    last: Ints,
+pub struct Visits {
+    pub first: Ints,
+    pub last: Ints,
     /// Visits to frame pages, or crossings between texture pages.
-    count: Ints,
+    pub count: Ints,
+}
+
+impl Visits {
+    fn set_lane(&mut self, lane: usize, first: u32, last: u32, count: u32) {
+        self.first.set_lane(lane, first as i32);
+        self.last.set_lane(lane, last as i32);
+        self.count.set_lane(lane, count as i32);
+    }
 }
 
 impl Costs {
@@ -80,24 +88,16 @@ impl Costs {
         Self { unknown, visible, bounds, pixels, stamps, frame, break_cycles, texture }
     }
 
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Cost {
-        let of = |vector: &Ints| vector.lane(lane) as u32;
-        let Visits { first, last, count } = &self.frame;
-        Cost {
-            pixels: of(&self.pixels),
-            stamps: of(&self.stamps),
-            frame: FrameVisits {
-                first: of(first),
-                last: of(last),
-                count: of(count),
-                cycles: of(&self.break_cycles),
-            },
-            texture: self.texture.as_ref().map(|Visits { first, last, count }| TextureVisits {
-                first: of(first),
-                last: of(last),
-                crossings: of(count),
-            }),
+    /// `None` is a primitive that is not visible.
+    pub fn set_lane(&mut self, lane: usize, cost: Option<Cost>) {
+        self.visible.set_lane(lane, -i32::from(cost.is_some()));
+        let Some(Cost { pixels, stamps, frame, texture }) = cost else { return };
+        self.pixels.set_lane(lane, pixels as i32);
+        self.stamps.set_lane(lane, stamps as i32);
+        self.frame.set_lane(lane, frame.first, frame.last, frame.count);
+        self.break_cycles.set_lane(lane, frame.cycles as i32);
+        if let Some((visits, texture)) = self.texture.as_mut().zip(texture) {
+            visits.set_lane(lane, texture.first, texture.last, texture.crossings);
         }
     }
 }

@@ -187,7 +187,21 @@ impl Ints {
             for (index, both) in joined.iter_mut().enumerate() {
                 *both = _mm256_set_m128i(cast(*rows[index + 4]), cast(*rows[index]));
             }
-            let [a, b, c, d] = joined;
+            Self::transpose_halves(joined)
+        }
+
+        pub fn rows(columns: [Self; 4]) -> [[i32; 4]; 8] {
+            let mut rows = [[0; 4]; 8];
+            for (index, both) in Self::transpose_halves(cast(columns)).into_iter().enumerate() {
+                rows[index] = cast(_mm256_castsi256_si128(both.0));
+                rows[index + 4] = cast(_mm256_extracti128_si256::<1>(both.0));
+            }
+            rows
+        }
+
+        /// Transposes the first four lanes of four registers, and likewise the last four.
+        fn transpose_halves(registers: [__m256i; 4]) -> [Self; 4] {
+            let [a, b, c, d] = registers;
             let left = [_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d)];
             let right = [_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)];
             [

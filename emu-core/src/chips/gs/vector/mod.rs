@@ -24,6 +24,19 @@ pub use self::host::{Doubles, Floats, Ints, is_supported, prefetch};
 
 pub const LANES: usize = 8;
 
+/// A bit for each of the first `count` lanes.
+#[inline(always)]
+pub fn first_lanes(count: usize) -> u8 {
+    !(u32::MAX << count) as u8
+}
+
+/// The lanes whose bits are set, in order.
+#[inline(always)]
+pub fn lanes_in(chosen: u8) -> impl Iterator<Item = usize> {
+    let lanes = &PACKINGS[usize::from(chosen)].from[..chosen.count_ones() as usize];
+    lanes.iter().map(|&lane| usize::from(lane) % LANES)
+}
+
 impl Not for Ints {
     type Output = Self;
     #[inline(always)]
@@ -47,6 +60,11 @@ impl Ints {
     #[inline(always)]
     pub fn lane(&self, index: usize) -> i32 {
         bytemuck::cast_ref::<Self, [i32; LANES]>(self)[index % LANES]
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, index: usize, value: i32) {
+        bytemuck::cast_mut::<Self, [i32; LANES]>(self)[index % LANES] = value;
     }
 
     /// Each lane's own number.
@@ -109,6 +127,12 @@ impl Ints {
         Self::from_bytes(&PACKINGS[usize::from(chosen)].from)
     }
 
+    /// For each chosen lane, how many chosen ones come before it.
+    #[inline(always)]
+    pub fn ranks_of(chosen: u8) -> Self {
+        Self::from_bytes(&PACKINGS[usize::from(chosen)].to)
+    }
+
     /// Moves the chosen lanes to the front.
     #[inline(always)]
     pub fn pack(self, chosen: u8) -> Self {
@@ -118,7 +142,7 @@ impl Ints {
     /// Moves the lanes at the front out to the chosen ones. This undoes [`Ints::pack`].
     #[inline(always)]
     pub fn spread(self, chosen: u8) -> Self {
-        self.look_up(Self::from_bytes(&PACKINGS[usize::from(chosen)].to))
+        self.look_up(Self::ranks_of(chosen))
     }
 
     #[inline(always)]

@@ -105,8 +105,8 @@ instructions! {
         vpaddq_s32(first, last)
     }
 
-    fn transpose(rows: &[&[i32; 4]]) -> [int32x4_t; 4] {
-        let [a, b, c, d]: [int32x4_t; 4] = from_fn(|index| cast(*rows[index]));
+    fn transpose(rows: [int32x4_t; 4]) -> [int32x4_t; 4] {
+        let [a, b, c, d] = rows;
         let left = [vzip1q_s32(a, c), vzip1q_s32(b, d)];
         let right = [vzip2q_s32(a, c), vzip2q_s32(b, d)];
         [
@@ -154,8 +154,16 @@ impl Ints {
 
     #[inline(always)]
     pub fn columns(rows: [&[i32; 4]; 8]) -> [Self; 4] {
-        let (first, last) = (transpose(&rows[..4]), transpose(&rows[4..]));
+        let first = transpose(from_fn(|row| cast(*rows[row])));
+        let last = transpose(from_fn(|row| cast(*rows[row + 4])));
         from_fn(|column| Self([first[column], last[column]]))
+    }
+
+    #[inline(always)]
+    pub fn rows(columns: [Self; 4]) -> [[i32; 4]; 8] {
+        let first = transpose(from_fn(|column| columns[column].0[0]));
+        let last = transpose(from_fn(|column| columns[column].0[1]));
+        cast([first, last])
     }
 
     instructions! {

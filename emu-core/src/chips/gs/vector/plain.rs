@@ -140,6 +140,11 @@ impl Ints {
         from_fn(|column| Self(rows.map(|row| row[column])))
     }
 
+    /// Undoes [`Ints::columns`].
+    pub fn rows(columns: [Self; 4]) -> [[i32; 4]; 8] {
+        from_fn(|row| columns.map(|column| column.0[row]))
+    }
+
     pub fn is_zero(self) -> bool {
         self.0 == [0; 8]
     }

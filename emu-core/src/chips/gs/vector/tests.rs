@@ -73,6 +73,7 @@ macro_rules! every_result {
                 Ints::from_words(a),
                 Ints::from_word_pairs(pairs),
                 Ints::columns(rows.each_ref()),
+                Ints::rows([x, y, x + y, x - y]),
                 f + g,
                 f - g,
                 f * g,

@@ -100,7 +100,7 @@ fn draw_run<'a>(run: Run<'a>, workspace: &mut Workspace<'a>) {
         && state.scan_mask == ScanMask::None
         && !changes_pixels_singly(state)
         && !(run.aliased && state.writes.depth)
-        && run.primitives().all(|primitive| matches!(primitive.shape, Shape::Sprite | Shape::Point));
+        && matches!(run.shape(), Shape::Sprite | Shape::Point);
     if is_fill {
         return fill::draw(run);
     }

@@ -177,7 +177,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     /// can only raise the stored Z, so a pixel that fails now would fail after them.
     #[inline(always)]
     pub fn may_show(&self, fragment: &Fragment) -> bool {
-        !(fragment.covered & (self.in_front(fragment.z, fragment.depth) | self.aliased)).is_zero()
+        (fragment.covered & (self.in_front(fragment.z, fragment.depth) | self.aliased)).signs() != 0
     }
 
     /// The second stage.

@@ -184,7 +184,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let texel = position.sar16::<FRACTION>();
         let near = level.wrap(texel);
         let far = level.wrap(texel.add16(Ints::halves(1, 1)));
-        let parted = !(far.sub16(near) ^ Ints::splat(1)).shl::<16>().is_zero();
+        let parted = far.sub16(near).shl::<16>().equals(Ints::halves(0, 1)).signs() != u8::MAX;
         let upper = self.mix_across(level, near, far.with_high(near), parted, weights.both_low());
         let lower = self.mix_across(level, near.with_high(far), far, parted, weights.both_low());
         upper.mix(lower, weights.both_high())

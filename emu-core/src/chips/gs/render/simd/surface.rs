@@ -6,8 +6,7 @@ use ps2_hw::gs::{Psm, WIDTH_UNIT};
 
 use super::GROUP_WIDTH;
 use crate::chips::gs::memory::{BLOCK_WORDS, Buffer, COORDINATES, PAGE_WORDS, VRAM_WORDS, Vram, swizzle};
-use crate::chips::gs::render::coverage::BAND_ROWS;
-use crate::chips::gs::vector::Ints;
+use crate::chips::gs::vector::{Ints, LANES};
 
 const GROUP_WORDS: usize = 8;
 const GROUPS: usize = VRAM_WORDS / GROUP_WORDS;
@@ -30,19 +29,22 @@ const fn top_groups(psm: Psm) -> [u16; GROUPS_ACROSS] {
 static TOP_GROUPS: [[u16; GROUPS_ACROSS]; 3] =
     [top_groups(Psm::Ct32), top_groups(Psm::Ct16), top_groups(Psm::Ct16S)];
 
-/// Words from the top of a band to each of its pairs of rows. A band lies within one row of pages.
-const fn band_rows(psm: Psm) -> [u16; BAND_ROWS / 2] {
-    let mut words = [0; BAND_ROWS / 2];
-    let mut pair = 0;
-    while pair < words.len() {
-        words[pair] = (swizzle::offset(psm, 0, 2 * pair as u32) * psm.bits() / 32) as u16;
-        pair += 1;
+/// The same by parts, for vectors to look up. A word's place in a band's first page is the sum of an entry of
+/// each table: by its X in steps of 4 and of 32, and by its Y in steps of 2 and of 16.
+const fn partial_offsets(psm: Psm) -> [[i32; LANES]; 4] {
+    let mut tables = [[0; LANES]; 4];
+    let mut entry = 0;
+    while entry < 4 * LANES {
+        let (table, index) = (entry / LANES, (entry % LANES) as u32);
+        let (x, y) = [(4 * index, 0), (32 * (index % 2), 0), (0, 2 * index), (0, 16 * (index % 2))][table];
+        tables[table][index as usize] = (swizzle::offset(psm, x, y) * psm.bits() / 32) as i32;
+        entry += 1;
     }
-    words
+    tables
 }
 
-static BAND_ROW_PAIRS: [[u16; BAND_ROWS / 2]; 3] =
-    [band_rows(Psm::Ct32), band_rows(Psm::Ct16), band_rows(Psm::Ct16S)];
+static PARTIAL_OFFSETS: [[[i32; LANES]; 4]; 3] =
+    [partial_offsets(Psm::Ct32), partial_offsets(Psm::Ct16), partial_offsets(Psm::Ct16S)];
 
 /// A buffer that starts on a page. `WIDE` promises that its pixels are whole words.
 pub struct Surface<'a, const WIDE: bool> {
@@ -52,7 +54,7 @@ pub struct Surface<'a, const WIDE: bool> {
     pitch: u32,
     offsets: &'static [u16],
     top_groups: &'static [u16; GROUPS_ACROSS],
-    band_rows: &'static [u16; BAND_ROWS / 2],
+    partial_offsets: &'static [[i32; LANES]; 4],
     flip: u32,
     /// 1 if a word holds two pixels, eight columns apart.
     halved: u32,
@@ -84,7 +86,7 @@ impl<'a, const WIDE: bool> Surface<'a, WIDE> {
             pitch: buffer.width * PAGE_WORDS,
             offsets: swizzle::page_offsets(if layout == 0 { Psm::Ct32 } else { buffer.psm }),
             top_groups: &TOP_GROUPS[layout],
-            band_rows: &BAND_ROW_PAIRS[layout],
+            partial_offsets: &PARTIAL_OFFSETS[layout],
             flip: swizzle::block_flip(buffer.psm),
             halved: u32::from(layout != 0),
             value_mask: Ints::bits(buffer.value_mask()),
@@ -119,14 +121,14 @@ impl<'a, const WIDE: bool> Surface<'a, WIDE> {
 
     #[inline(always)]
     fn index(&self, RowPair(start): RowPair, x: i32) -> usize {
-        let top_groups = if WIDE { &TOP_GROUPS[0] } else { self.top_groups };
-        let across = top_groups[x as usize / GROUP_WIDTH as usize % GROUPS_ACROSS];
+        let across = self.top_groups[x as usize / GROUP_WIDTH as usize % GROUPS_ACROSS];
         ((start + u32::from(across)) ^ self.flip) as usize / GROUP_WORDS % GROUPS
     }
 
+    /// The group that has this number, and whose pixels start at `x`.
     #[inline(always)]
-    fn at(&self, index: usize, x: i32) -> PixelsAt<'a> {
-        PixelsAt { words: &self.groups[index], shift: (x as u32 >> 3 & self.halved()) * 16 }
+    pub fn at(&self, index: usize, x: i32) -> PixelsAt<'a> {
+        PixelsAt { words: &self.groups[index % GROUPS], shift: (x as u32 >> 3 & self.halved()) * 16 }
     }
 
     #[inline(always)]
@@ -134,12 +136,17 @@ impl<'a, const WIDE: bool> Surface<'a, WIDE> {
         self.at(self.index(row_pair, x), x)
     }
 
-    /// The group at `x` in a pair of rows of the band that starts with `top`.
+    /// The numbers of eight groups in the band that starts with `top`. Y counts from there.
     #[inline(always)]
-    pub fn place_in_band(&self, RowPair(top): RowPair, pair: usize, x: i32) -> PixelsAt<'a> {
-        // Whole words have only one layout, and a table that is known needs no register.
-        let rows = if WIDE { &BAND_ROW_PAIRS[0] } else { self.band_rows };
-        self.place(RowPair(top + u32::from(rows[pair])), x)
+    pub fn indices(&self, RowPair(top): RowPair, x: Ints, y: Ints) -> Ints {
+        // With a table that is known, the compiler does this once for the frame and Z.
+        let [fine_x, coarse_x, fine_y, coarse_y] =
+            if WIDE { &PARTIAL_OFFSETS[0] } else { self.partial_offsets };
+        let across = Ints::new(*fine_x).look_up(x.shr::<2>()) + Ints::new(*coarse_x).look_up(x.shr::<5>());
+        let down = Ints::new(*fine_y).look_up(y.shr::<1>()) + Ints::new(*coarse_y).look_up(y.shr::<4>());
+        let page = x.shr::<{ WIDTH_UNIT.ilog2() as i32 }>() * Ints::bits(PAGE_WORDS);
+        let word = (across + down + page + Ints::bits(top)) ^ Ints::bits(self.flip);
+        word.shr::<{ GROUP_WORDS.ilog2() as i32 }>()
     }
 
     /// The two groups from an X that is a multiple of 8.

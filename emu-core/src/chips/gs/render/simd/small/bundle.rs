@@ -48,7 +48,7 @@ impl Bundle {
     pub fn new(run: Run) -> Self {
         let corners = [corner(run, 0), corner(run, 1), corner(run, 2)];
         let [a, b, c] = &corners;
-        let is_sprite = run.primitive(0).shape == Shape::Sprite;
+        let is_sprite = run.shape() == Shape::Sprite;
         let pixel = Doubles::splat(PIXEL.into());
         let [second, third] = if is_sprite {
             let zero = Doubles::splat(0.0);

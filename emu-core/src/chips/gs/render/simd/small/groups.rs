@@ -19,37 +19,40 @@ const TILE_HEIGHT: usize = 4;
 const MOST_TILES: usize = 2 * BAND_ROWS / TILE_HEIGHT;
 
 /// In a whole bundle.
-const MOST_PIXELS: usize = LANES * WINDOW_WIDTH as usize * BAND_ROWS;
-const MOST_GROUPS: usize = MOST_PIXELS / LANES;
+pub const MOST_GROUPS: usize = LANES * MOST_TILES * LANES;
+/// A bundle has fewer, since each primitive is narrower than its window.
+const PIXEL_LIMIT: usize = MOST_GROUPS * LANES;
 
-/// Up to `N - LANES` words, which may be read and written a vector at a time from any of them.
+/// Up to `N - LANES` words, which may be read and written a vector at a time from any of them. That limit is
+/// a power of two, so wrapping an index costs less than checking it.
 #[derive(Zeroable)]
 pub struct List<const N: usize>([i32; N]);
 
 impl<const N: usize> List<N> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> i32 {
-        self.0[index]
+        self.0[index % (N - LANES)]
     }
 
     #[inline(always)]
     pub fn set(&mut self, index: usize, word: i32) {
-        self.0[index] = word;
+        self.0[index % (N - LANES)] = word;
     }
 
     #[inline(always)]
     pub fn vector(&self, index: usize) -> Ints {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.0[index.min(N - LANES)..][..LANES]))
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.0[index % (N - LANES)..][..LANES]))
     }
 
     #[inline(always)]
     pub fn set_vector(&mut self, index: usize, words: Ints) {
-        self.0[index.min(N - LANES)..][..LANES].copy_from_slice(&words.lanes());
+        self.0[index % (N - LANES)..][..LANES].copy_from_slice(&words.lanes());
     }
 }
 
-pub type Groups = List<{ MOST_GROUPS + LANES }>;
-pub type Pixels = List<{ MOST_PIXELS + LANES }>;
+// Each has room to spare, so that a store just past its last entry never wraps.
+pub type PerGroup = List<{ 2 * MOST_GROUPS + LANES }>;
+pub type PerPixel = List<{ PIXEL_LIMIT + LANES }>;
 
 /// Some pixels of one group of one primitive, in a word.
 ///
@@ -89,25 +92,19 @@ impl Covered {
     }
 
     #[inline(always)]
-    pub fn primitive(self) -> usize {
-        (self.0 >> Self::PRIMITIVE_SHIFT) as usize % LANES
-    }
-
-    #[inline(always)]
     pub fn lanes(self) -> u8 {
         (self.0 >> Self::LANES_SHIFT) as u8
     }
 
     #[inline(always)]
-    pub fn with_lanes(self, lanes: u8) -> Self {
-        Self(self.0 & !(-1 << Self::LANES_SHIFT) | i32::from(lanes) << Self::LANES_SHIFT)
+    pub fn primitive(self) -> usize {
+        (self.0 >> Self::PRIMITIVE_SHIFT) as usize % LANES
     }
 
     /// The covered lanes, as a mask.
     #[inline(always)]
     pub fn mask(self) -> Ints {
-        let to_sign = Ints::splat(31 - Self::LANES_SHIFT) - Ints::numbers();
-        Ints::splat(self.0).shift_left(to_sign).sar::<31>()
+        mask_from(self.0, Self::LANES_SHIFT)
     }
 
     /// The words of the pixels in some lanes, at the front of a vector.
@@ -116,7 +113,7 @@ impl Covered {
         Ints::splat(self.0) | Ints::numbers_of(lanes)
     }
 
-    /// For the words of eight pixels: their X, their Y in the band, and their primitives in the low three
+    /// For the words of eight pixels or groups: their X, their Y in the band, and their primitives in the low three
     /// bits. From its lowest bit, a lane's number is the first bit of X, the first of Y, and the second of X.
     #[inline(always)]
     pub fn places(pixels: Ints) -> [Ints; 3] {
@@ -126,6 +123,13 @@ impl Covered {
         let y = pixels.shr::<{ Self::Y_SHIFT }>() & Ints::splat(Self::Y_BITS) | halved & one;
         [x, y, pixels.shr::<{ Self::PRIMITIVE_SHIFT }>()]
     }
+}
+
+/// A mask of the lanes whose bits are set in `word`, where the first lane's is at `shift`.
+#[inline(always)]
+pub fn mask_from(word: i32, shift: i32) -> Ints {
+    let to_sign = Ints::splat(31 - shift) - Ints::numbers();
+    Ints::splat(word).shift_left(to_sign).sar::<31>()
 }
 
 /// A point of each triangle, in pixels from the corner of its window.
@@ -296,7 +300,7 @@ impl Tiles {
 /// Lists the groups in which the bundle covers a pixel, and returns how many there are.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
-pub fn find(bundle: &Bundle, band_top: i32, tiles: &mut Tiles, groups: &mut Groups) -> usize {
+pub fn find(bundle: &Bundle, band_top: i32, tiles: &mut Tiles, groups: &mut PerGroup) -> usize {
     let bounds = bundle.extent.intersect(bundle.clip);
     let left = bounds.left & Ints::splat(-GROUP_WIDTH);
     let top = bounds.top & Ints::splat(-2);

@@ -20,16 +20,16 @@ use bytemuck::Zeroable;
 use ps2_hw::gs::ScanMask;
 
 use self::bundle::{Bundle, Depths};
-use self::groups::{Covered, Groups, Pixels, Tiles, WINDOW_WIDTH};
+use self::groups::{Covered, MOST_GROUPS, PerGroup, PerPixel, Tiles, WINDOW_WIDTH};
 use self::shading::Pending;
 use super::GROUP_WIDTH;
 use super::colors::Colors;
 use super::pipeline::Pipeline;
+use crate::chips::gs::Rect;
 use crate::chips::gs::primitive::{self, Primitive, Shape};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::coverage::BAND_ROWS;
 use crate::chips::gs::vector::{LANES, prefetch};
-use crate::chips::gs::{DrawState, Rect};
 
 /// A bundle with fewer primitives than this is slower than drawing them singly.
 const LEAST_PRIMITIVES: usize = 3;
@@ -56,8 +56,7 @@ impl Limits {
             return None;
         }
         // Beyond these areas of the bounds, most groups are full, and packing their pixels does not pay.
-        // Without AA1, all of a run's primitives have one shape.
-        let most_pixels = match (run.primitive(0).shape, state.texturing.is_some()) {
+        let most_pixels = match (run.shape(), state.texturing.is_some()) {
             (Shape::Triangle, true) => 600,
             (Shape::Triangle, false) => 300,
             (Shape::Sprite, true) => 150,
@@ -97,9 +96,14 @@ pub fn next_stretch(run: Run, mut start: usize) -> Range<usize> {
 #[derive(Zeroable)]
 pub struct Scratch {
     tiles: Tiles,
-    groups: Groups,
-    /// Each pixel's place, until shading replaces it with its colour.
-    pixels: Pixels,
+    /// The words of the groups that are covered, and those groups' numbers in the frame and the Z buffer.
+    groups: PerGroup,
+    in_frame: PerGroup,
+    in_depth: PerGroup,
+    /// Those that may show: each one's index in `groups`, above a byte with a bit for each lane that may.
+    shown: PerGroup,
+    /// Each pixel's word, until shading replaces it with its colour.
+    pixels: PerPixel,
     pending: Pending,
 }
 
@@ -117,70 +121,91 @@ pub fn draw<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     for first in (0..run.len()).step_by(LANES) {
         let bundle = Bundle::new(run.part(first..run.len().min(first + LANES)));
         let groups = groups::find(&bundle, top, &mut scratch.tiles, &mut scratch.groups);
-        if state.uses_depth() {
+        locate(pipeline, top, groups, scratch);
+        let (shown, pixels) = if state.uses_depth() {
             depths.set(&bundle, top);
-        }
-        let (groups, pixels) = test_depth(pipeline, state, top, &depths, groups, scratch);
+            test_depth::<true, _, _, _>(pipeline, &depths, groups, scratch)
+        } else {
+            test_depth::<false, _, _, _>(pipeline, &depths, groups, scratch)
+        };
         if pixels > 0 {
             shading::shade(&bundle, state, pipeline.sampler(), top, pixels, scratch);
-            write(pipeline, top, &depths, groups, scratch);
+            write(pipeline, top, &depths, shown, scratch);
         }
     }
 }
 
-/// Keeps those of the first `count` groups that may show, and lists their pixels. Returns how many of each
-/// there are.
+/// Finds the first `count` groups in memory.
 #[inline(always)]
-fn test_depth<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+fn locate<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
-    state: &DrawState,
     top: i32,
+    count: usize,
+    Scratch { groups, in_frame, in_depth, .. }: &mut Scratch,
+) {
+    let [frame_top, depth_top] = pipeline.rows(top);
+    for first in (0..count).step_by(LANES) {
+        let [x, y, _] = Covered::places(groups.vector(first));
+        in_frame.set_vector(first, pipeline.frame.indices(frame_top, x, y));
+        in_depth.set_vector(first, pipeline.depth.indices(depth_top, x, y));
+    }
+}
+
+/// Lists those of the first `count` groups that may show, and their pixels. Returns how many of each there are.
+#[inline(always)]
+fn test_depth<const USES_DEPTH: bool, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
     depths: &Depths,
     count: usize,
-    Scratch { groups, pixels, .. }: &mut Scratch,
+    Scratch { groups, in_frame, in_depth, shown, pixels, .. }: &mut Scratch,
 ) -> (usize, usize) {
-    let [frame_top, depth_top] = pipeline.rows(top);
-    let uses_depth = state.uses_depth();
+    /// How many groups ahead the stored depths are asked for.
+    const LOOK_AHEAD: usize = 8;
     let mut kept = 0;
     let mut listed = 0;
-    for index in 0..count {
+    // The limit changes nothing, but spares the compiler wrapping each index.
+    for index in 0..count.min(MOST_GROUPS) {
         let group = Covered(groups.get(index));
         let mut live = group.lanes();
-        if uses_depth {
-            let place = pipeline.depth.place_in_band(depth_top, group.row_pair(), group.x());
+        prefetch(pipeline.frame.at(in_frame.get(index) as usize, 0).words);
+        if USES_DEPTH {
+            prefetch(pipeline.depth.at(in_depth.get(index + LOOK_AHEAD) as usize, 0).words);
+            let place = pipeline.depth.at(in_depth.get(index) as usize, group.x());
             live = pipeline.test_depth_early(depths.at(group), group.mask(), place).signs();
         }
-        prefetch(pipeline.frame.place_in_band(frame_top, group.row_pair(), group.x()).words);
         pixels.set_vector(listed, group.pixels(live));
         listed += live.count_ones() as usize;
-        groups.set(kept, group.with_lanes(live).0);
+        shown.set(kept, (index as i32) << LANES | i32::from(live));
         kept += usize::from(live != 0);
     }
     (kept, listed)
 }
 
+/// Writes the first `count` of the groups that may show.
 #[inline(always)]
 fn write<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
     top: i32,
     depths: &Depths,
     count: usize,
-    Scratch { groups, pixels, .. }: &Scratch,
+    Scratch { groups, in_frame, in_depth, shown, pixels, .. }: &Scratch,
 ) {
-    let [frame_top, depth_top] = pipeline.rows(top);
     let mut written = 0;
-    for index in 0..count {
+    for entry in 0..count.min(MOST_GROUPS) {
+        let entry = shown.get(entry);
+        let (index, lanes) = (entry as usize >> LANES, entry as u8);
+        let rgba = pixels.vector(written).spread(lanes);
+        written += lanes.count_ones() as usize;
+        let live = groups::mask_from(entry, 0);
         let group = Covered(groups.get(index));
-        let rgba = pixels.vector(written).spread(group.lanes());
-        written += group.lanes().count_ones() as usize;
-        let frame = pipeline.frame.place_in_band(frame_top, group.row_pair(), group.x());
-        let y = top + 2 * group.row_pair() as i32;
+        let frame = pipeline.frame.at(in_frame.get(index) as usize, group.x());
         if PLAIN {
-            pipeline.write_plain(rgba, group.mask(), frame);
+            pipeline.write_plain(rgba, live, frame);
         } else {
-            let depth = pipeline.depth.place_in_band(depth_top, group.row_pair(), group.x());
+            let depth = pipeline.depth.at(in_depth.get(index) as usize, group.x());
             let z = pipeline.saturated(depths.at(group));
-            pipeline.test_and_write(Colors::from_rgba(rgba), z, group.mask(), [frame, depth], y, false);
+            let y = top + 2 * group.row_pair() as i32;
+            pipeline.test_and_write(Colors::from_rgba(rgba), z, live, [frame, depth], y, false);
         }
     }
 }

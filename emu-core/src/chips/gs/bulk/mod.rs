@@ -1,0 +1,170 @@
+//! Many vertex kicks at once, with the same result as `assembly` gives one at a time.
+//!
+//! The vertices are first read into a list, and their primitives are measured eight at a time. Neither step
+//! changes the chip. Only then are they taken in order and timed, so the GIF can still stop at any vertex.
+
+mod list;
+
+pub use self::list::{KickSource, Kicks};
+use self::list::{List, MOST_VERTICES, Topology};
+use super::primitive::{self, Primitive, Shape};
+use super::state::{DrawState, Writes};
+use super::timing::{Burst, CostModel, Costs};
+use super::vector::{self, Ints, LANES};
+use super::{Gs, stq};
+use crate::Cycles;
+
+/// Fewer vertices than this are quicker one at a time. The list also needs a whole vector of them.
+const LEAST_VERTICES: usize = LANES;
+
+/// Whether the GS can take vertices in bulk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bulk {
+    /// Up to this many.
+    Ready(usize),
+    /// Perhaps once a primitive has been drawn in the current state.
+    NotYet,
+    No,
+}
+
+/// What the steps pass to one another.
+pub struct Workspace {
+    list: List,
+    burst: Burst,
+    /// Those that go to the renderer.
+    primitives: [Primitive; MOST_VERTICES],
+}
+
+/// What is the same for every primitive in the list.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    state: &'a DrawState,
+    model: CostModel,
+    st_scale: Option<[f32; 2]>,
+}
+
+impl Workspace {
+    /// `None` if the processor cannot run the kernels.
+    pub fn new() -> Option<Box<Self>> {
+        vector::is_supported().then(|| {
+            let primitives = [Primitive::default(); MOST_VERTICES];
+            Box::new(Self { list: List::new(), burst: Burst::new(), primitives })
+        })
+    }
+
+    /// Times as many of the list's primitives as the burst has time for. Returns how many it has left in
+    /// `self.primitives` for the renderer.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+    #[inline(never)]
+    fn draw<const SPRITE: bool>(&mut self, setting: &Setting) -> usize {
+        let Self { list, burst, primitives } = self;
+        let mut kept = 0;
+        for first in (0..list.primitives()).step_by(LANES) {
+            let count = LANES.min(list.primitives() - first);
+            let corners = list.corners::<SPRITE>(first);
+            let mut costs = Costs::new::<SPRITE>(&setting.model, &corners, setting.state);
+            let extreme = match setting.st_scale {
+                Some(scale) => stq::are_extreme(&corners, scale) & costs.bounds.has_pixels(),
+                None => Ints::mask(false),
+            };
+            let unusual = (costs.unknown | extreme).signs();
+            for lane in vector::lanes_in(unusual & vector::first_lanes(count)) {
+                measure_singly::<SPRITE>(list, first + lane, lane, setting, &mut costs);
+            }
+            let done = burst.draw(&costs, list.vertices_needed(first), count);
+            for lane in vector::lanes_in(costs.visible.signs() & vector::first_lanes(done)) {
+                let primitive = &mut primitives[kept];
+                list.assemble::<SPRITE>(first + lane, setting.state.gouraud, primitive);
+                primitive.bounds = costs.bounds.lane(lane);
+                if unusual >> lane & 1 == 1 {
+                    tame(primitive, setting);
+                }
+                kept += 1;
+            }
+            if done < count {
+                break;
+            }
+        }
+        kept
+    }
+}
+
+#[cold]
+fn tame(primitive: &mut Primitive, setting: &Setting) {
+    if let Some(scale) = setting.st_scale.filter(|&scale| stq::is_extreme(&primitive.vertices, scale)) {
+        stq::put_on_grid(&mut primitive.vertices, scale);
+    }
+}
+
+/// Puts the cost of a primitive that the vectors cannot measure in its lane.
+#[cold]
+fn measure_singly<const SPRITE: bool>(
+    list: &List,
+    index: usize,
+    lane: usize,
+    setting: &Setting,
+    costs: &mut Costs,
+) {
+    let mut primitive = Primitive { bounds: costs.bounds.lane(lane), ..Primitive::default() };
+    list.assemble::<SPRITE>(index, setting.state.gouraud, &mut primitive);
+    tame(&mut primitive, setting);
+    let has_area = primitive.shape == Shape::Sprite || primitive::double_area(&primitive.vertices) != 0;
+    costs.set_lane(lane, has_area.then(|| setting.model.cost(&primitive, setting.state)));
+}
+
+impl Gs {
+    /// Whether [`Gs::kick_all`] is of use for `offered` vertices, of so many register writes each.
+    #[inline(always)]
+    pub(crate) fn bulk(&self, offered: usize, writes: usize, at: Cycles, until: Cycles) -> Bulk {
+        if offered < LEAST_VERTICES || self.bulk_workspace.is_none() || self.log.is_on {
+            return Bulk::No;
+        }
+        let count = offered.min(MOST_VERTICES).min(self.chip.timing.most_writes(at, until) / writes);
+        if count < LEAST_VERTICES || Topology::of(self.chip.vertices.format().kind).is_none() {
+            return Bulk::No;
+        }
+        match &self.state {
+            Some(state) if state.antialias.is_none() => Bulk::Ready(count),
+            Some(_) => Bulk::No,
+            None => Bulk::NotYet,
+        }
+    }
+
+    /// Takes the vertices that [`Gs::bulk`] is ready for, but none whose writes would end after `until`. Returns
+    /// how many it took, which is at least one, and when the GIF can go on.
+    ///
+    /// It leaves the vertex registers for the caller to write.
+    #[inline(always)]
+    #[allow(unsafe_code, unused_unsafe)]
+    pub(crate) fn kick_all(
+        &mut self,
+        source: &impl KickSource,
+        at: Cycles,
+        until: Cycles,
+    ) -> (usize, Cycles) {
+        let chip = &mut self.chip;
+        let format = chip.vertices.format();
+        let (Some(workspace), Some(state), Some(topology)) =
+            (&mut self.bulk_workspace, &self.state, Topology::of(format.kind))
+        else {
+            unreachable!("`bulk` has seen all three")
+        };
+        let setting = Setting { state, model: chip.timing.cost_model(), st_scale: format.st_scale(state) };
+        workspace.burst.begin(&chip.timing, source.writes(), at, until);
+        // SAFETY: there is a workspace only if the processor has the features that these kernels enable.
+        let kept = unsafe {
+            workspace.list.read(source, topology, &chip.vertices, &chip.registers);
+            if topology.is_sprite() {
+                workspace.draw::<true>(&setting)
+            } else {
+                workspace.draw::<false>(&setting)
+            }
+        };
+        let (taken, at) = workspace.burst.end(source.vertices(), &mut chip.timing, &mut chip.stats);
+        workspace.list.requeue(taken, &mut chip.vertices);
+        if kept > 0 && state.writes != Writes::NOTHING {
+            self.backend.draw_all(&workspace.primitives[..kept]);
+        }
+        (taken, at)
+    }
+}
