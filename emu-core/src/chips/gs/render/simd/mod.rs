@@ -176,6 +176,9 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             let (upper, lower) = (spans.row(y), spans.row(y + 1));
             let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
             let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
+            // Counting from the least integer at `left`, one signed comparison tests both ends of a span.
+            let start = left ^ Ints::splat(i32::MIN);
+            let limit = right.max(left) - start;
             let x = upper.left.min(lower.left) & -GROUP_WIDTH;
             let end = upper.right.max(lower.right);
             let lanes_x = Ints::splat(x) + Ints::new(LANE_X);
@@ -183,7 +186,7 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             let mut group = Group { x, y, lanes_x, lanes_y };
             let rows = pipeline.rows(y);
             while group.x < end {
-                let covered = left.exceeds(group.lanes_x).clears(right.exceeds(group.lanes_x));
+                let covered = limit.exceeds(group.lanes_x - start);
                 if SAMPLING == UNTEXTURED {
                     let mut fragment = pipeline.blank();
                     pipeline.interpolate(&mut fragment, &planes, group, rows, covered, is_fringe);

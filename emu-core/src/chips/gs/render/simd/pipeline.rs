@@ -43,7 +43,7 @@ pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     clamp_color: bool,
     /// Never `Never`: such primitives are not sent.
     depth_test: DepthTest,
-    rejects_equal: Ints,
+    accepts_equal: Ints,
     writes_depth: bool,
     aliased: Ints,
 }
@@ -96,7 +96,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
             frame_bits: Ints::bits(state.writes.frame),
             clamp_color: state.clamp_color,
             depth_test: state.depth_test,
-            rejects_equal: Ints::mask(state.depth_test == DepthTest::Greater),
+            accepts_equal: Ints::mask(state.depth_test == DepthTest::GEqual),
             writes_depth: state.writes.depth,
             aliased: Ints::mask(aliased),
         }
@@ -177,7 +177,8 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     /// can only raise the stored Z, so a pixel that fails now would fail after them.
     #[inline(always)]
     pub fn may_show(&self, fragment: &Fragment) -> bool {
-        (fragment.covered & (self.in_front(fragment.z, fragment.depth) | self.aliased)).signs() != 0
+        let hidden = self.aliased.clears(self.hidden(fragment.z, fragment.depth));
+        hidden.clears(fragment.covered).signs() != 0
     }
 
     /// The second stage.
@@ -209,7 +210,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     #[inline(always)]
     pub fn test_depth_early(&self, z: Ints, covered: Ints, place: PixelsAt) -> Ints {
         let z = self.saturated(z);
-        let live = covered & self.in_front(z, place);
+        let live = self.hidden(z, place).clears(covered);
         if PLAIN && self.writes_depth {
             self.depth.write(place, z, live & self.depth.value_mask());
         }
@@ -237,7 +238,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         is_fringe: bool,
     ) {
         let state = self.state;
-        let mut live = covered & self.in_front(z, depth);
+        let mut live = self.hidden(z, depth).clears(covered);
         if !PLAIN && let Some(wanted) = state.dest_alpha {
             live = live & (self.destination(frame).sar::<31>() ^ Ints::mask(!wanted));
         }
@@ -268,13 +269,14 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         self.saturated(upper.upper_words_above(upper.add_wide(Ints::splat_wide(dy))))
     }
 
+    /// The lanes that fail the depth test.
     #[inline(always)]
-    fn in_front(&self, z: Ints, place: PixelsAt) -> Ints {
+    fn hidden(&self, z: Ints, place: PixelsAt) -> Ints {
         if self.depth_test == DepthTest::Always {
-            return Ints::mask(true);
+            return Ints::mask(false);
         }
         let stored = self.depth.read(place);
-        (z.equals(stored) & self.rejects_equal).clears(z.min_unsigned(stored).equals(stored))
+        (z.equals(stored) & self.accepts_equal).clears(z.min_unsigned(stored).equals(z))
     }
 
     /// The frame's pixels as RGBA.

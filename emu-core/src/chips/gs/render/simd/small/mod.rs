@@ -58,7 +58,7 @@ impl Limits {
         // Beyond these areas of the bounds, most groups are full, and packing their pixels does not pay.
         let most_pixels = match (run.shape(), state.texturing.is_some()) {
             (Shape::Triangle, true) => 600,
-            (Shape::Triangle, false) => 300,
+            (Shape::Triangle, false) => 250,
             (Shape::Sprite, true) => 150,
             (Shape::Sprite, false) => 80,
             _ => return None,
