@@ -65,7 +65,7 @@ impl Packet {
             (taken, at) = match self.tag.flg() {
                 _ if self.loops_left == 0 => (1, self.start(rest[0].into(), at, gs)),
                 Format::Packed => self.packed(rest, at, until, gs),
-                Format::RegList => (1, self.reglist(rest[0], at, gs)),
+                Format::RegList => self.reglist(rest, at, until, gs),
                 Format::Image | Format::Disable => {
                     let (taken, at) =
                         gs.accept_image(&rest[..rest.len().min(self.loops_left as usize)], at, until);
@@ -195,7 +195,7 @@ impl Packet {
             Descriptor::Fog => gs.set_fog(PackedFog::from_bits(qword).f()),
             Descriptor::AddressData => {
                 let write = AddressData::from_bits(qword);
-                gs.write(write.address(), write.data());
+                gs.write_inline(write.address(), write.data());
                 return gs.is_stalled();
             }
             _ => gs.write(register_of(descriptor), qword as u64),
@@ -204,15 +204,25 @@ impl Packet {
     }
 
     /// An odd number of writes leaves the last quadword's upper half unused.
-    fn reglist(&mut self, qword: u128, mut at: Cycles, gs: &mut Gs) -> Cycles {
-        for value in [qword as u64, (qword >> 64) as u64] {
-            if self.loops_left > 0 {
-                at = gs.accept(at);
-                gs.write(register_of(self.descriptors[self.register as usize]), value);
-                self.step(1);
+    #[inline(never)]
+    fn reglist(&mut self, data: &[u128], mut at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
+        let (count, mut register) = (self.tag.register_count() as usize, self.register as usize);
+        let most = (2 * data.len()).min(self.loops_left as usize * count - register);
+        let mut writes = 0;
+        // The list can name no register that stalls the GS, so only time stops it, between quadwords.
+        while writes < most {
+            let qword = data[writes / 2];
+            let value = if writes % 2 == 0 { qword as u64 } else { (qword >> 64) as u64 };
+            at = gs.accept(at);
+            gs.write_inline(register_of(self.descriptors[register % MOST_REGISTERS]), value);
+            register = if register + 1 == count { 0 } else { register + 1 };
+            writes += 1;
+            if writes % 2 == 0 && at > until {
+                break;
             }
         }
-        at
+        self.step(writes as u32);
+        (writes.div_ceil(2), at)
     }
 }
 

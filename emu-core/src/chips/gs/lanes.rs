@@ -153,7 +153,7 @@ pub fn exponent(value: Floats) -> Ints {
 #[inline(always)]
 pub fn level_of_detail(filter: &Filter, q: Floats) -> Ints {
     let Some(shift) = filter.q_shift else { return Ints::splat(filter.bias) };
-    let mantissa = (q.to_bits().shr::<16>() & Ints::splat(0x7f)).gather(Table::new(&LOG2[shift as usize]));
+    let [mantissa] = Table::new(&LOG2[shift as usize]).gather([q.to_bits().shr::<16>() & Ints::splat(0x7f)]);
     Ints::splat(filter.bias) - exponent(q).shift_left(Ints::bits(FRACTION_BITS + shift)) - mantissa
 }
 

@@ -141,6 +141,12 @@ fn automatic_mipmaps(tex0: Tex0) -> Option<MipTbp> {
 impl Gs {
     /// Writes a general register, at the time that the last [`Gs::accept`] set.
     pub(crate) fn write(&mut self, register: Reg, value: u64) {
+        self.write_inline(register, value);
+    }
+
+    /// [`Gs::write`] for the loops that carry most vertices.
+    #[inline(always)]
+    pub(crate) fn write_inline(&mut self, register: Reg, value: u64) {
         match register {
             Reg::Rgbaq => self.set_rgbaq(value as u32, Rgbaq::from_bits(value).q()),
             Reg::St => self.set_st(St::from_bits(value).s(), St::from_bits(value).t()),

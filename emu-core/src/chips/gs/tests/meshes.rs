@@ -1,9 +1,9 @@
-//! Random meshes in PACKED packets: taking vertices in bulk and drawing them in bundles changes nothing.
+//! Random meshes in long packets: taking vertices in bulk and drawing them in bundles changes nothing.
 
 use std::fmt::Debug;
 
 use proptest::prelude::*;
-use ps2_hw::gif::{Descriptor, PackedStq};
+use ps2_hw::gif::{Descriptor, Format, PackedStq};
 
 use super::random::{Writes, noisy, outcome, play, seeded, setting};
 use super::rig::*;
@@ -167,6 +167,47 @@ fn history(options: RenderOptions, steps: &[(Vec<Writes>, Mesh)]) -> impl Partia
         outcomes.push(outcome(&mut rig));
     }
     (stops, outcomes)
+}
+
+/// A REGLIST packet that writes values to some registers in turn, and the A+D packet that means the same.
+fn listed_and_addressed(registers: &[Reg], values: &[u64]) -> [Vec<u128>; 2] {
+    let values = &values[..values.len() - values.len() % registers.len()];
+    let list = registers.iter().rev().fold(0, |list, &next| list << 4 | u64::from(next.into_bits()));
+    let tag = GifTag::new().with_flg(Format::RegList).with_nreg(registers.len() as u32 % 16).with_regs(list);
+    let mut listed = vec![tag.with_nloop((values.len() / registers.len()) as u32).with_eop(true).into()];
+    listed.extend(values.chunks(2).map(|pair| u128::from(pair[0]) | u128::from(pair[pair.len() - 1]) << 64));
+    let mut addressed = vec![GifTag::address_data(values.len() as u32).with_eop(true).into()];
+    let writes = registers.iter().cycle().zip(values);
+    addressed.extend(writes.map(|(&register, &value)| u128::from(AddressData::write(register, value))));
+    [listed, addressed]
+}
+
+proptest! {
+    #![proptest_config(seeded(50))]
+
+    #[test]
+    fn a_register_list_in_pieces_equals_the_same_writes_by_address(
+        registers in prop::collection::vec(prop::sample::select(vec![Reg::Rgbaq, Reg::Uv, Reg::Xyz2]), 1..=16),
+        seed in any::<u64>(),
+    ) {
+        let mut noise = Noise(seed);
+        let values: Vec<u64> = (0..16 + noise.below(200))
+            .map(|_| Rig::xyz(noise.below(20) as f32, noise.below(20) as f32, noise.qword() as u32).into())
+            .collect();
+        let [listed, addressed] = listed_and_addressed(&registers, &values).map(|packet| {
+            let mut rig = Rig::new();
+            rig.set(Reg::Prim, SPRITE);
+            let mut rest = &packet[..];
+            while !rest.is_empty() {
+                let piece = &rest[..rest.len().min(1 + noise.below(20) as usize)];
+                let fed = rig.packet.feed(piece, rig.now, rig.now + Cycles(noise.below(100)), &mut rig.gs);
+                rest = &rest[fed.qwords..];
+                rig.now = fed.at;
+            }
+            (rig.packet.is_idle(), rig.now, outcome(&mut rig))
+        });
+        prop_assert_eq!(listed, addressed);
+    }
 }
 
 proptest! {

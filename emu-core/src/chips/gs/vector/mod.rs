@@ -157,37 +157,6 @@ impl Ints {
         // SAFETY: as for `load`; atomics may be written through a shared reference.
         unsafe { words.as_ptr().cast_mut().cast::<Self>().write_unaligned(self) }
     }
-
-    /// The lanes, by way of memory, which is quicker than taking them out one by one.
-    #[inline(always)]
-    fn indices(self) -> [u32; LANES] {
-        std::hint::black_box(bytemuck::cast(self))
-    }
-
-    /// The words of `table` that the lanes number. A lane out of range gets the last.
-    #[inline(always)]
-    pub fn gather<T: Word>(self, table: Table<T>) -> Self {
-        let indices = self.min_unsigned(table.last).indices();
-        let mut words = [0; LANES];
-        for (word, index) in words.iter_mut().zip(indices) {
-            // SAFETY: the index is inside a table of 32-bit words. Textures are not decoded while a batch
-            // that samples them is drawn.
-            *word = unsafe { table.words.as_ptr().add(index as usize).cast::<i32>().read() };
-        }
-        Self::from_words(words)
-    }
-
-    /// The words of `table` that the lanes number, and the words that follow them.
-    #[inline(always)]
-    pub fn gather_pairs(self, table: Table<AtomicU32>) -> [Self; 2] {
-        let indices = self.min_unsigned(table.last - Self::splat(1)).indices();
-        let mut pairs = [0; LANES];
-        for (pair, index) in pairs.iter_mut().zip(indices) {
-            // SAFETY: as for `gather`. A table has at least two words, so both of the pair are inside it.
-            *pair = unsafe { table.words.as_ptr().add(index as usize).cast::<u64>().read_unaligned() };
-        }
-        Self::from_word_pairs(pairs)
-    }
 }
 
 impl Floats {
@@ -277,5 +246,55 @@ impl<'a, T> Table<'a, T> {
         let last =
             i32::try_from(words.len()).ok().filter(|&length| length > 1).expect("a table of sane length") - 1;
         Self { words, last: Ints::splat(last) }
+    }
+}
+
+/// The lanes of some vectors, each held to `last`.
+///
+/// They go by way of memory, which is quicker than taking them out one by one. Storing all of the vectors first
+/// lets the host overlap their loads.
+#[inline(always)]
+fn indices<const N: usize>(vectors: [Ints; N], last: Ints) -> [[u32; LANES]; N] {
+    // Loads cannot take their words straight from a store that crosses a cache line.
+    #[repr(align(32))]
+    struct Aligned<const N: usize>([[u32; LANES]; N]);
+    let mut lanes = [[0; LANES]; N];
+    for (lanes, vector) in lanes.iter_mut().zip(&vectors) {
+        *lanes = bytemuck::cast(vector.min_unsigned(last));
+    }
+    std::hint::black_box(Aligned(lanes)).0
+}
+
+impl<T: Word> Table<'_, T> {
+    /// The words that the lanes of each vector number. A lane out of range gets the last.
+    #[inline(always)]
+    pub fn gather<const N: usize>(self, mut vectors: [Ints; N]) -> [Ints; N] {
+        let indices = indices(vectors, self.last);
+        for (vector, indices) in vectors.iter_mut().zip(&indices) {
+            let mut words = [0; LANES];
+            for (word, &index) in words.iter_mut().zip(indices) {
+                // SAFETY: the index is inside a table of 32-bit words. Textures are not decoded while a batch
+                // that samples them is drawn.
+                *word = unsafe { self.words.as_ptr().add(index as usize).cast::<i32>().read() };
+            }
+            *vector = Ints::from_words(words);
+        }
+        vectors
+    }
+
+    /// The words that the lanes of each vector number, and the words that follow them.
+    #[inline(always)]
+    pub fn gather_pairs<const N: usize>(self, vectors: [Ints; N]) -> [[Ints; 2]; N] {
+        let indices = indices(vectors, self.last - Ints::splat(1));
+        let mut gathered = [[self.last; 2]; N];
+        for (vectors, indices) in gathered.iter_mut().zip(&indices) {
+            let mut pairs = [0; LANES];
+            for (pair, &index) in pairs.iter_mut().zip(indices) {
+                // SAFETY: as for `gather`. A table has at least two words, so both of the pair are inside it.
+                *pair = unsafe { self.words.as_ptr().add(index as usize).cast::<u64>().read_unaligned() };
+            }
+            *vectors = Ints::from_word_pairs(pairs);
+        }
+        gathered
     }
 }

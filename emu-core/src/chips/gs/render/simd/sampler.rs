@@ -156,23 +156,22 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
     }
 
     #[inline(always)]
-    fn fetch(&self, level: &Level, texel: Ints) -> Colors {
-        Colors::from_rgba(self.index(level, texel).gather(self.texels))
-    }
-
-    /// Mixes two texels of a row. They are neighbours unless wrapping has parted them.
-    #[inline(always)]
-    fn mix_across(&self, level: &Level, left: Ints, right: Ints, parted: bool, sixteenths: Ints) -> Colors {
-        if parted {
-            return self.fetch(level, left).mix(self.fetch(level, right), sixteenths);
-        }
-        let [left, right] = self.index(level, left).gather_pairs(self.texels);
-        Colors::from_rgba(left).mix(Colors::from_rgba(right), sixteenths)
-    }
-
-    #[inline(always)]
     fn nearest(&self, level: &Level, position: Ints) -> Colors {
-        self.fetch(level, level.wrap(position.sar16::<FRACTION>()))
+        let [texels] = self.texels.gather([self.index(level, level.wrap(position.sar16::<FRACTION>()))]);
+        Colors::from_rgba(texels)
+    }
+
+    /// The left and right texels of the upper and lower rows, between two corners.
+    #[inline(always)]
+    fn fetch_square(&self, level: &Level, near: Ints, far: Ints) -> [[Ints; 2]; 2] {
+        let upper_left = self.index(level, near);
+        let lower_left = self.index(level, near.with_high(far));
+        // The two texels of a row are neighbours unless wrapping has parted them.
+        if far.sub16(near).shl::<16>().equals(Ints::halves(0, 1)).signs() == u8::MAX {
+            return self.texels.gather_pairs([upper_left, lower_left]);
+        }
+        let upper_right = self.index(level, far.with_high(near));
+        bytemuck::cast(self.texels.gather([upper_left, upper_right, lower_left, self.index(level, far)]))
     }
 
     /// Lanes outside `filtered` get their nearest texel.
@@ -184,9 +183,9 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let texel = position.sar16::<FRACTION>();
         let near = level.wrap(texel);
         let far = level.wrap(texel.add16(Ints::halves(1, 1)));
-        let parted = far.sub16(near).shl::<16>().equals(Ints::halves(0, 1)).signs() != u8::MAX;
-        let upper = self.mix_across(level, near, far.with_high(near), parted, weights.both_low());
-        let lower = self.mix_across(level, near.with_high(far), far, parted, weights.both_low());
+        let [upper, lower] = self.fetch_square(level, near, far);
+        let upper = Colors::from_rgba(upper[0]).mix(Colors::from_rgba(upper[1]), weights.both_low());
+        let lower = Colors::from_rgba(lower[0]).mix(Colors::from_rgba(lower[1]), weights.both_low());
         upper.mix(lower, weights.both_high())
     }
 
