@@ -178,7 +178,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     #[inline(always)]
     pub fn may_show(&self, fragment: &Fragment) -> bool {
         let hidden = self.aliased.clears(self.hidden(fragment.z, fragment.depth));
-        hidden.clears(fragment.covered).signs() != 0
+        !hidden.clears(fragment.covered).is_zero()
     }
 
     /// The second stage.

@@ -29,7 +29,7 @@ const fn top_groups(psm: Psm) -> [u16; GROUPS_ACROSS] {
 static TOP_GROUPS: [[u16; GROUPS_ACROSS]; 3] =
     [top_groups(Psm::Ct32), top_groups(Psm::Ct16), top_groups(Psm::Ct16S)];
 
-/// The same by parts, for vectors to look up. A word's place in a band's first page is the sum of an entry of
+/// Offsets for vectors to look up. A word's place in a band's first page is the sum of an entry of
 /// each table: by its X in steps of 4 and of 32, and by its Y in steps of 2 and of 16.
 const fn partial_offsets(psm: Psm) -> [[i32; LANES]; 4] {
     let mut tables = [[0; LANES]; 4];

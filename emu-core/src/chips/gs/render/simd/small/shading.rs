@@ -14,7 +14,8 @@ use crate::chips::gs::render::simd::colors::Colors;
 use crate::chips::gs::render::simd::sampler::{Lookup, Sampler, UNTEXTURED};
 use crate::chips::gs::vector::{Doubles, Floats, Ints, LANES};
 
-/// Vectors of pixels that are interpolated before any of them is textured. See `super::super::drain`.
+/// Vectors of pixels that are interpolated before any of them is textured. Each of the two steps is a long
+/// chain, and the host overlaps more of them when they are in separate loops.
 const PENDING: usize = 16;
 
 /// Eight pixels that wait for their texels.
