@@ -3,8 +3,9 @@
 use ps2_hw::gif::*;
 use ps2_hw::gs::Reg;
 
+use super::vertices::{Layout, PackedVertices};
 use crate::Cycles;
-use crate::chips::gs::Gs;
+use crate::chips::gs::{Bulk, Gs};
 
 /// The GIF takes a cycle over a tag, as it does over a write.
 const TAG: Cycles = Cycles::bus(1);
@@ -25,6 +26,8 @@ pub struct Packet {
     tag: GifTag,
     /// The tag's register list.
     descriptors: [Descriptor; MOST_REGISTERS],
+    /// The layout of its PACKED data, if that is all vertices.
+    layout: Option<Layout>,
     /// A tag has been read, and the packet's end has not.
     open: bool,
     loops_left: u32,
@@ -62,7 +65,7 @@ impl Packet {
             (taken, at) = match self.tag.flg() {
                 _ if self.loops_left == 0 => (1, self.start(rest[0].into(), at, gs)),
                 Format::Packed => self.packed(rest, at, until, gs),
-                Format::RegList => (1, self.reglist(rest[0], at, gs)),
+                Format::RegList => self.reglist(rest, at, until, gs),
                 Format::Image | Format::Disable => {
                     let (taken, at) =
                         gs.accept_image(&rest[..rest.len().min(self.loops_left as usize)], at, until);
@@ -81,8 +84,10 @@ impl Packet {
 
     fn start(&mut self, tag: GifTag, at: Cycles, gs: &mut Gs) -> Cycles {
         let descriptors = std::array::from_fn(|index| tag.descriptor(index as u32));
-        *self =
-            Self { tag, descriptors, open: true, loops_left: tag.nloop(), register: 0, q: 1f32.to_bits() };
+        let list = &descriptors[..tag.register_count() as usize];
+        let layout = if tag.flg() == Format::Packed { Layout::of(list) } else { None };
+        let q = 1f32.to_bits();
+        *self = Self { tag, descriptors, layout, open: true, loops_left: tag.nloop(), register: 0, q };
         if !tag.pre() || tag.flg() != Format::Packed || tag.nloop() == 0 {
             return at + TAG;
         }
@@ -99,12 +104,58 @@ impl Packet {
         self.loops_left -= register / count;
     }
 
+    /// Returns how many quadwords it took, and when the GIF can go on.
+    fn packed(&mut self, data: &[u128], at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
+        let left = self.loops_left * self.tag.register_count() - self.register;
+        let mut data = &data[..data.len().min(left as usize)];
+        if let Some(layout) = self.layout {
+            let vertex_left = layout.qwords - self.register as usize % layout.qwords;
+            match gs.bulk(data.len() / layout.qwords, layout.qwords, at, until) {
+                Bulk::Ready(count) if vertex_left == layout.qwords => {
+                    let vertices = PackedVertices { layout, data, count, q: self.q };
+                    return self.packed_in_bulk(&vertices, at, until, gs);
+                }
+                // It is worth asking again at the next vertex.
+                Bulk::Ready(_) | Bulk::NotYet => data = &data[..vertex_left],
+                Bulk::No => {}
+            }
+        }
+        self.packed_singly(data, at, until, gs)
+    }
+
     #[inline(never)]
-    fn packed(&mut self, data: &[u128], mut at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
+    fn packed_in_bulk(
+        &mut self,
+        vertices: &PackedVertices,
+        at: Cycles,
+        until: Cycles,
+        gs: &mut Gs,
+    ) -> (usize, Cycles) {
+        let &PackedVertices { layout, data, .. } = vertices;
+        let (count, at) = gs.kick_all(vertices, at, until);
+        let taken = count * layout.qwords;
+        // The registers are left as the last vertex wrote them.
+        for (index, &qword) in data[taken - layout.qwords..taken - 1].iter().enumerate() {
+            self.write_packed(self.descriptors[index], qword, gs);
+        }
+        if layout.has_xyzf {
+            gs.set_fog(PackedXyzf::from_bits(data[taken - 1]).f());
+        }
+        self.step(taken as u32);
+        (taken, at)
+    }
+
+    #[inline(never)]
+    fn packed_singly(
+        &mut self,
+        data: &[u128],
+        mut at: Cycles,
+        until: Cycles,
+        gs: &mut Gs,
+    ) -> (usize, Cycles) {
         let (count, mut register) = (self.tag.register_count() as usize, self.register as usize);
-        let length = data.len().min(self.loops_left as usize * count - register);
         let mut taken = 0;
-        for &qword in &data[..length] {
+        for &qword in data {
             taken += 1;
             let descriptor = self.descriptors[register % MOST_REGISTERS];
             register = if register + 1 == count { 0 } else { register + 1 };
@@ -144,7 +195,7 @@ impl Packet {
             Descriptor::Fog => gs.set_fog(PackedFog::from_bits(qword).f()),
             Descriptor::AddressData => {
                 let write = AddressData::from_bits(qword);
-                gs.write(write.address(), write.data());
+                gs.write_inline(write.address(), write.data());
                 return gs.is_stalled();
             }
             _ => gs.write(register_of(descriptor), qword as u64),
@@ -153,15 +204,25 @@ impl Packet {
     }
 
     /// An odd number of writes leaves the last quadword's upper half unused.
-    fn reglist(&mut self, qword: u128, mut at: Cycles, gs: &mut Gs) -> Cycles {
-        for value in [qword as u64, (qword >> 64) as u64] {
-            if self.loops_left > 0 {
-                at = gs.accept(at);
-                gs.write(register_of(self.descriptors[self.register as usize]), value);
-                self.step(1);
+    #[inline(never)]
+    fn reglist(&mut self, data: &[u128], mut at: Cycles, until: Cycles, gs: &mut Gs) -> (usize, Cycles) {
+        let (count, mut register) = (self.tag.register_count() as usize, self.register as usize);
+        let most = (2 * data.len()).min(self.loops_left as usize * count - register);
+        let mut writes = 0;
+        // The list can name no register that stalls the GS, so only time stops it, between quadwords.
+        while writes < most {
+            let qword = data[writes / 2];
+            let value = if writes % 2 == 0 { qword as u64 } else { (qword >> 64) as u64 };
+            at = gs.accept(at);
+            gs.write_inline(register_of(self.descriptors[register % MOST_REGISTERS]), value);
+            register = if register + 1 == count { 0 } else { register + 1 };
+            writes += 1;
+            if writes % 2 == 0 && at > until {
+                break;
             }
         }
-        at
+        self.step(writes as u32);
+        (writes.div_ceil(2), at)
     }
 }
 

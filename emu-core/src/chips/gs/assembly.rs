@@ -24,16 +24,41 @@ pub struct VertexQueue {
 
 /// What a kick needs of the drawing registers.
 #[derive(Clone, Copy, Default)]
-struct VertexFormat {
-    kind: PrimKind,
+pub struct VertexFormat {
+    pub kind: PrimKind,
     /// Vertices of a primitive that come before its last.
     leading: usize,
-    offset: (i32, i32),
-    uses_st: bool,
-    uses_uv: bool,
+    pub offset: (i32, i32),
+    pub uses_st: bool,
+    pub uses_uv: bool,
+}
+
+impl VertexFormat {
+    /// The texture's size in sixteenths of a texel, if vertices give their place in it by S and T.
+    #[inline(always)]
+    pub fn st_scale(&self, state: &DrawState) -> Option<[f32; 2]> {
+        state.texturing.as_ref().filter(|_| self.uses_st).map(|texturing| texturing.scale)
+    }
 }
 
 impl VertexQueue {
+    #[inline(always)]
+    pub fn format(&self) -> VertexFormat {
+        self.format
+    }
+
+    /// The vertices that the next primitive has so far.
+    #[inline(always)]
+    pub fn waiting(&self) -> &[Vertex] {
+        &self.next.vertices[..self.length]
+    }
+
+    #[inline(always)]
+    pub fn refill(&mut self, waiting: &[Vertex]) {
+        self.next.vertices[..waiting.len()].copy_from_slice(waiting);
+        self.length = waiting.len();
+    }
+
     pub fn clear(&mut self) {
         self.length = 0;
     }
@@ -135,21 +160,12 @@ impl Gs {
         let Some(state) = &self.state else { return };
         let Chip { vertices: VertexQueue { next, format, .. }, timing, stats, .. } = &mut self.chip;
         next.shape = shape_of(VERTICES, SPRITE);
-        let [first, second, last] = &mut next.vertices;
-        let colors = (first.rgba, second.rgba);
-        if SPRITE {
-            first.z = last.z;
-            first.q = last.q;
-            first.fog = last.fog;
-        }
-        if SPRITE || !state.gouraud {
-            first.rgba = last.rgba;
-            second.rgba = last.rgba;
-        }
+        let colors = (next.vertices[0].rgba, next.vertices[1].rgba);
+        next.flatten(SPRITE, state.gouraud);
         stats.primitives += 1;
         timing.set_up();
         let mut emitter = Emitter { timing, stats, backend: &mut self.backend, log: &mut self.log, state };
-        let scale = state.texturing.as_ref().filter(|_| format.uses_st).map(|texturing| texturing.scale);
+        let scale = format.st_scale(state);
         // A strip's next primitive needs the vertices as they came.
         let mut tamed;
         let primitive = match scale.filter(|&scale| stq::is_extreme(&next.vertices, scale)) {
@@ -218,7 +234,8 @@ impl Emitter<'_> {
             return;
         }
         primitive.bounds = bounds;
-        let time = self.timing.draw(primitive, self.state, self.stats);
+        let cost = self.timing.cost_model().cost(primitive, self.state);
+        let time = self.timing.charge(cost, self.stats);
         self.log.record(|| GsEvent::Draw { primitive: *primitive, time });
         if self.state.writes != Writes::NOTHING {
             self.backend.draw(primitive);

@@ -5,12 +5,11 @@
 //! is busy. The back half, in `render`, owns local memory and draws the pixels. Nothing in the front
 //! depends on a pixel, so the back may run behind on other threads.
 
-// A few items serve only the SIMD kernels.
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-
 mod assembly;
+mod bulk;
 mod color;
 mod events;
+mod lanes;
 mod memory;
 mod output;
 mod primitive;
@@ -27,6 +26,7 @@ mod texturing;
 mod timing;
 mod trace;
 mod transfer;
+mod vector;
 mod video;
 
 use ps2_hw::gs::{Events, Imr};
@@ -36,6 +36,7 @@ pub use self::output::Picture;
 pub use self::render::{Fragment, Verdict};
 pub use self::video::VideoTiming;
 
+pub(crate) use self::bulk::{Bulk, KickSource, Kicks};
 pub(crate) use self::events::GsEvent;
 pub(crate) use self::memory::{Buffer, PageSet};
 pub(crate) use self::primitive::{PIXEL, Primitive, Shape, Vertex};
@@ -44,6 +45,7 @@ pub(crate) use self::registers::Registers;
 pub(crate) use self::render::{Command, Tracer, for_each_span};
 pub(crate) use self::state::DrawState;
 pub(crate) use self::transfer::Region;
+pub(crate) use self::vector::{Ints, LANES};
 use crate::base::trace::Log;
 
 /// The name by which `RUST_LOG` asks for the GS's register writes.
@@ -106,6 +108,8 @@ pub struct Gs {
     chip: Chip,
     /// What the registers mean for drawing; `None` once a write has made it stale.
     state: Option<state::DrawState>,
+    /// Present if vertices may be taken in bulk.
+    bulk_workspace: Option<Box<bulk::Workspace>>,
     backend: render::Backend,
     flicker_filter: output::FlickerFilter,
     pub(crate) log: Log<GsEvent>,
@@ -131,6 +135,7 @@ impl Gs {
         Self {
             chip: Chip { written_imr: Imr::new().with_masked(Events::all()).into_bits(), ..Chip::default() },
             state: None,
+            bulk_workspace: options.simd.then(bulk::Workspace::new).flatten(),
             backend: render::Backend::new(options),
             flicker_filter: output::FlickerFilter::default(),
             log: Log::default(),

@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::coverage::{BAND_ROWS, bands_of};
-use super::scalar;
 use super::texture::Texels;
+use super::{scalar, simd};
 use crate::chips::gs::memory::{COORDINATES, PageSet, Vram};
-use crate::chips::gs::primitive::Primitive;
+use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::state::{DrawState, Target};
 
@@ -29,6 +29,7 @@ pub struct Draw {
 
 /// A primitive and its draw, by their places in the batch.
 #[derive(Clone, Copy)]
+#[repr(align(4))]
 struct Entry {
     primitive: u16,
     draw: u16,
@@ -48,6 +49,27 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     #[inline(always)]
+    pub fn len(self) -> usize {
+        self.chosen.len()
+    }
+
+    #[inline(always)]
+    pub fn primitive(self, index: usize) -> &'a Primitive {
+        &self.all[usize::from(self.chosen[index].primitive)]
+    }
+
+    /// A state is for one kind of primitive, so all have this shape, unless AA1 adds fringes to them.
+    #[inline(always)]
+    pub fn shape(self) -> Shape {
+        self.primitive(0).shape
+    }
+
+    #[inline(always)]
+    pub fn part(self, primitives: Range<usize>) -> Self {
+        Self { chosen: &self.chosen[primitives], ..self }
+    }
+
+    #[inline(always)]
     pub fn primitives(self) -> impl Iterator<Item = &'a Primitive> {
         self.chosen.iter().map(|entry| &self.all[usize::from(entry.primitive)])
     }
@@ -57,14 +79,6 @@ impl<'a> Run<'a> {
 pub type Runs<'a, 'b> = &'b mut dyn Iterator<Item = Run<'a>>;
 
 type Rasterizer = fn(Runs);
-
-fn fastest_rasterizer() -> Rasterizer {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(rasterizer) = super::avx2::detect() {
-        return rasterizer;
-    }
-    scalar::draw
-}
 
 pub struct Batch {
     vram: Arc<Vram>,
@@ -91,7 +105,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(vram: Arc<Vram>, simd: bool) -> Self {
-        Self::drawn_by(vram, if simd { fastest_rasterizer() } else { scalar::draw })
+        Self::drawn_by(vram, simd::detect().filter(|_| simd).unwrap_or(scalar::draw))
     }
 
     fn drawn_by(vram: Arc<Vram>, rasterizer: Rasterizer) -> Self {
@@ -182,6 +196,30 @@ impl Batch {
             self.grow(primitive.bounds);
         }
         grows
+    }
+
+    /// Adds primitives as [`Batch::push`] does, until it is full or one would make its pages grow. Returns how
+    /// many it has added.
+    pub fn extend(&mut self, primitives: &[Primitive]) -> usize {
+        let first = self.primitives.len();
+        let draw = self.draws.len() as u16 - 1;
+        let paged = self.paged;
+        let mut pixels = 0;
+        let mut end = first;
+        for &Primitive { bounds, .. } in primitives.iter().take(MOST_PRIMITIVES.saturating_sub(first)) {
+            if !paged.contains(bounds) {
+                break;
+            }
+            for bin in &mut self.bins[bands_of(bounds)] {
+                bin.push(Entry { primitive: end as u16, draw });
+            }
+            pixels += u64::from(bounds.area());
+            end += 1;
+        }
+        self.pixels += pixels;
+        self.entries.extend((first as u16..end as u16).map(|primitive| Entry { primitive, draw }));
+        self.primitives.extend_from_slice(&primitives[..end - first]);
+        end - first
     }
 
     fn grow(&mut self, bounds: Rect) {

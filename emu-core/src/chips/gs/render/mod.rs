@@ -5,13 +5,12 @@
 //! are drawn a band of rows at a time, on any thread. A command that touches the batch's pages has
 //! the batch drawn first.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod batch;
 mod chunk;
 mod coverage;
 mod planes;
 mod scalar;
+mod simd;
 mod texture;
 mod texture_cache;
 mod tracer;
@@ -82,6 +81,13 @@ impl Backend {
         match self {
             Self::Direct(renderer) => renderer.draw(primitive),
             Self::Threaded(workers) => workers.draw(primitive),
+        }
+    }
+
+    pub fn draw_all(&mut self, primitives: &[Primitive]) {
+        match self {
+            Self::Direct(renderer) => renderer.draw_all(primitives),
+            Self::Threaded(workers) => workers.draw_all(primitives),
         }
     }
 
@@ -234,6 +240,19 @@ impl Renderer {
         }
         if self.batch.push(primitive) {
             self.textures.pages_changing(self.batch.pages());
+        }
+        if self.batch.is_full() {
+            self.flush();
+        }
+    }
+
+    fn draw_all(&mut self, mut primitives: &[Primitive]) {
+        while let Some(primitive) = primitives.split_off_first() {
+            self.draw(primitive);
+            // Most of the rest call for no change but to the batch's lists.
+            if self.current_in_batch && !self.textures.needs_watching() {
+                primitives = &primitives[self.batch.extend(primitives)..];
+            }
         }
         if self.batch.is_full() {
             self.flush();

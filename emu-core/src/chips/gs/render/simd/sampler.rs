@@ -2,12 +2,15 @@
 
 use std::sync::atomic::AtomicU32;
 
+use bytemuck::Zeroable;
+
 use super::Group;
 use super::colors::Colors;
-use super::vector::{Floats, Ints, Table};
+use crate::chips::gs::lanes;
 use crate::chips::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
 use crate::chips::gs::render::texture::Texels;
-use crate::chips::gs::texturing::{FRACTION_BITS, Filter, LOG2, Texturing, WHOLE};
+use crate::chips::gs::texturing::{FRACTION_BITS, Texturing, WHOLE};
+use crate::chips::gs::vector::{Floats, Ints, Table};
 
 /// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
 pub const UNTEXTURED: u8 = 0;
@@ -62,7 +65,7 @@ fn evaluate(plane: &Plane<f32>, x: Floats, y: Floats) -> Floats {
 }
 
 /// Where a group's pixels lie in the texture.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct Lookup {
     /// In sixteenths of a texel of level 0.
     position: Ints,
@@ -78,18 +81,33 @@ impl Lookup {
     #[inline(always)]
     pub fn new(planes: &Planes, group: Group) -> Self {
         if !planes.perspective {
-            let u = group.attribute(planes, Attribute::U).shr::<{ TEXEL_FRACTION as i32 }>();
-            return Self {
-                position: u.with_high(group.attribute(planes, Attribute::V)),
-                q: Floats::splat(planes.stq[2].origin),
-            };
+            let u = group.attribute(planes, Attribute::U);
+            let v = group.attribute(planes, Attribute::V);
+            return Self::affine(u, v, Floats::splat(planes.stq[2].origin));
         }
         let x = (group.lanes_x - Ints::splat(planes.anchor.0)).to_floats();
         let y = (group.lanes_y - Ints::splat(planes.anchor.1)).to_floats();
-        let q = evaluate(&planes.stq[2], x, y);
-        let u = (evaluate(&planes.stq[0], x, y) / q).floor_to_i16();
-        let v = (evaluate(&planes.stq[1], x, y) / q).floor_to_i16();
+        let [s, t, q] = &planes.stq;
+        Self::projected(evaluate(s, x, y), evaluate(t, x, y), evaluate(q, x, y))
+    }
+
+    /// From U and V with their fractions.
+    #[inline(always)]
+    pub fn affine(u: Ints, v: Ints, q: Floats) -> Self {
+        Self { position: u.shr::<{ TEXEL_FRACTION as i32 }>().with_high(v), q }
+    }
+
+    #[inline(always)]
+    pub fn projected(s: Floats, t: Floats, q: Floats) -> Self {
+        let u = (s / q).floor_to_i16();
+        let v = (t / q).floor_to_i16();
         Self { position: u.with_high(v.shl::<16>()), q }
+    }
+
+    /// This in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn where_else(self, mask: Ints, other: Self) -> Self {
+        Self { position: mask.choose(self.position, other.position), q: self.q.where_else(mask, other.q) }
     }
 }
 
@@ -138,23 +156,22 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
     }
 
     #[inline(always)]
-    fn fetch(&self, level: &Level, texel: Ints) -> Colors {
-        Colors::from_rgba(self.index(level, texel).gather(self.texels))
-    }
-
-    /// Mixes two texels of a row. They are neighbours unless wrapping has parted them.
-    #[inline(always)]
-    fn mix_across(&self, level: &Level, left: Ints, right: Ints, parted: bool, sixteenths: Ints) -> Colors {
-        if parted {
-            return self.fetch(level, left).mix(self.fetch(level, right), sixteenths);
-        }
-        let [left, right] = self.index(level, left).gather_pairs(self.texels);
-        Colors::from_rgba(left).mix(Colors::from_rgba(right), sixteenths)
-    }
-
-    #[inline(always)]
     fn nearest(&self, level: &Level, position: Ints) -> Colors {
-        self.fetch(level, level.wrap(position.sar16::<FRACTION>()))
+        let [texels] = self.texels.gather([self.index(level, level.wrap(position.sar16::<FRACTION>()))]);
+        Colors::from_rgba(texels)
+    }
+
+    /// The left and right texels of the upper and lower rows, between two corners.
+    #[inline(always)]
+    fn fetch_square(&self, level: &Level, near: Ints, far: Ints) -> [[Ints; 2]; 2] {
+        let upper_left = self.index(level, near);
+        let lower_left = self.index(level, near.with_high(far));
+        // The two texels of a row are neighbours unless wrapping has parted them.
+        if far.sub16(near).shl::<16>().equals(Ints::halves(0, 1)).signs() == u8::MAX {
+            return self.texels.gather_pairs([upper_left, lower_left]);
+        }
+        let upper_right = self.index(level, far.with_high(near));
+        bytemuck::cast(self.texels.gather([upper_left, upper_right, lower_left, self.index(level, far)]))
     }
 
     /// Lanes outside `filtered` get their nearest texel.
@@ -166,22 +183,20 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let texel = position.sar16::<FRACTION>();
         let near = level.wrap(texel);
         let far = level.wrap(texel.add16(Ints::halves(1, 1)));
-        let parted = !(far.sub16(near) ^ Ints::splat(1)).shl::<16>().is_zero();
-        let upper = self.mix_across(level, near, far.with_high(near), parted, weights.both_low());
-        let lower = self.mix_across(level, near.with_high(far), far, parted, weights.both_low());
+        let [upper, lower] = self.fetch_square(level, near, far);
+        let upper = Colors::from_rgba(upper[0]).mix(Colors::from_rgba(upper[1]), weights.both_low());
+        let lower = Colors::from_rgba(lower[0]).mix(Colors::from_rgba(lower[1]), weights.both_low());
         upper.mix(lower, weights.both_high())
     }
 
     #[inline(always)]
     fn mipmapped(&self, position: Ints, q: Floats) -> Colors {
         let filter = &self.texturing.filter;
-        let lod = level_of_detail(filter, q);
+        let lod = lanes::level_of_detail(filter, q);
         let filtered = lod
             .exceeds(Ints::splat(0))
             .choose(Ints::mask(filter.minify_bilinear), Ints::mask(filter.magnify_bilinear));
-        let lod = lod.max(Ints::splat(0)).min(Ints::splat(filter.last_level as i32 * WHOLE));
-        let level = (lod + Ints::splat(if filter.mix_levels { 0 } else { WHOLE / 2 })).shr::<FRACTION>();
-        let mix = lod & Ints::splat(if filter.mix_levels { WHOLE - 1 } else { 0 });
+        let (level, mix) = lanes::level_and_mix(filter, lod);
         let color = self.at_level(position, level, filtered);
         if mix.is_zero() {
             color
@@ -204,12 +219,4 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
             self.bilinear(&level, position, filtered)
         }
     }
-}
-
-#[inline(always)]
-fn level_of_detail(filter: &Filter, q: Floats) -> Ints {
-    let Some(shift) = filter.q_shift else { return Ints::splat(filter.bias) };
-    let exponent = (q.to_bits().shr::<23>() & Ints::splat(0xff)) - Ints::splat(127);
-    let mantissa = (q.to_bits().shr::<16>() & Ints::splat(0x7f)).gather(Table::new(&LOG2[shift as usize]));
-    Ints::splat(filter.bias) - exponent.shift_left(Ints::bits(FRACTION_BITS + shift)) - mantissa
 }

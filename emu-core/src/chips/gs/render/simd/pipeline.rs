@@ -5,11 +5,11 @@ use ps2_hw::gs::{AlphaTest, DepthTest, Dimx};
 use super::colors::{self, Blender, Colors};
 use super::sampler::{Lookup, Sampler, UNTEXTURED};
 use super::surface::{PixelsAt, RowPair, Surface};
-use super::vector::{Ints, prefetch};
 use super::{Group, LANE_X, LANE_Y};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::planes::{Attribute, Planes};
 use crate::chips::gs::state::{Antialias, DrawState};
+use crate::chips::gs::vector::{Ints, prefetch};
 use crate::chips::gs::{Rect, color};
 
 /// A group on its way through the pipeline.
@@ -30,8 +30,8 @@ pub struct Fragment<'a> {
 /// `PLAIN` compiles out what [`super::is_plain`] rules out.
 pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> {
     state: &'a DrawState,
-    frame: Surface<'a, PLAIN>,
-    depth: Surface<'a, PLAIN>,
+    pub frame: Surface<'a, PLAIN>,
+    pub depth: Surface<'a, PLAIN>,
     sampler: Option<Sampler<'a, SAMPLING>>,
     blender: Blender,
     /// The dither offsets of groups on even and on odd pairs of rows.
@@ -43,7 +43,7 @@ pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     clamp_color: bool,
     /// Never `Never`: such primitives are not sent.
     depth_test: DepthTest,
-    rejects_equal: Ints,
+    accepts_equal: Ints,
     writes_depth: bool,
     aliased: Ints,
 }
@@ -96,7 +96,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
             frame_bits: Ints::bits(state.writes.frame),
             clamp_color: state.clamp_color,
             depth_test: state.depth_test,
-            rejects_equal: Ints::mask(state.depth_test == DepthTest::Greater),
+            accepts_equal: Ints::mask(state.depth_test == DepthTest::GEqual),
             writes_depth: state.writes.depth,
             aliased: Ints::mask(aliased),
         }
@@ -177,7 +177,8 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     /// can only raise the stored Z, so a pixel that fails now would fail after them.
     #[inline(always)]
     pub fn may_show(&self, fragment: &Fragment) -> bool {
-        !(fragment.covered & (self.in_front(fragment.z, fragment.depth) | self.aliased)).is_zero()
+        let hidden = self.aliased.clears(self.hidden(fragment.z, fragment.depth));
+        !hidden.clears(fragment.covered).is_zero()
     }
 
     /// The second stage.
@@ -192,13 +193,55 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     /// The last stage: tests, blends and stores.
     #[inline(always)]
     pub fn output(&self, fragment: &Fragment) {
+        let &Fragment { z, covered, frame, depth, y, is_fringe, .. } = fragment;
+        let color = if PLAIN { fragment.color } else { self.fog_and_cover(fragment) };
+        self.test_and_write(color, z, covered, [frame, depth], y, is_fringe);
+    }
+
+    #[inline(always)]
+    pub fn sampler(&self) -> Option<&Sampler<'a, SAMPLING>> {
+        self.sampler.as_ref()
+    }
+
+    /// The depth test ahead of shading. Returns the lanes that pass.
+    ///
+    /// In a `PLAIN` state no later test can fail a pixel, so Z is written at once, and
+    /// [`Pipeline::write_plain`] does the rest. In another, this only does what [`Pipeline::may_show`] does.
+    #[inline(always)]
+    pub fn test_depth_early(&self, z: Ints, covered: Ints, place: PixelsAt) -> Ints {
+        let z = self.saturated(z);
+        let live = self.hidden(z, place).clears(covered);
+        if PLAIN && self.writes_depth {
+            self.depth.write(place, z, live & self.depth.value_mask());
+        }
+        live
+    }
+
+    /// Blends and stores the pixels that have passed [`Pipeline::test_depth_early`] in a `PLAIN` state.
+    #[inline(always)]
+    pub fn write_plain(&self, rgba: Ints, live: Ints, frame: PixelsAt) {
+        // Only dithering asks for the row.
+        let pixels =
+            if BLEND { self.merge(Colors::from_rgba(rgba), frame, 0) } else { rgba | self.forced_alpha };
+        self.frame.write(frame, pixels, live & self.frame_bits);
+    }
+
+    /// Tests, blends and stores pixels that have their final colour.
+    #[inline(always)]
+    pub fn test_and_write(
+        &self,
+        color: Colors,
+        z: Ints,
+        covered: Ints,
+        [frame, depth]: [PixelsAt; 2],
+        y: i32,
+        is_fringe: bool,
+    ) {
         let state = self.state;
-        let &Fragment { z, frame, depth, is_fringe, .. } = fragment;
-        let mut live = fragment.covered & self.in_front(z, depth);
+        let mut live = self.hidden(z, depth).clears(covered);
         if !PLAIN && let Some(wanted) = state.dest_alpha {
             live = live & (self.destination(frame).sar::<31>() ^ Ints::mask(!wanted));
         }
-        let color = if PLAIN { fragment.color } else { self.fog_and_cover(fragment) };
         let mut frame_bits = live & self.frame_bits;
         let mut depth_lanes = live;
         if !PLAIN && let Some(check) = state.alpha_check {
@@ -209,7 +252,13 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         if self.writes_depth && (PLAIN || !is_fringe) {
             self.depth.write(depth, z, depth_lanes & self.depth.value_mask());
         }
-        self.frame.write(frame, self.merge(color, frame, fragment.y), frame_bits);
+        self.frame.write(frame, self.merge(color, frame, y), frame_bits);
+    }
+
+    /// Z as the buffer's format can hold it.
+    #[inline(always)]
+    pub fn saturated(&self, z: Ints) -> Ints {
+        z.min_unsigned(self.depth.value_mask())
     }
 
     #[inline(always)]
@@ -217,16 +266,17 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         let (dx, dy) = (planes.depth.dx, planes.depth.dy);
         let across = Ints::wide([0, dx, dx.wrapping_mul(2), dx.wrapping_mul(3)]);
         let upper = Ints::splat_wide(planes.depth_at(group.x, group.y)).add_wide(across);
-        upper.upper_words_above(upper.add_wide(Ints::splat_wide(dy))).min_unsigned(self.depth.value_mask())
+        self.saturated(upper.upper_words_above(upper.add_wide(Ints::splat_wide(dy))))
     }
 
+    /// The lanes that fail the depth test.
     #[inline(always)]
-    fn in_front(&self, z: Ints, place: PixelsAt) -> Ints {
+    fn hidden(&self, z: Ints, place: PixelsAt) -> Ints {
         if self.depth_test == DepthTest::Always {
-            return Ints::mask(true);
+            return Ints::mask(false);
         }
         let stored = self.depth.read(place);
-        (z.equals(stored) & self.rejects_equal).clears(z.min_unsigned(stored).equals(stored))
+        (z.equals(stored) & self.accepts_equal).clears(z.min_unsigned(stored).equals(z))
     }
 
     /// The frame's pixels as RGBA.

@@ -2,20 +2,20 @@
 //!
 //! A group is 4x2 pixels, because every frame and Z format keeps such a group in eight consecutive
 //! words. Each run of primitives gets a copy of the loop that is compiled for its kind of state.
+//! Primitives are drawn singly here, unless `fill` or `small` has a quicker way.
 
 mod colors;
 mod fill;
 mod pipeline;
 mod sampler;
+mod small;
 mod surface;
 mod triangle;
-mod vector;
 
 use ps2_hw::gs::{DepthTest, ScanMask};
 
 use self::pipeline::{Fragment, Pipeline};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
-use self::vector::Ints;
 use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
@@ -23,6 +23,7 @@ use crate::chips::gs::Rect;
 use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::state::DrawState;
 use crate::chips::gs::texturing::Detail;
+use crate::chips::gs::vector::{self, Ints};
 
 /// Pixels across a group.
 const GROUP_WIDTH: i32 = 4;
@@ -34,12 +35,19 @@ const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
 type Queue<'a> = Vec<Fragment<'a>>;
 const QUEUE: usize = 32;
 
+/// Memory that the kernels use from run to run. None is allocated before a run calls for it.
+#[derive(Default)]
+struct Workspace<'a> {
+    /// All free between runs.
+    queue: Queue<'a>,
+    scratch: Option<Box<small::Scratch>>,
+}
+
 /// The way into this module, if the processor can run it.
-#[allow(unsafe_code)]
+#[allow(unsafe_code, unused_unsafe)]
 pub fn detect() -> Option<fn(Runs)> {
-    let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
     // SAFETY: the closure is handed out only if the processor has the features that `draw` enables.
-    supported.then_some(|runs| unsafe { draw(runs) })
+    vector::is_supported().then_some(|runs| unsafe { draw(runs) })
 }
 
 /// A group's place on the screen.
@@ -75,17 +83,16 @@ fn changes_pixels_singly(state: &DrawState) -> bool {
     tests || state.fog.is_some() || state.antialias.is_some() || state.dither.is_some()
 }
 
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw(runs: Runs) {
-    let mut queue = Vec::with_capacity(QUEUE);
+    let mut workspace = Workspace::default();
     for run in runs {
-        draw_run(run, &mut queue);
+        draw_run(run, &mut workspace);
     }
 }
 
-/// The queue is only as long as the runs so far have called for, and is all free between them.
-#[target_feature(enable = "avx2,bmi2")]
-fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+fn draw_run<'a>(run: Run<'a>, workspace: &mut Workspace<'a>) {
     let state = &run.draw.state;
     let is_fill = state.texturing.is_none()
         && state.blend.is_none()
@@ -93,36 +100,57 @@ fn draw_run<'a>(run: Run<'a>, queue: &mut Queue<'a>) {
         && state.scan_mask == ScanMask::None
         && !changes_pixels_singly(state)
         && !(run.aliased && state.writes.depth)
-        && run.primitives().all(|primitive| matches!(primitive.shape, Shape::Sprite | Shape::Point));
+        && matches!(run.shape(), Shape::Sprite | Shape::Point);
     if is_fill {
         return fill::draw(run);
     }
     match state.texturing.as_ref().map(|texturing| texturing.filter.constant_detail()) {
-        None => draw_sampled::<UNTEXTURED>(run, queue),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run, queue),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run, queue),
-        Some(_) => draw_sampled::<MIPMAPPED>(run, queue),
+        None => draw_sampled::<UNTEXTURED>(run, workspace),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run, workspace),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run, workspace),
+        Some(_) => draw_sampled::<MIPMAPPED>(run, workspace),
     }
 }
 
-#[target_feature(enable = "avx2,bmi2")]
-fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, queue: &mut Queue<'a>) {
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, workspace: &mut Workspace<'a>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
-        (true, false) => draw_specialised::<SAMPLING, true, false>(run, queue),
-        (true, true) => draw_specialised::<SAMPLING, true, true>(run, queue),
-        (false, false) => draw_specialised::<SAMPLING, false, false>(run, queue),
-        (false, true) => draw_specialised::<SAMPLING, false, true>(run, queue),
+        (true, false) => draw_specialised::<SAMPLING, true, false>(run, workspace),
+        (true, true) => draw_specialised::<SAMPLING, true, true>(run, workspace),
+        (false, false) => draw_specialised::<SAMPLING, false, false>(run, workspace),
+        (false, true) => draw_specialised::<SAMPLING, false, true>(run, workspace),
     }
 }
 
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
 fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    run: Run<'a>,
+    workspace: &mut Workspace<'a>,
+) {
+    let pipeline = Pipeline::<SAMPLING, PLAIN, BLEND>::new(run);
+    let mut drawn = 0;
+    while drawn < run.len() {
+        let stretch = small::next_stretch(run, drawn);
+        if drawn < stretch.start {
+            draw_singly(&pipeline, run.part(drawn..stretch.start), &mut workspace.queue);
+        }
+        drawn = stretch.end;
+        if !stretch.is_empty() {
+            let scratch = workspace.scratch.get_or_insert_with(bytemuck::zeroed_box);
+            small::draw(&pipeline, run.part(stretch), scratch);
+        }
+    }
+}
+
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+#[inline(never)]
+fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
     run: Run<'a>,
     queue: &mut Queue<'a>,
 ) {
     let state = &run.draw.state;
-    let pipeline = Pipeline::<SAMPLING, PLAIN, BLEND>::new(run);
     let texel_scale =
         state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED).map(|texturing| texturing.scale);
     if SAMPLING != UNTEXTURED && queue.len() < QUEUE {
@@ -148,6 +176,9 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
             let (upper, lower) = (spans.row(y), spans.row(y + 1));
             let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
             let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
+            // Counting from the least integer at `left`, one signed comparison tests both ends of a span.
+            let start = left ^ Ints::splat(i32::MIN);
+            let limit = right.max(left) - start;
             let x = upper.left.min(lower.left) & -GROUP_WIDTH;
             let end = upper.right.max(lower.right);
             let lanes_x = Ints::splat(x) + Ints::new(LANE_X);
@@ -155,7 +186,7 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
             let mut group = Group { x, y, lanes_x, lanes_y };
             let rows = pipeline.rows(y);
             while group.x < end {
-                let covered = left.exceeds(group.lanes_x).clears(right.exceeds(group.lanes_x));
+                let covered = limit.exceeds(group.lanes_x - start);
                 if SAMPLING == UNTEXTURED {
                     let mut fragment = pipeline.blank();
                     pipeline.interpolate(&mut fragment, &planes, group, rows, covered, is_fringe);
@@ -165,7 +196,7 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
                     pipeline.interpolate(fragment, &planes, group, rows, covered, is_fringe);
                     queued += usize::from(pipeline.may_show(fragment));
                     if queued == queue.len() {
-                        drain(&pipeline, queue);
+                        drain(pipeline, queue);
                         queued = 0;
                     }
                 }
@@ -175,13 +206,13 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
         }
     }
     if queued > 0 {
-        drain(&pipeline, &mut queue[..queued]);
+        drain(pipeline, &mut queue[..queued]);
     }
 }
 
 /// Texturing is a long chain of steps that each wait for the last. Taking a queue of fragments through
 /// one stage at a time lets the host overlap them.
-#[target_feature(enable = "avx2,bmi2")]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
 fn drain<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
