@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use emu_core::Machine;
+use xgkick_io::guest_output::GuestOutput;
 use xgkick_io::interrupt::Interrupt;
 use xgkick_io::{files, status, terminal};
 use xgkick_report::capture::{Provenance, save};
@@ -81,7 +82,7 @@ pub fn execute(Args { program, frame: first, output, map, options }: Args) -> an
     let options = RunOptions::from(options);
     files::check_outputs(options.outputs().chain([&output]))?;
     let guest = Guest::open(&program, &Provider)?;
-    let mut session = Session::new(&guest, &options, Box::new(std::io::stdout()))?;
+    let mut session = Session::new(&guest, &options, Box::new(GuestOutput::open()))?;
     let mut debug_info = session.debug_info(&guest);
     debug_info.add_maps(&map)?;
     let started = Instant::now();

@@ -102,7 +102,7 @@ fn read_source(path: Option<&Path>) -> anyhow::Result<(&Path, String)> {
 
 fn write_rule(path: &Path, target: &Path, assembly: &Assembly) -> anyhow::Result<()> {
     let escaped =
-        |path: &Path| path.to_string_lossy().replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
+        |path: &Path| files::with_slashes(path).replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
     let sources: Vec<_> =
         assembly.files().iter().filter(|file| file.exists()).map(|file| escaped(file)).collect();
     files::write(path, format!("{}: {}\n", escaped(target), sources.join(" ")).as_bytes())

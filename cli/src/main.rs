@@ -88,7 +88,8 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
 
 /// Reads the arguments, or ends the process with a message.
 fn arguments() -> Arguments {
-    let arguments = build::set_flags_apart(drop_in::with_command(std::env::args_os().collect()));
+    // Windows' shells leave it to the program to expand `*.c`.
+    let arguments = build::set_flags_apart(drop_in::with_command(wild::args_os().collect()));
     Arguments::try_parse_from(&arguments).unwrap_or_else(|error| {
         // The message quotes the arguments, so it is made from printable ones.
         let printable = arguments.into_iter().map(|argument| match argument.to_str() {

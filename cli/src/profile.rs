@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Context;
+use xgkick_io::guest_output::GuestOutput;
 use xgkick_io::interrupt::Interrupt;
 use xgkick_io::{files, status, terminal};
 use xgkick_report::profile::{Analysis, DEFAULT_ROWS};
@@ -53,7 +54,7 @@ pub fn execute(Args { program, from, trace, report, rows, map, options }: Args) 
     anyhow::ensure!(frames != Some(0), "there is nothing to profile in 0 frames");
     options.limits.frames = frames.map(|frames| frames.saturating_add(from));
     let guest = Guest::open(&program, &Provider)?;
-    let mut session = Session::new(&guest, &options, Box::new(std::io::stdout()))?;
+    let mut session = Session::new(&guest, &options, Box::new(GuestOutput::open()))?;
     session.ends_at_standstill = true;
     let mut debug_info = session.debug_info(&guest);
     debug_info.add_maps(&map)?;

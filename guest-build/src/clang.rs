@@ -11,16 +11,9 @@ use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object as _, ObjectSymbol};
 
 use crate::libcxx::{self, LIBCXX, Libcxx};
+use crate::llvm::{self, CLANG, LINKER, linker};
 use crate::object_cache::{Object, ObjectCache, hash_of};
-use crate::tool::{self, Tool};
 use crate::{Error, r5900, target, write_if_changed};
-
-pub(crate) const CLANG: Tool = Tool {
-    name: "clang",
-    cure: "run `apt install clang` or `brew install llvm`, or name it in XGKICK_CLANG",
-};
-pub(crate) const LINKER: Tool =
-    Tool { name: "lld", cure: "run `apt install lld` or `brew install lld`, or install Rust" };
 
 const MACHINE: &[&str] = &[
     "--target=mipsel-unknown-none",
@@ -91,7 +84,7 @@ impl Clang {
 
     /// Keeps object files in `directory`, and uses those whose sources, headers and options have not changed.
     pub fn cache_in(&mut self, directory: &Path) -> Result<(), Error> {
-        let version = CLANG.run(tool::command("XGKICK_CLANG", CLANG.name).arg("--version"))?;
+        let version = CLANG.run(llvm::clang().arg("--version"))?;
         self.cache = Some((ObjectCache::open(directory), version));
         Ok(())
     }
@@ -148,7 +141,8 @@ impl Clang {
     /// Leaves `directory` out of `__FILE__`, so that a program's size, and so its timing, does not depend on
     /// where it was built from.
     pub fn shorten_paths(&mut self, directory: &Path) {
-        self.options.push(format!("-fmacro-prefix-map={}=", directory.join("").display()).into());
+        let prefix = with_slashes(&directory.join(""));
+        self.options.push(format!("-fmacro-prefix-map={}=", prefix.display()).into());
     }
 
     /// Optimises as clang's `-O` does at `level`, and not at 2.
@@ -174,7 +168,7 @@ impl Clang {
             let option = option.to_string_lossy();
             option.starts_with("-std=") && option.contains("++") == is_c
         };
-        let mut command = libcxx.map_or_else(|| tool::command("XGKICK_CLANG", CLANG.name), Libcxx::compiler);
+        let mut command = libcxx.map_or_else(llvm::clang, Libcxx::compiler);
         command.args(MACHINE).args(CODE).args(language);
         command.args(libcxx.into_iter().flat_map(Libcxx::first_options));
         command.args(self.options.iter().filter(|option| !is_for_other(option)));
@@ -355,20 +349,14 @@ fn wants_libcxx(object: &Path) -> Result<bool, Error> {
 
 /// A dot keeps a name that begins with a dash from being read as an option.
 pub(crate) fn as_operand(path: &Path) -> PathBuf {
-    if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path.into() }
+    if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { with_slashes(path) }
 }
 
-/// Rust's own copy of lld if there is one, or else the system's.
-pub(crate) fn linker() -> Command {
-    let name = format!("rust-lld{}", std::env::consts::EXE_SUFFIX);
-    let bundled = tool::rust_path("target-libdir", Path::new("."))
-        .map(|libraries| libraries.with_file_name("bin").join(name));
-    match bundled {
-        Ok(path) if path.is_file() => {
-            let mut command = Command::new(path);
-            command.args(["-flavor", "gnu"]);
-            command
-        }
-        _ => Command::new("ld.lld"),
+/// Clang puts a path in `__FILE__` as it is spelt, and a program should not depend on the host that built it.
+fn with_slashes(path: &Path) -> PathBuf {
+    match path.to_str() {
+        // A path that starts with two backslashes may need them all.
+        Some(text) if cfg!(windows) && !text.starts_with(r"\\") => text.replace('\\', "/").into(),
+        _ => path.into(),
     }
 }

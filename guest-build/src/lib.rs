@@ -13,6 +13,7 @@ mod clang;
 mod error;
 mod irx;
 mod libcxx;
+mod llvm;
 mod n32;
 mod object_cache;
 mod r5900;

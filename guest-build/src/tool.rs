@@ -1,5 +1,6 @@
 //! Finding and running other programs.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,8 +15,14 @@ pub struct Tool {
     pub cure: &'static str,
 }
 
-pub const RUST: Tool =
-    Tool { name: "Rust", cure: "run `curl --proto '=https' -sSf https://sh.rustup.rs | sh`" };
+pub const RUST: Tool = Tool {
+    name: "Rust",
+    cure: if cfg!(windows) {
+        "run `winget install Rustlang.Rustup`"
+    } else {
+        "run `curl --proto '=https' -sSf https://sh.rustup.rs | sh`"
+    },
+};
 
 impl Tool {
     pub fn missing(self) -> Error {
@@ -43,9 +50,14 @@ impl Tool {
     }
 }
 
-/// The program that an environment variable names; or `default`, if that is unset or empty.
-pub fn command(variable: &str, default: &str) -> Command {
-    Command::new(env::var_os(variable).filter(|name| !name.is_empty()).unwrap_or_else(|| default.into()))
+/// An environment variable's value. An empty one counts as unset.
+pub fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The program that the environment variable `name` names, or else `default`.
+pub fn command(name: &str, default: &str) -> Command {
+    Command::new(variable(name).unwrap_or_else(|| default.into()))
 }
 
 /// One of the paths that `rustc --print` knows, from the release that rustup picks in `directory`.

@@ -12,7 +12,7 @@ use xgkick_io::{assembler, inputs};
 
 use super::args::{Args, Built};
 use super::flags;
-use super::kit::{cache, kit};
+use super::kit::{cache, kit, work_folder};
 
 const C_SOURCES: [&str; 4] = ["c", "cc", "cpp", "cxx"];
 const COMPILED: [&str; 2] = ["o", "a"];
@@ -73,8 +73,8 @@ pub fn build(args: &Args, interrupt: &Interrupt) -> Result<Built> {
         bail!("{}: the output would look like a source, or overwrite one", output.display());
     }
     ensure!(!args.only_compiles || sources.len() == 1, "-c takes one C or C++ source");
-    let (kit, work) =
-        (kit()?, tempfile::tempdir().context("cannot make a temporary folder (TMPDIR moves it)")?);
+    let kit = kit()?;
+    let work = work_folder()?;
 
     let alias = |name| (format!("c{name}"), format!("#include <{name}.h>\nnamespace std {{}}\n"));
     let mut headers: Vec<_> = CPP_ALIASES.into_iter().map(alias).collect();

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use guest_build::Irx;
 
 use super::args::{Args, Built};
+use super::kit::work_folder;
 
 pub fn build(args: &Args) -> Result<Built> {
     let is_c = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("c"));
@@ -17,7 +18,7 @@ pub fn build(args: &Args) -> Result<Built> {
     let output = args.output.clone().unwrap_or_else(after_source);
     ensure!(!is_c(&output), "{}: the output would look like a source, or overwrite one", output.display());
 
-    let work = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let work = work_folder()?;
     let mut irx = Irx::new(work.path())?;
     args.include_dirs.iter().for_each(|folder| irx.include(folder));
     args.optimization.iter().for_each(|level| irx.optimize(level));

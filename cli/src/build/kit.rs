@@ -1,10 +1,11 @@
-//! The cache folder, and the guest library in it.
+//! The folders that a build uses: the cache, the guest library in it, and one for its own work.
 
 use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use guest_build::write_if_changed;
+use tempfile::TempDir;
 use xgkick_io::environment;
 
 /// The folder for what can be made again.
@@ -25,4 +26,10 @@ pub fn kit() -> Result<PathBuf> {
             .context("cannot unpack the guest library (XDG_CACHE_HOME moves it)")?;
     }
     Ok(kit)
+}
+
+/// A folder for one build's objects, which goes when it is dropped.
+pub fn work_folder() -> Result<TempDir> {
+    let variable = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+    tempfile::tempdir().with_context(|| format!("cannot make a temporary folder ({variable} moves it)"))
 }

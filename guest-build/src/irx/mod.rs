@@ -18,8 +18,9 @@ use std::process::Command;
 use object::{LittleEndian, Object, ObjectSymbol};
 use ps2_hw::iop::imports::LIBRARIES;
 
-use crate::clang::{CLANG, LINKER, as_operand, linker};
-use crate::{Error, tool, write_if_changed};
+use crate::clang::as_operand;
+use crate::llvm::{self, CLANG, LINKER, linker};
+use crate::{Error, write_if_changed};
 
 type Elf<'a> = object::read::elf::ElfFile32<'a, LittleEndian>;
 
@@ -157,7 +158,7 @@ impl Irx {
 }
 
 fn clang() -> Command {
-    let mut command = tool::command("XGKICK_CLANG", CLANG.name);
+    let mut command = llvm::clang();
     command.args(MACHINE);
     command
 }

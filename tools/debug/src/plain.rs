@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use xgkick_io::files;
+use xgkick_io::guest_output::GuestOutput;
 use xgkick_io::interrupt::Interrupt;
 use xgkick_io::terminal::printable;
 
@@ -19,12 +20,13 @@ const LONGEST_LINE: u64 = 1 << 16;
 
 pub struct Printer {
     interrupt: Interrupt,
+    output: GuestOutput,
     error: Option<io::Error>,
 }
 
 impl Printer {
     pub fn new(interrupt: Interrupt) -> Self {
-        Self { interrupt, error: None }
+        Self { interrupt, output: GuestOutput::open(), error: None }
     }
 }
 
@@ -34,8 +36,8 @@ impl Frontend for Printer {
     }
 
     fn print(&mut self, text: &[u8]) {
-        let mut out = io::stdout();
-        self.error = self.error.take().or(out.write_all(text).and_then(|()| out.flush()).err());
+        let written = self.output.write_all(text).and_then(|()| self.output.flush());
+        self.error = self.error.take().or(written.err());
     }
 
     fn wants_stop(&mut self) -> bool {

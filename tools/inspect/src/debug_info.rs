@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use addr2line::gimli::{self, EndianArcSlice};
@@ -125,7 +125,11 @@ impl DebugInfo {
     /// The line that `address` came from, then each call that was inlined on the way to it.
     fn source_lines(&self, address: u32) -> Vec<SourceLine> {
         let locations = self.frames(address).filter_map(|frame| frame.location);
-        locations.filter_map(|at| Some(SourceLine { file: tidy(at.file?).into(), line: at.line? })).collect()
+        let source_line = |at: addr2line::Location| {
+            let file = files::with_slashes(Path::new(at.file?));
+            Some(SourceLine { file: tidy(&file).into(), line: at.line? })
+        };
+        locations.filter_map(source_line).collect()
     }
 
     /// The innermost of those lines that is not in Rust's own library.

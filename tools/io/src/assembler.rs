@@ -1,10 +1,7 @@
 //! What the commands that assemble microcode share.
 
-use std::io::IsTerminal;
-
 use vu_asm::Diagnostic;
 
-use crate::environment;
 use crate::terminal::{self, printable};
 
 /// The names and values that `-D` gives.
@@ -15,7 +12,7 @@ pub fn definitions(options: &[String]) -> Vec<(String, String)> {
 
 /// Shows errors and warnings on standard error, in colour if that is a terminal.
 pub fn report(diagnostics: &[Diagnostic]) {
-    let colour = std::io::stderr().is_terminal() && environment::variable("NO_COLOR").is_none();
+    let colour = terminal::has_colour();
     for diagnostic in diagnostics {
         // Our colours could not be told from escape codes in the source, so such a message goes without them.
         let plain = diagnostic.render(false);

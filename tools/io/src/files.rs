@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use tempfile::NamedTempFile;
 
-pub use crate::paths::{folder_of, has_extension, is_hidden, is_stream};
+pub use crate::paths::{folder_of, has_extension, is_hidden, is_stream, with_slashes};
 use crate::{inputs, terminal};
 
 /// Far more than any program or script; a device that never ends is cut off here.

@@ -5,6 +5,7 @@
 pub mod assembler;
 pub mod environment;
 pub mod files;
+pub mod guest_output;
 pub mod inputs;
 pub mod interrupt;
 mod paths;

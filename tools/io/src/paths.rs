@@ -1,7 +1,7 @@
 //! What a path says about its file.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Component, MAIN_SEPARATOR, Path, Prefix};
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -22,5 +22,18 @@ pub fn is_stream(path: &Path) -> bool {
     // /dev/stdout may lead to a plain file, which others are writing too.
     path.starts_with("/dev/fd")
         || ["/dev/stdout", "/dev/stderr"].iter().any(|&name| path == Path::new(name))
+        || is_windows_device(path)
         || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+}
+
+/// Such as `NUL` or a named pipe, whose full path starts with `\\.\`.
+fn is_windows_device(path: &Path) -> bool {
+    let Ok(full) = std::path::absolute(path) else { return false };
+    let Some(Component::Prefix(prefix)) = full.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(_))
+}
+
+/// The path with `/` between its names on every host, for text that is stored, compared or read by other tools.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

@@ -6,6 +6,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::environment;
+
 /// A line that wrapped could not be taken back.
 const WIDEST_STATUS: usize = 79;
 
@@ -24,6 +26,13 @@ pub fn printable(text: &str) -> String {
         }
     }
     plain
+}
+
+/// Whether messages should be in colour. Windows' console is asked to obey escape codes, and may refuse.
+pub fn has_colour() -> bool {
+    io::stderr().is_terminal()
+        && environment::variable("NO_COLOR").is_none()
+        && anstyle_query::windows::enable_ansi_colors() != Some(false)
 }
 
 /// Writes `text`, with nothing before or after it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use xgkick_io::guest_output::GuestOutput;
 use xgkick_io::terminal;
 use xgkick_run::Session;
 
@@ -19,17 +20,20 @@ pub struct Progress {
     is_mid_line: Arc<AtomicBool>,
 }
 
-struct SharedOutput(Arc<AtomicBool>);
+struct SharedOutput {
+    output: GuestOutput,
+    is_mid_line: Arc<AtomicBool>,
+}
 
 impl Write for SharedOutput {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
         terminal::clear_status();
-        self.0.store(!text.ends_with(b"\n"), Ordering::Relaxed);
-        io::stdout().write_all(text).map(|()| text.len())
+        self.is_mid_line.store(!text.ends_with(b"\n"), Ordering::Relaxed);
+        self.output.write_all(text).map(|()| text.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        io::stdout().flush()
+        self.output.flush()
     }
 }
 
@@ -42,7 +46,7 @@ impl Progress {
     /// Standard output, for the guest's text.
     pub fn output(&self) -> Box<dyn Write + Send> {
         if io::stdout().is_terminal() {
-            Box::new(SharedOutput(self.is_mid_line.clone()))
+            Box::new(SharedOutput { output: GuestOutput::open(), is_mid_line: self.is_mid_line.clone() })
         } else {
             Box::new(io::stdout())
         }

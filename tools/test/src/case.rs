@@ -36,7 +36,7 @@ impl Case {
 
     /// The same on every system, as filters and reports need.
     pub fn name(&self) -> String {
-        self.0.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        files::with_slashes(&self.0)
     }
 
     pub(crate) fn file(&self, extension: &str) -> PathBuf {

@@ -1,9 +1,10 @@
 //! The connection to GDB, as a run that is under way sees it.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::net::TcpStream;
 
 use gdbstub::conn::ConnectionExt;
+use xgkick_io::guest_output::GuestOutput;
 
 use crate::frontend::{Frontend, Line};
 
@@ -17,6 +18,13 @@ pub struct GdbLink {
     pub stream: Option<TcpStream>,
     /// For GDB's console, at the next stop.
     pub messages: Vec<Line>,
+    output: GuestOutput,
+}
+
+impl GdbLink {
+    pub fn new(stream: TcpStream) -> Self {
+        Self { stream: Some(stream), messages: Vec::new(), output: GuestOutput::open() }
+    }
 }
 
 impl Frontend for GdbLink {
@@ -26,7 +34,7 @@ impl Frontend for GdbLink {
 
     fn print(&mut self, text: &[u8]) {
         // GDB is the user, so a closed standard output is no reason to stop.
-        _ = io::stdout().write_all(text).and_then(|()| io::stdout().flush());
+        _ = self.output.write_all(text).and_then(|()| self.output.flush());
     }
 
     fn wants_stop(&mut self) -> bool {

@@ -63,7 +63,7 @@ pub fn serve(port: u16, launch: Launch) -> anyhow::Result<(Debugger, anyhow::Res
     terminal::say(&format!("waiting for GDB: target remote {}", listener.local_addr()?));
     let (stream, _) = listener.accept().context("cannot take GDB's call")?;
     drop(listener);
-    let link = Rc::new(RefCell::new(GdbLink { stream: Some(stream.try_clone()?), messages: Vec::new() }));
+    let link = Rc::new(RefCell::new(GdbLink::new(stream.try_clone()?)));
     let mut stub = Stub::new(launch.open(link.clone()), link.clone());
     let result = match GdbStub::new(stream).run_blocking::<Stub>(&mut stub) {
         Ok(DisconnectReason::Disconnect) => {

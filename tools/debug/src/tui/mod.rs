@@ -8,7 +8,7 @@ mod screen;
 use std::cell::RefCell;
 
 use emu_core::debug::EeRegister;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use xgkick_inspect::processor::Processor;
@@ -55,7 +55,7 @@ pub fn run_commands(debugger: &mut Debugger, screen: &RefCell<Screen>) -> anyhow
         let event = screen.borrow_mut().next_event()?;
         match event {
             None => break,
-            Some(Event::Key(key)) if key.kind != KeyEventKind::Release => tui.press(key)?,
+            Some(Event::Key(key)) => tui.press(key)?,
             Some(Event::Resize(..)) => tui.is_stale = true,
             Some(_) => {}
         }

@@ -13,7 +13,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use emu_core::{Drive, Entry, FileError, FileReply, FileRequest, GuestPath};
 
 use self::bundled::BundledFile;
-use self::lookup::resolve;
+use self::lookup::{fits_host, resolve};
 use self::quota::Quota;
 use crate::options::Folders;
 use crate::provider::DemoFile;
@@ -154,6 +154,9 @@ impl Drives {
         let changes_drive = matches!(request, FileRequest::Rename { to } if to.drive != path.drive);
         if changes_drive || !only_reads && (path.drive == Drive::Disc || path.names.is_empty()) {
             return Err(FileError::Denied);
+        }
+        if !fits_host(path) || matches!(request, FileRequest::Rename { to } if !fits_host(to)) {
+            return Err(FileError::Invalid);
         }
         let place = resolve(root, path);
         let served = || serve(root, &place, request);

@@ -2,6 +2,10 @@
 //!
 //! A signal is a request only while an [`Interrupt`] listens for it. Before and after, it ends the process as usual.
 
+#[cfg_attr(not(windows), path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod host;
+
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,9 +13,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, io};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::{SigId, flag, low_level};
-
-use crate::status;
 
 /// Who listens for one signal.
 struct Listeners {
@@ -28,7 +29,7 @@ fn count_listener(signal: i32, change: isize) -> io::Result<()> {
         Entry::Occupied(entry) => entry.into_mut(),
         Entry::Vacant(entry) => {
             let is_empty = Arc::new(AtomicBool::new(true));
-            flag::register_conditional_default(signal, is_empty.clone())?;
+            host::act_as_usual_if(signal, is_empty.clone())?;
             entry.insert(Listeners { count: 0, is_empty })
         }
     };
@@ -41,7 +42,7 @@ fn count_listener(signal: i32, change: isize) -> io::Result<()> {
 pub struct Interrupt {
     is_raised: Arc<AtomicBool>,
     signals: Vec<i32>,
-    handlers: Vec<SigId>,
+    handlers: Vec<host::Handler>,
 }
 
 impl Interrupt {
@@ -54,11 +55,7 @@ impl Interrupt {
         let mut interrupt = Self::default();
         for &signal in signals {
             let is_second = interrupt.is_raised.clone();
-            interrupt.handlers.push(flag::register_conditional_shutdown(
-                signal,
-                status::INTERRUPTED.into(),
-                is_second,
-            )?);
+            interrupt.handlers.push(host::exit_if(signal, is_second)?);
             interrupt.listen(signal)?;
         }
         Ok(interrupt)
@@ -72,7 +69,7 @@ impl Interrupt {
     }
 
     fn listen(&mut self, signal: i32) -> io::Result<()> {
-        self.handlers.push(flag::register(signal, self.is_raised.clone())?);
+        self.handlers.push(host::set_flag(signal, self.is_raised.clone())?);
         count_listener(signal, 1)?;
         self.signals.push(signal);
         Ok(())
@@ -96,7 +93,7 @@ impl Drop for Interrupt {
     fn drop(&mut self) {
         // Removing a listener registers nothing, so it cannot fail.
         self.signals.iter().for_each(|&signal| _ = count_listener(signal, -1));
-        self.handlers.iter().for_each(|&handler| _ = low_level::unregister(handler));
+        self.handlers.iter().for_each(|&handler| host::remove(handler));
     }
 }
 
