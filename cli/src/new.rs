@@ -5,13 +5,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use xgkick_io::files;
+use xgkick_io::{files, terminal};
 
 /// A file's place in the project, and its text.
 type Template = (&'static str, &'static str);
 
+const WORKFLOW: &str = ".github/workflows/test.yml";
+/// What the workflow has in place of xgkick's repository, if this build does not know it. No account on GitHub can be
+/// given such a name, so the workflow cannot run a stranger's action.
+const UNKNOWN_REPOSITORY: &str = "XGKICK_OWNER/XGKICK_REPOSITORY";
+
 const COMMON: &[Template] = &[
-    (".github/workflows/test.yml", include_str!("../templates/common/test.yml")),
+    (WORKFLOW, include_str!("../templates/common/test.yml")),
     (".gitignore", include_str!("../templates/common/gitignore")),
     (".vscode/launch.json", include_str!("../templates/common/launch.json")),
     ("README.md", include_str!("../templates/common/README.md.in")),
@@ -65,7 +70,9 @@ pub fn execute(Args { folder, lang }: Args) -> anyhow::Result<ExitCode> {
         fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
     };
     make_folder(&folder)?;
-    let project = project(&package_name(&folder.canonicalize()?), lang);
+    let name = package_name(&folder.canonicalize()?);
+    let repository = github_repository(env!("CARGO_PKG_REPOSITORY"));
+    let project = project(&name, lang, repository.unwrap_or(UNKNOWN_REPOSITORY));
     for path in project.iter().map(|(path, _)| folder.join(path)) {
         ensure!(path.symlink_metadata().is_err(), "{} is there already; nothing was written", path.display());
     }
@@ -80,10 +87,23 @@ pub fn execute(Args { folder, lang }: Args) -> anyhow::Result<ExitCode> {
         "Made a project in `{}`. There, try `xgkick run` and `xgkick test`.\n",
         folder.display()
     ))?;
+    if repository.is_none() {
+        terminal::say(&format!(
+            "this build does not know xgkick's repository on GitHub. \
+             For CI, write it in place of {UNKNOWN_REPOSITORY} in {WORKFLOW}"
+        ));
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn project(name: &str, language: Language) -> Vec<(&'static str, Vec<u8>)> {
+/// The `OWNER/NAME` by which a workflow names the repository at `address`.
+fn github_repository(address: &str) -> Option<&str> {
+    let path = address.strip_prefix("https://github.com/")?.trim_end_matches('/');
+    let path = path.strip_suffix(".git").unwrap_or(path);
+    (path.split('/').count() == 2).then_some(path)
+}
+
+fn project(name: &str, language: Language, repository: &str) -> Vec<(&'static str, Vec<u8>)> {
     let (templates, main) = match language {
         Language::Rust => (RUST, "main.rs"),
         Language::C => (C, "main.c"),
@@ -91,6 +111,7 @@ fn project(name: &str, language: Language) -> Vec<(&'static str, Vec<u8>)> {
     let values = [
         ("{{name}}", name),
         ("{{main}}", main),
+        ("{{repository}}", repository),
         ("{{version}}", env!("CARGO_PKG_VERSION")),
         ("{{rust}}", concat!(env!("CARGO_PKG_RUST_VERSION"), ".0")),
     ];
@@ -113,5 +134,29 @@ fn package_name(folder: &Path) -> String {
             format!("game-{name}")
         }
         name => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_address_of_a_repository_on_github_can_name_an_action() {
+        for address in ["https://github.com/a/b", "https://github.com/a/b/", "https://github.com/a/b.git"] {
+            assert_eq!(github_repository(address), Some("a/b"), "{address}");
+        }
+        for address in ["", "https://github.com/a", "https://github.com/a/b/c", "https://example.org/a/b"] {
+            assert_eq!(github_repository(address), None, "{address}");
+        }
+    }
+
+    #[test]
+    fn the_workflow_pins_this_release_and_needs_nothing_that_a_fork_lacks() {
+        let files = project("game", Language::C, "a/b");
+        let (_, bytes) = files.iter().find(|(path, _)| *path == WORKFLOW).unwrap();
+        let workflow = str::from_utf8(bytes).unwrap();
+        assert!(workflow.contains(concat!("uses: a/b/action@v", env!("CARGO_PKG_VERSION"), "\n")));
+        assert!(!workflow.contains("vars.") && !workflow.contains("secrets."));
     }
 }

@@ -6,26 +6,8 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    env:
-      XGKICK_GIT: ${{ vars.XGKICK_GIT }}
-      # Optional: a commit, so that a new xgkick cannot change your pictures unasked.
-      XGKICK_REV: ${{ vars.XGKICK_REV }}
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/cache@v4
-        id: cache
-        with:
-          path: ~/.cargo/bin/xgkick
-          key: xgkick-{{version}}-${{ vars.XGKICK_REV }}
-      - name: Install xgkick
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          : "${XGKICK_GIT:?set this repository variable to the address of the source of xgkick}"
-          rustup toolchain install {{rust}} --profile minimal --component rust-src
-          cargo +{{rust}} install --locked --git "$XGKICK_GIT" ${XGKICK_REV:+--rev "$XGKICK_REV"} xgkick
-      - run: xgkick test --report report --junit report/junit.xml
-      - uses: actions/upload-artifact@v4
-        if: failure()
-        with:
-          name: report
-          path: report
+      # Installs this release of xgkick, runs `xgkick test` and keeps the report.
+      # The release is pinned so that a new one cannot change your pictures unasked.
+      - uses: {{repository}}/action@v{{version}}
