@@ -69,7 +69,9 @@ runs:
       env:
         ARGUMENTS: ${{ inputs.arguments }}
         REPORT: ${{ runner.temp }}/xgkick/report
-      run: xgkick test --report "$REPORT" --junit "$REPORT/junit.xml" $ARGUMENTS
+      run: |
+        # shellcheck disable=SC2086 # One word an argument.
+        xgkick test --report "$REPORT" --junit "$REPORT/junit.xml" $ARGUMENTS
 
     - name: Keep the report
       if: ${{ !cancelled() && steps.test.outcome != 'skipped' }}
