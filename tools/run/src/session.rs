@@ -29,7 +29,7 @@ fn tell_of_no_jit() {
     static TOLD: Once = Once::new();
     TOLD.call_once(|| {
         log::warn!(
-            "this host cannot run the JIT, which needs x86-64 with AVX2 and executable memory; \
+            "this host cannot run the JIT, which needs AArch64 or x86-64 with AVX2, and executable memory; \
              the interpreter gives the same results, more slowly"
         );
     });

@@ -233,8 +233,9 @@ impl Ee {
         miss.map_or(Cycles(0), |delay| delay + self.record_delay::<LOGS>(dmac.sharing.wait))
     }
 
-    /// The CACHE instruction.
-    pub(super) fn cache_operation(&mut self, operation: CacheOp, address: u32) -> Result<(), Fault> {
+    /// The CACHE instruction. Returns the time that it takes to write a line back.
+    #[inline(always)]
+    pub(super) fn cache_operation(&mut self, operation: CacheOp, address: u32) -> Result<Cycles, Fault> {
         use CacheOp::*;
         let line = match operation {
             DataIndexLoadTag | DataIndexWriteBack | DataIndexInvalidate => {
@@ -248,7 +249,8 @@ impl Ee {
                 (None, _) => None,
             },
         };
-        let Some(line) = line else { return Ok(()) };
+        let mut delay = Cycles(0);
+        let Some(line) = line else { return Ok(delay) };
         match operation {
             DataIndexLoadTag => {
                 let tag = TagLo::new().with_valid(line.is_valid()).with_dirty(line.dirty);
@@ -261,7 +263,7 @@ impl Ee {
             }
             _ => {
                 if !matches!(operation, DataIndexInvalidate | DataHitInvalidate) {
-                    self.now += line.write_back(&mut self.log);
+                    delay = line.write_back(&mut self.log);
                 }
                 self.fast_path.remove(line.alias);
                 line.dirty = false;
@@ -270,7 +272,7 @@ impl Ee {
                 }
             }
         }
-        Ok(())
+        Ok(delay)
     }
 
     /// Empties the data cache, as the kernel's FlushCache does.

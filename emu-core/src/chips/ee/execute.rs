@@ -108,7 +108,10 @@ impl Ee {
             Syscall => return Err(Trap::Syscall),
             Break => return Err(Fault::new(ExceptionCode::Breakpoint, word.code()).into()),
             Sync | Pref => {}
-            Cache => self.cache_operation(CacheOp::from_bits(word.ft() as u8), address)?,
+            Cache => {
+                let delay = self.cache_operation(CacheOp::from_bits(word.ft() as u8), address)?;
+                self.now += delay;
+            }
 
             Lb => self.load_into(socket, at, address, |value: i8| value as u64)?,
             Lbu => self.load_into(socket, at, address, |value: u8| value.into())?,

@@ -62,7 +62,7 @@ pub(crate) struct Tlb {
     pub asid: u8,
     /// Physical addresses from here on are not RAM.
     pub ram_bytes: u32,
-    /// By an address's top byte, the entry that matched last.
+    /// By a hash of an address, the entry that matched last. The devices have many small pages.
     hints: [u8; 256],
     pub(super) known: [KnownSpan; KNOWN_SPANS],
 }
@@ -160,7 +160,7 @@ impl Tlb {
     }
 
     fn find(&mut self, address: u32) -> Option<&TlbEntry> {
-        let hint = &mut self.hints[(address >> SEGMENT_SHIFT) as usize];
+        let hint = &mut self.hints[usize::from(((address / (2 * PAGE_BYTES)) ^ (address >> SEGMENT_SHIFT)) as u8)];
         if !self.entries[usize::from(*hint)].matches(address, self.asid) {
             *hint = self.entries.iter().position(|entry| entry.matches(address, self.asid))? as u8;
         }

@@ -2,6 +2,8 @@
 
 use std::ptr::{from_mut, with_exposed_provenance_mut};
 
+use ps2_hw::ee::cop0::CacheOp;
+
 use super::clock::{self, End};
 use crate::Cycles;
 use crate::base::jit::{Data, Pointers, float_mode};
@@ -136,6 +138,16 @@ pub(super) fn enter_float_mode(data: &mut Data<Context>, _: u64) -> i64 {
 pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
     let (ee, _, datapath) = data.context.parts();
     let delay = ee.fetch_line::<false>(&datapath.dmac, Place(line as u32));
+    data.frame.clock += clock::step(delay, 0) as i64;
+    0
+}
+
+/// The CACHE instruction, for an address with the operation above it. It fails, with nothing done, if that faults.
+#[inline(always)]
+pub(super) fn cache(data: &mut Data<Context>, argument: u64) -> i64 {
+    let (ee, ..) = data.context.parts();
+    let operation = CacheOp::from_bits((argument >> u32::BITS) as u8);
+    let Ok(delay) = ee.cache_operation(operation, argument as u32) else { return -1 };
     data.frame.clock += clock::step(delay, 0) as i64;
     0
 }

@@ -10,6 +10,7 @@ use crate::base::jit::field;
 use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Type, Value, Width};
 use crate::base::jit::mips::Part;
+use crate::base::memory::Place;
 use crate::chips::ee::Instruction;
 use crate::chips::ee::fast_path::{DISPLACED, FastLine, FastPath};
 
@@ -64,16 +65,35 @@ impl Translator<'_> {
         Address::indexed(Base::Memory, b.call(call), 0)
     }
 
-    /// Returns whether the instruction is of this kind.
+    fn address(&mut self, Instruction { word, .. }: Instruction) -> Value {
+        let base = self.gpr(word.rs());
+        self.b.word(Add, base, i32::from(word.immediate()))
+    }
+
+    /// Programs run CACHE for every line of a buffer, so it has a helper that leaves the registers where they are.
+    fn cache(&mut self, instruction: Instruction) {
+        let address = self.address(instruction);
+        let argument = Some(self.b.double(Or, address, (instruction.word.ft() as u64) << u32::BITS));
+        self.b.call(Call { argument, is_guard: true, ..Call::to(self.routines.cache) });
+    }
+
+    /// Returns whether the instruction is of this kind. One that is known to be for a device is not.
     pub fn memory(&mut self, instruction: Instruction) -> bool {
         use Op::{Ldl, Ldr, Lq, Lqc2, Lwc1, Lwl, Lwr, Sdl, Sdr, Sq, Sqc2, Swc1, Swl, Swr};
         let Instruction { op, word, .. } = instruction;
+        if op == Op::Cache {
+            self.cache(instruction);
+            return true;
+        }
         let Some(ty) = type_of(op).filter(|_| op != Lqc2 || word.ft() != 0) else { return false };
+        let address = self.address(instruction);
+        let is_device = self.b.constant(address).is_some_and(|address| Place::of_pointer(address as u32).is_none());
+        if is_device {
+            return false;
+        }
         if matches!(op, Lqc2 | Sqc2) {
             self.require_idle_vu0();
         }
-        let base = self.gpr(word.rs());
-        let address = self.b.word(Add, base, i32::from(word.immediate()));
         let is_part = matches!(op, Lwl | Lwr | Ldl | Ldr | Swl | Swr | Sdl | Sdr);
         let aligned = if is_part || ty == Type::Vector {
             self.b.word(And, address, !(ty.bytes() - 1))

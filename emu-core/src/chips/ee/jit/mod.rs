@@ -48,6 +48,7 @@ use crate::base::jit::{Pointers, Runtime, float_mode};
 struct Routines {
     interpret: Routine,
     fetch_line: Routine,
+    cache: Routine,
     enter_float_mode: Routine,
     raise_sticky_flags: Routine,
     misses: Misses,
@@ -68,6 +69,7 @@ impl Jit {
         let routines = Routines {
             interpret: runtime.helper(context::interpret)?,
             fetch_line: runtime.helper(context::fetch_line)?,
+            cache: runtime.helper(context::cache)?,
             enter_float_mode: runtime.helper(context::enter_float_mode)?,
             raise_sticky_flags: runtime.helper(context::raise_sticky_flags)?,
             misses: Misses::new(&mut runtime)?,
