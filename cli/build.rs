@@ -2,7 +2,7 @@
 
 use std::env;
 
-/// What Linux and macOS give. Windows gives less, and the limits on how deeply a source may nest assume this much.
+/// What Linux and macOS give. Windows gives less, and the limits on nesting in sources are tested with this much.
 const STACK_BYTES: usize = 8 << 20;
 
 fn main() {
