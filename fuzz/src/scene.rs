@@ -1,6 +1,7 @@
 //! What the targets for scenes and maps share.
 
 use glam::{Vec2, Vec3};
+use scene_format::animation::{Motion, Play, Property, joint_matrix, morph_weight};
 use scene_format::level::Level;
 use scene_format::{Common, Error, Piece, Quadword, hexagons};
 use scene_pack::Notes;
@@ -30,8 +31,27 @@ pub fn load(file: &[u8]) -> Result<(), Error> {
         let piece = Piece::find(&block)?;
         piece.check(common.header)?;
         piece.cast_ray(&common, low, high);
+        if let Some(motion) = Motion::find(&common)? {
+            motion.check_piece(&piece)?;
+            play(&common, &motion, &piece);
+        }
     }
     Ok(())
+}
+
+fn play(common: &Common, motion: &Motion, piece: &Piece) {
+    let plays = [(0, 0.3), (1, -7.0)].map(|(animation, seconds)| Play { animation, seconds, weight: 0.7 });
+    let mut pose = vec![Property::default(); motion.defaults.len()];
+    motion.blend(&plays, &mut pose);
+    for joint in 0..common.joints.len() {
+        joint_matrix(&pose, joint);
+    }
+    for morph in (0..piece.meshes.len() as u32).filter_map(|mesh| motion.morph_of(mesh)) {
+        for target in motion.targets_of(morph) {
+            morph_weight(&pose, target);
+            assert!(motion.offsets_of(target).iter().all(|offset| u32::from(offset.vertex) < morph.vertices));
+        }
+    }
 }
 
 /// A map with a little of everything. Its materials are `a` and `b`. It has a light map only if `is_lit`, since one

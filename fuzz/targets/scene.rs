@@ -3,7 +3,7 @@
 #![no_main]
 
 use scene_format::MAGIC;
-use scene_pack::{Cut, Notes, Options, Rail};
+use scene_pack::{Cut, Extras, Notes, Options, Rail};
 use xgkick_fuzz::scene::load;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
@@ -20,8 +20,16 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let options = Options { cut, texture_size: 32, normals: file.len().is_multiple_of(3) };
     let notes = &mut Notes::new();
     // An OBJ file is its own library of materials.
-    let model = scene_pack::import(name.as_ref(), file, &|_| Ok(file.to_vec()), notes);
-    if let Ok(packed) = model.and_then(|model| scene_pack::pack_mipmapped(model, &options, notes)) {
+    let read = |_: &std::path::Path| Ok(file.to_vec());
+    let imported = match options.cut {
+        Cut::Whole => scene_pack::import_animated(name.as_ref(), file, &read, notes),
+        _ => scene_pack::import(name.as_ref(), file, &read, notes).map(|model| (model, Default::default())),
+    };
+    let Ok((model, motion)) = imported else { return };
+    let mut extras = Extras::default();
+    extras.mipmaps = true;
+    extras.motion = motion;
+    if let Ok(packed) = scene_pack::pack_with(model, &options, &extras, notes) {
         load(&packed).expect("what is packed loads");
     }
 });

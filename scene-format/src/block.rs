@@ -4,7 +4,7 @@ use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Table, VERSION};
+use crate::{Run, Table, VERSION};
 
 macro_rules! records {
     ($($item:item)*) => {$(
@@ -74,4 +74,24 @@ pub(crate) fn each<T>(
 ) -> Result<(), Error> {
     let bad = records.iter().enumerate().position(|(index, record)| !is_sound(index, record));
     bad.map_or(Ok(()), |index| Err(Error::Record(kind, index, fault)))
+}
+
+/// Checks that runs follow each other in their table, which keeps any work on them in proportion to the file.
+pub(crate) struct Sequence {
+    end: usize,
+    length: usize,
+}
+
+impl Sequence {
+    pub fn within(length: usize) -> Self {
+        Self { end: 0, length }
+    }
+
+    pub fn take(&mut self, run: Run) -> bool {
+        let is_next = run.first as usize == self.end && run.count as usize <= self.length - self.end;
+        if is_next {
+            self.end += run.count as usize;
+        }
+        is_next
+    }
 }

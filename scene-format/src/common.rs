@@ -4,6 +4,7 @@ use core::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::animation::Motion;
 use crate::block::{self, each, table};
 use crate::level::Level;
 use crate::*;
@@ -102,6 +103,9 @@ impl<'a> Common<'a> {
         self.section::<f32>(Section::DENSITIES, "densities")?;
         if let Some(level) = Level::find(self)? {
             level.check()?;
+        }
+        if let Some(motion) = Motion::find(self)? {
+            motion.check()?;
         }
         each(self.materials, ("material", "is not inside an atlas"), |_, material| {
             let [x, y, width, height] = material.region.map(u32::from);

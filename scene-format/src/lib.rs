@@ -5,6 +5,7 @@
 
 #[macro_use]
 mod block;
+pub mod animation;
 mod common;
 pub mod hexagons;
 pub mod level;

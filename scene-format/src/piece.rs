@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use crate::block::{self, each, table};
+use crate::block::{self, Sequence, each, table};
 use crate::*;
 
 #[derive(Clone, Copy)]
@@ -40,20 +40,14 @@ impl<'a> Piece<'a> {
         if self.check_tree(0, 0)? != self.nodes.len() {
             return Err(Error::Table("nodes"));
         }
-        // Runs that follow each other keep the work of checking and drawing in proportion to the file.
-        let follows = |end: &mut usize, run: Run, limit: usize| {
-            let is_next = run.first as usize == *end && run.count as usize <= limit - *end;
-            *end += if is_next { run.count as usize } else { 0 };
-            is_next
-        };
-        let mut meshes = 0;
-        let mut indices = 0;
+        let mut meshes = Sequence::within(self.meshes.len());
+        let mut indices = Sequence::within(self.indices.len());
         each(self.nodes, ("node", "has meshes that are out of place"), |_, node| {
-            !node.is_leaf() || follows(&mut meshes, node.meshes, self.meshes.len())
+            !node.is_leaf() || meshes.take(node.meshes)
         })?;
         each(self.meshes, ("mesh", "names a vertex or a material that is not there"), |_, mesh| {
             let vertices = self.vertices.len().saturating_sub(mesh.first_vertex as usize);
-            follows(&mut indices, mesh.indices, self.indices.len())
+            indices.take(mesh.indices)
                 && u32::from(mesh.material) < scene.materials.count
                 && vertices > 0
                 && self

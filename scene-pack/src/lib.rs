@@ -11,6 +11,7 @@ mod hexagons;
 mod import;
 mod light;
 mod model;
+mod motion;
 mod palette;
 mod piece;
 pub mod quake;
@@ -23,12 +24,13 @@ mod visibility;
 use anyhow::{Result, ensure};
 use bytemuck::Zeroable;
 use glam::Vec3;
-use scene_format::{self as format, Header, PieceEntry, Section};
+use scene_format::{self as format, Header, PieceEntry, Section, Style};
 
-pub use self::import::{Notes, import};
+pub use self::import::{Notes, import, import_animated};
 pub use self::model::*;
+pub use self::motion::Motion;
 pub use self::rail::Rail;
-use self::{block::Block, tree::Tree};
+use self::{block::Block, piece::Source, tree::Tree};
 
 /// What may be in memory at once: half of the console's, since the library gathers batches beside it.
 const MOST_RESIDENT_BYTES: usize = 16 << 20;
@@ -58,18 +60,26 @@ impl Default for Options {
     }
 }
 
-/// The bytes of the file, with no mipmaps.
+/// What a scene may have besides its model.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Extras {
+    /// They take a third more memory for each atlas.
+    pub mipmaps: bool,
+    /// From [`import_animated`]. The scene must be whole.
+    pub motion: Motion,
+}
+
+/// The bytes of the file, with no extras.
 pub fn pack(model: Model, options: &Options, notes: &mut Notes) -> Result<Vec<u8>> {
-    pack_model(model, options, false, notes)
+    pack_with(model, options, &Extras::default(), notes)
 }
 
-/// The same with mipmaps, which take a third more memory for each atlas.
-pub fn pack_mipmapped(model: Model, options: &Options, notes: &mut Notes) -> Result<Vec<u8>> {
-    pack_model(model, options, true, notes)
-}
-
-fn pack_model(mut model: Model, options: &Options, has_mipmaps: bool, notes: &mut Notes) -> Result<Vec<u8>> {
+/// The bytes of the file.
+pub fn pack_with(mut model: Model, options: &Options, extras: &Extras, notes: &mut Notes) -> Result<Vec<u8>> {
+    let &Extras { mipmaps: has_mipmaps, ref motion } = extras;
     ensure!(!model.triangles.is_empty(), "it has no triangles");
+    ensure!(motion.is_empty() || matches!(options.cut, Cut::Whole), "an animated scene cannot be cut");
     if !options.normals {
         light::bake(&mut model);
     }
@@ -92,16 +102,27 @@ fn pack_model(mut model: Model, options: &Options, has_mipmaps: bool, notes: &mu
     ensure!((1e-12..1e12).contains(&reach), "it is {} units across, which is out of range", 2.0 * reach);
     let step = power_of_two_above(reach / STEPS_FROM_ORIGIN);
 
+    // The corners that a cut makes would have no morph targets.
+    let is_cut = |triangle: &Triangle| {
+        textures.materials[triangle.material as usize].style.contains(Style::BLENDED)
+            && !motion.morphs(triangle)
+    };
     let mut pieces = Vec::new();
     let mut sets = visibility::Sets::default();
     for ((cell, triangles), bounds) in cells.into_iter().zip(bounds) {
-        let tree = Tree::new(&mut model.vertices, &textures.materials, triangles);
+        let tree = Tree::new(&mut model.vertices, &is_cut, triangles);
         if let Cut::Rail(rail) = &options.cut {
             sets = visibility::along(rail, &tree, &model.vertices, &textures);
         }
         let origin = (bounds.centre() / step).round() * step;
-        pieces
-            .push((cell, piece::write(&model, &textures.materials, &tree, (origin, step), options.normals)));
+        let source = Source {
+            model: &model,
+            motion,
+            materials: &textures.materials,
+            has_normals: options.normals,
+            step,
+        };
+        pieces.push((cell, piece::write(source, &tree, origin)));
     }
 
     let (points, rail_length) = match &options.cut {
@@ -110,6 +131,7 @@ fn pack_model(mut model: Model, options: &Options, has_mipmaps: bool, notes: &mu
     };
     let mut common = Block::common();
     common.section(Section::DENSITIES, &densities);
+    motion.write(&mut common, &pieces[0].1.morphed, step);
     common.end_sections();
     let mut header = Header {
         magic: format::MAGIC,
@@ -150,7 +172,7 @@ fn check_fit(header: &Header, entries: &[PieceEntry]) -> Result<()> {
     let megabytes = |bytes: usize| bytes as f32 / (1 << 20) as f32;
     ensure!(
         header.bytes as usize + geometry <= MOST_RESIDENT_BYTES,
-        "it needs {:.1} MB of geometry and {:.1} MB of textures in memory at once, and the limit is {} MB: \
+        "it needs {:.1} MB of geometry and {:.1} MB of textures and animations in memory at once, and the limit is {} MB: \
          try smaller --hexagons, a smaller --texture-size, or fewer triangles",
         megabytes(geometry),
         megabytes(header.bytes as usize),

@@ -4,7 +4,7 @@
 //! on the side that has their centre, so that no seams open.
 
 use glam::{Vec3, Vec4};
-use scene_format::{DEEPEST_TREE, Material, Style};
+use scene_format::DEEPEST_TREE;
 
 use crate::{Bounds, Triangle, Vertex, clip};
 
@@ -23,16 +23,21 @@ pub struct Node {
 pub struct Tree(pub Vec<Node>);
 
 impl Tree {
-    pub fn new(vertices: &mut Vec<Vertex>, materials: &[Material], triangles: Vec<Triangle>) -> Self {
+    /// Only the triangles for which `is_cut` holds are cut at planes.
+    pub fn new(
+        vertices: &mut Vec<Vertex>,
+        is_cut: &dyn Fn(&Triangle) -> bool,
+        triangles: Vec<Triangle>,
+    ) -> Self {
         let mut tree = Self(Vec::new());
-        tree.grow(vertices, materials, triangles, 0);
+        tree.grow(vertices, is_cut, triangles, 0);
         tree
     }
 
     fn grow(
         &mut self,
         vertices: &mut Vec<Vertex>,
-        materials: &[Material],
+        is_cut: &dyn Fn(&Triangle) -> bool,
         mut all: Vec<Triangle>,
         depth: usize,
     ) {
@@ -52,7 +57,7 @@ impl Tree {
         let plane = Vec3::AXES[axis].extend(-median);
 
         let straddles = |triangle: &Triangle, vertices: &[Vertex]| {
-            materials[triangle.material as usize].style.contains(Style::BLENDED) && {
+            is_cut(triangle) && {
                 let Bounds { low, high } = Bounds::round(triangle.positions(vertices));
                 low[axis] < median && median < high[axis]
             }
@@ -74,9 +79,9 @@ impl Tree {
         }
         let [front, back] = sides;
         self.0.push(Node { bounds, plane, back: 0, triangles: Vec::new() });
-        self.grow(vertices, materials, front, depth + 1);
+        self.grow(vertices, is_cut, front, depth + 1);
         self.0[index].back = self.0.len();
-        self.grow(vertices, materials, back, depth + 1);
+        self.grow(vertices, is_cut, back, depth + 1);
     }
 }
 

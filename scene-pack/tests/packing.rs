@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{Vec3, Vec3Swizzles, vec3};
 use scene_format::{Common, Error, Piece, Quadword, RESTART, hexagons};
-use scene_pack::{Cut, Notes, Options, Rail};
+use scene_pack::{Cut, Extras, Notes, Options, Rail};
 
 fn pack_text(name: &str, text: &str, cut: Cut) -> anyhow::Result<Vec<u8>> {
     let notes = &mut Notes::new();
@@ -185,7 +185,10 @@ fn an_atlas_has_mipmaps_that_average_it_and_a_density_for_each_material() {
         lights: vec![Light::Ambient(Vec3::ONE)],
         joints: Vec::new(),
     };
-    let file = quadwords(&scene_pack::pack_mipmapped(model, &Options::default(), &mut Notes::new()).unwrap());
+    let mut extras = Extras::default();
+    extras.mipmaps = true;
+    let file =
+        quadwords(&scene_pack::pack_with(model, &Options::default(), &extras, &mut Notes::new()).unwrap());
     let (common, _) = read(&file).unwrap();
     let atlas = &common.atlases[0];
     let levels = Vec::from_iter(common.mipmaps_of(atlas).unwrap());

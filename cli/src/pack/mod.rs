@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use scene_format::animation::Motion;
 use scene_format::{Common, Quadword};
 use scene_pack::quake::{self, Assets};
-use scene_pack::{Cut, Model, Notes, Options, Rail};
+use scene_pack::{Cut, Extras, Model, Notes, Options, Rail};
 use xgkick_io::{files, terminal};
 
 /// Turn a glTF or OBJ model, or a Quake 3 map, into a scene that the GL library loads with one call
@@ -45,6 +46,9 @@ pub struct Args {
     /// Store no mipmaps, which leaves more room for atlases in the GS
     #[arg(long)]
     no_mipmaps: bool,
+    /// Leave out animations and morph targets, and keep the pose that the file has
+    #[arg(long)]
+    no_animations: bool,
 }
 
 fn radius(text: &str) -> Result<f32, &'static str> {
@@ -92,11 +96,14 @@ fn read_input(args: &Args) -> Result<Input> {
         None => Input::Model(files::read(&args.model)?),
     };
     if let Input::Map(..) = input {
-        let has_model_option =
-            args.hexagons.is_some() || args.rail.is_some() || args.normals || args.no_mipmaps;
+        let has_model_option = args.hexagons.is_some()
+            || args.rail.is_some()
+            || args.normals
+            || args.no_mipmaps
+            || args.no_animations;
         ensure!(
             !has_model_option,
-            "--hexagons, --rail, --normals and --no-mipmaps are for models, not for maps"
+            "--hexagons, --rail, --normals, --no-mipmaps and --no-animations are for models, not for maps"
         );
     } else {
         ensure!(args.assets.is_empty(), "--assets is for Quake 3 maps; a model names its own files");
@@ -117,9 +124,16 @@ fn pack(args: &Args, input: &mut Input, cut: Option<Cut>, notes: &mut Notes) -> 
             scene_pack::pack(model, &options(cut.unwrap_or(own.cut)), notes)?
         }
         Input::Model(source) => {
-            let model = scene_pack::import(&args.model, source, &read_named, notes)?;
-            let pack = if args.no_mipmaps { scene_pack::pack } else { scene_pack::pack_mipmapped };
-            pack(model, &options(cut.unwrap_or_default()), notes)?
+            let mut extras = Extras::default();
+            extras.mipmaps = !args.no_mipmaps;
+            let model = if cut.is_some() || args.no_animations {
+                scene_pack::import(&args.model, source, &read_named, notes)?
+            } else {
+                let (model, motion) = scene_pack::import_animated(&args.model, source, &read_named, notes)?;
+                extras.motion = motion;
+                model
+            };
+            scene_pack::pack_with(model, &options(cut.unwrap_or_default()), &extras, notes)?
         }
     };
     Ok(Output { summary: summary(&file)?, file })
@@ -165,6 +179,7 @@ fn summary(file: &[u8]) -> Result<String> {
         (common.materials.len(), "material", "materials"),
         (common.atlases.len(), "atlas", "atlases"),
         (common.joints.len().saturating_sub(1), "joint", "joints"),
+        (Motion::find(&common)?.map_or(0, |motion| motion.animations.len()), "animation", "animations"),
         (if common.header.hexagon_radius == 0.0 { 0 } else { common.pieces.len() }, "hexagon", "hexagons"),
         (common.stretches(), "stretch of rail", "stretches of rail"),
     ];

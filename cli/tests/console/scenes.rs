@@ -95,6 +95,49 @@ fn c_draws_textures_blends_skins_and_streams_as_the_models_say() {
     assert_eq!(run.out, include_str!("../../../tests/scenes/loader.txt"));
 }
 
+/// A grey square that slides 4 along x, makes a quarter turn, or morphs its right side out by 2, in 2 seconds.
+fn moving_square() -> String {
+    let mut root: Value = serde_json::from_str(&squares(json!([{"name": "plate", "mesh": 0}]))).unwrap();
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    let mut floats = Vec::<f32>::new();
+    let mut accessor = |shape: &str, count: usize, values: &[f32]| {
+        let accessors = root["accessors"].as_array_mut().unwrap();
+        let offset = size_of_val(&floats[..]);
+        accessors.push(json!({"bufferView": 1, "byteOffset": offset, "componentType": 5126, "type": shape, "count": count}));
+        floats.extend(values);
+        accessors.len() - 1
+    };
+    let times = accessor("SCALAR", 2, &[0.0, 2.0]);
+    let target = accessor("VEC3", 4, [[0.0; 3], [0.0; 3], [2.0, 0.0, 0.0], [2.0, 0.0, 0.0]].as_flattened());
+    let animations = [
+        ("slide", "translation", accessor("VEC3", 2, &[0.0, 0.0, 0.0, 4.0, 0.0, 0.0])),
+        ("turn", "rotation", accessor("VEC4", 2, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, half, half])),
+        ("stretch", "weights", accessor("SCALAR", 2, &[0.0, 1.0])),
+    ];
+    let animation = |(name, path, output)| {
+        let channel = json!({"sampler": 0, "target": {"node": 0, "path": path}});
+        json!({"name": name, "samplers": [{"input": times, "output": output}], "channels": [channel]})
+    };
+    root["animations"] = json!(animations.map(animation));
+    root["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": target}]);
+    let bytes: &[u8] = bytemuck::cast_slice(&floats);
+    root["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": 1, "byteLength": bytes.len()}));
+    root["buffers"].as_array_mut().unwrap().push(json!({"byteLength": bytes.len(), "uri": uri(bytes)}));
+    root.to_string()
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn c_plays_and_blends_joints_and_morphs() {
+    let dir = TestDir::new();
+    dir.write("moving.gltf", moving_square());
+    dir.xgkick("pack moving.gltf --no-animations -o moving.xgs").ends(0).says(&["animations are left out"]);
+    dir.xgkick("pack moving.gltf -o moving.xgs").ends(0).says(&["1 joint, 3 animations, "]);
+    dir.write("animation.c", include_str!("../../../tests/scenes/animation.c"));
+    let run = dir.xgkick("run animation.c --host-dir . --headless --check --timeout 20").ends(0);
+    assert_eq!(run.out, include_str!("../../../tests/scenes/animation.txt"));
+}
+
 #[test]
 fn the_loader_says_why_it_refuses_a_file() {
     let dir = dir_with_squares();

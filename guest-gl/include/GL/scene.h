@@ -33,6 +33,17 @@ typedef struct {
     GLfloat yaw; /* degrees to the left of looking along -z */
 } GLUsceneStartPS2;
 
+typedef struct {
+    const char *name; /* it lasts as long as the scene */
+    GLfloat seconds;
+} GLUsceneAnimationPS2;
+
+typedef struct {
+    GLuint animation;
+    GLfloat seconds; /* past its end, an animation starts again */
+    GLfloat weight;
+} GLUscenePlayPS2;
+
 __BEGIN_DECLS
 
 /* Null if it fails. A pointer for results may be null in any call, and so may the limits. */
@@ -55,6 +66,10 @@ GLboolean gluRideScenePS2(GLUscenePS2 *scene, GLfloat distance, GLfloat point[3]
 GLboolean gluCastSceneRayPS2(const GLUscenePS2 *scene, const GLfloat from[3], const GLfloat to[3],
                              GLUsceneHitPS2 *hit);
 GLboolean gluPoseScenePS2(GLUscenePS2 *scene, const char *joint, const GLfloat matrix[16]);
+
+/* These are false if there is no such animation. */
+GLboolean gluGetSceneAnimationPS2(const GLUscenePS2 *scene, GLuint index, GLUsceneAnimationPS2 *animation);
+GLboolean gluAnimateScenePS2(GLUscenePS2 *scene, GLsizei count, const GLUscenePlayPS2 *plays);
 
 /* For levels. The first two are false if there is no such start, or no hit. */
 GLboolean gluGetSceneStartPS2(const GLUscenePS2 *scene, GLuint index, GLUsceneStartPS2 *start);

@@ -9,7 +9,7 @@ use core::ptr;
 
 use scene_format::Point;
 
-use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Scene, Start};
+use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Play, Scene, Start};
 use crate::local::Local;
 use crate::types::*;
 
@@ -31,6 +31,27 @@ impl Text {
         // SAFETY: only a C caller can make one, and it vouches for the string.
         unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into()
     }
+}
+
+/// An array from C, which may be null.
+#[repr(transparent)]
+struct Items<T>(*const T);
+
+impl<T> Items<T> {
+    /// `count` is the one that came with it.
+    fn get(&self, count: GLsizei) -> &[T] {
+        if count <= 0 || self.0.is_null() {
+            return &[];
+        }
+        // SAFETY: only a C caller can make one, and it vouches for so many.
+        unsafe { core::slice::from_raw_parts(self.0, count as usize) }
+    }
+}
+
+#[repr(C)]
+struct AnimationInfo {
+    name: *const c_char,
+    seconds: f32,
 }
 
 struct Loaded {
@@ -75,12 +96,9 @@ extern "C" fn gluDrawScenePS2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gluSetSceneLampsPS2(loaded: Option<&mut Loaded>, count: GLsizei, lamps: *const Lamp) {
-    // SAFETY: the caller vouches for so many.
-    let lamps = (count > 0 && !lamps.is_null())
-        .then(|| unsafe { core::slice::from_raw_parts(lamps, count as usize) });
+extern "C" fn gluSetSceneLampsPS2(loaded: Option<&mut Loaded>, count: GLsizei, lamps: Items<Lamp>) {
     if let Some(loaded) = loaded {
-        loaded.scene.set_lamps(lamps.unwrap_or_default());
+        loaded.scene.set_lamps(lamps.get(count));
     }
 }
 
@@ -152,4 +170,23 @@ extern "C" fn gluSetSceneTimePS2(loaded: Option<&mut Loaded>, seconds: GLfloat) 
 #[unsafe(no_mangle)]
 extern "C" fn gluPoseScenePS2(loaded: Option<&mut Loaded>, joint: Text, matrix: &[GLfloat; 16]) -> GLboolean {
     loaded.is_some_and(|loaded| loaded.scene.pose(&joint.get(), matrix)).into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluGetSceneAnimationPS2(
+    loaded: Option<&Loaded>,
+    index: GLuint,
+    info: Option<&mut AnimationInfo>,
+) -> GLboolean {
+    let animation = loaded.and_then(|loaded| loaded.scene.animation(index as usize));
+    store(animation.map(|found| AnimationInfo { name: found.name.as_ptr(), seconds: found.seconds }), info)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluAnimateScenePS2(
+    loaded: Option<&mut Loaded>,
+    count: GLsizei,
+    plays: Items<Play>,
+) -> GLboolean {
+    loaded.is_some_and(|loaded| loaded.scene.animate(plays.get(count))).into()
 }

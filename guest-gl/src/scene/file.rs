@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use guest_rt::file::{self, File, Mode, SeekFrom};
+use scene_format::animation::Motion;
 use scene_format::level::Level;
 use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword};
 
@@ -38,7 +39,7 @@ fn unreadable(error: file::Error) -> LoadError {
     LoadError(Cause::File(error))
 }
 
-fn refused(error: Error) -> LoadError {
+pub fn refused(error: Error) -> LoadError {
     LoadError(Cause::Format(error))
 }
 
@@ -79,6 +80,11 @@ pub fn common(block: &[Quadword]) -> Common<'_> {
 /// Of a block from [`read_common`]. `None` if the scene is not a level.
 pub fn level<'a>(common: &Common<'a>) -> Option<Level<'a>> {
     Level::find(common).expect("it was checked when it was read")
+}
+
+/// Of a block from [`read_common`]. `None` if the scene has no animations or morph targets.
+pub fn motion<'a>(common: &Common<'a>) -> Option<Motion<'a>> {
+    Motion::find(common).expect("it was checked when it was read")
 }
 
 /// Of a block from [`read_piece`].

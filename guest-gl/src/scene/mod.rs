@@ -5,18 +5,23 @@ mod draw;
 mod file;
 mod level;
 mod mipmaps;
+mod painter;
 mod pieces;
+mod pose;
 mod state;
 mod textures;
 
 use alloc::vec::Vec;
 use core::array::from_fn;
+use core::ffi::CStr;
 
-use scene_format::{Common, NONE, Point, Quadword};
+pub use scene_format::animation::Play;
+use scene_format::{Point, Quadword};
 
 pub use self::file::LoadError;
 use self::level::LoadedLevel;
 use self::pieces::Pieces;
+use self::pose::Pose;
 use self::textures::Textures;
 use crate::math::{Matrix, unit};
 
@@ -24,8 +29,7 @@ pub struct Scene {
     textures: Textures,
     pieces: Pieces,
     level: Option<LoadedLevel>,
-    /// For each joint, how it is moved from rest, in its own space.
-    poses: Vec<Matrix>,
+    pose: Pose,
     lamps: Vec<Lamp>,
     /// Of the rail, once it is ridden.
     stretch: Option<usize>,
@@ -96,19 +100,26 @@ pub struct Start {
     pub yaw: f32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Animation<'a> {
+    pub name: &'a CStr,
+    /// Its length.
+    pub seconds: f32,
+}
+
 impl Scene {
     /// Reads a file such as `host:level.xgs`, once there is a window. Hexagons are left to [`Self::follow`].
     pub fn load(path: &str) -> Result<Self, LoadError> {
         let block = file::read_common(path)?;
         let common = file::common(&block);
         let pieces = Pieces::new(path, &common)?;
-        let poses = alloc::vec![Matrix::IDENTITY; common.joints.len()];
+        let pose = Pose::new(&common, &pieces)?;
         let level = file::level(&common).map(|level| LoadedLevel::new(&level)).transpose()?;
         Ok(Self {
             textures: Textures::new(&common),
             pieces,
             level,
-            poses,
+            pose,
             lamps: Vec::new(),
             stretch: None,
             block,
@@ -128,12 +139,11 @@ impl Scene {
         if let Some((loaded, level)) = self.level.as_mut().zip(file::level(&common)) {
             return loaded.draw(&common, &level, limits);
         }
-        let skin = self.skin(&common);
-        draw::draw(&common, &self.pieces, &mut self.textures, (self.stretch, &skin, &self.lamps), limits)
+        draw::draw(self, limits)
     }
 
-    /// Replaces the lamps that add to the baked light. They do nothing to a scene that has normals or a skin,
-    /// or to a level.
+    /// Replaces the lamps that add to the baked light. They do nothing to a scene that has normals, to what
+    /// joints or morph targets move, or to a level.
     pub fn set_lamps(&mut self, lamps: &[Lamp]) {
         self.lamps.clear();
         self.lamps.extend(lamps.iter().filter(|lamp| lamp.range > 0.0));
@@ -199,11 +209,29 @@ impl Scene {
         }
     }
 
-    /// Moves a joint, and all that hangs from it, from rest by `matrix` in its own space. False if there is none.
+    /// One of its animations, counted from 0 in the model's order.
+    pub fn animation(&self, index: usize) -> Option<Animation<'_>> {
+        let animation = file::motion(&file::common(&self.block))?.animations.get(index)?;
+        Some(Animation {
+            name: CStr::from_bytes_until_nul(&animation.name).ok()?,
+            seconds: animation.seconds,
+        })
+    }
+
+    /// Takes the pose that is a blend of `plays`. With none, it is the model's own. False if a play names an
+    /// animation that the scene lacks; the others still count.
+    pub fn animate(&mut self, plays: &[Play]) -> bool {
+        let Some(motion) = file::motion(&file::common(&self.block)) else { return plays.is_empty() };
+        motion.blend(plays, &mut self.pose.properties);
+        plays.iter().all(|play| (play.animation as usize) < motion.animations.len())
+    }
+
+    /// Moves a joint, and all that hangs from it, by `matrix` in its own space: from rest, or from where the
+    /// animations put it. False if there is none.
     pub fn pose(&mut self, joint: &str, matrix: &[f32; 16]) -> bool {
         let joints = file::common(&self.block).joints;
         let index = joints.iter().position(|other| other.name() == joint.as_bytes());
-        index.map(|index| self.poses[index] = Matrix(bytemuck::cast(*matrix))).is_some()
+        index.map(|index| self.pose.moves[index] = Matrix(bytemuck::cast(*matrix))).is_some()
     }
 
     fn along_rail(&self, distance: f32) -> Option<(Point, usize)> {
@@ -211,17 +239,5 @@ impl Scene {
         let length = common.header.rail_length;
         let laps = if common.is_loop() { crate::math::floor(distance / length) } else { 0 };
         common.along_rail(distance - laps as f32 * length)
-    }
-
-    /// For each joint, the matrix from rest to its pose.
-    fn skin(&self, common: &Common) -> Vec<Matrix> {
-        let mut skin: Vec<Matrix> = Vec::with_capacity(self.poses.len());
-        for (joint, pose) in common.joints.iter().zip(&self.poses) {
-            let parent =
-                if joint.parent == NONE { Matrix::IDENTITY } else { skin[usize::from(joint.parent)] };
-            let moved = || &(&(&parent * &Matrix(joint.rest)) * pose) * &Matrix(joint.inverse);
-            skin.push(if *pose == Matrix::IDENTITY { parent } else { moved() });
-        }
-        skin
     }
 }

@@ -1,7 +1,7 @@
 //! A ride through caverns whose textures do not fit the GS, with what is visible worked out beforehand
 //!
 //! The left stick changes the speed, and the right one looks round. `-- FILE` shows another packed scene,
-//! and circles it if it has no rail.
+//! and circles it if it has no rail. Cross then fades from one of its animations to the next.
 
 #![no_std]
 #![no_main]
@@ -13,7 +13,7 @@ mod common;
 use common::scenes::{self, Tally};
 use common::vector::*;
 use common::*;
-use guest_gl::scene::{Limits, Scene};
+use guest_gl::scene::{Limits, Play, Scene};
 use guest_gl::*;
 
 guest_rt::entry!(main);
@@ -22,6 +22,7 @@ const GLOOM: [f32; 4] = [0.03, 0.02, 0.06, 1.0];
 const LIMITS: Limits = Limits { uploads: 1, ..Limits::NONE };
 /// At the speed that it keeps by itself.
 const FRAMES_A_LAP: f32 = 3600.0;
+const FRAMES_A_FADE: f32 = 20.0;
 
 fn main() {
     open("rail", 0);
@@ -74,7 +75,24 @@ fn circle(mut scene: Scene, centre: Vector, size: f32) -> ! {
     // For a scene that has normals.
     light(GL_LIGHT0, [0.9; 3], [0.3, 0.6, 1.0]);
     enable(&[GL_LIGHT0]);
-    run("left stick: turn   L1, R1: out and in", |frame| {
+    let animations = (0..).map_while(|index| scene.animation(index)).count() as u32;
+    let caption = match animations {
+        0 | 1 => "left stick: turn   L1, R1: out and in",
+        _ => "left stick: turn   L1, R1: out and in   cross: next animation",
+    };
+    let mut old = Play { animation: 0, seconds: 0.0, weight: 0.0 };
+    let mut new = Play { weight: 1.0, ..old };
+    run(caption, |frame| {
+        if frame.pressed(GLUT_PAD_CROSS_PS2) && animations > 1 {
+            old = new;
+            new = Play { animation: (old.animation + 1) % animations, seconds: 0.0, weight: 0.0 };
+        }
+        new.weight = (new.weight + 1.0 / FRAMES_A_FADE).min(1.0);
+        old.weight = 1.0 - new.weight;
+        scene.animate(&[old, new]);
+        old.seconds += 1.0 / 60.0;
+        new.seconds += 1.0 / 60.0;
+
         backdrop([0.1, 0.11, 0.15], [0.3, 0.35, 0.45]);
         camera.steer(frame);
         camera.look();

@@ -7,7 +7,7 @@ mod records;
 mod sweep;
 
 pub use self::records::*;
-use crate::block::each;
+use crate::block::{Sequence, each};
 use crate::vector::dot;
 use crate::{Common, Error, Mipmaps, Point, RESTART, Run, Set};
 
@@ -108,25 +108,5 @@ impl<'a> Level<'a> {
             next = children[usize::from(dot([x, y, z], eye) < distance)];
         }
         self.visible_sets.chunks_exact(self.groups.len().div_ceil(8)).nth(!next as usize).map(Set)
-    }
-}
-
-/// Checks that runs follow each other in their table, which keeps any work on them in proportion to the file.
-struct Sequence {
-    end: usize,
-    length: usize,
-}
-
-impl Sequence {
-    fn within(length: usize) -> Self {
-        Self { end: 0, length }
-    }
-
-    fn take(&mut self, run: Run) -> bool {
-        let is_next = run.first as usize == self.end && run.count as usize <= self.length - self.end;
-        if is_next {
-            self.end += run.count as usize;
-        }
-        is_next
     }
 }

@@ -1,54 +1,83 @@
 //! glTF 2.0: flattens the default scene's nodes into one model.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use ::gltf::json::extensions::scene::khr_lights_punctual::Type as LightType;
 use ::gltf::json::mesh::{Mode, Primitive, Semantic};
 use ::gltf::json::validation::Checked::{Invalid, Valid};
-use ::gltf::json::{Accessor, Index, Node};
+use ::gltf::json::{Accessor, Index, Mesh, Node};
 use anyhow::{Context, Result, bail, ensure};
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
+use scene_format::animation::WEIGHTS_A_PROPERTY;
 
 use super::accessor::Document;
+use super::gltf_animations::{self, Properties, value_from};
 use super::gltf_json::{self, Instances};
 use super::gltf_materials::Surfaces;
+use super::gltf_morphs::{Targets, target_count};
+use super::gltf_nodes::{Nodes, Placed, default_properties};
 use super::{Notes, Read, add_mesh, check_size};
-use crate::{Joint, Light, Model, Vertex};
-
-const MOST_JOINTS: usize = 1024;
-
-/// Where a node is, and the joint that it is or hangs from.
-#[derive(Clone, Copy)]
-struct Placed {
-    matrix: Mat4,
-    joint: u16,
-}
+use crate::{Light, Model, Motion, Vertex};
 
 struct Importer<'a> {
     document: &'a Document<'a>,
-    placed: BTreeMap<usize, Placed>,
+    placed: &'a BTreeMap<usize, Placed>,
     surfaces: Surfaces,
     model: Model,
+    /// Empty if the model is to be still.
+    motion: Motion,
+    properties: Properties,
+    /// How many morph offsets have been read.
+    offsets: usize,
     notes: &'a mut Notes,
 }
 
-pub fn import(bytes: &[u8], read: Read, notes: &mut Notes) -> Result<Model> {
-    let (document, instances) = open(bytes, read, notes)?;
-    let (placed, surfaces, model) = Default::default();
-    let mut importer = Importer { document: &document, placed, surfaces, model, notes };
-    importer.place_nodes()?;
-    for (index, placed) in importer.placed.clone() {
-        let node = &document.root.nodes[index];
-        let name = node.name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
-        let copies =
-            instances.get(&index).map_or(Ok(vec![Mat4::IDENTITY]), |all| instance_matrices(&document, all));
-        let added = copies.and_then(|copies| importer.node(node, placed, &copies));
-        added.with_context(|| format!("node {index}{name}"))?;
-    }
-    Ok(importer.model)
+/// A node's mesh, and what shapes it.
+struct Shape<'a> {
+    node: Placed,
+    /// The mesh is added once for each.
+    copies: &'a [Mat4],
+    skin: &'a [Placed],
+    /// Of its morph targets, if they are kept.
+    first_weight: Option<u32>,
 }
 
-fn open<'a>(bytes: &[u8], read: Read<'a>, notes: &mut Notes) -> Result<(Document<'a>, Instances)> {
+pub fn import(bytes: &[u8], read: Read, keeps_motion: bool, notes: &mut Notes) -> Result<(Model, Motion)> {
+    let (document, instances) = open(bytes, read, keeps_motion, notes)?;
+    let root = &document.root;
+    let mut primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let moves = keeps_motion && (!root.animations.is_empty() || primitives.any(|one| one.targets.is_some()));
+    let nodes = if moves { Nodes::animated(&document, notes)? } else { Nodes::still(&document, notes)? };
+    let mut importer = Importer {
+        document: &document,
+        placed: &nodes.placed,
+        surfaces: Surfaces::default(),
+        model: Model { joints: nodes.joints, ..Model::default() },
+        motion: Motion::default(),
+        properties: Properties::default(),
+        offsets: 0,
+        notes,
+    };
+    if moves {
+        importer.add_joints_properties(&nodes.joint_nodes);
+    }
+    for (&index, &placed) in &nodes.placed {
+        let name = root.nodes[index].name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+        let copies =
+            instances.get(&index).map_or(Ok(vec![Mat4::IDENTITY]), |all| instance_matrices(&document, all));
+        let added = copies.and_then(|copies| importer.node(index, placed, &copies));
+        added.with_context(|| format!("node {index}{name}"))?;
+    }
+    importer.motion.animations = gltf_animations::import(&document, &importer.properties)?;
+    Ok((importer.model, importer.motion))
+}
+
+fn open<'a>(
+    bytes: &[u8],
+    read: Read<'a>,
+    keeps_motion: bool,
+    notes: &mut Notes,
+) -> Result<(Document<'a>, Instances)> {
     const GLB_HEADER: usize = 12;
     let (text, blob) = match bytes.as_chunks().0 {
         [[b'g', b'l', b'T', b'F'], version, length, ..] => {
@@ -64,16 +93,8 @@ fn open<'a>(bytes: &[u8], read: Read<'a>, notes: &mut Notes) -> Result<(Document
         }
         _ => (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None),
     };
-    let (root, instances) = gltf_json::parse(&text, notes)?;
+    let (root, instances) = gltf_json::parse(&text, keeps_motion, notes)?;
     Ok((Document::new(root, blob, read)?, instances))
-}
-
-fn local_matrix(node: &Node) -> Mat4 {
-    let rotation = node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0));
-    let [scale, shift] =
-        [node.scale.unwrap_or([1.0; 3]), node.translation.unwrap_or_default()].map(Vec3::from);
-    let composed = Mat4::from_scale_rotation_translation(scale, rotation, shift);
-    node.matrix.as_ref().map_or(composed, Mat4::from_cols_array)
 }
 
 /// Each instance's place within its node.
@@ -103,49 +124,35 @@ fn displayed(color: Vec3) -> Vec3 {
 }
 
 impl Importer<'_> {
-    fn place_nodes(&mut self) -> Result<()> {
-        let root = &self.document.root;
-        let tops = if root.scenes.is_empty() {
-            self.notes.insert("it has no scene, so all its nodes are packed".into());
-            let children: BTreeSet<_> =
-                root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
-            (0..root.nodes.len() as u32).map(Index::new).filter(|node| !children.contains(node)).collect()
-        } else {
-            self.document.get("scene", root.scene.unwrap_or(Index::new(0)))?.nodes.clone()
-        };
-        if root.scenes.len() > 1 {
-            self.notes.insert("only the default scene is packed".into());
+    fn add_joints_properties(&mut self, joint_nodes: &[usize]) {
+        self.motion.defaults.extend(default_properties(None));
+        for &index in joint_nodes {
+            self.properties.joints.insert(index, self.motion.defaults.len());
+            self.motion.defaults.extend(default_properties(Some(&self.document.root.nodes[index])));
         }
-        let joints: BTreeSet<_> = root.skins.iter().flat_map(|skin| &skin.joints).collect();
-        ensure!(
-            joints.len() < MOST_JOINTS,
-            "it has {} joints, and the limit is {}",
-            joints.len(),
-            MOST_JOINTS - 1
-        );
-        if !joints.is_empty() {
-            // What hangs from no joint hangs from this.
-            self.model.joints.push(Joint { name: String::new(), parent: None, rest: Mat4::IDENTITY });
+    }
+
+    /// Gives the node at `index` properties for its mesh's morph weights, and returns the first weight's number.
+    fn add_weights(&mut self, index: usize, mesh: &Mesh) -> Result<Option<u32>> {
+        if self.motion.is_empty() {
+            return Ok(None);
         }
-        let top = Placed { matrix: Mat4::IDENTITY, joint: 0 };
-        let mut waiting: Vec<_> = tops.into_iter().map(|index| (index, top)).collect();
-        while let Some((index, parent)) = waiting.pop() {
-            let node = self.document.get("node", index)?;
-            let mut placed = Placed { matrix: parent.matrix * local_matrix(node), ..parent };
-            if joints.contains(&index) {
-                placed.joint = self.model.joints.len() as u16;
-                let name = node.name.clone().unwrap_or_else(|| format!("node{index}"));
-                self.model.joints.push(Joint { name, parent: Some(parent.joint), rest: placed.matrix });
-            }
-            let is_new = self.placed.insert(index.value(), placed).is_none();
-            ensure!(is_new, "node {index} has two parents, or is its own ancestor");
-            waiting.extend(node.children.iter().flatten().map(|&child| (child, placed)));
+        let count = target_count(mesh)?;
+        let first = self.motion.defaults.len();
+        let own = self.document.root.nodes[index].weights.as_ref();
+        let mut weights = own.or(mesh.weights.as_ref()).cloned().unwrap_or_default();
+        weights.resize(count, 0.0);
+        self.motion.defaults.extend(weights.chunks(WEIGHTS_A_PROPERTY).map(value_from));
+        if count > 0 {
+            self.properties.weights.insert(index, (first, count));
         }
-        Ok(())
+        Ok(Some((first * WEIGHTS_A_PROPERTY) as u32))
     }
 
     /// Its mesh is added once for each of `copies`.
-    fn node(&mut self, node: &Node, placed: Placed, copies: &[Mat4]) -> Result<()> {
+    fn node(&mut self, index: usize, placed: Placed, copies: &[Mat4]) -> Result<()> {
+        let document = self.document;
+        let node: &Node = &document.root.nodes[index];
         if let Some(light) = node.extensions.as_ref().and_then(|all| all.khr_lights_punctual.as_ref()) {
             self.light(light.light.value(), placed.matrix)?;
         }
@@ -163,9 +170,11 @@ impl Importer<'_> {
                 skin.push(Placed { matrix: joint.matrix * inverse, ..*joint });
             }
         }
-        for (index, primitive) in self.document.get("mesh", mesh)?.primitives.iter().enumerate() {
-            self.primitive(primitive, placed, copies, &skin)
-                .with_context(|| format!("mesh {mesh}, primitive {index}"))?;
+        let source = document.get("mesh", mesh)?;
+        let shape =
+            Shape { node: placed, copies, skin: &skin, first_weight: self.add_weights(index, source)? };
+        for (index, primitive) in source.primitives.iter().enumerate() {
+            self.primitive(primitive, &shape).with_context(|| format!("mesh {mesh}, primitive {index}"))?;
         }
         Ok(())
     }
@@ -200,13 +209,8 @@ impl Importer<'_> {
         Ok(())
     }
 
-    fn primitive(
-        &mut self,
-        primitive: &Primitive,
-        node: Placed,
-        copies: &[Mat4],
-        skin: &[Placed],
-    ) -> Result<()> {
+    fn primitive(&mut self, primitive: &Primitive, shape: &Shape) -> Result<()> {
+        let &Shape { node, copies, skin, first_weight } = shape;
         let document = self.document;
         let attribute = |name| document.values(primitive.attributes.get(&Valid(name)).copied());
         let positions = attribute(Semantic::Positions)?;
@@ -231,7 +235,7 @@ impl Importer<'_> {
                 return Ok(());
             }
         };
-        if primitive.targets.is_some() {
+        if primitive.targets.is_some() && first_weight.is_none() {
             self.notes.insert("morph targets are left out".into());
         }
         if primitive.attributes.contains_key(&Valid(Semantic::Joints(1))) {
@@ -244,13 +248,13 @@ impl Importer<'_> {
         let joints = attribute(Semantic::Joints(0))?;
         let weights = attribute(Semantic::Weights(0))?;
         let textures = attribute(Semantic::TexCoords(surface.texture_set))?;
-        let vertex = |placed, index| {
+        let vertex = |placed, targets: &Targets, index| {
             let (matrix, joints, weights) =
                 blend(placed, skin, joints.get(index, [0.0; 4]), weights.get(index, [0.0; 4]))?;
-            let normal =
-                Mat3::from_mat4(matrix).inverse().transpose() * Vec3::from(normals.get(index, [0.0; 3]));
+            let own_normal = Vec3::from(normals.get(index, [0.0; 3]));
+            let normal = Mat3::from_mat4(matrix).inverse().transpose() * own_normal;
             let color = surface.color * Vec4::from(colors.get(index, [1.0; 4]));
-            Ok(Vertex {
+            let vertex = Vertex {
                 position: (matrix * Vec3::from(positions.get(index, [0.0; 3])).extend(1.0)).truncate(),
                 normal: normal.normalize_or_zero(),
                 texture: surface.texture_matrix.transform_point2(textures.get(index, [0.0; 2]).into()),
@@ -258,17 +262,25 @@ impl Importer<'_> {
                 glow: surface.glow,
                 joints,
                 weights,
-            })
+            };
+            Ok((vertex, targets.offsets(index, own_normal, matrix)?))
         };
         for copy in copies {
             let placed = Placed { matrix: node.matrix * *copy, ..node };
-            let vertices =
-                (0..positions.count()).map(|index| vertex(placed, index)).collect::<Result<_>>()?;
+            let targets = match first_weight {
+                Some(first) => Targets::read(document, primitive, first, &mut self.offsets)?,
+                None => Targets::default(),
+            };
+            let (vertices, offsets): (Vec<_>, Vec<_>) =
+                (0..positions.count()).map(|index| vertex(placed, &targets, index)).collect::<Result<_>>()?;
             let mut faces = faces.clone();
             if skin.is_empty() && placed.matrix.determinant() < 0.0 {
                 faces.iter_mut().for_each(|face| face.reverse());
             }
-            add_mesh(&mut self.model, vertices, faces, surface.material)?;
+            let first = self.model.vertices.len() as u32;
+            let sources = add_mesh(&mut self.model, vertices, faces, surface.material)?;
+            let moved = (first..).zip(sources).filter(|&(_, source)| !offsets[source].is_empty());
+            self.motion.offsets.extend(moved.map(|(vertex, source)| (vertex, offsets[source].clone())));
         }
         Ok(())
     }

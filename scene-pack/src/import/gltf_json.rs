@@ -25,14 +25,18 @@ const LOOKS: [&str; 4] = ["_material", "_texture", "_light", "_animation"];
 /// For each node whose mesh has instances, their accessors by attribute.
 pub type Instances = BTreeMap<usize, BTreeMap<String, Index<Accessor>>>;
 
-pub fn parse(text: &[u8], notes: &mut Notes) -> Result<(Root, Instances)> {
+/// Unless it `keeps_motion`, the root has no animations.
+pub fn parse(text: &[u8], keeps_motion: bool, notes: &mut Notes) -> Result<(Root, Instances)> {
     const INVALID: &str = "it is not valid glTF 2.0";
     let mut json: Value = serde_json::from_slice(text).context(INVALID)?;
     tidy(&mut json);
     let top = json.as_object_mut().context(INVALID)?;
     top.remove("cameras");
-    if top.remove("animations").is_some_and(|animations| animations != json!([])) {
-        notes.insert("animations are left out; a program can pose a skin's joints".into());
+    if keeps_motion {
+        let animations = top.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
+        animations.for_each(|animation| keep_channels_of_nodes(animation, notes));
+    } else if top.remove("animations").is_some_and(|animations| animations != json!([])) {
+        notes.insert("animations are left out".into());
     }
     let scenes = top.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
     for scene in scenes.filter_map(Value::as_object_mut) {
@@ -48,6 +52,16 @@ pub fn parse(text: &[u8], notes: &mut Notes) -> Result<(Root, Instances)> {
     let root = serde_path_to_error::deserialize(json).context(INVALID)?;
     check_extensions(&root, notes)?;
     Ok((root, instances))
+}
+
+/// A channel with no node is an extension's, such as one that fades a material.
+fn keep_channels_of_nodes(animation: &mut Value, notes: &mut Notes) {
+    let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else { return };
+    let count = channels.len();
+    channels.retain(|channel| channel["target"].get("node").is_some());
+    if channels.len() < count {
+        notes.insert("animations of anything but nodes are left out".into());
+    }
 }
 
 /// An integer may be written as `3.0` or `3e0`, and `extras` may hold anything.

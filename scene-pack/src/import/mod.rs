@@ -2,8 +2,11 @@
 
 mod accessor;
 mod gltf;
+mod gltf_animations;
 mod gltf_json;
 mod gltf_materials;
+mod gltf_morphs;
+mod gltf_nodes;
 pub(crate) mod image;
 mod mtl;
 mod obj;
@@ -16,7 +19,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use glam::Vec3;
 
-use crate::{Model, Triangle, Vertex};
+use crate::{Model, Motion, Triangle, Vertex};
 
 const MOST_TRIANGLES: usize = 2_000_000;
 
@@ -26,13 +29,29 @@ pub type Notes = BTreeSet<String>;
 /// Reads a file, which the model names.
 type Read<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>>;
 
-/// `bytes` are the file at `path`. The files that it names are got through `read`.
+/// `bytes` are the file at `path`. The files that it names are got through `read`. Animations and morph targets
+/// are left out.
 pub fn import(path: &Path, bytes: &[u8], read: Read, notes: &mut Notes) -> Result<Model> {
+    import_any(path, bytes, read, false, notes).map(|(model, _)| model)
+}
+
+/// The same with its animations and morph targets. The model's skins are then in the pose in which they were bound.
+pub fn import_animated(path: &Path, bytes: &[u8], read: Read, notes: &mut Notes) -> Result<(Model, Motion)> {
+    import_any(path, bytes, read, true, notes)
+}
+
+fn import_any(
+    path: &Path,
+    bytes: &[u8],
+    read: Read,
+    keeps_motion: bool,
+    notes: &mut Notes,
+) -> Result<(Model, Motion)> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let beside = |name: &Path| read(&folder.join(name));
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("gltf" | "glb") => gltf::import(bytes, &beside, notes),
-        Some("obj") => obj::import(bytes, &beside, notes),
+        Some("gltf" | "glb") => gltf::import(bytes, &beside, keeps_motion, notes),
+        Some("obj") => Ok((obj::import(bytes, &beside, notes)?, Motion::default())),
         _ => bail!("only .gltf, .glb and .obj models and Quake 3 maps can be packed; export it as glTF 2.0"),
     }
 }
@@ -45,13 +64,13 @@ pub(crate) fn check_size(triangles: usize) -> Result<()> {
     Ok(())
 }
 
-/// Adds a mesh whose corners count from its own first vertex.
+/// Adds a mesh whose corners count from its own first vertex. Says which of `vertices` each added one comes from.
 fn add_mesh(
     model: &mut Model,
     mut vertices: Vec<Vertex>,
     mut faces: Vec<[u32; 3]>,
     material: usize,
-) -> Result<()> {
+) -> Result<Vec<usize>> {
     check_size((model.triangles.len() + faces.len()).max((model.vertices.len() + vertices.len()) / 3))?;
     if let Some(index) = faces.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
         bail!("it uses vertex {index}, but has only {}", vertices.len());
@@ -60,24 +79,25 @@ fn add_mesh(
     if let Some(index) = vertices.iter().position(|vertex| !is_sound(vertex)) {
         bail!("vertex {index} has a position or a texture coordinate that is infinite, or not a number");
     }
-    make_missing_normals(&mut vertices, &mut faces);
+    let sources = make_missing_normals(&mut vertices, &mut faces);
     let first = model.vertices.len() as u32;
     let material = material as u32;
     model
         .triangles
         .extend(faces.iter().map(|face| Triangle { corners: face.map(|index| first + index), material }));
     model.vertices.extend(vertices);
-    Ok(())
+    Ok(sources)
 }
 
-/// Smooth, but for creases.
-fn make_missing_normals(vertices: &mut Vec<Vertex>, faces: &mut [[u32; 3]]) {
+/// Smooth, but for creases, where a vertex is copied. Says which vertex each one was at first.
+fn make_missing_normals(vertices: &mut Vec<Vertex>, faces: &mut [[u32; 3]]) -> Vec<usize> {
     const CREASE_COSINE: f32 = 0.85;
     let facing = |vertices: &[Vertex], face: [u32; 3]| {
         let [a, b, c] = face.map(|index| vertices[index as usize].position);
         (b - a).cross(c - a).normalize_or_zero()
     };
     let lacks: Vec<_> = vertices.iter().map(|vertex| vertex.normal == Vec3::ZERO).collect();
+    let mut sources = Vec::from_iter(0..vertices.len());
     let mut sums = vec![Vec3::ZERO; vertices.len()];
     for &face in &*faces {
         face.iter().for_each(|&index| sums[index as usize] += facing(vertices, face));
@@ -90,8 +110,10 @@ fn make_missing_normals(vertices: &mut Vec<Vertex>, faces: &mut [[u32; 3]]) {
                 vertices[*index as usize].normal = smooth;
             } else {
                 vertices.push(Vertex { normal: flat, ..vertices[*index as usize] });
+                sources.push(*index as usize);
                 *index = vertices.len() as u32 - 1;
             }
         }
     }
+    sources
 }
