@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use guest_build::{Cargo, write_if_changed};
 
-const KIT_SOURCES: [&str; 12] = [
+const KIT_SOURCES: [&str; 14] = [
     "guest-gl/build.rs",
     "guest-gl/include",
     "guest-gl/libcxx",
@@ -17,6 +17,8 @@ const KIT_SOURCES: [&str; 12] = [
     "guest-gl/vu",
     "ps2-hw/Cargo.toml",
     "ps2-hw/src",
+    "rigid-body/Cargo.toml",
+    "rigid-body/src",
     "scene-format/Cargo.toml",
     "scene-format/src",
     "vu-asm/Cargo.toml",
@@ -28,7 +30,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
     let here = env::current_dir()?;
     let root = here.parent().context("roms has no parent folder")?;
-    for input in ["roms/guest", "guest-gl", "ps2-hw", "scene-format", "vu-asm"] {
+    for input in ["roms/guest", "guest-gl", "ps2-hw", "rigid-body/src", "scene-format", "vu-asm"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
@@ -53,9 +55,10 @@ fn kit(root: &Path, library: &Path, out: &Path) -> Result<String> {
     const LIBRARY: &str = "libxgkick.a";
     let mut files = vec![(LIBRARY.to_owned(), fs::read(library)?)];
     // The crates inherit from their workspaces, whose other members stay behind.
-    for (manifest, members) in
-        [("Cargo.toml", r#"["ps2-hw", "scene-format", "vu-asm"]"#), ("guest-gl/Cargo.toml", r#"["rt"]"#)]
-    {
+    for (manifest, members) in [
+        ("Cargo.toml", r#"["ps2-hw", "rigid-body", "scene-format", "vu-asm"]"#),
+        ("guest-gl/Cargo.toml", r#"["rt"]"#),
+    ] {
         let text = fs::read_to_string(root.join(manifest))?;
         let kept = text.lines().filter(|line| !line.starts_with("default-members"));
         let lines = kept.map(|line| {

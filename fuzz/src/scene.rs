@@ -31,6 +31,7 @@ pub fn load(file: &[u8]) -> Result<(), Error> {
         let piece = Piece::find(&block)?;
         piece.check(common.header)?;
         piece.cast_ray(&common, low, high);
+        piece.triangles_in(&common, low, high, drop);
         if let Some(motion) = Motion::find(&common)? {
             motion.check_piece(&piece)?;
             play(&common, &motion, &piece);

@@ -14,6 +14,7 @@ mod piece;
 mod ray;
 mod records;
 mod vector;
+mod window;
 
 pub use block::{Error, Quadword};
 pub use common::{Common, Set};

@@ -1,8 +1,7 @@
 //! Collision: the first solid triangle on a line between two points.
 
-use core::array::from_fn;
-
 use crate::vector::{cross, dot, sub};
+use crate::window::Window;
 use crate::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,8 +18,7 @@ struct Search<'a> {
     start: Point,
     span: Point,
     /// The box round the line.
-    low: [i32; 3],
-    high: [i32; 3],
+    window: Window,
     hit: Option<Hit>,
 }
 
@@ -29,11 +27,10 @@ impl Piece<'_> {
     pub fn cast_ray(&self, common: &Common, from: Point, to: Point) -> Option<Hit> {
         let start = self.place_of(common, from);
         let end = self.place_of(common, to);
-        let low = from_fn(|i| (start[i].min(end[i]) - 1.0) as i32);
-        let high = from_fn(|i| (start[i].max(end[i]) + 1.0) as i32);
+        let window = Window::between(start, end);
         let materials = common.materials;
         let span = sub(end, start);
-        let mut search = Search { piece: self, materials, start, span, low, high, hit: None };
+        let mut search = Search { piece: self, materials, start, span, window, hit: None };
         search.node(0);
         search.hit
     }
@@ -53,29 +50,10 @@ impl Search<'_> {
         if dot(miss, miss) > radius * radius {
             return;
         }
+        let Self { window, piece, materials, .. } = *self;
+        window.triangles(piece, materials, node, |corners| self.triangle(corners));
         if !node.is_leaf() {
-            return node.children_from(index, self.start).into_iter().for_each(|child| self.node(child));
-        }
-        for mesh in self.piece.meshes_of(node) {
-            if !self.materials[usize::from(mesh.material)].style.contains(Style::BLENDED) {
-                let vertices = &self.piece.vertices[mesh.first_vertex as usize..];
-                let strips = self.piece.indices_of(mesh).split(|&index| index == RESTART);
-                strips.for_each(|strip| self.strip(vertices, strip));
-            }
-        }
-    }
-
-    fn strip(&mut self, vertices: &[Vertex], strip: &[u16]) {
-        let position = |index: u16| vertices[usize::from(index)].position;
-        // For the last three corners, a bit for each side of the box that it is beyond.
-        let mut beyond = [0; 3];
-        for (count, &index) in strip.iter().enumerate() {
-            let place = position(index).map(i32::from);
-            let sides = |i: usize| u8::from(place[i] < self.low[i]) | u8::from(place[i] > self.high[i]) << 1;
-            beyond = [beyond[1], beyond[2], sides(0) | sides(1) << 2 | sides(2) << 4];
-            if count >= 2 && beyond[0] & beyond[1] & beyond[2] == 0 {
-                self.triangle(from_fn(|corner| position(strip[count - corner]).map(f32::from)));
-            }
+            node.children_from(index, self.start).into_iter().for_each(|child| self.node(child));
         }
     }
 

@@ -152,6 +152,20 @@ fn rays_meet_a_slope_where_its_equation_says_even_on_edges() {
 }
 
 #[test]
+fn a_box_finds_the_triangles_of_the_squares_that_it_reaches() {
+    let file = quadwords(&pack_text("a.obj", &slope(60), Cut::Whole).unwrap());
+    let (common, pieces) = read(&file).unwrap();
+    let mut found = Vec::new();
+    pieces[0].triangles_in(&common, [28.5, -9.0, 27.5], [31.5, 99.0, 32.5], |corners| found.extend(corners));
+    assert_eq!(found.len(), 4 * 6 * 2 * 3);
+    assert!(
+        found
+            .iter()
+            .all(|&[x, y, z]| (28.0..=32.0).contains(&x) && y == x / 4.0 && (27.0..=33.0).contains(&z))
+    );
+}
+
+#[test]
 fn a_wall_hides_what_is_behind_it_until_the_rail_passes_it() {
     let wall = |x: f32, scale: f32| sheet(40, move |y, z| vec3(x, (y - 20.0) * scale, (z - 20.0) * scale));
     let rail = Rail::parse("-20 0 0  # before the wall\n20 0 0\n").unwrap();

@@ -139,6 +139,18 @@ fn c_plays_and_blends_joints_and_morphs() {
 }
 
 #[test]
+#[ignore = "needs clang"]
+fn c_stacks_crates_and_drops_a_rag_doll_on_packed_scenes() {
+    let dir = TestDir::new();
+    dir.write("yard.obj", "v -9 1 -9\nv -9 1 9\nv 9 1 9\nv 9 1 -9\nf 1 2 3 4\n");
+    dir.xgkick("pack yard.obj -o yard.xgs").ends(0);
+    dir.xgkick("pack walk -o walk.xgs").ends(0);
+    dir.write("physics.c", include_str!("../../../tests/scenes/physics.c"));
+    let run = dir.xgkick("run physics.c --host-dir . --headless --check --timeout 30").ends(0);
+    assert_eq!(run.out, include_str!("../../../tests/scenes/physics.txt"));
+}
+
+#[test]
 fn the_loader_says_why_it_refuses_a_file() {
     let dir = dir_with_squares();
     let file = std::fs::read(dir.path("pair.xgs")).unwrap();

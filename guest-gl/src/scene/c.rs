@@ -10,6 +10,7 @@ use core::ptr;
 use scene_format::Point;
 
 use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Play, Scene, Start};
+use crate::foreign::{Items, store};
 use crate::local::Local;
 use crate::types::*;
 
@@ -33,38 +34,16 @@ impl Text {
     }
 }
 
-/// An array from C, which may be null.
-#[repr(transparent)]
-struct Items<T>(*const T);
-
-impl<T> Items<T> {
-    /// `count` is the one that came with it.
-    fn get(&self, count: GLsizei) -> &[T] {
-        if count <= 0 || self.0.is_null() {
-            return &[];
-        }
-        // SAFETY: only a C caller can make one, and it vouches for so many.
-        unsafe { core::slice::from_raw_parts(self.0, count as usize) }
-    }
-}
-
 #[repr(C)]
 struct AnimationInfo {
     name: *const c_char,
     seconds: f32,
 }
 
-struct Loaded {
-    scene: Scene,
+/// What C knows as `GLUscenePS2`.
+pub struct Loaded {
+    pub scene: Scene,
     path: String,
-}
-
-fn store<T>(value: Option<T>, place: Option<&mut T>) -> GLboolean {
-    let has_value = value.is_some();
-    if let Some((value, place)) = value.zip(place) {
-        *place = value;
-    }
-    has_value.into()
 }
 
 #[unsafe(no_mangle)]

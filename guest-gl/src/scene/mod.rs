@@ -1,6 +1,6 @@
 //! Scenes that `xgkick pack` has made. `docs/scenes.md` describes them, and `GL/scene.h` is the same for C.
 
-mod c;
+pub(crate) mod c;
 mod draw;
 mod file;
 mod level;
@@ -9,6 +9,7 @@ mod painter;
 mod pieces;
 mod pose;
 mod state;
+mod terrain;
 mod textures;
 
 use alloc::vec::Vec;

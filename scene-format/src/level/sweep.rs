@@ -27,6 +27,18 @@ impl Level<'_> {
         let low: Point = from_fn(|i| ends[i][0] - half_size[i] - SKIN);
         let high: Point = from_fn(|i| ends[i][1] + half_size[i] + SKIN);
         let mut first: Option<Hit> = None;
+        self.solids_in(low, high, |volume, sides| {
+            if let Some(hit) = sweep.against(volume, sides)
+                && first.is_none_or(|first| hit.share < first.share)
+            {
+                first = Some(hit);
+            }
+        });
+        first
+    }
+
+    /// Calls `found` with each solid whose box reaches the one between two corners, and with its sides.
+    pub fn solids_in(&self, low: Point, high: Point, mut found: impl FnMut(&Volume, &[[f32; 4]])) {
         let mut index = 0;
         while let Some(volume) = self.volumes.get(index) {
             if (0..3).any(|i| volume.low[i] > high[i] || volume.high[i] < low[i]) {
@@ -34,14 +46,10 @@ impl Level<'_> {
                 continue;
             }
             index += 1;
-            if volume.end as usize == index
-                && let Some(hit) = sweep.against(volume, volume.sides.of(self.sides).unwrap_or_default())
-                && first.is_none_or(|first| hit.share < first.share)
-            {
-                first = Some(hit);
+            if volume.end as usize == index {
+                found(volume, volume.sides.of(self.sides).unwrap_or_default());
             }
         }
-        first
     }
 }
 
