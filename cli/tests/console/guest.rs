@@ -456,3 +456,25 @@ fn without_the_cpp_library_only_its_own_headers_ask_for_it() {
     without(&["build", "lost.cpp"]).ends(1).says(&["'lost.h' file not found"]);
     assert_eq!(without(&["run", "plain.cpp", "--headless"]).ends(0).out, "7");
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn the_read_circuits_show_the_mean_of_a_multisampled_windows_two_buffers() {
+    // The rectangle's left and top sides go through the middles of pixels, and so between their two samples.
+    let program = "#include <GL/glut.h>
+        static void draw(void) { glClear(GL_COLOR_BUFFER_BIT); glRectf(100.5, 0, 640, 147.5); glutSwapBuffers(); }
+        int main(void) {
+            glutInitDisplayMode(GLUT_DOUBLE | GLUT_MULTISAMPLE);
+            glutCreateWindow(\"\");
+            gluOrtho2D(0, 640, 0, 448);
+            glutDisplayFunc(draw);
+            glutIdleFunc(draw);
+            glutMainLoop();
+        }";
+    let folder = folder_with(&[("edges.c", program)]);
+    build_and_run(&folder, "edges.c".as_ref(), &["--flips", "4", "--screenshot", "shot.png"]);
+    let picture = folder.picture("shot.png");
+    let halves = |(x, y)| (u32::from(picture.at(x, y)[0]) + 32) / 124;
+    let places = [(99, 400), (100, 400), (101, 400), (300, 299), (300, 300), (300, 301), (639, 447)];
+    assert_eq!(places.map(halves), [0, 1, 2, 0, 1, 2, 2]);
+}

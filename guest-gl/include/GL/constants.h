@@ -911,6 +911,7 @@
 #define GLUT_GAME_MODE_DISPLAY_CHANGED 6
 
 /* GLUT: our own */
+#define GLUT_NO_DEPTH_PS2 0x10000
 #define GLUT_NTSC_PS2 0xf280
 #define GLUT_PAL_PS2 0xf281
 #define GLUT_480P_PS2 0xf282

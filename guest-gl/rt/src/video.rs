@@ -15,8 +15,16 @@ pub const HEIGHT: u32 = 448;
 static BLANKS: Shared<Option<u32>> = Shared::new(None);
 static BLANK: Condition = Condition::new();
 
-/// What is shown, and how much of the next row the second read circuit mixes in.
-static SHOWN: Shared<(DispFb, u8)> = Shared::new((DispFb::new(), 0));
+/// What the second read circuit mixes in.
+#[derive(Clone, Copy)]
+enum Mix {
+    /// So many 255ths of the row below.
+    NextRow(u8),
+    /// Half of the buffer that starts so many pages later.
+    Buffer(u32),
+}
+
+static SHOWN: Shared<(DispFb, Mix)> = Shared::new((DispFb::new(), Mix::NextRow(0)));
 
 /// A video signal. Each is [`WIDTH`] pixels wide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +57,16 @@ pub fn start(buffer: DispFb) {
 
 /// The same in any mode.
 pub fn start_in(mode: Mode, buffer: DispFb) {
+    start_with(mode, buffer, Mix::NextRow(0));
+}
+
+/// The same, but each buffer that is shown is averaged with the one that starts `pages` after it. That takes the
+/// second read circuit, so [`filter_flicker`] does nothing.
+pub fn start_mixing(mode: Mode, buffer: DispFb, pages: u32) {
+    start_with(mode, buffer, Mix::Buffer(pages));
+}
+
+fn start_with(mode: Mode, buffer: DispFb, mix: Mix) {
     const CRT_480P: u16 = 0x50;
     /// Each field reads every other line.
     const FIELD_MODE: usize = 0;
@@ -69,29 +87,42 @@ pub fn start_in(mode: Mode, buffer: DispFb) {
     let display = Display::new().with_dx(corner.0).with_dy(corner.1).with_magh(clocks_per_pixel - 1);
     let display = display.with_dw(WIDTH * clocks_per_pixel - 1);
     write_gs(Privileged::Display1, display.with_dh(mode.height() - 1));
-    write_gs(Privileged::Display2, display.with_dh(mode.height() - 2));
+    let second_rows = mode.height() - u32::from(matches!(mix, Mix::NextRow(_)));
+    write_gs(Privileged::Display2, display.with_dh(second_rows - 1));
     write_gs(Privileged::BgColor, BgColor::new());
     show(buffer);
-    filter_flicker(0);
+    set_mix(mix);
 }
 
 /// Shows another buffer. Outside the vertical blank, the picture tears.
 pub fn show(buffer: DispFb) {
-    SHOWN.with(|(shown, share)| {
+    SHOWN.with(|(shown, mix)| {
         *shown = buffer;
         write_gs(Privileged::DispFb1, buffer);
-        if *share != 0 {
-            write_gs(Privileged::DispFb2, buffer.with_dby(buffer.dby() + 1));
+        match *mix {
+            Mix::NextRow(0) => {}
+            Mix::NextRow(_) => write_gs(Privileged::DispFb2, buffer.with_dby(buffer.dby() + 1)),
+            Mix::Buffer(pages) => write_gs(Privileged::DispFb2, buffer.with_fbp(buffer.fbp() + pages)),
         }
     });
 }
 
 /// Mixes `share` 255ths of the row below into each row, so that thin lines show in both fields.
 pub fn filter_flicker(share: u8) {
+    if SHOWN.with(|(_, mix)| matches!(mix, Mix::NextRow(_))) {
+        set_mix(Mix::NextRow(share));
+    }
+}
+
+fn set_mix(mix: Mix) {
     show(SHOWN.with(|shown| {
-        shown.1 = share;
+        shown.1 = mix;
         shown.0
     }));
+    let share = match mix {
+        Mix::NextRow(share) => share,
+        Mix::Buffer(_) => u8::MAX / 2,
+    };
     let merge = PMode::new().with_en1(true).with_en2(share != 0).with_crtmd(1).with_mmod(true);
     write_gs(Privileged::PMode, merge.with_alp(u8::MAX - share));
 }

@@ -52,8 +52,6 @@ fn constant(name: GLenum) -> Option<Answer<'static>> {
         }
         // No size is better than another.
         GL_MAX_ELEMENTS_VERTICES | GL_MAX_ELEMENTS_INDICES => 1 << 16,
-        GL_SAMPLE_BUFFERS | GL_SAMPLES => 0,
-        GL_DEPTH_BITS => 24,
         GL_SUBPIXEL_BITS => 4,
         GL_RGBA_MODE | GL_POINT_SIZE_GRANULARITY | GL_LINE_WIDTH_GRANULARITY => 1,
         GL_CURRENT_INDEX | GL_CURRENT_RASTER_INDEX => 1,

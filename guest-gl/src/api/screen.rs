@@ -10,10 +10,13 @@ fn window(buffers: GLbitfield, signal: GLenum, color_bits: GLint) -> Result<Wind
     let (mode, psm) = Window::video(signal, color_bits)?;
     let has = |bit| buffers & bit != 0;
     let known = GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT | GL_ACCUM_BUFFER_BIT;
-    Error::InvalidValue.unless(!has(!known))?;
+    Error::InvalidValue.unless(!has(!(known | GLUT_MULTISAMPLE | GLUT_NO_DEPTH_PS2)))?;
     let has_stencil = has(GL_STENCIL_BUFFER_BIT);
     let has_accum = has(GL_ACCUM_BUFFER_BIT);
-    Ok(Window { mode, psm, is_double_buffered: true, has_stencil, has_accum }.fitted())
+    let has_depth = !has(GLUT_NO_DEPTH_PS2);
+    let is_multisampled = has(GLUT_MULTISAMPLE);
+    Ok(Window { mode, psm, is_double_buffered: true, has_stencil, has_accum, has_depth, is_multisampled }
+        .fitted())
 }
 
 fn open(buffers: GLbitfield, signal: GLenum, color_bits: GLint) -> bool {
@@ -36,6 +39,7 @@ pub(crate) fn swap(gl: &mut Context) -> Result {
 
 entry_points! {
     /// Takes over the screen, with two colour buffers, a depth buffer and the others that `buffers` has the bits of.
+    /// It may also have `GLUT_MULTISAMPLE` and `GLUT_NO_DEPTH_PS2`.
     /// It fails if the arguments make no sense, or if an earlier call has set the screen up otherwise.
     glOpenScreenPS2(buffers: GLbitfield, signal: GLenum, color_bits: GLint) -> GLboolean
         => open(buffers, signal, color_bits).into();

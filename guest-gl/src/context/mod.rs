@@ -21,7 +21,7 @@ use crate::geometry::{BATCH, Class, CubeMapper, Mesh, Packer, Primitive, Run, St
 use crate::memory::Named;
 use crate::picture::PixelMaps;
 use crate::render::{Count, Dirty, Inputs, Renderer, Window};
-use crate::state::{Extras, Matrices, State};
+use crate::state::{Capabilities, Extras, Matrices, State};
 use crate::texture::Textures;
 
 /// What every vertex and batch touches comes first and together, so that it does not fight over the data cache.
@@ -56,8 +56,10 @@ pub struct Context {
 
 impl Context {
     fn new(window: Window) -> Self {
+        let mut state = State::new(window.is_double_buffered, window.area());
+        state.enabled.set(Capabilities::SAMPLE_BUFFERS, window.is_multisampled);
         Self {
-            state: State::new(window.is_double_buffered, window.area()),
+            state,
             matrices: Matrices::new(),
             strips: Strips::new(BATCH),
             is_unsettled: false,

@@ -49,6 +49,8 @@ impl Request {
             is_double_buffered: has(GLUT_DOUBLE),
             has_stencil: has(GLUT_STENCIL),
             has_accum: has(GLUT_ACCUM),
+            has_depth: !has(GLUT_NO_DEPTH_PS2),
+            is_multisampled: has(GLUT_MULTISAMPLE),
         }
         .fitted()
     }
@@ -152,6 +154,7 @@ fn get(name: GLenum) -> i32 {
         GLUT_WINDOW_ALPHA_SIZE => of_gl(GL_ALPHA_BITS),
         GLUT_WINDOW_DEPTH_SIZE => of_gl(GL_DEPTH_BITS),
         GLUT_WINDOW_DOUBLEBUFFER => of_gl(GL_DOUBLEBUFFER),
+        GLUT_WINDOW_NUM_SAMPLES => of_gl(GL_SAMPLES),
         GLUT_WINDOW_RGBA => 1,
         GLUT_INIT_DISPLAY_MODE => request.mode as i32,
         GLUT_INIT_WINDOW_X => request.position[0],
@@ -159,7 +162,10 @@ fn get(name: GLenum) -> i32 {
         GLUT_INIT_WINDOW_WIDTH => request.size[0],
         GLUT_INIT_WINDOW_HEIGHT => request.size[1],
         GLUT_DISPLAY_MODE_POSSIBLE => {
-            (request.mode & !(GLUT_DOUBLE | GLUT_DEPTH | GLUT_ALPHA | GLUT_STENCIL | GLUT_ACCUM) == 0).into()
+            let buffers =
+                GLUT_DOUBLE | GLUT_DEPTH | GLUT_NO_DEPTH_PS2 | GLUT_ALPHA | GLUT_STENCIL | GLUT_ACCUM;
+            let samples = if request.window().is_multisampled { GLUT_MULTISAMPLE } else { 0 };
+            (request.mode & !(buffers | samples) == 0).into()
         }
         GLUT_WINDOW_X..=GLUT_WINDOW_CURSOR | GLUT_SCREEN_WIDTH_MM | GLUT_SCREEN_HEIGHT_MM => 0,
         _ => -1,
@@ -197,6 +203,7 @@ fn display_mode(text: impl Input<u8>) -> u32 {
             b"double" => GLUT_DOUBLE,
             b"stencil" => GLUT_STENCIL,
             b"acc" | b"acca" => GLUT_ACCUM,
+            b"samples" => GLUT_MULTISAMPLE,
             b"depth" => GLUT_DEPTH,
             b"alpha" | b"rgba" => GLUT_ALPHA,
             b"index" => GLUT_INDEX,

@@ -6,12 +6,15 @@ use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
 use super::layout::USER_DATA;
+use super::samples::Sample;
 use super::{Dirty, Inputs, PassKind, Renderer, codes};
 use crate::error::Result;
 
 impl Renderer {
     /// The first after a drawing or a change of state finds the GS as a drawing would. The next drawing sets every register anew.
     pub fn insert_packets(&mut self, inputs: &Inputs, packets: &[Qword]) -> Result {
+        // They may name buffers of their own, so they cannot be sent once for each sample.
+        self.choose_sample(Sample::default());
         if !self.gs.is_lent() || self.dirty.intersects(Dirty::TEXTURE | Dirty::FRAGMENT) {
             self.prepare_stencil_test(inputs.state)?;
             self.prepare_gs(inputs, PassKind::First)?;

@@ -6,6 +6,7 @@ use ps2_hw::gs::{PrimKind, Rgbaq, TexFunction, Uv};
 use ps2_hw::vif::{Command, VifCode};
 
 use super::gs::SUBPIXELS;
+use super::samples::Pattern;
 use super::sprites::rgbaq;
 use super::{Dirty, PassKind, Renderer, codes};
 use crate::error::Result;
@@ -29,9 +30,13 @@ pub fn ink(color: Vector) -> Rgbaq {
 }
 
 impl Renderer {
-    /// Says whether anything can be drawn.
+    /// Says whether anything is left to draw.
     #[inline(never)]
-    fn prepare_stamp(&mut self, state: &State, stamp: &Stamp) -> Result<bool> {
+    fn prepare_stamp(&mut self, state: &State, stamp: &Stamp, [x, y]: [f32; 2]) -> Result<bool> {
+        if state.has(Capabilities::SAMPLE_BUFFERS) && self.needs_each_sample() {
+            self.each_sample(Pattern::Centred, &mut |renderer| renderer.draw_stamp(state, stamp, [x, y]))?;
+            return Ok(false);
+        }
         if !self.prepare_raster(state, PassKind::Bitmap) {
             return Ok(false);
         }
@@ -59,9 +64,9 @@ impl Renderer {
         // The letters of a text all find it done.
         let is_ready = self.pass_kind == PassKind::Bitmap
             && !self.dirty.intersects(Dirty::FRAGMENT | Dirty::TEXTURE)
-            && !state.has(Capabilities::STENCIL_TEST)
+            && !state.has(Capabilities::STENCIL_TEST | Capabilities::SAMPLE_BUFFERS)
             && self.vram.is_bound(&stamp.image);
-        if !is_ready && !self.prepare_stamp(state, stamp)? {
+        if !is_ready && !self.prepare_stamp(state, stamp, origin)? {
             return Ok(());
         }
 

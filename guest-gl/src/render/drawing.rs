@@ -6,6 +6,7 @@ use ps2_hw::vif::{Command, VifCode};
 use super::blend::{Channel, Recipe, Scaling};
 use super::layout::{HAS_NO_COLOR, STAGE_LIGHTING, STAGE_LOD};
 use super::route::Program;
+use super::samples::Pattern;
 use super::stream::{Region, Stream};
 use super::{Dirty, Inputs, PassKind, Renderer, Visibility, codes, unpack_to_batch};
 use crate::error::{Error, Result};
@@ -221,6 +222,25 @@ impl Renderer {
             send(&mut renderer.stream)
         })?;
         let Some(has_drawn_inside) = has_drawn_second else { return Ok(()) };
+        self.finish_second_unit(inputs, form, visibility, has_drawn_inside, send)
+    }
+
+    /// Draws what the first unit's passes have left of the second texture.
+    #[inline(never)]
+    fn finish_second_unit(
+        &mut self,
+        inputs: &Inputs,
+        form: &Form,
+        visibility: Visibility,
+        has_drawn_inside: bool,
+        send: &mut dyn FnMut(&mut Stream) -> Result,
+    ) -> Result {
+        if inputs.state.has(Capabilities::SAMPLE_BUFFERS) && self.needs_each_sample() {
+            return self.each_sample(Pattern::for_geometry(inputs.state), &mut |renderer| {
+                renderer.prepare_gs(inputs, renderer.pass_kind)?;
+                renderer.finish_second_unit(inputs, form, visibility, has_drawn_inside, send)
+            });
+        }
         if !has_drawn_inside || visibility != Visibility::Unclipped {
             self.draw_second_unit(inputs, form, visibility, has_drawn_inside, send)?;
         }
@@ -242,7 +262,8 @@ impl Renderer {
             self.settings.class = form.class;
             self.dirty |= Dirty::SETTINGS | Dirty::TEXTURE | Dirty::FRAGMENT;
         }
-        let is_plain = !inputs.state.has(Capabilities::STENCIL_TEST) && !inputs.state.blends_in_passes();
+        let is_plain = !inputs.state.has(Capabilities::STENCIL_TEST | Capabilities::SAMPLE_BUFFERS)
+            && !inputs.state.blends_in_passes();
         if !is_plain && !self.early_passes(inputs, form, &mut draw)? {
             return Ok(());
         }
@@ -268,6 +289,12 @@ impl Renderer {
         draw: &mut dyn FnMut(&mut Self) -> Result,
     ) -> Result<bool> {
         let state = inputs.state;
+        if state.has(Capabilities::SAMPLE_BUFFERS) && self.needs_each_sample() {
+            self.each_sample(Pattern::for_geometry(state), &mut |renderer| {
+                renderer.each_pass(inputs, form, &mut *draw)
+            })?;
+            return Ok(false);
+        }
         if state.has(Capabilities::STENCIL_TEST) && !self.stencil_passes(inputs, draw)? {
             return Ok(false);
         }

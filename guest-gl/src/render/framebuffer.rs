@@ -2,8 +2,9 @@
 
 use ps2_hw::gs::*;
 
-use super::depth::DepthSense;
-use super::gs::SUBPIXELS;
+use super::depth::{DepthFormat, DepthSense};
+use super::gs::{SUBPIXELS, TEXEL_ALPHA, UNIT};
+use super::samples::Sample;
 use super::sprites::rgbaq;
 use super::stencil::{self, Mask, Values};
 use super::surface::{NARROW, Offscreen, Surface, Window};
@@ -35,6 +36,9 @@ pub struct Framebuffer {
     pub stencil_values: Values,
     /// Whether any alpha of the stencil picture may be set.
     pub has_stencil_alpha: bool,
+    /// It counts only while the surface [has samples](Self::has_samples).
+    pub sample: Sample,
+    pub is_taking_samples: bool,
 }
 
 fn first_page(image: &Image) -> u32 {
@@ -45,7 +49,8 @@ fn surface_of(window: Window) -> Surface {
     Surface {
         size: window.size(),
         psm: window.psm,
-        depth_page: Some(window.layout()[0]),
+        depth_page: window.has_depth.then_some(window.layout()[0]),
+        depth_format: window.depth_format(),
         is_texture: false,
         origin: [0; 2],
     }
@@ -68,11 +73,13 @@ impl Framebuffer {
             mask: None,
             stencil_values: Values::only(0),
             has_stencil_alpha: false,
+            sample: Sample::default(),
+            is_taking_samples: false,
         }
     }
 
     pub fn first_free_block(&self) -> u32 {
-        self.window.layout()[5] * BLOCKS_PER_PAGE
+        self.window.pages() * BLOCKS_PER_PAGE
     }
 
     pub fn displayed(&self) -> DispFb {
@@ -93,6 +100,20 @@ impl Framebuffer {
     #[inline]
     pub fn has_stencil(&self) -> bool {
         self.window.has_stencil && !self.surface.is_texture
+    }
+
+    pub fn has_samples(&self) -> bool {
+        self.window.is_multisampled && !self.surface.is_texture
+    }
+
+    /// How far the buffers of the sample that is being drawn are past those of the first.
+    fn sample_offset(&self) -> u32 {
+        if self.has_samples() && self.sample.is_second { self.window.sample_pages() } else { 0 }
+    }
+
+    #[inline]
+    pub fn encode_depth(&self, depth: f32) -> u32 {
+        self.surface.depth_format.encode(self.sense, depth)
     }
 
     pub fn stencil_page(&self) -> Option<u32> {
@@ -140,6 +161,10 @@ impl Renderer {
                     7
                 }
             }
+            GL_DEPTH_BITS if !framebuffer.window.has_depth && framebuffer.surface.depth_page.is_none() => 0,
+            GL_DEPTH_BITS => framebuffer.surface.depth_format.most().count_ones(),
+            GL_SAMPLE_BUFFERS => framebuffer.has_samples().into(),
+            GL_SAMPLES => 2 * u32::from(framebuffer.has_samples()),
             GL_STENCIL_BITS => framebuffer.stencil_page().map_or(0, |_| stencil::BITS),
             GL_ACCUM_RED_BITS..=GL_ACCUM_BLUE_BITS => framebuffer.accum_page().map_or(0, |_| 8),
             GL_DRAW_PAGE_PS2 => framebuffer.page(state.color.draw_buffer),
@@ -164,6 +189,7 @@ impl Renderer {
             size: offscreen.color.as_ref().map_or([0; 2], |image| image.size().map(u32::from)),
             psm: Psm::Ct32,
             depth_page: depth.map(|depth| first_page(&depth.pages)),
+            depth_format: DepthFormat::Wide,
             is_texture: true,
             origin: [0; 2],
         });
@@ -235,12 +261,16 @@ impl Renderer {
 
     fn set_target(&mut self, frame: Frame, writes_depth: bool, area: Rectangle) {
         let surface = self.framebuffer.surface;
-        let [left, top] = surface.buffer_corner().map(|side| side * SUBPIXELS);
+        let pages = self.framebuffer.sample_offset();
+        let shift = if self.framebuffer.has_samples() { self.framebuffer.sample.shift() } else { 0 };
+        let [left, top] = surface.buffer_corner().map(|side| (side * SUBPIXELS).wrapping_add_signed(shift));
         let area = surface.in_buffer(area);
         let columns = Scissor::new().with_x0(area.x as u16).with_x1(area.right() as u16 - 1);
-        let depth = Zbuf::new().with_zbp(surface.depth_page.unwrap_or(0)).with_psm(ZPsm::Z24);
+        let depth = Zbuf::new()
+            .with_zbp(surface.depth_page.unwrap_or(0) + pages)
+            .with_psm(surface.depth_format.zpsm());
         self.gs.reclaim();
-        self.gs.set(Reg::Frame1, frame);
+        self.gs.set(Reg::Frame1, frame.with_fbp(frame.fbp() + pages));
         self.gs.set(Reg::Zbuf1, depth.with_zmsk(!writes_depth || surface.depth_page.is_none()));
         self.gs.set(Reg::XyOffset1, XyOffset::new().with_ofx(left).with_ofy(top));
         self.gs.set(Reg::Scissor1, columns.with_y0(area.y as u16).with_y1(area.top() as u16 - 1));
@@ -248,15 +278,19 @@ impl Renderer {
 
     /// Clears every buffer, whatever the last program left there.
     pub fn wipe(&mut self) {
-        let Framebuffer { front, back, surface, sense, .. } = self.framebuffer;
+        self.cover_each_sample(Self::wipe_sample);
+        self.flush();
+    }
+
+    fn wipe_sample(&mut self) {
+        let Framebuffer { front, back, surface, .. } = self.framebuffer;
         let others = [(self.framebuffer.stencil_page(), NARROW), (self.framebuffer.accum_page(), Psm::Ct32)];
         for (page, psm) in [(Some(front), surface.psm), (Some(back), surface.psm)].into_iter().chain(others) {
             let Some(page) = page else { continue };
             self.set_plain_target(surface.frame(page, psm), surface.area());
             self.set_target(surface.frame(page, psm), true, surface.area());
-            self.cover(Prim::new(), Rgbaq::new(), sense.encode(1.0));
+            self.cover(Prim::new(), Rgbaq::new(), self.framebuffer.encode_depth(1.0));
         }
-        self.flush();
     }
 
     pub fn clear(&mut self, state: &State, buffers: GLbitfield) -> Result {
@@ -272,13 +306,12 @@ impl Renderer {
             self.set_sense(sense);
         }
         if color || depth {
-            self.set_buffers(state, if color { 0 } else { u32::MAX }, depth, area);
-            self.set_quirks(Extras::empty());
-            self.cover(
-                Prim::new(),
-                rgbaq(state.color.clear),
-                self.framebuffer.sense.encode(state.depth.clear),
-            );
+            self.cover_each_sample(|renderer| {
+                renderer.set_buffers(state, if color { 0 } else { u32::MAX }, depth, area);
+                renderer.set_quirks(Extras::empty());
+                let farthest = renderer.framebuffer.encode_depth(state.depth.clear);
+                renderer.cover(Prim::new(), rgbaq(state.color.clear), farthest);
+            });
         }
         if buffers & GL_STENCIL_BUFFER_BIT != 0 {
             self.clear_stencil(state, area);
@@ -291,17 +324,35 @@ impl Renderer {
 
     /// Makes the depth buffer run in `sense`, by subtracting it from white as if it were a picture.
     pub(super) fn turn_depth(&mut self, sense: DepthSense) {
-        let surface = self.framebuffer.surface;
-        if let Some(page) = surface.depth_page
+        if let Some(page) = self.framebuffer.surface.depth_page
             && self.set_sense(sense)
         {
-            self.gs.set(
-                Reg::Alpha1,
-                blend::of(BlendColor::Source, BlendColor::Dest, BlendAlpha::Fix, BlendColor::Zero),
-            );
-            self.set_plain_target(surface.frame(page, Psm::Z24), surface.area());
-            self.cover(Prim::new().with_abe(true), rgbaq([1.0; 4]), 0);
+            self.cover_each_sample(|renderer| renderer.invert_depths(page));
         }
+    }
+
+    #[cold]
+    fn invert_depths(&mut self, page: u32) {
+        let surface = self.framebuffer.surface;
+        let depths = surface.frame(page, surface.depth_format.psm());
+        let is_narrow = surface.depth_format == DepthFormat::Narrow;
+        self.gs.set(
+            Reg::Alpha1,
+            blend::of(BlendColor::Source, BlendColor::Dest, BlendAlpha::Fix, BlendColor::Zero),
+        );
+        self.set_plain_target(depths.with_fbmsk(if is_narrow { ALPHA_BITS } else { 0 }), surface.area());
+        self.cover(Prim::new().with_abe(true), rgbaq([1.0; 4]), 0);
+        if !is_narrow {
+            return;
+        }
+        // The top bit is an alpha, which no blend reaches. Read as a texture, a clear one can be made to stand for 1.
+        let texture =
+            [Reg::Tex0_1, Reg::Tex1_1, Reg::Clamp1].map(|register| (register, self.gs.get(register)));
+        self.set_plain_target(depths.with_fbmsk(!ALPHA_BITS), surface.area());
+        self.gs.set(Reg::TexA, TexA::new().with_ta0(UNIT));
+        self.copy(depths.with_fbp(page + self.framebuffer.sample_offset()), Prim::new(), Test::new());
+        self.gs.set(Reg::TexA, TEXEL_ALPHA);
+        texture.into_iter().for_each(|(register, value)| self.gs.set(register, value));
     }
 
     fn set_sense(&mut self, sense: DepthSense) -> bool {

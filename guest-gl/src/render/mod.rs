@@ -18,6 +18,7 @@ mod projection;
 mod queue;
 mod reading;
 mod route;
+mod samples;
 mod second_unit;
 mod sprites;
 mod stencil;
@@ -169,7 +170,12 @@ pub struct Renderer {
 impl Renderer {
     pub fn new(window: Window) -> Self {
         let framebuffer = Framebuffer::new(window);
-        guest_rt::video::start_in(window.mode, framebuffer.displayed());
+        match window.is_multisampled {
+            true => {
+                guest_rt::video::start_mixing(window.mode, framebuffer.displayed(), window.sample_pages())
+            }
+            false => guest_rt::video::start_in(window.mode, framebuffer.displayed()),
+        }
         let mut stream = Stream::new();
         let mut renderer = Self {
             dirty: Dirty::all(),

@@ -4,7 +4,7 @@ use guest_rt::dma::Qword;
 use ps2_hw::gif::{Descriptor, GifTag};
 use ps2_hw::gs::{Prim, PrimKind};
 
-use super::depth::{DEPTH_STEP, DepthSense, MOST_DEPTH};
+use super::depth::DepthSense;
 use super::gs::CENTRE;
 use super::layout::*;
 use super::route::Route;
@@ -179,9 +179,10 @@ impl Renderer {
         let lights_end = LIGHTS + LIGHT_SIZE * state.lights().count() as u16;
         let planes_end = USER_PLANES + state.clip_planes().count() as u16;
         let [near, far] = state.viewport.depth_range;
-        let (depth_slope, _) = self.framebuffer.sense.line();
+        let depth_format = self.framebuffer.surface.depth_format;
+        let (depth_slope, _) = depth_format.line(self.framebuffer.sense);
         let slope_offset = state.polygon.offset[0] * depth_slope * (far - near).abs() * 0.5 / GUARD_BAND;
-        let offset = state.polygon.offset[1] * DEPTH_STEP.copysign(depth_slope);
+        let offset = state.polygon.offset[1] * depth_format.step().copysign(depth_slope);
         let low = CENTRE - GUARD_BAND - 1.0;
         let high = CENTRE + GUARD_BAND + 1.0;
         let settings = [
@@ -192,7 +193,7 @@ impl Renderer {
             floats([pixels(state.point_size) * 0.5, pixels(state.line.width) * 0.5, slope_offset, offset]),
             self.texels(state),
             floats([low, low, 0.0, 0.0]),
-            floats([high, high, MOST_DEPTH as f32, u8::MAX.into()]),
+            floats([high, high, depth_format.most() as f32, u8::MAX.into()]),
         ];
         const { assert!(SCREEN_MAX == SETTINGS + 7) };
         self.vu1.set(&mut self.stream, SETTINGS, &settings);

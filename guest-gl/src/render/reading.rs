@@ -10,6 +10,7 @@ use ps2_hw::gs::*;
 use ps2_hw::vif::{Stat, VIF1_BASE, register};
 
 use super::Renderer;
+use super::depth::DepthFormat;
 use super::surface::NARROW;
 use crate::error::{Error, Result};
 use crate::memory;
@@ -28,18 +29,44 @@ pub enum Source {
 impl Renderer {
     /// OpenGL's depth for a word of the depth buffer.
     pub fn decode_depth(&self, word: u32) -> f32 {
-        self.framebuffer.sense.decode(word)
+        self.framebuffer.surface.depth_format.decode(self.framebuffer.sense, word)
     }
 
     /// Waits for all drawing, and calls `visit` with each row of `area` and its y. `area` is inside the surface.
+    /// A colour is the mean of its samples, and a depth is the first's.
     pub fn read(&mut self, source: Source, area: Rectangle, mut visit: impl FnMut(i32, &[u32])) -> Result {
+        let surface = self.framebuffer.surface;
+        let Source::Color(buffer) = source else {
+            let psm = if surface.depth_format == DepthFormat::Wide { Psm::Z32 } else { Psm::Z16S };
+            return self.read_buffer(
+                (surface.depth_page.ok_or(Error::InvalidOperation)?, psm),
+                area,
+                &mut visit,
+            );
+        };
+        let page = self.framebuffer.page(buffer);
+        if !self.framebuffer.has_samples() {
+            return self.read_buffer((page, surface.psm), area, &mut visit);
+        }
+        let mut colors: Vec<u32> = memory::with_capacity(area.width as usize * area.height as usize)?;
+        self.read_buffer((page, surface.psm), area, &mut |_, row| colors.extend(row))?;
+        let mut rows = colors.chunks_mut(area.width as usize);
+        self.read_buffer((page + self.window().sample_pages(), surface.psm), area, &mut |y, seconds| {
+            let row = rows.next().unwrap_or_default();
+            row.iter_mut().zip(seconds).for_each(|(first, &second)| *first = mean_of_bytes(*first, second));
+            visit(y, row);
+        })
+    }
+
+    fn read_buffer(
+        &mut self,
+        (page, psm): (u32, Psm),
+        area: Rectangle,
+        visit: &mut dyn FnMut(i32, &[u32]),
+    ) -> Result {
         const SLICE_BITS: u32 = 8 * 128;
         const CACHE_LINE: usize = 64;
         let surface = self.framebuffer.surface;
-        let (page, psm) = match source {
-            Source::Color(buffer) => (self.framebuffer.page(buffer), surface.psm),
-            Source::Depth => (surface.depth_page.ok_or(Error::InvalidOperation)?, Psm::Z32),
-        };
         // Each row is then a whole number of DMA slices.
         let alignment = (SLICE_BITS / psm.bits()) as usize;
         let place = surface.in_buffer(area);
@@ -71,12 +98,13 @@ impl Renderer {
         reverse_bus(false);
         let mut widened = [0; WIDTH as usize];
         for (mut row, index) in bytemuck::cast_slice::<_, u32>(data).chunks(pitch).zip(0..) {
-            if psm == NARROW {
+            if psm.bits() == u16::BITS {
+                let word_of = |texel| match psm {
+                    NARROW => u32::from_le_bytes(widen(texel)),
+                    _ => u16::from_le_bytes(texel).into(),
+                };
                 let texels = bytemuck::cast_slice::<_, [u8; 2]>(row);
-                widened
-                    .iter_mut()
-                    .zip(texels)
-                    .for_each(|(word, &texel)| *word = u32::from_le_bytes(widen(texel)));
+                widened.iter_mut().zip(texels).for_each(|(word, &texel)| *word = word_of(texel));
                 row = &widened;
             }
             let y = if surface.is_texture { area.y + index } else { area.top() - 1 - index };
@@ -84,6 +112,11 @@ impl Renderer {
         }
         Ok(())
     }
+}
+
+fn mean_of_bytes(a: u32, b: u32) -> u32 {
+    const ALL_BUT_LOWEST_BITS: u32 = u32::from_le_bytes([!1; 4]);
+    (a & b) + ((a ^ b) & ALL_BUT_LOWEST_BITS) / 2
 }
 
 /// Turns VIF1's FIFO and the GS's bus towards memory, or back.

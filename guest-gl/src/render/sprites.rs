@@ -6,8 +6,8 @@ use guest_rt::dma::Qword;
 use ps2_hw::gif::{Descriptor, GifTag};
 use ps2_hw::gs::*;
 
-use super::depth::MOST_DEPTH;
 use super::gs::{self, SUBPIXELS, UNIT};
+use super::samples::Pattern;
 use super::surface::Surface;
 use super::{Dirty, PassKind, Renderer, fog_factor};
 use crate::error::Result;
@@ -136,13 +136,15 @@ impl Renderer {
         } else {
             0
         };
-        let rest = Xyzf::new()
-            .with_z(self.framebuffer.sense.encode(state.raster.position[2]) & MOST_DEPTH)
-            .with_f(fog);
+        let rest = Xyzf::new().with_z(self.framebuffer.encode_depth(state.raster.position[2])).with_f(fog);
         (Prim::new().with_fge(fogged).with_abe(state.has(Capabilities::BLEND)), rest)
     }
 
     pub fn draw_picture(&mut self, state: &State, picture: &Picture) -> Result {
+        self.each_sample(Pattern::Centred, &mut |renderer| renderer.draw_tiles(state, picture))
+    }
+
+    fn draw_tiles(&mut self, state: &State, picture: &Picture) -> Result {
         if !self.prepare_raster(state, PassKind::Raster) {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use core::cell::Cell;
 use guest_rt::video::{Mode, WIDTH};
 use ps2_hw::gs::*;
 
-use super::depth::DepthSense;
+use super::depth::{DepthFormat, DepthSense};
 use super::gs::{CENTRE, SUBPIXELS};
 use crate::error::{Error, Result};
 use crate::math::Matrix;
@@ -24,6 +24,8 @@ pub struct Window {
     pub is_double_buffered: bool,
     pub has_stencil: bool,
     pub has_accum: bool,
+    pub has_depth: bool,
+    pub is_multisampled: bool,
 }
 
 impl Window {
@@ -33,6 +35,8 @@ impl Window {
         is_double_buffered: true,
         has_stencil: false,
         has_accum: false,
+        has_depth: true,
+        is_multisampled: false,
     };
 
     /// The mode and the colour buffers' format that a program asks for by name.
@@ -58,10 +62,24 @@ impl Window {
         Rectangle::of_size(self.size())
     }
 
+    /// Two depth buffers of 24 bits would leave no room for textures.
+    pub fn depth_format(self) -> DepthFormat {
+        if self.is_multisampled { DepthFormat::Narrow } else { DepthFormat::Wide }
+    }
+
+    /// Of one sample's buffers. Those of the second follow them.
+    pub fn sample_pages(self) -> u32 {
+        self.layout()[5]
+    }
+
+    pub fn pages(self) -> u32 {
+        self.sample_pages() << u32::from(self.is_multisampled)
+    }
+
     /// The first pages of the depth, front, back, stencil and accumulation buffers, and the page after them.
     pub fn layout(self) -> [u32; 6] {
         let buffers = [
-            (true, Psm::Z24),
+            (self.has_depth, self.depth_format().psm()),
             (true, self.psm),
             (self.is_double_buffered, self.psm),
             (self.has_stencil, NARROW),
@@ -77,10 +95,12 @@ impl Window {
     }
 
     /// The nearest that leaves some room for textures: with 16-bit colours, and then without an accumulation buffer.
-    pub fn fitted(self) -> Self {
+    /// A window with that or a stencil buffer is not multisampled.
+    pub fn fitted(mut self) -> Self {
         const LEAST_FREE_PAGES: u32 = 16;
+        self.is_multisampled &= !self.has_stencil && !self.has_accum;
         let narrow = Self { psm: NARROW, ..self };
-        let fits = |window: &Self| window.layout()[5] + LEAST_FREE_PAGES <= VRAM_PAGES;
+        let fits = |window: &Self| window.pages() + LEAST_FREE_PAGES <= VRAM_PAGES;
         [self, narrow].into_iter().find(fits).unwrap_or(Self { has_accum: false, ..narrow })
     }
 }
@@ -105,6 +125,7 @@ pub struct Surface {
     pub size: [u32; 2],
     pub psm: Psm,
     pub depth_page: Option<u32>,
+    pub depth_format: DepthFormat,
     /// A texture's first row is its bottom. The screen's is its top.
     pub is_texture: bool,
     /// Its first column and row in the buffers, which it shares if it is a sub-window.
@@ -157,7 +178,7 @@ impl Surface {
         let shift = 0.5 / f32::from(SUBPIXELS) - 0.5;
         let [left, first_row] = self.corner().map(f32::from);
         let bottom = first_row + if self.is_texture { 0.0 } else { self.size[1] as f32 };
-        let (slope, nearest) = sense.line();
+        let (slope, nearest) = self.depth_format.line(sense);
         Matrix::scale_and_shift([1.0, self.direction(), slope], [left + shift, bottom + shift, nearest])
     }
 }

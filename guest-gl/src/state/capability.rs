@@ -37,6 +37,8 @@ bitflags! {
         const COLOR_LOGIC_OP = 1 << 41;
         const MAP1 = 0x1ff << 42;
         const MAP2 = 0x1ff << 51;
+        /// No switch: the window is multisampled. Here, a drawing tests it in the same word as the stencil test.
+        const SAMPLE_BUFFERS = 1 << 60;
     }
 }
 

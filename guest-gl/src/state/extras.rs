@@ -22,7 +22,6 @@ bitflags! {
         const RESCALE_NORMAL = 1 << 11;
         /// `glLightModel` sets this one.
         const SEPARATE_SPECULAR = 1 << 12;
-        /// There are no sample buffers, so it does nothing.
         const MULTISAMPLE = 1 << 13;
         const VERTEX_PROGRAM = 1 << 14;
     }
