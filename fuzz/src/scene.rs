@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use scene_format::animation::{Motion, Play, Property, joint_matrix, morph_weight};
 use scene_format::level::Level;
-use scene_format::{Common, Error, Piece, Quadword, hexagons};
+use scene_format::{Common, Error, Mipmaps, Piece, Quadword, hexagons};
 use scene_pack::Notes;
 use scene_pack::quake::{self, Assets, MapBuilder};
 
@@ -26,7 +26,13 @@ pub fn load(file: &[u8]) -> Result<(), Error> {
         level.sweep(low, high, [16.0; 3]);
         _ = level.textures.iter().flat_map(|texture| level.mipmaps_of(texture)).flatten().count();
     }
-    for entry in common.pieces {
+    for (number, entry) in common.pieces.iter().enumerate() {
+        let streamed = common.atlases_streamed_with(number);
+        for (_, atlas) in common.atlases.iter().enumerate().filter(|&(index, _)| streamed.contains(index)) {
+            let texels =
+                block(atlas.first_texel as usize, atlas.texel_bytes().expect("it was checked") as usize)?;
+            assert!(Mipmaps::streamed(atlas, &texels).is_some());
+        }
         let block = block(entry.offset as usize, entry.bytes as usize)?;
         let piece = Piece::find(&block)?;
         piece.check(common.header)?;

@@ -21,13 +21,15 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let notes = &mut Notes::new();
     // An OBJ file is its own library of materials.
     let read = |_: &std::path::Path| Ok(file.to_vec());
+    let sorted = [0, 2].contains(&(file.len() % 16));
     let imported = match options.cut {
-        Cut::Whole => scene_pack::import_animated(name.as_ref(), file, &read, notes),
+        Cut::Whole if !sorted => scene_pack::import_animated(name.as_ref(), file, &read, notes),
         _ => scene_pack::import(name.as_ref(), file, &read, notes).map(|model| (model, Default::default())),
     };
     let Ok((model, motion)) = imported else { return };
     let mut extras = Extras::default();
     extras.mipmaps = true;
+    extras.sorted = sorted;
     extras.motion = motion;
     if let Ok(packed) = scene_pack::pack_with(model, &options, &extras, notes) {
         load(&packed).expect("what is packed loads");

@@ -94,11 +94,20 @@ impl<'a> Common<'a> {
                 && self.materials.len() <= MOST_MATERIALS
                 && self.atlases.len() <= MOST_MATERIALS
         })?;
+        self.section::<u8>(Section::SORTED, "sorting")?;
+        let uses = self.section::<u8>(Section::ATLASES_OF_PIECES, "pieces' atlases")?;
+        if ![0, self.pieces.len() * self.atlases.len().div_ceil(8)].contains(&uses.len()) {
+            return Err(Error::Table("pieces' atlases"));
+        }
         each(self.atlases, ("atlas", "has a bad size or place"), |_, atlas| {
             atlas.side.is_power_of_two()
                 && (16..=512).contains(&atlas.side)
                 && (atlas.first_texel as usize).is_multiple_of(size_of::<Quadword>())
-                && self.mipmaps_of(atlas).is_some()
+                && if uses.is_empty() {
+                    self.mipmaps_of(atlas).is_some()
+                } else {
+                    atlas.texel_bytes().is_some()
+                }
         })?;
         self.section::<f32>(Section::DENSITIES, "densities")?;
         if let Some(level) = Level::find(self)? {
@@ -121,9 +130,21 @@ impl<'a> Common<'a> {
         each(self.joints, ("joint", "comes before its parent"), |index, joint| {
             joint.parent == NONE || usize::from(joint.parent) < index
         })?;
-        let ends_inside =
-            |piece: &PieceEntry| u64::from(piece.offset) + u64::from(piece.bytes) <= file_bytes as u64;
-        self.pieces.iter().all(ends_inside).then_some(()).ok_or(Error::CutShort)
+        let is_inside = |offset: u32, bytes: u32| u64::from(offset) + u64::from(bytes) <= file_bytes as u64;
+        let has_texels =
+            |atlas: &Atlas| uses.is_empty() || is_inside(atlas.first_texel, atlas.texel_bytes().unwrap_or(0));
+        let has_pieces = self.pieces.iter().all(|piece| is_inside(piece.offset, piece.bytes));
+        (has_pieces && self.atlases.iter().all(has_texels)).then_some(()).ok_or(Error::CutShort)
+    }
+
+    pub fn is_sorted(&self) -> bool {
+        self.sections.iter().any(|section| section.kind == Section::SORTED)
+    }
+
+    /// The atlases whose texels are to be read with a piece. There are none if all are in the common block.
+    pub fn atlases_streamed_with(&self, piece: usize) -> Set<'a> {
+        let uses: &[u8] = self.section(Section::ATLASES_OF_PIECES, "pieces' atlases").unwrap_or_default();
+        Set(uses.chunks(self.atlases.len().div_ceil(8).max(1)).nth(piece).unwrap_or_default())
     }
 
     pub fn texels_of(&self, atlas: &Atlas) -> &'a [u8] {
@@ -131,7 +152,7 @@ impl<'a> Common<'a> {
         run.of(self.texels).unwrap_or_default()
     }
 
-    /// Its full-size indices, and then each smaller level's. `None` if they are not all in the file.
+    /// Its full-size indices, and then each smaller level's. `None` if they are not all in the common block.
     pub fn mipmaps_of(&self, atlas: &Atlas) -> Option<Mipmaps<'a>> {
         let smaller_levels = if self.header.version == FIRST_VERSION { 0 } else { atlas.reserved[0] };
         Mipmaps::find(self.texels, atlas.first_texel, [atlas.side; 2], smaller_levels)

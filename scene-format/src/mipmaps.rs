@@ -1,6 +1,6 @@
 //! The levels of a texture, which lie one after another among the texels.
 
-use crate::Quadword;
+use crate::{Atlas, Quadword};
 
 /// Gives each level's width and height, and its indices, from the largest level on.
 #[derive(Clone)]
@@ -16,15 +16,30 @@ impl<'a> Mipmaps<'a> {
 
     /// `None` unless each level has a size that is allowed, and lies inside `texels`.
     pub(crate) fn find(texels: &'a [u8], first: u32, size: [u32; 2], smaller_levels: u32) -> Option<Self> {
+        let bytes = Self::bytes(size, smaller_levels)?;
+        let rest = texels.get(first as usize..)?.get(..bytes as usize)?;
+        (first as usize).is_multiple_of(size_of::<Quadword>()).then_some(Self { size, rest })
+    }
+
+    /// Those of an atlas that streams, once they have been read into `block`.
+    pub fn streamed(atlas: &Atlas, block: &'a [Quadword]) -> Option<Self> {
+        Self::find(bytemuck::cast_slice(block), 0, [atlas.side; 2], atlas.reserved[0])
+    }
+
+    fn bytes(size: [u32; 2], smaller_levels: u32) -> Option<u32> {
         let is_allowed = |side: u32| {
             let last_side = side.checked_shr(smaller_levels).unwrap_or(0);
             side.is_power_of_two() && side <= Self::LARGEST_SIDE && last_side >= Self::SMALLEST_SIDE
         };
-        if !size.into_iter().all(is_allowed) || !(first as usize).is_multiple_of(size_of::<Quadword>()) {
-            return None;
-        }
-        let bytes: u32 = (0..=smaller_levels).map(|level| (size[0] >> level) * (size[1] >> level)).sum();
-        Some(Self { size, rest: texels.get(first as usize..)?.get(..bytes as usize)? })
+        let sum = || (0..=smaller_levels).map(|level| (size[0] >> level) * (size[1] >> level)).sum();
+        size.into_iter().all(is_allowed).then(sum)
+    }
+}
+
+impl Atlas {
+    /// Of all its levels, from version 2. `None` if one has a size that is not allowed.
+    pub fn texel_bytes(&self) -> Option<u32> {
+        Mipmaps::bytes([self.side; 2], self.reserved[0])
     }
 }
 

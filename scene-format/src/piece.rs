@@ -37,13 +37,14 @@ impl<'a> Piece<'a> {
         for (count, name) in [(self.normals.len(), "normals"), (self.influences.len(), "influences")] {
             [0, self.vertices.len()].contains(&count).then_some(()).ok_or(Error::Table(name))?;
         }
-        if self.check_tree(0, 0)? != self.nodes.len() {
+        let deepest = if scene.version == FIRST_VERSION { DEEPEST_TREE } else { DEEPEST_SORTED_TREE };
+        if self.check_tree(0, deepest + 1)? != self.nodes.len() {
             return Err(Error::Table("nodes"));
         }
         let mut meshes = Sequence::within(self.meshes.len());
         let mut indices = Sequence::within(self.indices.len());
         each(self.nodes, ("node", "has meshes that are out of place"), |_, node| {
-            !node.is_leaf() || meshes.take(node.meshes)
+            (!node.is_leaf() && node.meshes.count == 0) || meshes.take(node.meshes)
         })?;
         each(self.meshes, ("mesh", "names a vertex or a material that is not there"), |_, mesh| {
             let vertices = self.vertices.len().saturating_sub(mesh.first_vertex as usize);
@@ -68,17 +69,17 @@ impl<'a> Piece<'a> {
         })
     }
 
-    /// Returns the node after the tree at `index`.
-    fn check_tree(&self, index: usize, depth: usize) -> Result<usize, Error> {
+    /// Returns the node after the tree at `index`, which may have so many `levels`.
+    fn check_tree(&self, index: usize, levels: usize) -> Result<usize, Error> {
         let fault = Error::Record("node", index, "is not part of a tree");
-        let node = self.nodes.get(index).filter(|_| depth <= DEEPEST_TREE).ok_or(fault)?;
+        let node = self.nodes.get(index).filter(|_| levels > 0).ok_or(fault)?;
         if node.is_leaf() {
             return Ok(index + 1);
         }
-        if self.check_tree(index + 1, depth + 1)? != node.back as usize {
+        if self.check_tree(index + 1, levels - 1)? != node.back as usize {
             return Err(fault);
         }
-        self.check_tree(node.back as usize, depth + 1)
+        self.check_tree(node.back as usize, levels - 1)
     }
 
     pub fn meshes_of(&self, node: &Node) -> &'a [Mesh] {

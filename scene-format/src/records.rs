@@ -17,6 +17,8 @@ pub const NONE: u16 = u16::MAX;
 pub const JOINTS_A_MESH: usize = 32;
 pub const MOST_MATERIALS: usize = 1024;
 pub const DEEPEST_TREE: usize = 40;
+/// A sorted scene's has a plane for each face.
+pub const DEEPEST_SORTED_TREE: usize = 128;
 /// A stretch of rail, which has one set of nodes and one of atlases, is this many steps from point to point.
 pub const STEPS_A_STRETCH: usize = 8;
 
@@ -133,7 +135,7 @@ records! {
         pub sphere: [f32; 4],
         /// The child behind the plane; the one in front is the next node. A leaf has 0.
         pub back: u32,
-        /// A leaf's, in order of material.
+        /// In order of material. Unless the scene is [sorted](Section::SORTED), only a leaf has any.
         pub meshes: Run,
     }
 
@@ -177,6 +179,11 @@ bitflags::bitflags! {
 impl Section {
     /// An `f32` for each material: how many of its texels there are to a unit of length.
     pub const DENSITIES: [u8; 4] = *b"dens";
+    /// Bytes: for each piece, a bit for each atlas that it uses. With these, the atlases' texels stream with the pieces.
+    /// They are not in the common block, and each one's first texel counts from the start of the file.
+    pub const ATLASES_OF_PIECES: [u8; 4] = *b"uses";
+    /// One byte. Every mesh lies in the plane of its node, so the tree gives the whole order from back to front.
+    pub const SORTED: [u8; 4] = *b"sort";
 }
 
 impl Run {

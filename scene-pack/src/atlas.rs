@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
+use scene_format::hexagons::{Cell, nearest_three};
 use scene_format::{Atlas, MOST_MATERIALS, Material, Mipmaps, NONE, Style};
 
 use crate::texels::{self, Density, fit, mean};
-use crate::{Image, Model};
+use crate::{Cut, Image, Model, Options};
 
 const SMALLEST_IMAGE: u32 = 8;
 
@@ -38,7 +39,8 @@ impl Sheet {
 }
 
 /// Also renumbers the triangles' materials.
-pub fn gather(model: &mut Model, side: u32, has_mipmaps: bool) -> Result<Textures> {
+pub fn gather(model: &mut Model, options: &Options, has_mipmaps: bool) -> Result<Textures> {
+    let side = options.texture_size;
     let used: BTreeSet<_> = model.triangles.iter().map(|triangle| triangle.material as usize).collect();
     let images: BTreeSet<_> = used.iter().filter_map(|&material| model.materials[material].image).collect();
     ensure!(
@@ -48,7 +50,8 @@ pub fn gather(model: &mut Model, side: u32, has_mipmaps: bool) -> Result<Texture
     );
     let mut images: Vec<_> =
         images.into_iter().map(|index| (index, fit(&model.images[index], SMALLEST_IMAGE, side))).collect();
-    images.sort_by_key(|(_, image)| std::cmp::Reverse(image.texels.len()));
+    let homes = homes(model, &options.cut);
+    images.sort_by_key(|(index, image)| (std::cmp::Reverse(image.texels.len()), homes.get(index).copied()));
 
     let mut sheets = Vec::<Sheet>::new();
     let mut places = BTreeMap::new();
@@ -91,6 +94,20 @@ pub fn gather(model: &mut Model, side: u32, has_mipmaps: bool) -> Result<Texture
         Textures { materials: keys.into_iter().map(material).collect(), ..Textures::default() };
     sheets.iter().for_each(|sheet| textures.add(sheet, has_mipmaps));
     Ok(textures)
+}
+
+/// For each image, the hexagon of its first triangle. Images of one hexagon should share an atlas, since that is what
+/// streams.
+fn homes(model: &Model, cut: &Cut) -> HashMap<usize, Cell> {
+    let mut homes = HashMap::default();
+    let &Cut::Hexagons(radius) = cut else { return homes };
+    for triangle in &model.triangles {
+        if let Some(image) = model.materials[triangle.material as usize].image {
+            let corner = || triangle.positions(&model.vertices)[0].into();
+            homes.entry(image).or_insert_with(|| nearest_three(radius, corner())[0]);
+        }
+    }
+    homes
 }
 
 impl Textures {

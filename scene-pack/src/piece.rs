@@ -16,6 +16,8 @@ const FINEST_TEXTURE_STEP: f32 = 1.0 / 4096.0;
 pub struct Written {
     pub bytes: Vec<u8>,
     pub triangles: u32,
+    /// Of each mesh.
+    pub materials: Vec<u16>,
     pub morphed: Vec<MorphedMesh>,
 }
 
@@ -35,6 +37,16 @@ pub struct Source<'a> {
     pub materials: &'a [format::Material],
     pub has_normals: bool,
     pub step: f32,
+    pub layout: Layout,
+}
+
+/// Of a piece's vertices.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// Each is stored once for a mesh. The library gathers them into batches.
+    Shared,
+    /// In the order of the strips, so that the indices count up and DMA reads them where they lie.
+    InStrips,
 }
 
 /// Triangles that move in different ways go in different meshes, so that the library can cull those that are still.
@@ -73,7 +85,8 @@ pub fn write(source: Source, tree: &Tree, origin: Vec3) -> Written {
         palettes: block.table(&writer.palettes),
     };
     let triangles = writer.meshes.iter().map(|mesh| u32::from(mesh.triangles)).sum();
-    Written { bytes: block.finish(&header), triangles, morphed: writer.morphed }
+    let materials = writer.meshes.iter().map(|mesh| mesh.material).collect();
+    Written { bytes: block.finish(&header), triangles, materials, morphed: writer.morphed }
 }
 
 impl Source<'_> {
@@ -177,6 +190,13 @@ impl Writer<'_> {
         if corners.is_empty() {
             return;
         }
+        let mut indices = strips::join(&corners);
+        if self.source.layout == Layout::InStrips {
+            vertices = unroll(&vertices, &mut indices);
+            // Any mesh may start the arrays anew, and DMA needs each to start on a quadword. Normals are the shortest.
+            const NORMALS_A_QUADWORD: usize = size_of::<format::Quadword>() / size_of::<[i8; 4]>();
+            self.vertices.resize(self.vertices.len().next_multiple_of(NORMALS_A_QUADWORD), Rounded::zeroed());
+        }
         // Meshes share a first vertex for as long as 16 bits reach, which spares the library setting its arrays.
         let own = append(&mut self.vertices, vertices).first;
         let shared = self.meshes.last().map_or(0, |last| last.first_vertex);
@@ -187,7 +207,7 @@ impl Writer<'_> {
         }
         let moved = |index| if index == RESTART { index } else { index + (own - first_vertex) as u16 };
         self.meshes.push(Mesh {
-            indices: append(&mut self.indices, strips::join(&corners).into_iter().map(moved)),
+            indices: append(&mut self.indices, indices.into_iter().map(moved)),
             first_vertex,
             palette: append(&mut self.palettes, palette.iter().copied()),
             texture_step,
@@ -221,4 +241,14 @@ impl Writer<'_> {
         }
         rounded
     }
+}
+
+/// A vertex for each index, which then counts up.
+fn unroll(vertices: &[Rounded], indices: &mut [u16]) -> Vec<Rounded> {
+    let mut unrolled = Vec::new();
+    for index in indices.iter_mut().filter(|index| **index != RESTART) {
+        unrolled.push(vertices[usize::from(*index)]);
+        *index = unrolled.len() as u16 - 1;
+    }
+    unrolled
 }

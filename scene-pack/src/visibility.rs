@@ -50,7 +50,7 @@ pub fn along(rail: &Rail, tree: &Tree, vertices: &[Vertex], textures: &Textures)
     sets
 }
 
-fn bits(flags: &[bool]) -> impl Iterator<Item = u8> {
+pub fn bits(flags: &[bool]) -> impl Iterator<Item = u8> {
     flags.chunks(8).map(|eight| eight.iter().rev().fold(0, |byte, &flag| byte << 1 | u8::from(flag)))
 }
 

@@ -1,9 +1,11 @@
 //! Packs models whose geometry is known, and reads them back.
 
+use std::f32::consts::TAU;
+use std::mem::offset_of;
 use std::path::Path;
 
-use glam::{Vec3, Vec3Swizzles, vec3};
-use scene_format::{Common, Error, Piece, Quadword, RESTART, hexagons};
+use glam::{Mat3, Quat, Vec3, Vec3Swizzles, vec3};
+use scene_format::{Atlas, Common, Error, Piece, Quadword, RESTART, Section, hexagons};
 use scene_pack::{Cut, Extras, Notes, Options, Rail};
 
 fn pack_text(name: &str, text: &str, cut: Cut) -> anyhow::Result<Vec<u8>> {
@@ -128,6 +130,75 @@ fn hexagons_share_out_the_area_and_each_keeps_within_its_radius() {
 }
 
 #[test]
+fn a_sorted_tree_puts_the_nearest_triangle_on_every_line_of_sight_last() {
+    // A bumpy ball, with a sheet through it.
+    let ball = sheet(24, |u, v| {
+        let turn = Quat::from_rotation_y(u * TAU / 24.0) * Quat::from_rotation_z(v * TAU / 48.0);
+        turn * Vec3::Y * (5.0 + (u * TAU / 8.0).sin() * (v * TAU / 48.0).sin())
+    });
+    let text = ball + &sheet(2, |x, z| vec3(8.0 * x - 8.0, x + z - 2.0, 8.0 * z - 8.0));
+    let notes = &mut Notes::new();
+    let model =
+        scene_pack::import(Path::new("a.obj"), text.as_bytes(), &|_| anyhow::bail!("no such file"), notes)
+            .unwrap();
+    let mut extras = Extras::default();
+    extras.sorted = true;
+    let file = quadwords(&scene_pack::pack_with(model, &Options::default(), &extras, notes).unwrap());
+    let (common, pieces) = read(&file).unwrap();
+    assert!(common.is_sorted() && common.header.triangles < 3 * 24 * 24 * 2, "{}", common.header.triangles);
+
+    fn from_the_back(common: &Common, piece: &Piece, index: usize, eye: Vec3) -> Vec<[Vec3; 3]> {
+        if piece.nodes[index].is_leaf() {
+            return Vec::new();
+        }
+        let sides = piece.nodes[index].children_from(index, piece.place_of(common, eye.into()));
+        let [near, far] = sides.map(|side| from_the_back(common, piece, side, eye));
+        [far, triangles(common, piece, index), near].concat()
+    }
+    for eye in [vec3(9.0, 4.0, 1.0), vec3(-3.0, -8.0, 6.0), vec3(0.5, 1.5, 0.2)] {
+        let order = from_the_back(&common, &pieces[0], 0, eye);
+        for n in 0..200 {
+            let sight = (vec3(0.37, 0.59, 0.83) * n as f32).fract() * 6.0 - 3.0 - eye;
+            let distance = |&[a, b, c]: &[Vec3; 3]| {
+                let weights = Mat3::from_cols(a - eye, b - eye, c - eye).inverse() * sight;
+                (weights.is_finite() && weights.min_element() > 0.0)
+                    .then(|| sight.length() / weights.element_sum())
+            };
+            let distances = Vec::from_iter(order.iter().filter_map(distance));
+            assert!(!distances.is_empty() && distances.is_sorted_by(|a, b| a + 0.01 > *b), "{distances:?}");
+        }
+    }
+}
+
+#[test]
+fn a_damaged_table_of_the_hexagons_atlases_is_refused() {
+    use scene_pack::{Image, Material, Model, Triangle, Vertex};
+    let model = Model {
+        vertices: [Vec3::ZERO, Vec3::Z, Vec3::X]
+            .map(|position| Vertex { position, ..Vertex::default() })
+            .into(),
+        triangles: vec![Triangle { corners: [0, 1, 2], material: 0 }],
+        materials: vec![Material { image: Some(0), ..Material::PLAIN }],
+        images: vec![Image { size: [16; 2], texels: vec![[9; 4]; 256] }],
+        ..Model::default()
+    };
+    let options = Options { cut: Cut::Hexagons(9.0), ..Options::default() };
+    let file = scene_pack::pack(model, &options, &mut Notes::new()).unwrap();
+    let whole = quadwords(&file);
+    let (common, _) = read(&whole).unwrap();
+    assert!(common.header.texels.count == 0 && common.atlases_streamed_with(0).contains(0));
+    let damaged = |place: usize| {
+        let mut copy = file.clone();
+        copy[place] += 1;
+        read(&quadwords(&copy)).err()
+    };
+    let section = file.array_windows().position(|kind| *kind == Section::ATLASES_OF_PIECES).unwrap();
+    assert_eq!(damaged(section + offset_of!(Section, table.count)), Some(Error::Table("pieces' atlases")));
+    let first_texel = common.header.atlases.offset as usize + offset_of!(Atlas, first_texel);
+    assert_eq!(damaged(first_texel + 2), Some(Error::CutShort));
+}
+
+#[test]
 fn the_three_cells_are_the_nearest_in_order() {
     for point in (0..2000).map(|n| vec3((n % 47) as f32 * 0.731 - 17.0, 0.0, (n / 47) as f32 * 0.677 - 14.0))
     {
@@ -210,7 +281,7 @@ fn an_atlas_has_mipmaps_that_average_it_and_a_density_for_each_material() {
     for (_, indices) in &levels[1..] {
         assert!(indices.iter().all(|&index| atlas.palette[usize::from(index)] == [100, 0, 50, 128]));
     }
-    assert_eq!(common.section::<f32>(scene_format::Section::DENSITIES, "densities"), Ok(&[64.0 / 8.0][..]));
+    assert_eq!(common.section::<f32>(Section::DENSITIES, "densities"), Ok(&[64.0 / 8.0][..]));
 }
 
 #[test]

@@ -49,6 +49,9 @@ pub struct Args {
     /// Leave out animations and morph targets, and keep the pose that the file has
     #[arg(long)]
     no_animations: bool,
+    /// Cut it so that it is drawn from back to front, and needs no depth buffer
+    #[arg(long, conflicts_with = "rail")]
+    sorted: bool,
 }
 
 fn radius(text: &str) -> Result<f32, &'static str> {
@@ -100,10 +103,11 @@ fn read_input(args: &Args) -> Result<Input> {
             || args.rail.is_some()
             || args.normals
             || args.no_mipmaps
-            || args.no_animations;
+            || args.no_animations
+            || args.sorted;
         ensure!(
             !has_model_option,
-            "--hexagons, --rail, --normals, --no-mipmaps and --no-animations are for models, not for maps"
+            "--hexagons, --rail, --sorted, --normals, --no-mipmaps and --no-animations are for models, not for maps"
         );
     } else {
         ensure!(args.assets.is_empty(), "--assets is for Quake 3 maps; a model names its own files");
@@ -113,6 +117,8 @@ fn read_input(args: &Args) -> Result<Input> {
 
 fn pack(args: &Args, input: &mut Input, cut: Option<Cut>, notes: &mut Notes) -> Result<Output> {
     let options = |cut| Options { cut, texture_size: args.texture_size, normals: args.normals };
+    let mut extras = Extras::default();
+    extras.sorted = args.sorted;
     let file = match input {
         Input::Map(map, assets) => {
             let level = quake::pack(map, assets, args.texture_size, notes)?;
@@ -121,12 +127,11 @@ fn pack(args: &Args, input: &mut Input, cut: Option<Cut>, notes: &mut Notes) -> 
         Input::GeneratedModel(generate) => {
             // As the demo gets it, which is with no mipmaps.
             let (model, own) = generate();
-            scene_pack::pack(model, &options(cut.unwrap_or(own.cut)), notes)?
+            scene_pack::pack_with(model, &options(cut.unwrap_or(own.cut)), &extras, notes)?
         }
         Input::Model(source) => {
-            let mut extras = Extras::default();
             extras.mipmaps = !args.no_mipmaps;
-            let model = if cut.is_some() || args.no_animations {
+            let model = if cut.is_some() || args.sorted || args.no_animations {
                 scene_pack::import(&args.model, source, &read_named, notes)?
             } else {
                 let (model, motion) = scene_pack::import_animated(&args.model, source, &read_named, notes)?;

@@ -1,8 +1,10 @@
 //! `xgkick pack`, the loader, and the demos of scenes and cloth.
 
 use base64::Engine;
+use glam::{Quat, Vec3, vec3};
 use serde_json::{Value, json};
 
+use crate::guest::{root, wrong_share};
 use crate::test_dir::{Run, TestDir};
 
 const QUARTERS: [[u8; 3]; 4] = [[250, 10, 10], [10, 250, 10], [10, 10, 250], [250, 250, 10]];
@@ -13,12 +15,16 @@ fn uri(bytes: &[u8]) -> String {
 }
 
 fn png(texel: impl Fn(usize, usize) -> [u8; 3]) -> String {
-    let pixels: Vec<_> = (0..32 * 32).flat_map(|index| texel(index % 32, index / 32)).collect();
+    uri(&png_file(32, texel))
+}
+
+fn png_file(side: usize, texel: impl Fn(usize, usize) -> [u8; 3]) -> Vec<u8> {
+    let pixels: Vec<_> = (0..side * side).flat_map(|index| texel(index % side, index / side)).collect();
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 32, 32);
+    let mut encoder = png::Encoder::new(&mut bytes, side as u32, side as u32);
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
-    uri(&bytes)
+    bytes
 }
 
 /// Unlit squares of side 2, facing +z. Material 0 is grey, 1 has `QUARTERS` twice each way, and 2 and 3 are
@@ -148,6 +154,85 @@ fn c_stacks_crates_and_drops_a_rag_doll_on_packed_scenes() {
     dir.write("physics.c", include_str!("../../../tests/scenes/physics.c"));
     let run = dir.xgkick("run physics.c --host-dir . --headless --check --timeout 30").ends(0);
     assert_eq!(run.out, include_str!("../../../tests/scenes/physics.txt"));
+}
+
+/// OBJ for a parallelogram of one colour.
+fn panel(centre: Vec3, [right, up]: [Vec3; 2], color: Vec3) -> String {
+    let vertex = |corner: Vec3| {
+        format!("v {} {} {} {} {} {}\n", corner.x, corner.y, corner.z, color.x, color.y, color.z)
+    };
+    let corners = [-right - up, right - up, right + up, up - right];
+    corners.map(|corner| vertex(centre + corner)).concat() + "f -4/1 -3/1 -2/1 -1/1\n"
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_sorted_scene_and_its_objects_look_the_same_without_a_depth_buffer() {
+    /// Three hexagons of radius 20 meet here.
+    const MIDDLE: Vec3 = vec3(0.0, 0.0, 20.0);
+    let floor = panel(MIDDLE, [Vec3::Z * 5.0, Vec3::X * 5.0], Vec3::splat(0.4));
+    let crossing = (0..14).map(|n| {
+        let n = n as f32;
+        let turn = Quat::from_rotation_y(2.4 * n) * Quat::from_rotation_x(0.5 * n);
+        let color = (vec3(0.37, 0.59, 0.83) * (n + 1.0)).fract();
+        panel(
+            MIDDLE + Vec3::Y * 1.5 + turn * Vec3::X * 0.25 * n,
+            [turn * Vec3::X * 1.5, turn * Vec3::Y],
+            color,
+        )
+    });
+    let dir = TestDir::new();
+    dir.write("heap.obj", format!("vt 0 0\n{floor}{}", crossing.collect::<String>()));
+    dir.xgkick_with(&["build", root("tests/scenes/sorted.c").to_str().unwrap(), "-o", "sorted.elf"]).ends(0);
+    let picture = |options: &str, argument: &str, report: &str| {
+        dir.xgkick(&format!("pack heap.obj -o heap.xgs{options}")).ends(0);
+        let run =
+            "run sorted.elf --host-dir . --headless --check --timeout 20 --screenshot shot.png -- heap.xgs";
+        dir.xgkick(&format!("{run}{argument}")).ends(0).says(&[report, "clip plane 0, no error"]);
+        dir.picture("shot.png")
+    };
+    let reference = picture("", "", "24 bits of depth, 92 free pages");
+    let wrong =
+        |options| wrong_share(&picture(options, " flat", "0 bits of depth, 232 free pages"), &reference);
+    assert!(wrong("") > 0.05, "the test would show nothing");
+    for options in [" --sorted", " --sorted --hexagons 20"] {
+        let share = wrong(options);
+        assert!(share < 0.002, "{options}: {share}");
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn hexagons_bring_their_textures_and_are_drawn_where_they_lie() {
+    let dir = TestDir::new();
+    let mut plates = String::from("mtllib plates.mtl\nvt 0.5 0.5\n");
+    let mut materials = String::new();
+    for n in 0..12 {
+        dir.write(&format!("{n}.png"), png_file(256, |_, _| [20 * (n + 1), 0, 0]));
+        materials += &format!("newmtl m{n}\nKe 1 1 1\nmap_Kd {n}.png\n");
+        plates +=
+            &format!("usemtl m{n}\n{}", panel(Vec3::X * 17.32 * f32::from(n), [Vec3::Z, Vec3::X], Vec3::ONE));
+    }
+    dir.write("plates.obj", plates);
+    dir.write("plates.mtl", materials);
+    let tile = |n: u16| {
+        panel(
+            vec3(f32::from(n % 50), 0.0, f32::from(n / 50)) / 5.0 - vec3(5.0, 0.0, 5.0),
+            [Vec3::Z / 10.0, Vec3::X / 10.0],
+            Vec3::ONE,
+        )
+    };
+    dir.write("floor.obj", format!("vt 0 0\n{}", (0..2500).map(tile).collect::<String>()));
+    for arguments in [
+        "plates.obj --hexagons 10 --no-mipmaps -o plates.xgs",
+        "floor.obj -o whole.xgs",
+        "floor.obj --hexagons 10 -o cut.xgs",
+    ] {
+        dir.xgkick(&format!("pack {arguments}")).ends(0);
+    }
+    dir.write("streaming.c", include_str!("../../../tests/scenes/streaming.c"));
+    let run = dir.xgkick("run streaming.c --host-dir . --headless --check --timeout 30").ends(0);
+    assert_eq!(run.out, include_str!("../../../tests/scenes/streaming.txt"));
 }
 
 #[test]

@@ -44,6 +44,10 @@ typedef struct {
     GLfloat weight;
 } GLUscenePlayPS2;
 
+typedef struct {
+    GLfloat centre[3], radius;
+} GLUsceneObjectPS2;
+
 __BEGIN_DECLS
 
 /* Null if it fails. A pointer for results may be null in any call, and so may the limits. */
@@ -53,6 +57,10 @@ const char *gluSceneErrorPS2(void);
 void gluDeleteScenePS2(GLUscenePS2 *scene);
 void gluGetSceneInfoPS2(const GLUscenePS2 *scene, GLUsceneInfoPS2 *info);
 void gluDrawScenePS2(GLUscenePS2 *scene, const GLUsceneLimitsPS2 *limits, GLUsceneDrawnPS2 *drawn);
+/* `draw` is given an object's index and `data`. It must not use this scene. */
+void gluDrawSceneWithObjectsPS2(GLUscenePS2 *scene, const GLUsceneLimitsPS2 *limits, GLUsceneDrawnPS2 *drawn,
+                                GLsizei count, const GLUsceneObjectPS2 *objects,
+                                void (*draw)(GLuint, void *), void *data);
 /* They are copied, and replace those that it had. */
 void gluSetSceneLampsPS2(GLUscenePS2 *scene, GLsizei count, const GLUsceneLampPS2 *lamps);
 

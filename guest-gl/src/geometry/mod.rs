@@ -1,6 +1,7 @@
 //! Vertices, and the batches in which they travel to VU1.
 
 mod array;
+mod counted;
 mod cube;
 mod feed;
 mod form;
@@ -14,6 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use guest_rt::dma::Qword;
 
 pub use array::{Array, Role};
+pub use counted::CountedStrips;
 pub use cube::CubeMapper;
 pub use feed::Feed;
 pub use form::{Form, Shape};

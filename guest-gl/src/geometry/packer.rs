@@ -72,7 +72,7 @@ impl Packer {
         }
     }
 
-    fn capacity(feeds: &[Feed]) -> usize {
+    pub(super) fn capacity(feeds: &[Feed]) -> usize {
         if feeds.iter().any(|feed| feed.needs_twin) { HALF_BATCH.into() } else { BATCH }
     }
 
@@ -213,7 +213,7 @@ impl Packer {
     }
 
     /// For `count` vertices. Arrays whose periods are at most `period` are referred to.
-    fn lay_out(&mut self, feeds: &[Feed], count: usize, period: usize, missing: u16) {
+    pub(super) fn lay_out(&mut self, feeds: &[Feed], count: usize, period: usize, missing: u16) {
         self.begin();
         self.vertices(feeds, FIRST, count, period);
         self.end(count, missing);
@@ -277,7 +277,7 @@ impl Packer {
     }
 
     #[inline]
-    fn fill(&mut self, feeds: &[Feed], indices: Range<u32>) {
+    pub(super) fn fill(&mut self, feeds: &[Feed], indices: Range<u32>) {
         let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.qwords);
         let mut gathers = false;
         for (feed, hole) in feeds.iter().zip(&self.holes) {
@@ -358,11 +358,11 @@ impl Packer {
         }
     }
 
-    fn controls(&mut self, count: usize) -> &mut [f32] {
+    pub(super) fn controls(&mut self, count: usize) -> &mut [f32] {
         &mut bytemuck::cast_slice_mut(&mut self.qwords)[self.controls..][..count]
     }
 
-    fn batch(&self) -> &[Qword] {
+    pub(super) fn batch(&self) -> &[Qword] {
         &self.qwords[..self.words / WORDS_A_QWORD]
     }
 

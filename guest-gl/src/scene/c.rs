@@ -4,12 +4,12 @@ use alloc::boxed::Box;
 use alloc::ffi::CString;
 use alloc::format;
 use alloc::string::String;
-use core::ffi::{CStr, c_char};
+use core::ffi::{CStr, c_char, c_void};
 use core::ptr;
 
 use scene_format::Point;
 
-use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Play, Scene, Start};
+use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Object, Play, Scene, Start};
 use crate::foreign::{Items, store};
 use crate::local::Local;
 use crate::types::*;
@@ -72,6 +72,21 @@ extern "C" fn gluDrawScenePS2(
     drawn: Option<&mut Drawn>,
 ) {
     store(loaded.map(|loaded| loaded.scene.draw(*limits.unwrap_or(&Limits::NONE))), drawn);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluDrawSceneWithObjectsPS2(
+    loaded: Option<&mut Loaded>,
+    limits: Option<&Limits>,
+    drawn: Option<&mut Drawn>,
+    count: GLsizei,
+    objects: Items<Object>,
+    draw: Option<extern "C" fn(GLuint, *mut c_void)>,
+    data: *mut c_void,
+) {
+    let limits = *limits.unwrap_or(&Limits::NONE);
+    let draw_object = &mut |index| draw.into_iter().for_each(|draw| draw(index as GLuint, data));
+    store(loaded.map(|loaded| loaded.scene.draw_with(limits, objects.get(count), draw_object)), drawn);
 }
 
 #[unsafe(no_mangle)]

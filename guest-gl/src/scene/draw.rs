@@ -1,4 +1,5 @@
 //! Walks the pieces' trees, and draws what is in view: solid meshes by material, then blended ones from the back.
+//! A [`sorted`] scene has an order of its own.
 
 use alloc::vec::Vec;
 
@@ -8,13 +9,23 @@ use super::painter::{Item, NO_SPHERE, Painter, Placed, Subject};
 use super::pieces::Pieces;
 use super::state::{self, current, eye, load};
 use super::textures::Ration;
-use super::{Drawn, Lamp, Limits, Scene, file};
+use super::{Drawn, Lamp, Limits, Object, Scene, file, sorted};
 use crate::math::{Matrix, Vector, dot, dot3, max, sub, with_w};
 use crate::*;
 
-pub fn draw(scene: &mut Scene, limits: Limits) -> Drawn {
+pub fn draw(
+    scene: &mut Scene,
+    limits: Limits,
+    objects: &[Object],
+    draw_object: &mut dyn FnMut(usize),
+) -> Drawn {
     let Scene { textures, pieces, pose, lamps, stretch, block, .. } = scene;
     let common = &file::common(block);
+    let is_sorted = common.is_sorted() && pieces.resident().next().is_some();
+    if !is_sorted {
+        // The depth buffer sorts them, and the scene's glass is still to come.
+        (0..objects.len()).for_each(&mut *draw_object);
+    }
     let motion = file::motion(common);
     let view = current(GL_MODELVIEW_MATRIX);
     let eye = eye(common, &view);
@@ -35,7 +46,11 @@ pub fn draw(scene: &mut Scene, limits: Limits) -> Drawn {
         is_root_at_rest: skin.first() == Some(&Matrix::IDENTITY),
     });
     let mut painter = Painter::new(subject, Ration(limits.uploads));
-    draw_by_material(common, walks, &mut painter);
+    if is_sorted {
+        sorted::draw(&Vec::from_iter(walks), &mut painter, objects, draw_object);
+    } else {
+        draw_by_material(common, walks, &mut painter);
+    }
     let Painter { mut ration, drawn, .. } = painter;
     textures.fetch_early(&mut ration);
     state::restore();
@@ -80,7 +95,8 @@ fn place<'a>(
         let is_baked = piece.normals.is_empty();
         let lamps = lamps.iter().filter(|_| is_baked).map(in_steps).collect();
         let joints = skin.iter().map(|joint| &(view * joint) * &matrix).collect();
-        Placed { piece, buffer: resident.buffer, modelview: view * &matrix, joints, lamps }
+        let centre = hexagons::centre(common.header.hexagon_radius, resident.cell);
+        Placed { piece, centre, buffer: resident.buffer, modelview: view * &matrix, joints, lamps }
     });
     placed.collect()
 }
@@ -106,11 +122,11 @@ impl FarPlane {
 }
 
 /// The search of one piece's tree, whose modelview matrix is the current one.
-struct Walk<'a> {
-    subject: Subject<'a>,
-    number: usize,
-    placed: &'a Placed<'a>,
-    eye: Point,
+pub struct Walk<'a> {
+    pub subject: Subject<'a>,
+    pub number: usize,
+    pub placed: &'a Placed<'a>,
+    pub eye: Point,
     seen: Option<Set<'a>>,
     far_plane: FarPlane,
     /// Of the joint that all else hangs from, if there are joints.
@@ -155,10 +171,18 @@ impl<'a> Walk<'a> {
         self.is_root_at_rest && matches!(mesh.palette.of(self.placed.piece.palettes), Some([0]))
     }
 
-    fn is_out_of_view(&self, node: &Node) -> bool {
-        let [x, y, z, radius] = node.sphere;
+    pub fn in_steps(&self, object: &Object) -> Vector {
+        let common = self.subject.common;
+        let [x, y, z] = self.placed.piece.place_of(common, object.centre);
+        [x, y, z, max(object.radius, 0.0) / common.header.step]
+    }
+
+    pub fn is_out_of_view(&self, node: &Node) -> bool {
+        self.is_sphere_out_of_view(node.sphere)
+    }
+
+    pub fn is_sphere_out_of_view(&self, sphere @ [x, y, z, radius]: Vector) -> bool {
         radius >= 0.0
-            && (self.far_plane.excludes(node.sphere)
-                || glSphereVisibilityPS2(x, y, z, radius) == GL_HIDDEN_PS2)
+            && (self.far_plane.excludes(sphere) || glSphereVisibilityPS2(x, y, z, radius) == GL_HIDDEN_PS2)
     }
 }

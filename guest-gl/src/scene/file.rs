@@ -6,7 +6,7 @@ use core::fmt;
 use guest_rt::file::{self, File, Mode, SeekFrom};
 use scene_format::animation::Motion;
 use scene_format::level::Level;
-use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword};
+use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword, Run};
 
 /// Why a scene or one of its hexagons did not load. Its text is for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +65,26 @@ pub fn read_common(path: &str) -> Result<Vec<Quadword>, LoadError> {
     Ok(block)
 }
 
-pub fn read_piece(path: &str, scene: &Header, entry: PieceEntry) -> Result<Vec<Quadword>, LoadError> {
+/// A piece, and the texels of the atlases that came with it, by their numbers.
+pub struct Fetched {
+    pub piece: Vec<Quadword>,
+    pub atlases: Vec<(usize, Vec<Quadword>)>,
+}
+
+/// Each of `atlases` is a number, and the bytes of the file that are its texels.
+pub fn read_piece(
+    path: &str,
+    scene: &Header,
+    entry: PieceEntry,
+    atlases: &[(usize, Run)],
+) -> Result<Fetched, LoadError> {
     let mut file = File::open(path, Mode::Read).map_err(unreadable)?;
-    let block = read_block(&mut file, entry.offset, entry.bytes as usize)?;
-    Piece::find(&block).and_then(|piece| piece.check(scene)).map_err(refused)?;
-    Ok(block)
+    let piece = read_block(&mut file, entry.offset, entry.bytes as usize)?;
+    Piece::find(&piece).and_then(|piece| piece.check(scene)).map_err(refused)?;
+    let read = |&(index, bytes): &(usize, Run)| {
+        Ok((index, read_block(&mut file, bytes.first, bytes.count as usize)?))
+    };
+    Ok(Fetched { piece, atlases: atlases.iter().map(read).collect::<Result<_, _>>()? })
 }
 
 /// Of a block from [`read_common`].

@@ -8,6 +8,7 @@ mod mipmaps;
 mod painter;
 mod pieces;
 mod pose;
+mod sorted;
 mod state;
 mod terrain;
 mod textures;
@@ -92,6 +93,14 @@ pub struct Lamp {
     pub color: [f32; 3],
 }
 
+/// The sphere round something that the program draws, in the scene's space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Object {
+    pub centre: [f32; 3],
+    pub radius: f32,
+}
+
 /// Where a player may begin in a level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -113,18 +122,11 @@ impl Scene {
     pub fn load(path: &str) -> Result<Self, LoadError> {
         let block = file::read_common(path)?;
         let common = file::common(&block);
-        let pieces = Pieces::new(path, &common)?;
+        let mut textures = Textures::new(&common);
+        let pieces = Pieces::new(path, &common, &mut textures)?;
         let pose = Pose::new(&common, &pieces)?;
         let level = file::level(&common).map(|level| LoadedLevel::new(&level)).transpose()?;
-        Ok(Self {
-            textures: Textures::new(&common),
-            pieces,
-            level,
-            pose,
-            lamps: Vec::new(),
-            stretch: None,
-            block,
-        })
+        Ok(Self { textures, pieces, level, pose, lamps: Vec::new(), stretch: None, block })
     }
 
     pub fn info(&self) -> Info {
@@ -136,11 +138,25 @@ impl Scene {
     /// Draws under the current matrices, with fog and lighting as they are, unless it is a level. It leaves the
     /// state as it was.
     pub fn draw(&mut self, limits: Limits) -> Drawn {
+        self.draw_with(limits, &[], &mut |_| ())
+    }
+
+    /// The same, and calls `draw_object` with the index of each object when it is that one's turn, under the
+    /// program's own state. In a sorted scene, an object that is out of view gets no turn, and one that the tree's
+    /// planes cut gets one for each part, with clip planes on.
+    pub fn draw_with(
+        &mut self,
+        limits: Limits,
+        objects: &[Object],
+        draw_object: &mut dyn FnMut(usize),
+    ) -> Drawn {
         let common = file::common(&self.block);
         if let Some((loaded, level)) = self.level.as_mut().zip(file::level(&common)) {
-            return loaded.draw(&common, &level, limits);
+            let drawn = loaded.draw(&common, &level, limits);
+            (0..objects.len()).for_each(draw_object);
+            return drawn;
         }
-        draw::draw(self, limits)
+        draw::draw(self, limits, objects, draw_object)
     }
 
     /// Replaces the lamps that add to the baked light. They do nothing to a scene that has normals, to what
@@ -152,13 +168,13 @@ impl Scene {
 
     /// Has another thread fetch the three hexagons nearest `point`, and says whether they are in. Call it each frame.
     pub fn follow(&mut self, point: Point) -> Result<bool, LoadError> {
-        self.pieces.follow(&file::common(&self.block), point)
+        self.pieces.follow(&file::common(&self.block), &mut self.textures, point)
     }
 
     /// The same, and waits for them.
     pub fn jump_to(&mut self, point: Point) -> Result<(), LoadError> {
         while !self.follow(point)? {
-            self.pieces.finish_fetch()?;
+            self.pieces.finish_fetch(&file::common(&self.block), &mut self.textures)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::mem::offset_of;
 
 use scene_format::animation::{Morph, Motion};
-use scene_format::{Common, Influence, Mesh, NONE, Piece, Style, Table, Vertex};
+use scene_format::{Common, Influence, Mesh, NONE, Piece, Point, Style, Table, Vertex};
 
 use super::Drawn;
 use super::pose::{Morphed, Pose};
@@ -19,6 +19,8 @@ pub const NO_SPHERE: Vector = [0.0, 0.0, 0.0, -1.0];
 /// A piece, and where it is.
 pub struct Placed<'a> {
     pub piece: Piece<'a>,
+    /// Of its hexagon, in the scene's space.
+    pub centre: Point,
     pub buffer: GLuint,
     /// From its steps to eye space.
     pub modelview: Matrix,
@@ -83,6 +85,19 @@ impl<'a> Painter<'a> {
         let start = BufferOffset(table.offset as usize + mesh.indices.first as usize * size_of::<u16>());
         glDrawElements(GL_TRIANGLE_STRIP, mesh.indices.count as GLsizei, GL_UNSIGNED_SHORT, start);
         self.count(mesh.triangles.into());
+    }
+
+    /// Draws strips of several meshes that differ from `item`'s only in their indices.
+    pub fn paint_listed(&mut self, item: &Item<'a>, indices: &[u16], triangles: u32) {
+        self.prepare(item);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, 0);
+        glDrawElements(GL_TRIANGLE_STRIP, indices.len() as GLsizei, GL_UNSIGNED_SHORT, indices);
+        self.count(triangles);
+    }
+
+    /// For when the program has been drawing.
+    pub fn forget_state(&mut self) {
+        self.last = Last::default();
     }
 
     fn count(&mut self, triangles: u32) {

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use scene_format::{Common, MOST_MATERIALS, Material, Section, Style};
+use scene_format::{Common, MOST_MATERIALS, Material, Mipmaps, Quadword, Run, Section, Style};
 
 use super::mipmaps::{self, Magnification, set_parameter};
 use crate::math::Matrix;
@@ -15,8 +15,10 @@ const MEANS_SIDE: usize = MOST_MATERIALS.isqrt();
 const LOOK_AHEAD: [isize; 5] = [0, 1, -1, 2, 3];
 
 pub struct Textures {
-    /// One for each atlas, and then the materials' means.
+    /// One for each atlas, and then the materials' means. An atlas that is not in memory has 0.
     names: Vec<GLuint>,
+    /// For each atlas, its texels if they have come with a hexagon.
+    streamed: Vec<Option<Vec<Quadword>>>,
     /// The stretch that they were last ranked for, and those that it wants in GS memory.
     wanted: (Option<usize>, Vec<usize>),
     /// Texels to a unit of length, for each material. A scene with no mipmaps has none.
@@ -36,19 +38,26 @@ impl Ration {
     }
 }
 
+fn bind_new_texture() -> GLuint {
+    let mut name = [0];
+    glGenTextures(1, &mut name);
+    glBindTexture(GL_TEXTURE_2D, name[0]);
+    name[0]
+}
+
 impl Textures {
     pub fn new(common: &Common) -> Self {
-        let mut names = vec![0; common.atlases.len() + 1];
-        glGenTextures(names.len() as GLsizei, &mut names);
+        let mut names = vec![0; common.atlases.len()];
         glPushAttrib(GL_TEXTURE_BIT);
-        for (atlas, &name) in common.atlases.iter().zip(&names) {
-            glBindTexture(GL_TEXTURE_2D, name);
+        for (atlas, name) in common.atlases.iter().zip(&mut names) {
+            let Some(levels) = common.mipmaps_of(atlas) else { continue };
+            *name = bind_new_texture();
             // SAFETY: DMA reads the scene's block, which is freed after `drop` has waited for it.
-            unsafe { mipmaps::define(common.mipmaps_of(atlas), &atlas.palette) };
+            unsafe { mipmaps::define(Some(levels), &atlas.palette) };
         }
         let mut means: Vec<_> = common.materials.iter().map(|material| material.mean).collect();
         means.resize(MOST_MATERIALS, [0; 4]);
-        glBindTexture(GL_TEXTURE_2D, names[common.atlases.len()]);
+        names.push(bind_new_texture());
         [GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER]
             .into_iter()
             .for_each(|filter| set_parameter(filter, GL_NEAREST));
@@ -56,7 +65,46 @@ impl Textures {
         glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA as GLint, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, &means);
         glPopAttrib();
         let densities = common.section(Section::DENSITIES, "densities").unwrap_or_default().to_vec();
-        Self { names, wanted: (None, Vec::new()), densities, magnification: None }
+        Self {
+            names,
+            streamed: vec![None; common.atlases.len()],
+            wanted: (None, Vec::new()),
+            densities,
+            magnification: None,
+        }
+    }
+
+    /// The atlases that a piece needs and that are not in memory, each with the bytes of the file that it is.
+    pub fn lacking(&self, common: &Common, piece: usize) -> Vec<(usize, Run)> {
+        let needed = common.atlases_streamed_with(piece);
+        let lacking = common
+            .atlases
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| needed.contains(index) && self.names[index] == 0);
+        lacking
+            .filter_map(|(index, atlas)| {
+                Some((index, Run { first: atlas.first_texel, count: atlas.texel_bytes()? }))
+            })
+            .collect()
+    }
+
+    /// Takes the texels of an atlas that was lacking.
+    pub fn admit(&mut self, common: &Common, index: usize, texels: Vec<Quadword>) {
+        let atlas = &common.atlases[index];
+        glPushAttrib(GL_TEXTURE_BIT);
+        self.names[index] = bind_new_texture();
+        // SAFETY: the texels are kept until `drop` has waited for DMA, or until `evict` hands that duty on.
+        unsafe { mipmaps::define(Mipmaps::streamed(atlas, &texels), &atlas.palette) };
+        glPopAttrib();
+        self.streamed[index] = Some(texels);
+    }
+
+    /// Deletes an atlas that was admitted. DMA may read the texels until what has been queued is drawn.
+    pub fn evict(&mut self, index: usize) -> Option<Vec<Quadword>> {
+        let texels = self.streamed[index].take()?;
+        glDeleteTextures(1, &[core::mem::take(&mut self.names[index])]);
+        Some(texels)
     }
 
     /// Takes the view for which [`Self::bind`] chooses mipmaps.
@@ -68,7 +116,7 @@ impl Textures {
     pub fn bind(&self, common: &Common, index: usize, ration: &mut Ration) -> Option<[f32; 2]> {
         let Material { atlas, region, style, .. } = common.materials[index];
         glBindTexture(GL_TEXTURE_2D, self.names[usize::from(atlas)]);
-        if !ration.admits_bound_texture() {
+        if self.names[usize::from(atlas)] == 0 || !ration.admits_bound_texture() {
             glBindTexture(GL_TEXTURE_2D, self.names[common.atlases.len()]);
             let [s, t] =
                 [index % MEANS_SIDE, index / MEANS_SIDE].map(|at| (at as f32 + 0.5) / MEANS_SIDE as f32);
