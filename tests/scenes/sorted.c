@@ -20,7 +20,7 @@ int main(int count, char **arguments)
 {
     static const GLfloat middle[3] = {0, 0, 20};
     static GLUsceneObjectPS2 cubes[CUBES] = {
-        {{0.3f, 1.1f, 20.2f}, 1.22f}, {{3, 0.4f, 23}, 1.22f}, {{-3.5f, 2, 21}, 1.22f}, {{1, 5.5f, 18}, 1.22f}};
+        {{0.2f, 0.5f, 23.4f}, 1.22f}, {{3, 0.4f, 22}, 1.22f}, {{-3.5f, 2, 21}, 1.22f}, {{1, 5.5f, 18}, 1.22f}};
     GLint bits, blocks;
     glutInitDisplayMode(GLUT_DOUBLE | (count > 2 ? GLUT_NO_DEPTH_PS2 : GLUT_DEPTH));
     glutCreateWindow("");

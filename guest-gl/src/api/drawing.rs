@@ -85,7 +85,7 @@ impl Indices<'_> {
 
 impl Context {
     /// Finds where the first `count` arrays are now, if they are in buffers.
-    fn resolve_arrays(&mut self, count: usize) -> Result {
+    pub(super) fn resolve_arrays(&mut self, count: usize) -> Result {
         for array in self.client.arrays[..count].iter_mut().filter(|array| array.enabled && array.buffer != 0)
         {
             array.data = self.buffers.resolve(array.buffer, Lent { start: array.pointer, bytes: 0 })?;

@@ -4,6 +4,7 @@ mod arrays;
 mod attributes;
 mod back_door;
 mod buffers;
+mod counted;
 mod drawing;
 mod enable;
 mod evaluators;

@@ -4,17 +4,17 @@ use alloc::vec::Vec;
 
 use guest_rt::dma::Qword;
 
-use super::Client;
 use super::drawing::Indices;
-use crate::buffer::{Buffer, Buffers};
+use super::{Client, counted};
+use crate::buffer::Buffer;
 use crate::context::{Context, command, query, set};
 use crate::error::{Error, Result};
-use crate::geometry::{CountedStrips, Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
+use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector, dot, dot3, scaled, sub};
 use crate::memory;
 use crate::number::DataType;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD, IS_COMPACT};
-use crate::render::{Dirty, Inputs, Renderer, Visibility, floats};
+use crate::render::{Dirty, Inputs, Visibility, floats};
 use crate::state::{Extras, State, Texturing};
 use crate::types::*;
 
@@ -93,7 +93,7 @@ impl<'a> Feeds<'a> {
     }
 
     /// What each batch's header says of its vertices.
-    fn batch_bits(&self) -> u16 {
+    pub fn batch_bits(&self) -> u16 {
         self.form.missing | if self.form.is_compact { IS_COMPACT } else { 0 }
     }
 
@@ -226,9 +226,9 @@ impl Context {
             let batches = match buffers.find_batches(key.words()) {
                 Some(batches) => batches,
                 None => {
-                    if let Some(strips) = counted_strips(list, buffers, mode, indices) {
-                        return draw_counted(
-                            &strips,
+                    if let Some(strips) = counted::find(list, buffers, mode, indices) {
+                        return counted::draw(
+                            &[strips],
                             &feeds,
                             (&inputs, visibility),
                             (packer, renderer, buffers),
@@ -242,8 +242,8 @@ impl Context {
             return renderer.draw_shared(&inputs, &feeds.form, visibility, &batches);
         }
 
-        if let Some(strips) = counted_strips(list, buffers, mode, indices) {
-            return draw_counted(&strips, &feeds, (&inputs, visibility), (packer, renderer, buffers));
+        if let Some(strips) = counted::find(list, buffers, mode, indices) {
+            return counted::draw(&[strips], &feeds, (&inputs, visibility), (packer, renderer, buffers));
         }
         feeds.check(indices)?;
         let drawn = renderer.draw_form(&inputs, &feeds.form, visibility, &mut |stream| {
@@ -260,41 +260,6 @@ impl Context {
         let mut referred = list.iter().filter(|feed| run.is_some() && feed.lanes().is_some());
         referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
     }
-}
-
-/// The indices, if they count up through arrays that the program has lent and DMA can read.
-#[inline]
-fn counted_strips<'a>(
-    feeds: &[Feed],
-    buffers: &Buffers,
-    mode: Mode,
-    indices: Indices<'a>,
-) -> Option<CountedStrips<'a>> {
-    #[inline(never)]
-    fn are_lent(feeds: &[Feed], buffers: &Buffers) -> bool {
-        feeds
-            .iter()
-            .all(|feed| buffers.get(feed.array.buffer).is_ok_and(Buffer::is_lent) && feed.lanes().is_some())
-    }
-    let (Mode::TriangleStrip, Indices::Listed { bytes, width: 2, restart }) = (mode, indices) else {
-        return None;
-    };
-    CountedStrips::find(bytes, restart).filter(|_| are_lent(feeds, buffers))
-}
-
-#[inline(never)]
-fn draw_counted(
-    strips: &CountedStrips,
-    feeds: &Feeds,
-    (inputs, visibility): (&Inputs, Visibility),
-    (packer, renderer, buffers): (&mut Packer, &mut Renderer, &mut Buffers),
-) -> Result {
-    feeds.check(Indices::Run { first: strips.vertices.start, count: strips.vertices.len() })?;
-    let drawn = renderer.draw_form(inputs, &feeds.form, visibility, &mut |stream| {
-        strips.pack(packer, feeds.list(), feeds.batch_bits(), stream);
-        Ok(())
-    });
-    feeds.list().iter().try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
 }
 
 /// All that a drawing's batches depend on, but for what is in its buffers.

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use scene_format::{Common, Mesh, Node, Point, Set, Style, hexagons};
 
-use super::painter::{Item, NO_SPHERE, Painter, Placed, Subject};
+use super::painter::{Company, Item, NO_SPHERE, Painter, Placed, Subject};
 use super::pieces::Pieces;
 use super::state::{self, current, eye, load};
 use super::textures::Ration;
@@ -64,10 +64,13 @@ fn draw_by_material<'a>(common: &Common, walks: impl Iterator<Item = Walk<'a>>, 
         walk.visit(0, &mut items);
     }
     let style = |item: &Item| common.materials[usize::from(item.mesh.material)].style;
-    let (blended, mut solid): (Vec<Item>, Vec<Item>) =
+    let (mut blended, mut solid): (Vec<Item>, Vec<Item>) =
         items.iter().partition(|item| style(item).contains(Style::BLENDED));
-    solid.sort_by_key(|item| item.mesh.material);
-    solid.iter().chain(blended.iter().rev()).for_each(|item| painter.paint(item));
+    solid.sort_by_cached_key(|item| (item.mesh.material, item.piece as u8, item.company));
+    blended.reverse();
+    for items in [solid, blended] {
+        items.chunk_by(Item::can_join).for_each(|items| painter.paint_together(items));
+    }
 }
 
 /// The nearest first. Cells are the regions nearest their centres, so no later one hides an earlier.
@@ -96,7 +99,15 @@ fn place<'a>(
         let lamps = lamps.iter().filter(|_| is_baked).map(in_steps).collect();
         let joints = skin.iter().map(|joint| &(view * joint) * &matrix).collect();
         let centre = hexagons::centre(common.header.hexagon_radius, resident.cell);
-        Placed { piece, centre, buffer: resident.buffer, modelview: view * &matrix, joints, lamps }
+        Placed {
+            piece,
+            centre,
+            buffer: resident.buffer,
+            is_in_strips: resident.is_in_strips,
+            modelview: view * &matrix,
+            joints,
+            lamps,
+        }
     });
     placed.collect()
 }
@@ -138,8 +149,12 @@ impl<'a> Walk<'a> {
     fn visit(&self, index: usize, items: &mut Vec<Item<'a>>) {
         let piece = &self.placed.piece;
         let node = &piece.nodes[index];
+        if self.seen.is_some_and(|seen| !seen.contains(index)) {
+            return;
+        }
         let may_move = !piece.influences.is_empty();
-        if self.seen.is_some_and(|seen| !seen.contains(index)) || (!may_move && self.is_out_of_view(node)) {
+        let visibility = if may_move { GL_CLIPPED_PS2 } else { self.visibility(node.sphere) };
+        if visibility == GL_HIDDEN_PS2 {
             return;
         }
         if !node.is_leaf() {
@@ -147,22 +162,33 @@ impl<'a> Walk<'a> {
         } else if may_move {
             self.add_moving_leaf(node, items);
         } else {
-            let item = |mesh| Item { piece: self.number, mesh, sphere: node.sphere, morph: None };
-            items.extend(piece.meshes_of(node).iter().map(item));
+            let company = match visibility {
+                _ if !self.placed.is_in_strips => Company::Alone,
+                _ if self.placed.lamps_reaching(node.sphere).next().is_some() => Company::Alone,
+                GL_UNCLIPPED_PS2 => Company::Unclipped,
+                _ => Company::Clipped,
+            };
+            items.extend(
+                piece.meshes_of(node).iter().map(|mesh| Item { company, ..self.item(mesh, node.sphere) }),
+            );
         }
+    }
+
+    pub fn item(&self, mesh: &'a Mesh, sphere: Vector) -> Item<'a> {
+        Item { piece: self.number, mesh, sphere, morph: None, company: Company::Alone }
     }
 
     /// Its sphere holds only the meshes that nothing has moved.
     fn add_moving_leaf(&self, node: &Node, items: &mut Vec<Item<'a>>) {
         let Subject { motion, pose, .. } = self.subject;
-        let is_out_of_view = self.is_out_of_view(node);
+        let is_out_of_view = self.is_out_of_view(node.sphere);
         for (number, mesh) in (node.meshes.first..).zip(self.placed.piece.meshes_of(node)) {
             let morph =
                 motion.and_then(|motion| motion.morph_of(number).filter(|morph| pose.changes(motion, morph)));
             if morph.is_some() || !self.is_at_rest(mesh) {
-                items.push(Item { piece: self.number, mesh, sphere: NO_SPHERE, morph });
+                items.push(Item { morph, ..self.item(mesh, NO_SPHERE) });
             } else if !is_out_of_view {
-                items.push(Item { piece: self.number, mesh, sphere: node.sphere, morph });
+                items.push(self.item(mesh, node.sphere));
             }
         }
     }
@@ -177,12 +203,18 @@ impl<'a> Walk<'a> {
         [x, y, z, max(object.radius, 0.0) / common.header.step]
     }
 
-    pub fn is_out_of_view(&self, node: &Node) -> bool {
-        self.is_sphere_out_of_view(node.sphere)
+    pub fn is_out_of_view(&self, sphere: Vector) -> bool {
+        self.visibility(sphere) == GL_HIDDEN_PS2
     }
 
-    pub fn is_sphere_out_of_view(&self, sphere @ [x, y, z, radius]: Vector) -> bool {
-        radius >= 0.0
-            && (self.far_plane.excludes(sphere) || glSphereVisibilityPS2(x, y, z, radius) == GL_HIDDEN_PS2)
+    /// As `glSphereVisibilityPS2` says, and hidden past the limit on depth.
+    fn visibility(&self, sphere @ [x, y, z, radius]: Vector) -> GLenum {
+        if radius < 0.0 {
+            GL_CLIPPED_PS2
+        } else if self.far_plane.excludes(sphere) {
+            GL_HIDDEN_PS2
+        } else {
+            glSphereVisibilityPS2(x, y, z, radius)
+        }
     }
 }

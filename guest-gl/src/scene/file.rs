@@ -6,7 +6,9 @@ use core::fmt;
 use guest_rt::file::{self, File, Mode, SeekFrom};
 use scene_format::animation::Motion;
 use scene_format::level::Level;
-use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword, Run};
+use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword, RESTART, Run};
+
+use crate::geometry::CountedStrips;
 
 /// Why a scene or one of its hexagons did not load. Its text is for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +70,8 @@ pub fn read_common(path: &str) -> Result<Vec<Quadword>, LoadError> {
 /// A piece, and the texels of the atlases that came with it, by their numbers.
 pub struct Fetched {
     pub piece: Vec<Quadword>,
+    /// Whether every mesh's indices count up, so that DMA can read its vertices where they are.
+    pub is_in_strips: bool,
     pub atlases: Vec<(usize, Vec<Quadword>)>,
 }
 
@@ -80,11 +84,14 @@ pub fn read_piece(
 ) -> Result<Fetched, LoadError> {
     let mut file = File::open(path, Mode::Read).map_err(unreadable)?;
     let piece = read_block(&mut file, entry.offset, entry.bytes as usize)?;
-    Piece::find(&piece).and_then(|piece| piece.check(scene)).map_err(refused)?;
+    let tables = Piece::find(&piece).map_err(refused)?;
+    tables.check(scene).map_err(refused)?;
+    let counts_up = |mesh| CountedStrips::find(tables.indices_of(mesh), Some(RESTART.into())).is_some();
+    let is_in_strips = tables.influences.is_empty() && tables.meshes.iter().all(counts_up);
     let read = |&(index, bytes): &(usize, Run)| {
         Ok((index, read_block(&mut file, bytes.first, bytes.count as usize)?))
     };
-    Ok(Fetched { piece, atlases: atlases.iter().map(read).collect::<Result<_, _>>()? })
+    Ok(Fetched { piece, is_in_strips, atlases: atlases.iter().map(read).collect::<Result<_, _>>()? })
 }
 
 /// Of a block from [`read_common`].

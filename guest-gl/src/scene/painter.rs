@@ -4,13 +4,16 @@ use alloc::vec::Vec;
 use core::mem::offset_of;
 
 use scene_format::animation::{Morph, Motion};
-use scene_format::{Common, Influence, Mesh, NONE, Piece, Point, Style, Table, Vertex};
+use scene_format::{Common, Influence, Mesh, NONE, Piece, Point, RESTART, Style, Table, Vertex};
 
 use super::Drawn;
 use super::pose::{Morphed, Pose};
 use super::state::{light_with, load, switch};
 use super::textures::{Ration, Textures};
+use crate::context::query;
+use crate::geometry::CountedStrips;
 use crate::math::{Matrix, Vector, dot3, sub};
+use crate::render::Visibility;
 use crate::*;
 
 /// For what may be anywhere.
@@ -22,12 +25,24 @@ pub struct Placed<'a> {
     /// Of its hexagon, in the scene's space.
     pub centre: Point,
     pub buffer: GLuint,
+    pub is_in_strips: bool,
     /// From its steps to eye space.
     pub modelview: Matrix,
     /// The same for what each joint moves.
     pub joints: Vec<Matrix>,
     /// A sphere in steps, and a colour, for each.
     pub lamps: Vec<[Vector; 2]>,
+}
+
+impl Placed<'_> {
+    /// None reaches what has [`NO_SPHERE`].
+    pub fn lamps_reaching(&self, [x, y, z, radius]: Vector) -> impl Iterator<Item = &[Vector; 2]> + Clone {
+        self.lamps.iter().filter(move |&&[lamp, _]| {
+            let offset = sub(lamp, [x, y, z, 0.0]);
+            let reach = lamp[3] + radius;
+            radius >= 0.0 && dot3(offset, offset) < reach * reach
+        })
+    }
 }
 
 /// A mesh to draw.
@@ -39,6 +54,25 @@ pub struct Item<'a> {
     pub sphere: Vector,
     /// If its morph targets change it now.
     pub morph: Option<&'a Morph>,
+    pub company: Company,
+}
+
+/// Which neighbours of the same material and piece a mesh can share one drawing with.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Company {
+    /// It is gathered, or has lamps of its own.
+    Alone,
+    Clipped,
+    Unclipped,
+}
+
+impl Item<'_> {
+    pub fn can_join(&self, other: &Self) -> bool {
+        let state = |Self { piece, mesh, company, .. }: &Self| {
+            (*company, *piece, mesh.material, mesh.first_vertex, mesh.texture_step.to_bits())
+        };
+        self.company != Company::Alone && state(self) == state(other)
+    }
 }
 
 /// What the mesh before has set.
@@ -78,7 +112,30 @@ impl<'a> Painter<'a> {
         Self { subject, ration, drawn: Drawn::default(), morphed: Morphed::default(), last: Last::default() }
     }
 
-    pub fn paint(&mut self, item: &Item<'a>) {
+    /// Draws one mesh, or several that [can join](Item::can_join).
+    pub fn paint_together(&mut self, items: &[Item<'a>]) {
+        if items[0].company == Company::Alone || !self.paint_in_place(items) {
+            items.iter().for_each(|item| self.paint(item));
+        }
+    }
+
+    /// Says whether GL's state allowed it.
+    fn paint_in_place(&mut self, items: &[Item<'a>]) -> bool {
+        let first = &items[0];
+        self.prepare(first);
+        let piece = &self.subject.pieces[first.piece].piece;
+        let strips = |item: &Item| CountedStrips::known(piece.indices_of(item.mesh), Some(RESTART.into()));
+        let strips: Vec<_> = items.iter().filter_map(strips).collect();
+        let visibility =
+            if first.company == Company::Unclipped { Visibility::Unclipped } else { Visibility::Clipped };
+        let is_drawn = query(|gl| gl.draw_counted(&strips, visibility));
+        if is_drawn {
+            self.count(items.iter().map(|item| u32::from(item.mesh.triangles)).sum());
+        }
+        is_drawn
+    }
+
+    fn paint(&mut self, item: &Item<'a>) {
         let Item { piece, mesh, .. } = *item;
         self.prepare(item);
         let table = self.subject.pieces[piece].piece.header.indices;
@@ -108,7 +165,7 @@ impl<'a> Painter<'a> {
     }
 
     fn prepare(&mut self, item: &Item<'a>) {
-        let Item { piece, mesh, sphere: [x, y, z, radius], morph } = *item;
+        let Item { piece, mesh, sphere: [x, y, z, radius], morph, .. } = *item;
         let placed = &self.subject.pieces[piece];
         if self.last.arrays.replace((piece, mesh.first_vertex)) != Some((piece, mesh.first_vertex)) {
             set_arrays(placed, mesh.first_vertex as usize);
@@ -152,12 +209,8 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn set_lamps(&mut self, placed: &Placed, [x, y, z, radius]: Vector) {
-        let near = placed.lamps.iter().filter(|&&[lamp, _]| {
-            let offset = sub(lamp, [x, y, z, 0.0]);
-            let reach = lamp[3] + radius;
-            radius >= 0.0 && dot3(offset, offset) < reach * reach
-        });
+    fn set_lamps(&mut self, placed: &Placed, sphere: Vector) {
+        let near = placed.lamps_reaching(sphere);
         if !near.clone().eq(&self.last.lamps) {
             self.last.lamps = near.copied().collect();
             light_with(&self.last.lamps);

@@ -21,6 +21,7 @@ pub struct Resident {
     number: usize,
     pub cell: Cell,
     pub buffer: GLuint,
+    pub is_in_strips: bool,
     block: Vec<Quadword>,
 }
 
@@ -29,7 +30,7 @@ impl Resident {
     fn new(
         common: &Common,
         number: usize,
-        Fetched { piece: block, atlases }: Fetched,
+        Fetched { piece: block, is_in_strips, atlases }: Fetched,
         textures: &mut Textures,
     ) -> Self {
         atlases.into_iter().for_each(|(index, texels)| textures.admit(common, index, texels));
@@ -47,7 +48,7 @@ impl Resident {
             )
         };
         glPopClientAttrib();
-        Self { number, cell: common.pieces[number].cell, buffer: buffer[0], block }
+        Self { number, cell: common.pieces[number].cell, buffer: buffer[0], is_in_strips, block }
     }
 
     pub fn piece(&self) -> Piece<'_> {

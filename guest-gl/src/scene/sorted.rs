@@ -5,6 +5,7 @@
 
 use alloc::vec::Vec;
 
+use guest_rt::math::sqrt;
 use scene_format::{Mesh, Node, Point, RESTART};
 
 use super::Object;
@@ -25,27 +26,59 @@ type Plane = [f32; 4];
 /// Testing a smaller tree against the view costs more than drawing it.
 const NODES_WORTH_CULLING: usize = 16;
 
+/// Each can double the number of an object's parts.
+const MOST_CUTS: usize = 12;
+
+/// A plane that a part is clipped to.
+#[derive(Clone, Copy)]
+struct Clip {
+    plane: Plane,
+    /// Whether the eye is on the other side. What is cut off is then drawn later anyway, so a solid object looks the
+    /// same without this plane.
+    is_spare: bool,
+}
+
 /// As much of an object as is in one cell of the tree.
 #[derive(Clone, Copy)]
 struct Part {
     object: usize,
     sphere: Sphere,
-    planes: [Plane; MAX_CLIP_PLANES],
-    plane_count: usize,
+    clips: [Clip; MAX_CLIP_PLANES],
+    clip_count: usize,
+    cuts: usize,
 }
 
 impl Part {
-    /// What is in front of `plane`. `room` is how many clip planes there are; past that, its centre decides.
-    fn in_front_of(mut self, plane: Plane, room: usize) -> Option<Self> {
+    fn whole(object: usize, sphere: Sphere) -> Self {
+        Self { object, sphere, clips: [Clip { plane: ZERO, is_spare: true }; _], clip_count: 0, cuts: 0 }
+    }
+
+    /// What is in front of `plane`. `room` is how many clip planes there are. Where it cannot be cut, its centre decides.
+    fn in_front_of(mut self, plane: Plane, [x, y, z]: Point, room: usize) -> Option<Self> {
         let height = dot(plane, with_w(self.sphere, 1.0));
-        if height.abs() < self.sphere[3] && self.plane_count < room {
-            self.planes[self.plane_count] = plane;
-            self.plane_count += 1;
-            return Some(self);
+        let radius = self.sphere[3];
+        let is_cut = height.abs() < radius && self.cuts < MOST_CUTS;
+        if !is_cut || !self.add_clip(Clip { plane, is_spare: dot(plane, [x, y, z, 1.0]) < 0.0 }, room) {
+            return (height >= 0.0).then_some(self);
         }
-        // Of a plane and its negative, only one has the sign of a centre that is on it.
-        let is_in_front = if height == 0.0 { plane[3].is_sign_positive() } else { height > 0.0 };
-        is_in_front.then_some(self)
+        self.cuts += 1;
+        if height < 0.0 {
+            // Less than half is left, and fits in a smaller sphere that fewer planes will cut.
+            let centre = sub(self.sphere, scaled(plane, height));
+            self.sphere = with_w(centre, sqrt(radius * radius - height * height));
+        }
+        Some(self)
+    }
+
+    /// False if the part needs this plane, and all the others too.
+    fn add_clip(&mut self, clip: Clip, room: usize) -> bool {
+        if self.clip_count < room {
+            self.clips[self.clip_count] = clip;
+            self.clip_count += 1;
+            return true;
+        }
+        let spare = self.clips[..room].iter_mut().find(|clip| clip.is_spare);
+        spare.map(|spare| *spare = clip).is_some() || clip.is_spare
     }
 }
 
@@ -87,11 +120,10 @@ pub fn draw<'a>(
     let free_planes: Vec<_> = (0..MAX_CLIP_PLANES).filter(is_free).collect();
     for walk in walks.iter().rev() {
         let parts = objects.iter().enumerate().filter_map(|(index, object)| {
-            let whole =
-                Part { object: index, sphere: walk.in_steps(object), planes: [ZERO; _], plane_count: 0 };
+            let whole = Part::whole(index, walk.in_steps(object));
             let mut borders =
                 walks.iter().filter(|other| other.number != walk.number).map(|other| border(walk, other));
-            borders.try_fold(whole, |part, border| part.in_front_of(border, free_planes.len()))
+            borders.try_fold(whole, |part, border| part.in_front_of(border, walk.eye, free_planes.len()))
         });
         load(&walk.placed.modelview);
         let run = Run { item: None, indices: Vec::new(), triangles: 0 };
@@ -115,7 +147,7 @@ impl<'a> Sorter<'a, '_> {
     /// The tree from the node at `index` up to `end`, and the parts that are in its cell.
     fn visit(&mut self, index: usize, end: usize, mut parts: Vec<Part>) {
         let node = &self.walk.placed.piece.nodes[index];
-        let is_hidden = end - index >= NODES_WORTH_CULLING && self.walk.is_out_of_view(node);
+        let is_hidden = end - index >= NODES_WORTH_CULLING && self.walk.is_out_of_view(node.sphere);
         if parts.is_empty() {
             if !is_hidden {
                 self.divide(index, end, &[]);
@@ -156,7 +188,11 @@ impl<'a> Sorter<'a, '_> {
         }
         let plane = scaled(parent.plane, if child == back { -1.0 } else { 1.0 });
         let room = self.free_planes.len();
-        self.visit(child, end, parts.iter().filter_map(|part| part.in_front_of(plane, room)).collect());
+        self.visit(
+            child,
+            end,
+            parts.iter().filter_map(|part| part.in_front_of(plane, self.walk.eye, room)).collect(),
+        );
     }
 
     fn add_meshes(&mut self, node: &Node) {
@@ -165,8 +201,7 @@ impl<'a> Sorter<'a, '_> {
             let state = |mesh: &Mesh| (mesh.material, mesh.first_vertex, mesh.texture_step.to_bits());
             if self.run.item.is_none_or(|item| state(item.mesh) != state(mesh)) {
                 self.end_run();
-                self.run.item =
-                    Some(Item { piece: self.walk.number, mesh, sphere: piece.nodes[0].sphere, morph: None });
+                self.run.item = Some(self.walk.item(mesh, piece.nodes[0].sphere));
             }
             // A call of `memcpy` would take longer than so few.
             piece.indices_of(mesh).iter().for_each(|&index| self.run.indices.push(index));
@@ -185,7 +220,7 @@ impl<'a> Sorter<'a, '_> {
     /// The program draws them, under its own state.
     fn draw_parts(&mut self, parts: &[Part]) {
         let modelview = &self.walk.placed.modelview;
-        let is_in_view = |part: &&Part| !self.walk.is_sphere_out_of_view(part.sphere);
+        let is_in_view = |part: &&Part| !self.walk.is_out_of_view(part.sphere);
         let seen: Vec<_> = parts.iter().filter(is_in_view).collect();
         if seen.is_empty() {
             return;
@@ -194,8 +229,8 @@ impl<'a> Sorter<'a, '_> {
         state::restore();
         for part in seen {
             glPushAttrib(GL_TRANSFORM_BIT);
-            for (&number, &plane) in self.free_planes.iter().zip(&part.planes[..part.plane_count]) {
-                clip_to(number, plane, modelview);
+            for (&number, clip) in self.free_planes.iter().zip(&part.clips[..part.clip_count]) {
+                clip_to(number, clip.plane, modelview);
             }
             (self.draw_object)(part.object);
             glPopAttrib();
