@@ -30,7 +30,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
     let here = env::current_dir()?;
     let root = here.parent().context("roms has no parent folder")?;
-    for input in ["roms/guest", "guest-gl", "ps2-hw", "rigid-body/src", "scene-format", "vu-asm"] {
+    for input in ["roms/guest", "guest-gl", "ps2-hw", "rigid-body", "scene-format", "vu-asm"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 

@@ -7,13 +7,14 @@ use crate::collide::Convex;
 use crate::contact::Contact;
 use crate::error::{Error, are_moderate, require};
 use crate::hull::Hull;
-use crate::math::{Bounds, Mat3, Rotation, Vec3};
+use crate::math::{Bounds, Mat3, Rotation, Vec3, max};
 use crate::shape::{Shape, Solid};
 
 /// Of a body's radius. All tolerances are multiples of this, so any unit of length will do.
 const SLOP: f32 = 0.01;
-/// In slops a second. A body that stays slower for `SECONDS_TO_SLEEP` may sleep.
-const RESTING_SPEED: f32 = 5.0;
+/// A body rests if it moves fewer slops in a second than this, or more slowly than after so long a fall.
+const RESTING_SLOPS: f32 = 5.0;
+const RESTING_FALL_SECONDS: f32 = 0.004;
 const SECONDS_TO_SLEEP: f32 = 0.5;
 
 /// A body's number in its world. That of a removed body is used again.
@@ -141,11 +142,11 @@ impl RigidBody {
     }
 
     /// Ends a step of `seconds`, in which it has moved and turned so far.
-    pub fn advance(&mut self, moved: Vec3, turned: Vec3, seconds: f32) {
+    pub fn advance(&mut self, moved: Vec3, turned: Vec3, seconds: f32, gravity: f32) {
         self.centre += moved;
         self.rotation = self.rotation.turned(turned);
         self.place();
-        let is_resting = self.speed() < RESTING_SPEED * self.slop();
+        let is_resting = self.speed() < max(RESTING_SLOPS * self.slop(), RESTING_FALL_SECONDS * gravity);
         self.seconds_at_rest = if is_resting { self.seconds_at_rest + seconds } else { 0.0 };
     }
 

@@ -22,7 +22,7 @@ pub struct Joint {
     pub swing: f32,
     /// The least and the most degrees that `body` may turn about the axis, by the right hand. -180 and 180 free it.
     pub twist: [f32; 2],
-    /// About the share of its speed of turning that it loses in a second. 0 swings freely, and 10 suits a rag doll.
+    /// How strongly it resists turning, in shares of its speed a second. 0 swings freely, and 30 suits a rag doll.
     pub damping: f32,
 }
 

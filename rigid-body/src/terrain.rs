@@ -6,6 +6,9 @@ use crate::Point;
 use crate::hull::{Hull, Plane};
 use crate::math::{Bounds, Vec3};
 
+/// The work on a solid grows with the square of its sides, so any more are left out.
+const MOST_SIDES: usize = 128;
+
 pub trait Terrain {
     /// Calls `found` with every obstacle that reaches the box between two corners, and perhaps with others.
     fn search(&self, low: Point, high: Point, found: &mut dyn FnMut(Obstacle));
@@ -32,8 +35,10 @@ pub fn hulls_near(terrain: &dyn Terrain, region: &Bounds) -> Vec<(Bounds, Hull)>
             }
             Obstacle::Solid { low, high, sides } => {
                 let bounds = Bounds { low: low.into(), high: high.into() };
-                let planes =
-                    sides.iter().map(|&[x, y, z, distance]| Plane { normal: Vec3::new(x, y, z), distance });
+                let planes = sides
+                    .iter()
+                    .take(MOST_SIDES)
+                    .map(|&[x, y, z, distance]| Plane { normal: Vec3::new(x, y, z), distance });
                 bounds
                     .overlaps(region)
                     .then(|| Hull::from_planes(&bounds.intersection(&surroundings), planes))

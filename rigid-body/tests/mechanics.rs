@@ -274,7 +274,7 @@ fn a_rag_doll_falls_in_one_piece_and_comes_to_rest_on_the_floor() {
         axis,
         swing,
         twist: [-25.0, 25.0],
-        damping: 10.0,
+        damping: 30.0,
     };
     let mut joints = vec![
         ball(chest, hips, [0.0, 1.67, 0.0], [0.0, 1.0, 0.0], 30.0),

@@ -64,7 +64,7 @@ static void stack(const GLUscenePS2 *yard)
 
 static void join(GLint body, GLint other, float x, float y, int axis, float swing, float least, float most)
 {
-    GLUjointPS2 joint = {body, other, {x, y, 0}, {0}, swing, {least, most}, 10};
+    GLUjointPS2 joint = {body, other, {x, y, 0}, {0}, swing, {least, most}, 30};
     joint.axis[axis] = 1;
     if (!gluAddJointPS2(world, &joint))
         puts(gluWorldErrorPS2(world));

@@ -166,7 +166,7 @@ impl Step<'_> {
     }
 
     fn finish(&mut self) {
-        let World { bodies, links, solver, .. } = &mut *self.world;
+        let World { bodies, links, solver, gravity, .. } = &mut *self.world;
         links.iter_mut().for_each(|link| link.keep_impulses(solver));
         for (body, entry) in bodies.0.iter_mut().zip(&self.entries) {
             let Some(body) = body else { continue };
@@ -177,7 +177,7 @@ impl Step<'_> {
             let mover = solver.mover(entry.mover);
             body.velocity = mover.velocity;
             body.spin = mover.spin;
-            body.advance(mover.moved, mover.turned, self.seconds);
+            body.advance(mover.moved, mover.turned, self.seconds, gravity.length());
             body.contacts.iter_mut().for_each(|contact| contact.keep_impulses(solver));
         }
     }
