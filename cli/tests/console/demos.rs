@@ -17,10 +17,10 @@ fn golden(demo: &str) -> Picture {
     TestDir::new().picture(&format!("{}/../tests/frames/{demo}.png", env!("CARGO_MANIFEST_DIR")))
 }
 
-/// The same moment, with cross pressed before it.
-fn after_cross(demo: &str) -> Picture {
+/// The same moment, with a button pressed before it.
+fn after_pressing(button: &str, demo: &str) -> Picture {
     let dir = TestDir::new();
-    dir.write("pad.txt", "flip 5 cross\n");
+    dir.write("pad.txt", format!("flip 5 {button}\n"));
     dir.xgkick(&format!("run {demo} --headless --flips 30 --input pad.txt --screenshot shot.png")).ends(0);
     dir.picture("shot.png")
 }
@@ -94,21 +94,73 @@ fn the_skys_sun_and_horizon_are_where_the_time_of_day_puts_them() {
     assert!(near_sea.z > 2.0 * near_sea.x, "{near_sea}");
 }
 
+/// The casters of `shadows`, as strings of spheres. Each has a centre and a radius.
+fn casters() -> [Vec<(Vec3, f32)>; 4] {
+    const BEADS: usize = 200;
+    let string = |radius: f32, speed: f32, origin: Vec3, curve: &dyn Fn(f32) -> Vec3| {
+        let spin = Mat3::from_rotation_y(TAU * SECONDS * speed);
+        Vec::from_iter((0..BEADS).map(|bead| (origin + spin * curve(bead as f32 / BEADS as f32), radius)))
+    };
+    let knot = |turns: f32| {
+        let [once, twice, thrice] = [1.0, 2.0, 3.0].map(|times| circle(times * turns));
+        vec3(0.55 * (once.y + 2.0 * twice.y), 0.55 * (once.x - 2.0 * twice.x), -0.6 * thrice.y)
+    };
+    let ring = |start: f32, speed| {
+        let centre = (3.3 * circle(SECONDS * 0.04 + start)).extend(1.0).xzy();
+        string(0.2, speed, centre, &|turns| 0.7 * circle(turns).extend(0.0))
+    };
+    [string(0.3, 0.07, Vec3::Y * 2.3, &knot), ring(0.0, 0.2), ring(0.333, -0.15), ring(0.667, 0.1)]
+}
+
+fn to_warm_light() -> Vec3 {
+    (0.7 * circle(0.9 + SECONDS * 0.02)).extend(1.0).xzy().normalize()
+}
+
+#[test]
+fn the_knot_turns_from_the_warm_light_as_smoothly_as_with_no_hard_shadows() {
+    let shadowed = golden("shadows");
+    let plain = after_pressing("square", "shadows");
+    let camera = Camera::orbit(45.0, 1.2, 11.0, [20.0, 0.1, 27.0]);
+    let casters = casters();
+    let beads = casters.concat();
+    let mut count = 0;
+    for &[(centre, radius), (next, _)] in casters[0].array_windows() {
+        // Whether a ray stays well clear of all but this stretch of the knot.
+        let is_clear = |towards: Vec3| {
+            let ahead = beads
+                .iter()
+                .map(|(other, _)| other - centre)
+                .filter(|offset| offset.length() > 0.75 && offset.dot(towards) > 0.0);
+            ahead.map(|offset| offset.cross(towards).length()).all(|miss| miss > 0.62)
+        };
+        let to_eye = (camera.eye - centre).normalize();
+        if !is_clear(to_eye) || !is_clear(to_warm_light()) {
+            continue;
+        }
+        let (across, up) = (next - centre).normalize().any_orthonormal_pair();
+        let normals =
+            (0..60).map(|step| circle(step as f32 / 60.0)).map(|round| across * round.x + up * round.y);
+        for normal in
+            normals.filter(|normal| normal.dot(to_eye) > 0.4 && normal.dot(to_warm_light()).abs() < 0.4)
+        {
+            let [with, without] =
+                [&shadowed, &plain].map(|picture| camera.sees(picture, centre + normal * radius).unwrap());
+            assert!(
+                with.distance(without) < 0.03,
+                "{with} at {}, for {without}",
+                camera.place(centre + normal * radius)
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 80, "{count}");
+}
+
 #[test]
 fn both_shadows_fall_where_rays_to_the_lights_meet_a_caster() {
     let picture = golden("shadows");
     let camera = Camera::orbit(45.0, 1.2, 11.0, [20.0, 0.1, 27.0]);
-    let mut beads = Vec::new();
-    for turns in (0..200).map(|step| step as f32 / 200.0) {
-        let [once, twice, thrice] = [1.0, 2.0, 3.0].map(|times| circle(times * turns));
-        let knot = vec3(0.55 * (once.y + 2.0 * twice.y), 0.55 * (once.x - 2.0 * twice.x), -0.6 * thrice.y);
-        let spun = |speed: f32, point| Mat3::from_rotation_y(TAU * SECONDS * speed) * point;
-        beads.push((Vec3::Y * 2.3 + spun(0.07, knot), 0.3));
-        for (start, speed) in [(0.0, 0.2), (0.333, -0.15), (0.667, 0.1)] {
-            let centre = (3.3 * circle(SECONDS * 0.04 + start)).extend(1.0).xzy();
-            beads.push((centre + spun(speed, 0.7 * once.extend(0.0)), 0.2));
-        }
-    }
+    let beads = casters().concat();
     // How far a ray misses the nearest caster by.
     let gap = |from: Vec3, towards: Vec3| {
         let gaps = beads
@@ -116,7 +168,7 @@ fn both_shadows_fall_where_rays_to_the_lights_meet_a_caster() {
             .map(|&(centre, radius)| (centre - from).cross(towards.normalize()).length() - radius);
         gaps.fold(f32::MAX, f32::min)
     };
-    let to_warm = (0.7 * circle(0.9 + SECONDS * 0.02)).extend(1.0).xzy();
+    let to_warm = to_warm_light();
     let to_cool = vec3(-0.6, 0.8, 0.0);
     let mut counts = [0; 3];
     for point in (0..60 * 60).map(|n| vec3((n % 60) as f32, 0.0, (n / 60) as f32) / 7.5 - vec3(4.0, 0.0, 4.0))
@@ -159,9 +211,23 @@ fn the_water_fills_its_pool_and_mirrors_the_sun() {
 }
 
 #[test]
+fn the_waters_skyline_is_sharp_and_has_no_steps() {
+    let picture = golden("water");
+    // The sky there is all red, and the hills have little. So a column's sum of red says where they meet.
+    let sky = |x: usize, y: usize| ((color(picture.at(x, y)).x - 0.42) / (0.88 - 0.42)).clamp(0.0, 1.0);
+    let column = |x: usize| (90..150).map(move |y| sky(x, y));
+    let heights = Vec::from_iter((0..picture.width).map(|x| column(x).sum::<f32>()));
+    for (x, [left, .., right]) in (4..).zip(heights.array_windows::<9>()) {
+        assert!(column(x).filter(|share| (0.1..0.9).contains(share)).count() <= 3, "column {x} is blurred");
+        // The hills' finest bumps are more than a hundred pixels long.
+        assert!((heights[x] - (left + right) / 2.0).abs() < 0.5, "there is a step at column {x}");
+    }
+}
+
+#[test]
 fn both_octopuses_arms_cover_the_bones_that_the_matrix_stack_draws() {
     let flesh = golden("skin");
-    let bones = places_of(&after_cross("skin"), |color| color.xy() == Vec2::ONE && color.z < 0.5);
+    let bones = places_of(&after_pressing("cross", "skin"), |color| color.xy() == Vec2::ONE && color.z < 0.5);
     let is_red = |color: Vec3| color.x > color.z;
     // The water has half as much green as blue, or more.
     let is_blue = |color: Vec3| color.z > 1.7 * color.y && color.x > 0.15 * color.z;
@@ -177,7 +243,7 @@ fn both_octopuses_arms_cover_the_bones_that_the_matrix_stack_draws() {
 #[test]
 fn the_back_doors_columns_twist_by_its_formula_over_trails() {
     let trailed = golden("backdoor");
-    let plain = after_cross("backdoor");
+    let plain = after_pressing("cross", "backdoor");
     let camera = Camera::orbit(45.0, 0.0, 9.0, [0.0, 0.9, 12.0]);
     let rate = 0.7 * circle(0.11 * SECONDS).y;
     // Of the points on the columns' axes, if they twisted so, those with nothing drawn there.
@@ -254,4 +320,38 @@ fn hexworlds_lanterns_stand_beside_the_trail_in_their_colours() {
         glass.retain(|place| place.y < 155.0);
         assert!((middle(&glass).x - column).abs() < 6.0, "{}, for {column}", middle(&glass));
     }
+}
+
+#[test]
+fn hexworlds_nearest_boulder_is_as_rough_one_way_as_another() {
+    let picture = golden("hexworld");
+    let roughness = |[right, down]: [isize; 2]| -> f32 {
+        let green = |x: isize, y: isize| color(picture.at(x as usize, y as usize)).y;
+        let places = (365..410).flat_map(|y| (50..140).map(move |x| (x, y)));
+        places
+            .map(|(x, y)| (green(x - right, y - down) - 2.0 * green(x, y) + green(x + right, y + down)).abs())
+            .sum()
+    };
+    for [one, other] in [[[4, 0], [0, 4]], [[3, 3], [3, -3]]].map(|ways| ways.map(roughness)) {
+        assert!(one.max(other) < 1.6 * one.min(other), "{one} and {other}");
+    }
+}
+
+#[test]
+fn the_walker_sees_the_courtyards_flames_dome_and_sky_where_the_map_has_them() {
+    let picture = golden("walk");
+    // It starts 400 from the middle, and wanders towards it at 160 a second.
+    let eye = vec3(0.0, 50.0, 400.0 - MOVES * 160.0 / 60.0);
+    let camera = Camera::new(73.74, eye, eye - Vec3::Z);
+    let sees = |point| camera.sees(&picture, point).unwrap();
+    for x in [-176.0, 176.0] {
+        let flame = sees(vec3(x, 92.0, -192.0));
+        let beside = sees(vec3(x + 40.0, 92.0, -192.0));
+        assert!(flame.x > 0.95 && flame.x > beside.x + 0.25, "{flame} beside {beside}");
+    }
+    let brass = sees(vec3(0.0, 40.0, 20.0));
+    assert!(brass.x > brass.y && brass.y > 1.5 * brass.z, "{brass}");
+    // The far wall is 256 high, and the lamps light it warmly.
+    let [wall, sky] = [244.0, 268.0].map(|height| sees(vec3(200.0, height, -512.0)));
+    assert!(wall.x > 1.2 * wall.z && sky.z > 0.4 && sky.x < 1.5 * sky.z, "{wall} under {sky}");
 }

@@ -92,12 +92,41 @@ fn surroundings(direction @ [x, y, z]: Vector) -> Vector {
     let clouded = mix(sky, [1.0, 0.93, 0.88], ramp(0.5, 0.75, fractal(overhead, 8, 3)) * ramp(0.0, 0.25, y));
     let sun = dot(direction, SUN);
     let lit = along(clouded, [1.0, 0.8, 0.5], 0.35 * ramp(0.85, 1.05, sun) + ramp(0.992, 0.998, sun));
-    let ridge = 0.2 * fractal([0.4 * x, 0.4 * z], 8, 2) - 0.1;
-    mix(
-        mix([0.2, 0.25, 0.17], [0.38, 0.36, 0.45], ramp(-0.25, 0.05, y)),
-        lit,
-        ramp(ridge - 0.01, ridge + 0.01, y),
-    )
+    // The map's own skyline is for reflections. It is soft, and low enough to hide behind `hills`.
+    mix(land(y), lit, ramp(-0.06, -0.02, y - ridge(x, z)))
+}
+
+/// How high the hills are in a level direction.
+fn ridge(x: f32, z: f32) -> f32 {
+    0.2 * fractal([0.4 * x, 0.4 * z], 8, 2) - 0.1
+}
+
+/// The hills' colour at a height.
+fn land(y: f32) -> Vector {
+    mix([0.2, 0.25, 0.17], [0.38, 0.36, 0.45], ramp(-0.25, 0.05, y))
+}
+
+/// The skyline as a ring of triangles, since a texel of the cube map is seven pixels wide. It fades into the map at
+/// its foot, and within two pixels at its top.
+fn hills() {
+    const SEGMENTS: i32 = 256;
+    const DISTANCE: f32 = 19.0;
+    /// Each is how far it is above the ridge, and its alpha.
+    const ROWS: [(f32, f32); 4] = [(0.002, 0.0), (-0.002, 1.0), (-0.07, 1.0), (-0.1, 0.0)];
+    for rows in ROWS.array_windows::<2>() {
+        glBegin(GL_TRIANGLE_STRIP);
+        for segment in 0..=SEGMENTS {
+            let turns = segment as f32 / SEGMENTS as f32;
+            let [x, z] = [cos(turns), sin(turns)];
+            for &(above, alpha) in rows {
+                let y = ridge(x, z) + above;
+                let [red, green, blue] = land(y);
+                glColor4f(red, green, blue, alpha);
+                glVertex3fv(&scaled([x, y, z], DISTANCE));
+            }
+        }
+        glEnd();
+    }
 }
 
 /// Rings of the pool's outline, each at its distance from the middle, with its height and colour.
@@ -130,6 +159,7 @@ fn main() {
     open("water", 0);
     perspective(55.0, 0.5, 60.0);
     cube_map([128, 128, 128, 16, 128, 128], surroundings);
+    let hills = list(hills);
     let tiles = paletted(128, |place| {
         let is_grout = place.iter().any(|&value| fraction(value * 8.0) < 0.08);
         if is_grout {
@@ -183,6 +213,8 @@ fn main() {
 
         glColor3f(1.0, 1.0, 1.0);
         skybox(&camera, 20.0);
+        glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+        with(&[GL_BLEND], || glCallList(hills));
         camera.look();
         with(&[GL_DEPTH_TEST, GL_TEXTURE_2D], || {
             glBindTexture(GL_TEXTURE_2D, tiles);

@@ -123,6 +123,27 @@ pub fn lathe(model: &mut Model, place: Affine3A, sides: usize, outline: &[[f32; 
     grid(model, [sides, outline.len() - 1], vertex, |_| Some(paint.material));
 }
 
+/// The same with the texture laid over it from its top like a cloth. One that is wound round it would be drawn out into
+/// streaks where it narrows.
+pub fn draped_lathe(model: &mut Model, place: Affine3A, sides: usize, outline: &[[f32; 3]], paint: Paint) {
+    const REPEATS_A_UNIT: f32 = 0.6;
+    let first = model.vertices.len();
+    lathe(model, place, sides, outline, paint);
+    let length = |[[radius, height, _], [next_radius, next_height, _]]: &[[f32; 3]; 2]| {
+        Vec2::new(next_radius - radius, next_height - height).length()
+    };
+    for (row, vertices) in model.vertices[first..].chunks_mut(sides + 1).enumerate() {
+        // The first and the last of a row are one place, and would show a seam if they were lit apart.
+        let normal = (vertices[0].normal + vertices[sides].normal).normalize_or_zero();
+        vertices[0].normal = normal;
+        vertices[sides].normal = normal;
+        let from_top: f32 = outline[row..].array_windows().map(length).sum();
+        for (side, vertex) in vertices.iter_mut().enumerate() {
+            vertex.texture = circle((side % sides) as f32 / sides as f32) * from_top * REPEATS_A_UNIT;
+        }
+    }
+}
+
 /// Takes the y axis to `up`.
 pub fn standing(foot: Vec3, up: Vec3, size: f32) -> Affine3A {
     let up = up.normalize();

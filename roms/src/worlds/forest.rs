@@ -87,7 +87,7 @@ fn lakes(model: &mut Model) {
     grid(model, [(2.0 * RADIUS / CELL) as usize; 2], vertex, |cell| cell.iter().any(is_wet).then_some(water));
 }
 
-/// Returns the material of bark and stone.
+/// Returns the material of bark.
 fn woods(model: &mut Model) -> u32 {
     const SPACING: f32 = 4.0;
     const TRUNK: [[f32; 3]; 2] = [[0.24, -0.6, 0.7], [0.14, 1.7, 1.0]];
@@ -100,6 +100,9 @@ fn woods(model: &mut Model) -> u32 {
         [[0.1, -0.2, 0.5], [0.06, 0.5, 0.8], [0.4, 0.45, 0.7], [0.26, 0.68, 1.0], [0.0, 0.75, 1.0]];
     let grain =
         shaded(model, 64, [Vec3::splat(0.5), Vec3::ONE], |place| noise(place * Vec2::new(4.0, 1.0), 8));
+    let stone = shaded(model, 64, [Vec3::splat(0.5), Vec3::ONE], |place| {
+        0.65 * fractal(place, 4) + 0.35 * noise(place, 32)
+    });
     let spots = (2.0 * RADIUS / SPACING) as u32;
     for spot in 0..spots * spots {
         let chance = |kind| random(spot, kind);
@@ -115,7 +118,7 @@ fn woods(model: &mut Model) -> u32 {
             lathe(model, stand, 5, &TRUNK, Paint::new(grain, vec3(0.75, 0.5, 0.35)));
             lathe(model, stand, 8, &BOUGHS, Paint::new(grain, green));
         } else if chance(7) < 0.55 {
-            lathe(model, stand, 7, &BOULDER, Paint::new(grain, vec3(0.9, 0.88, 0.92)));
+            draped_lathe(model, stand, 7, &BOULDER, Paint::new(stone, vec3(0.9, 0.88, 0.92)));
         } else {
             let hue = HUES[spot as usize % HUES.len()];
             lathe(

@@ -26,11 +26,11 @@ const COOL: Vector = [0.3, 0.45, 0.7];
 const TO_COOL_LIGHT: Vector = [-0.6, 0.8, 0.0];
 const FLOOR: f32 = 9.0;
 
-/// Calls `draw` for each caster, in its own space, with the way to turn a direction into that.
+/// Calls `draw` for each caster, in its own space, with its height and the way to turn a direction into that space.
 fn each_caster(
     casters: &[Caster; 2],
     seconds: f32,
-    mut draw: impl FnMut(&Caster, &dyn Fn(Vector) -> Vector),
+    mut draw: impl FnMut(&Caster, f32, &dyn Fn(Vector) -> Vector),
 ) {
     let orbit = |turns: f32| [3.3 * cos(turns), 1.0, 3.3 * sin(turns)];
     let places = [
@@ -44,7 +44,7 @@ fn each_caster(
         glPushMatrix();
         glTranslatef(x, y, z);
         glRotatef(360.0 * turns, 0.0, 1.0, 0.0);
-        draw(&casters[caster], &|[x, y, z]| {
+        draw(&casters[caster], y, &|[x, y, z]| {
             [x * cos(turns) - z * sin(turns), y, x * sin(turns) + z * cos(turns)]
         });
         glPopMatrix();
@@ -104,7 +104,8 @@ fn main() {
             has_soft ^= frame.pressed(GLUT_PAD_CIRCLE_PS2);
             let to_warm_light =
                 unit([0.7 * cos(0.9 + frame.seconds * 0.02), 1.0, 0.7 * sin(0.9 + frame.seconds * 0.02)]);
-            let draw_casters = || each_caster(&casters, frame.seconds, |caster, _| glCallList(caster.list));
+            let draw_casters =
+                || each_caster(&casters, frame.seconds, |caster, _, _| glCallList(caster.list));
             let draw_floor = || {
                 glBindTexture(GL_TEXTURE_2D, marble);
                 with(&[GL_TEXTURE_2D], || glCallList(floor));
@@ -130,9 +131,9 @@ fn main() {
             glColorMask(visible, visible, visible, GL_FALSE);
             glStencilFunc(GL_ALWAYS, 0, !0);
             enable(&[GL_STENCIL_TEST, GL_BLEND]);
-            each_caster(&casters, frame.seconds, |caster, turned| {
+            each_caster(&casters, frame.seconds, |caster, height, turned| {
                 if has_hard {
-                    count_volume(&caster.volume(turned(to_warm_light)));
+                    count_volume(&caster.volume(turned(to_warm_light), height));
                 }
             });
             glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);

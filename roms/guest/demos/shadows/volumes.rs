@@ -7,10 +7,16 @@ use guest_gl::*;
 use crate::common::vector::*;
 use crate::common::*;
 
+/// A volume starts from a thinner tube inside the caster. Its jagged rim is then hidden, and it comes out of the
+/// surface only where that has already turned away from the light.
+const CORE: f32 = 0.6;
+
 /// A closed tube of quadrilaterals round a closed curve.
 pub struct Caster {
     size: [usize; 2],
     points: Vec<Vector>,
+    /// The same for the thinner tube.
+    cores: Vec<Vector>,
     face_normals: Vec<Vector>,
     pub list: GLuint,
 }
@@ -39,7 +45,10 @@ impl Caster {
         });
         let places = (0..columns * rows)
             .map(|index| [(index % columns) as f32 / columns as f32, (index / columns) as f32 / rows as f32]);
-        let mut caster = Self { size, points: places.map(point).collect(), face_normals: Vec::new(), list };
+        let cores =
+            places.clone().map(|place| along(curve(place[1]), outward(place), CORE * radius)).collect();
+        let mut caster =
+            Self { size, points: places.map(point).collect(), cores, face_normals: Vec::new(), list };
         let corner = |index: usize, right, up| {
             caster.points[caster.index(index % columns + right, index / columns + up)]
         };
@@ -59,11 +68,14 @@ impl Caster {
         wrapped(row, self.size[1]) * self.size[0] + wrapped(column, self.size[0])
     }
 
-    /// The sides of its shadow: a quadrilateral from each edge between a lit face and an unlit one.
-    pub fn volume(&self, to_light: Vector) -> Vec<Vector> {
-        const LENGTH: f32 = 9.0;
-        /// Keeps the volume just behind the lit faces.
-        const GAP: f32 = 0.06;
+    /// The sides of its shadow: a quadrilateral from each edge between a lit face and an unlit one. They widen to
+    /// the caster's true outline by the floor, which is `height` below its origin.
+    pub fn volume(&self, to_light: Vector, height: f32) -> Vec<Vector> {
+        const PAST_THE_FLOOR: f32 = 0.2;
+        let end = |index: usize| {
+            let point = self.points[index];
+            along(point, to_light, -(point[1] + height + PAST_THE_FLOOR) / to_light[1])
+        };
         let is_lit: Vec<bool> = self.face_normals.iter().map(|&normal| dot(normal, to_light) > 0.0).collect();
         let mut corners = Vec::with_capacity(self.points.len() * 4);
         for (column, row) in
@@ -73,12 +85,8 @@ impl Caster {
                 [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| self.index(column + x, row + y));
             for (neighbour, edge) in [(right, [right, far]), (above, [far, above])] {
                 if is_lit[here] != is_lit[neighbour] {
-                    let [from, to] =
-                        if is_lit[here] { edge } else { [edge[1], edge[0]] }.map(|index| self.points[index]);
-                    corners.extend(
-                        [(to, GAP), (from, GAP), (from, LENGTH), (to, LENGTH)]
-                            .map(|(point, distance)| along(point, to_light, -distance)),
-                    );
+                    let [from, to] = if is_lit[here] { edge } else { [edge[1], edge[0]] };
+                    corners.extend([self.cores[to], self.cores[from], end(from), end(to)]);
                 }
             }
         }
