@@ -1,8 +1,9 @@
 //! What the targets for scenes and maps share.
 
 use glam::{Vec2, Vec3};
+use scene_format::animation::{Motion, Play, Property, joint_matrix, morph_weight};
 use scene_format::level::Level;
-use scene_format::{Common, Error, Piece, Quadword, hexagons};
+use scene_format::{Common, Error, Mipmaps, Piece, Quadword, hexagons};
 use scene_pack::Notes;
 use scene_pack::quake::{self, Assets, MapBuilder};
 
@@ -25,13 +26,39 @@ pub fn load(file: &[u8]) -> Result<(), Error> {
         level.sweep(low, high, [16.0; 3]);
         _ = level.textures.iter().flat_map(|texture| level.mipmaps_of(texture)).flatten().count();
     }
-    for entry in common.pieces {
+    for (number, entry) in common.pieces.iter().enumerate() {
+        let streamed = common.atlases_streamed_with(number);
+        for (_, atlas) in common.atlases.iter().enumerate().filter(|&(index, _)| streamed.contains(index)) {
+            let texels =
+                block(atlas.first_texel as usize, atlas.texel_bytes().expect("it was checked") as usize)?;
+            assert!(Mipmaps::streamed(atlas, &texels).is_some());
+        }
         let block = block(entry.offset as usize, entry.bytes as usize)?;
         let piece = Piece::find(&block)?;
         piece.check(common.header)?;
         piece.cast_ray(&common, low, high);
+        piece.triangles_in(&common, low, high, drop);
+        if let Some(motion) = Motion::find(&common)? {
+            motion.check_piece(&piece)?;
+            play(&common, &motion, &piece);
+        }
     }
     Ok(())
+}
+
+fn play(common: &Common, motion: &Motion, piece: &Piece) {
+    let plays = [(0, 0.3), (1, -7.0)].map(|(animation, seconds)| Play { animation, seconds, weight: 0.7 });
+    let mut pose = vec![Property::default(); motion.defaults.len()];
+    motion.blend(&plays, &mut pose);
+    for joint in 0..common.joints.len() {
+        joint_matrix(&pose, joint);
+    }
+    for morph in (0..piece.meshes.len() as u32).filter_map(|mesh| motion.morph_of(mesh)) {
+        for target in motion.targets_of(morph) {
+            morph_weight(&pose, target);
+            assert!(motion.offsets_of(target).iter().all(|offset| u32::from(offset.vertex) < morph.vertices));
+        }
+    }
 }
 
 /// A map with a little of everything. Its materials are `a` and `b`. It has a light map only if `is_lit`, since one

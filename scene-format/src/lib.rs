@@ -5,6 +5,7 @@
 
 #[macro_use]
 mod block;
+pub mod animation;
 mod common;
 pub mod hexagons;
 pub mod level;
@@ -13,6 +14,7 @@ mod piece;
 mod ray;
 mod records;
 mod vector;
+mod window;
 
 pub use block::{Error, Quadword};
 pub use common::{Common, Set};

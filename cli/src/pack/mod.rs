@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use scene_format::animation::Motion;
 use scene_format::{Common, Quadword};
 use scene_pack::quake::{self, Assets};
-use scene_pack::{Cut, Model, Notes, Options, Rail};
+use scene_pack::{Cut, Extras, Model, Notes, Options, Rail};
 use xgkick_io::{files, terminal};
 
 /// Turn a glTF or OBJ model, or a Quake 3 map, into a scene that the GL library loads with one call
@@ -45,6 +46,12 @@ pub struct Args {
     /// Store no mipmaps, which leaves more room for atlases in the GS
     #[arg(long)]
     no_mipmaps: bool,
+    /// Leave out animations and morph targets, and keep the pose that the file has
+    #[arg(long)]
+    no_animations: bool,
+    /// Cut it so that it is drawn from back to front, and needs no depth buffer
+    #[arg(long, conflicts_with = "rail")]
+    sorted: bool,
 }
 
 fn radius(text: &str) -> Result<f32, &'static str> {
@@ -92,11 +99,15 @@ fn read_input(args: &Args) -> Result<Input> {
         None => Input::Model(files::read(&args.model)?),
     };
     if let Input::Map(..) = input {
-        let has_model_option =
-            args.hexagons.is_some() || args.rail.is_some() || args.normals || args.no_mipmaps;
+        let has_model_option = args.hexagons.is_some()
+            || args.rail.is_some()
+            || args.normals
+            || args.no_mipmaps
+            || args.no_animations
+            || args.sorted;
         ensure!(
             !has_model_option,
-            "--hexagons, --rail, --normals and --no-mipmaps are for models, not for maps"
+            "--hexagons, --rail, --sorted, --normals, --no-mipmaps and --no-animations are for models, not for maps"
         );
     } else {
         ensure!(args.assets.is_empty(), "--assets is for Quake 3 maps; a model names its own files");
@@ -106,6 +117,8 @@ fn read_input(args: &Args) -> Result<Input> {
 
 fn pack(args: &Args, input: &mut Input, cut: Option<Cut>, notes: &mut Notes) -> Result<Output> {
     let options = |cut| Options { cut, texture_size: args.texture_size, normals: args.normals };
+    let mut extras = Extras::default();
+    extras.sorted = args.sorted;
     let file = match input {
         Input::Map(map, assets) => {
             let level = quake::pack(map, assets, args.texture_size, notes)?;
@@ -114,12 +127,18 @@ fn pack(args: &Args, input: &mut Input, cut: Option<Cut>, notes: &mut Notes) -> 
         Input::GeneratedModel(generate) => {
             // As the demo gets it, which is with no mipmaps.
             let (model, own) = generate();
-            scene_pack::pack(model, &options(cut.unwrap_or(own.cut)), notes)?
+            scene_pack::pack_with(model, &options(cut.unwrap_or(own.cut)), &extras, notes)?
         }
         Input::Model(source) => {
-            let model = scene_pack::import(&args.model, source, &read_named, notes)?;
-            let pack = if args.no_mipmaps { scene_pack::pack } else { scene_pack::pack_mipmapped };
-            pack(model, &options(cut.unwrap_or_default()), notes)?
+            extras.mipmaps = !args.no_mipmaps;
+            let model = if cut.is_some() || args.sorted || args.no_animations {
+                scene_pack::import(&args.model, source, &read_named, notes)?
+            } else {
+                let (model, motion) = scene_pack::import_animated(&args.model, source, &read_named, notes)?;
+                extras.motion = motion;
+                model
+            };
+            scene_pack::pack_with(model, &options(cut.unwrap_or_default()), &extras, notes)?
         }
     };
     Ok(Output { summary: summary(&file)?, file })
@@ -165,6 +184,7 @@ fn summary(file: &[u8]) -> Result<String> {
         (common.materials.len(), "material", "materials"),
         (common.atlases.len(), "atlas", "atlases"),
         (common.joints.len().saturating_sub(1), "joint", "joints"),
+        (Motion::find(&common)?.map_or(0, |motion| motion.animations.len()), "animation", "animations"),
         (if common.header.hexagon_radius == 0.0 { 0 } else { common.pieces.len() }, "hexagon", "hexagons"),
         (common.stretches(), "stretch of rail", "stretches of rail"),
     ];

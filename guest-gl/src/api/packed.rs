@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use guest_rt::dma::Qword;
 
-use super::Client;
 use super::drawing::Indices;
+use super::{Client, counted};
 use crate::buffer::Buffer;
 use crate::context::{Context, command, query, set};
 use crate::error::{Error, Result};
@@ -90,6 +90,11 @@ impl<'a> Feeds<'a> {
             self.all[..self.count].iter_mut().for_each(Feed::leave_twin);
             self.form.is_compact = true;
         }
+    }
+
+    /// What each batch's header says of its vertices.
+    pub fn batch_bits(&self) -> u16 {
+        self.form.missing | if self.form.is_compact { IS_COMPACT } else { 0 }
     }
 
     pub fn list(&self) -> &[Feed<'a>] {
@@ -198,9 +203,8 @@ impl Context {
             }
             _ => {}
         }
-        let arrangement = if feeds.form.is_compact { IS_COMPACT } else { 0 };
         let list = feeds.list();
-        let kind = (mode, feeds.form.missing | arrangement);
+        let kind = (mode, feeds.batch_bits());
         let inputs = Inputs { state, matrices, textures, face: 0 };
         let run = match indices {
             Indices::Run { first, count } if Packer::takes_run(mode, first) => Some(first..first + count),
@@ -222,6 +226,14 @@ impl Context {
             let batches = match buffers.find_batches(key.words()) {
                 Some(batches) => batches,
                 None => {
+                    if let Some(strips) = counted::find(list, buffers, mode, indices) {
+                        return counted::draw(
+                            &[strips],
+                            &feeds,
+                            (&inputs, visibility),
+                            (packer, renderer, buffers),
+                        );
+                    }
                     feeds.check(indices)?;
                     let batches = gather(packer, list, kind, indices)?;
                     buffers.keep_batches(key.words(), sources.collect(), batches)?
@@ -230,6 +242,9 @@ impl Context {
             return renderer.draw_shared(&inputs, &feeds.form, visibility, &batches);
         }
 
+        if let Some(strips) = counted::find(list, buffers, mode, indices) {
+            return counted::draw(&[strips], &feeds, (&inputs, visibility), (packer, renderer, buffers));
+        }
         feeds.check(indices)?;
         let drawn = renderer.draw_form(&inputs, &feeds.form, visibility, &mut |stream| {
             match (run.clone(), indices) {

@@ -4,12 +4,13 @@ use alloc::boxed::Box;
 use alloc::ffi::CString;
 use alloc::format;
 use alloc::string::String;
-use core::ffi::{CStr, c_char};
+use core::ffi::{CStr, c_char, c_void};
 use core::ptr;
 
 use scene_format::Point;
 
-use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Scene, Start};
+use super::{Drawn, Hit, Info, Lamp, Limits, LoadError, Object, Play, Scene, Start};
+use crate::foreign::{Items, store};
 use crate::local::Local;
 use crate::types::*;
 
@@ -33,17 +34,16 @@ impl Text {
     }
 }
 
-struct Loaded {
-    scene: Scene,
-    path: String,
+#[repr(C)]
+struct AnimationInfo {
+    name: *const c_char,
+    seconds: f32,
 }
 
-fn store<T>(value: Option<T>, place: Option<&mut T>) -> GLboolean {
-    let has_value = value.is_some();
-    if let Some((value, place)) = value.zip(place) {
-        *place = value;
-    }
-    has_value.into()
+/// What C knows as `GLUscenePS2`.
+pub struct Loaded {
+    pub scene: Scene,
+    path: String,
 }
 
 #[unsafe(no_mangle)]
@@ -75,12 +75,24 @@ extern "C" fn gluDrawScenePS2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gluSetSceneLampsPS2(loaded: Option<&mut Loaded>, count: GLsizei, lamps: *const Lamp) {
-    // SAFETY: the caller vouches for so many.
-    let lamps = (count > 0 && !lamps.is_null())
-        .then(|| unsafe { core::slice::from_raw_parts(lamps, count as usize) });
+extern "C" fn gluDrawSceneWithObjectsPS2(
+    loaded: Option<&mut Loaded>,
+    limits: Option<&Limits>,
+    drawn: Option<&mut Drawn>,
+    count: GLsizei,
+    objects: Items<Object>,
+    draw: Option<extern "C" fn(GLuint, *mut c_void)>,
+    data: *mut c_void,
+) {
+    let limits = *limits.unwrap_or(&Limits::NONE);
+    let draw_object = &mut |index| draw.into_iter().for_each(|draw| draw(index as GLuint, data));
+    store(loaded.map(|loaded| loaded.scene.draw_with(limits, objects.get(count), draw_object)), drawn);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluSetSceneLampsPS2(loaded: Option<&mut Loaded>, count: GLsizei, lamps: Items<Lamp>) {
     if let Some(loaded) = loaded {
-        loaded.scene.set_lamps(lamps.unwrap_or_default());
+        loaded.scene.set_lamps(lamps.get(count));
     }
 }
 
@@ -152,4 +164,23 @@ extern "C" fn gluSetSceneTimePS2(loaded: Option<&mut Loaded>, seconds: GLfloat) 
 #[unsafe(no_mangle)]
 extern "C" fn gluPoseScenePS2(loaded: Option<&mut Loaded>, joint: Text, matrix: &[GLfloat; 16]) -> GLboolean {
     loaded.is_some_and(|loaded| loaded.scene.pose(&joint.get(), matrix)).into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluGetSceneAnimationPS2(
+    loaded: Option<&Loaded>,
+    index: GLuint,
+    info: Option<&mut AnimationInfo>,
+) -> GLboolean {
+    let animation = loaded.and_then(|loaded| loaded.scene.animation(index as usize));
+    store(animation.map(|found| AnimationInfo { name: found.name.as_ptr(), seconds: found.seconds }), info)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gluAnimateScenePS2(
+    loaded: Option<&mut Loaded>,
+    count: GLsizei,
+    plays: Items<Play>,
+) -> GLboolean {
+    loaded.is_some_and(|loaded| loaded.scene.animate(plays.get(count))).into()
 }

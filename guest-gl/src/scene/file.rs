@@ -4,8 +4,11 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use guest_rt::file::{self, File, Mode, SeekFrom};
+use scene_format::animation::Motion;
 use scene_format::level::Level;
-use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword};
+use scene_format::{Common, Error, Header, Piece, PieceEntry, Quadword, RESTART, Run};
+
+use crate::geometry::CountedStrips;
 
 /// Why a scene or one of its hexagons did not load. Its text is for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +41,7 @@ fn unreadable(error: file::Error) -> LoadError {
     LoadError(Cause::File(error))
 }
 
-fn refused(error: Error) -> LoadError {
+pub fn refused(error: Error) -> LoadError {
     LoadError(Cause::Format(error))
 }
 
@@ -64,11 +67,31 @@ pub fn read_common(path: &str) -> Result<Vec<Quadword>, LoadError> {
     Ok(block)
 }
 
-pub fn read_piece(path: &str, scene: &Header, entry: PieceEntry) -> Result<Vec<Quadword>, LoadError> {
+/// A piece, and the texels of the atlases that came with it, by their numbers.
+pub struct Fetched {
+    pub piece: Vec<Quadword>,
+    /// Whether every mesh's indices count up, so that DMA can read its vertices where they are.
+    pub is_in_strips: bool,
+    pub atlases: Vec<(usize, Vec<Quadword>)>,
+}
+
+/// Each of `atlases` is a number, and the bytes of the file that are its texels.
+pub fn read_piece(
+    path: &str,
+    scene: &Header,
+    entry: PieceEntry,
+    atlases: &[(usize, Run)],
+) -> Result<Fetched, LoadError> {
     let mut file = File::open(path, Mode::Read).map_err(unreadable)?;
-    let block = read_block(&mut file, entry.offset, entry.bytes as usize)?;
-    Piece::find(&block).and_then(|piece| piece.check(scene)).map_err(refused)?;
-    Ok(block)
+    let piece = read_block(&mut file, entry.offset, entry.bytes as usize)?;
+    let tables = Piece::find(&piece).map_err(refused)?;
+    tables.check(scene).map_err(refused)?;
+    let counts_up = |mesh| CountedStrips::find(tables.indices_of(mesh), Some(RESTART.into())).is_some();
+    let is_in_strips = tables.influences.is_empty() && tables.meshes.iter().all(counts_up);
+    let read = |&(index, bytes): &(usize, Run)| {
+        Ok((index, read_block(&mut file, bytes.first, bytes.count as usize)?))
+    };
+    Ok(Fetched { piece, is_in_strips, atlases: atlases.iter().map(read).collect::<Result<_, _>>()? })
 }
 
 /// Of a block from [`read_common`].
@@ -79,6 +102,11 @@ pub fn common(block: &[Quadword]) -> Common<'_> {
 /// Of a block from [`read_common`]. `None` if the scene is not a level.
 pub fn level<'a>(common: &Common<'a>) -> Option<Level<'a>> {
     Level::find(common).expect("it was checked when it was read")
+}
+
+/// Of a block from [`read_common`]. `None` if the scene has no animations or morph targets.
+pub fn motion<'a>(common: &Common<'a>) -> Option<Motion<'a>> {
+    Motion::find(common).expect("it was checked when it was read")
 }
 
 /// Of a block from [`read_piece`].

@@ -1,22 +1,29 @@
 //! Scenes that `xgkick pack` has made. `docs/scenes.md` describes them, and `GL/scene.h` is the same for C.
 
-mod c;
+pub(crate) mod c;
 mod draw;
 mod file;
 mod level;
 mod mipmaps;
+mod painter;
 mod pieces;
+mod pose;
+mod sorted;
 mod state;
+mod terrain;
 mod textures;
 
 use alloc::vec::Vec;
 use core::array::from_fn;
+use core::ffi::CStr;
 
-use scene_format::{Common, NONE, Point, Quadword};
+pub use scene_format::animation::Play;
+use scene_format::{Point, Quadword};
 
 pub use self::file::LoadError;
 use self::level::LoadedLevel;
 use self::pieces::Pieces;
+use self::pose::Pose;
 use self::textures::Textures;
 use crate::math::{Matrix, unit};
 
@@ -24,8 +31,7 @@ pub struct Scene {
     textures: Textures,
     pieces: Pieces,
     level: Option<LoadedLevel>,
-    /// For each joint, how it is moved from rest, in its own space.
-    poses: Vec<Matrix>,
+    pose: Pose,
     lamps: Vec<Lamp>,
     /// Of the rail, once it is ridden.
     stretch: Option<usize>,
@@ -87,6 +93,14 @@ pub struct Lamp {
     pub color: [f32; 3],
 }
 
+/// The sphere round something that the program draws, in the scene's space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Object {
+    pub centre: [f32; 3],
+    pub radius: f32,
+}
+
 /// Where a player may begin in a level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -96,23 +110,23 @@ pub struct Start {
     pub yaw: f32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Animation<'a> {
+    pub name: &'a CStr,
+    /// Its length.
+    pub seconds: f32,
+}
+
 impl Scene {
     /// Reads a file such as `host:level.xgs`, once there is a window. Hexagons are left to [`Self::follow`].
     pub fn load(path: &str) -> Result<Self, LoadError> {
         let block = file::read_common(path)?;
         let common = file::common(&block);
-        let pieces = Pieces::new(path, &common)?;
-        let poses = alloc::vec![Matrix::IDENTITY; common.joints.len()];
+        let mut textures = Textures::new(&common);
+        let pieces = Pieces::new(path, &common, &mut textures)?;
+        let pose = Pose::new(&common, &pieces)?;
         let level = file::level(&common).map(|level| LoadedLevel::new(&level)).transpose()?;
-        Ok(Self {
-            textures: Textures::new(&common),
-            pieces,
-            level,
-            poses,
-            lamps: Vec::new(),
-            stretch: None,
-            block,
-        })
+        Ok(Self { textures, pieces, level, pose, lamps: Vec::new(), stretch: None, block })
     }
 
     pub fn info(&self) -> Info {
@@ -124,16 +138,29 @@ impl Scene {
     /// Draws under the current matrices, with fog and lighting as they are, unless it is a level. It leaves the
     /// state as it was.
     pub fn draw(&mut self, limits: Limits) -> Drawn {
-        let common = file::common(&self.block);
-        if let Some((loaded, level)) = self.level.as_mut().zip(file::level(&common)) {
-            return loaded.draw(&common, &level, limits);
-        }
-        let skin = self.skin(&common);
-        draw::draw(&common, &self.pieces, &mut self.textures, (self.stretch, &skin, &self.lamps), limits)
+        self.draw_with(limits, &[], &mut |_| ())
     }
 
-    /// Replaces the lamps that add to the baked light. They do nothing to a scene that has normals or a skin,
-    /// or to a level.
+    /// The same, and calls `draw_object` with the index of each object when it is that one's turn, under the
+    /// program's own state. In a sorted scene, an object that is out of view gets no turn, and one that the tree's
+    /// planes cut gets one for each part, with clip planes on.
+    pub fn draw_with(
+        &mut self,
+        limits: Limits,
+        objects: &[Object],
+        draw_object: &mut dyn FnMut(usize),
+    ) -> Drawn {
+        let common = file::common(&self.block);
+        if let Some((loaded, level)) = self.level.as_mut().zip(file::level(&common)) {
+            let drawn = loaded.draw(&common, &level, limits);
+            (0..objects.len()).for_each(draw_object);
+            return drawn;
+        }
+        draw::draw(self, limits, objects, draw_object)
+    }
+
+    /// Replaces the lamps that add to the baked light. They do nothing to a scene that has normals, to what
+    /// joints or morph targets move, or to a level.
     pub fn set_lamps(&mut self, lamps: &[Lamp]) {
         self.lamps.clear();
         self.lamps.extend(lamps.iter().filter(|lamp| lamp.range > 0.0));
@@ -141,13 +168,13 @@ impl Scene {
 
     /// Has another thread fetch the three hexagons nearest `point`, and says whether they are in. Call it each frame.
     pub fn follow(&mut self, point: Point) -> Result<bool, LoadError> {
-        self.pieces.follow(&file::common(&self.block), point)
+        self.pieces.follow(&file::common(&self.block), &mut self.textures, point)
     }
 
     /// The same, and waits for them.
     pub fn jump_to(&mut self, point: Point) -> Result<(), LoadError> {
         while !self.follow(point)? {
-            self.pieces.finish_fetch()?;
+            self.pieces.finish_fetch(&file::common(&self.block), &mut self.textures)?;
         }
         Ok(())
     }
@@ -199,11 +226,29 @@ impl Scene {
         }
     }
 
-    /// Moves a joint, and all that hangs from it, from rest by `matrix` in its own space. False if there is none.
+    /// One of its animations, counted from 0 in the model's order.
+    pub fn animation(&self, index: usize) -> Option<Animation<'_>> {
+        let animation = file::motion(&file::common(&self.block))?.animations.get(index)?;
+        Some(Animation {
+            name: CStr::from_bytes_until_nul(&animation.name).ok()?,
+            seconds: animation.seconds,
+        })
+    }
+
+    /// Takes the pose that is a blend of `plays`. With none, it is the model's own. False if a play names an
+    /// animation that the scene lacks; the others still count.
+    pub fn animate(&mut self, plays: &[Play]) -> bool {
+        let Some(motion) = file::motion(&file::common(&self.block)) else { return plays.is_empty() };
+        motion.blend(plays, &mut self.pose.properties);
+        plays.iter().all(|play| (play.animation as usize) < motion.animations.len())
+    }
+
+    /// Moves a joint, and all that hangs from it, by `matrix` in its own space: from rest, or from where the
+    /// animations put it. False if there is none.
     pub fn pose(&mut self, joint: &str, matrix: &[f32; 16]) -> bool {
         let joints = file::common(&self.block).joints;
         let index = joints.iter().position(|other| other.name() == joint.as_bytes());
-        index.map(|index| self.poses[index] = Matrix(bytemuck::cast(*matrix))).is_some()
+        index.map(|index| self.pose.moves[index] = Matrix(bytemuck::cast(*matrix))).is_some()
     }
 
     fn along_rail(&self, distance: f32) -> Option<(Point, usize)> {
@@ -211,17 +256,5 @@ impl Scene {
         let length = common.header.rail_length;
         let laps = if common.is_loop() { crate::math::floor(distance / length) } else { 0 };
         common.along_rail(distance - laps as f32 * length)
-    }
-
-    /// For each joint, the matrix from rest to its pose.
-    fn skin(&self, common: &Common) -> Vec<Matrix> {
-        let mut skin: Vec<Matrix> = Vec::with_capacity(self.poses.len());
-        for (joint, pose) in common.joints.iter().zip(&self.poses) {
-            let parent =
-                if joint.parent == NONE { Matrix::IDENTITY } else { skin[usize::from(joint.parent)] };
-            let moved = || &(&(&parent * &Matrix(joint.rest)) * pose) * &Matrix(joint.inverse);
-            skin.push(if *pose == Matrix::IDENTITY { parent } else { moved() });
-        }
-        skin
     }
 }
