@@ -139,7 +139,7 @@ pub fn host_runs_compiled_code() -> bool {
         && is_x86_feature_detected!("fma")
         && is_x86_feature_detected!("bmi2");
     #[cfg(not(target_arch = "x86_64"))]
-    false
+    return cfg!(target_arch = "aarch64");
 }
 
 /// Sends a process that a test started the signal of this name.

@@ -22,7 +22,12 @@ const fn transfer(op: Op, vf: u32, base: u32, vectors: u32) -> u32 {
 
 const fn cop2(function: u32, dest: Fields, [fd, fs, ft]: [u32; 3]) -> u32 {
     const FUNCTION: u32 = 0x7FF;
-    ROWS[Op::Cop2 as usize].pattern | function & FUNCTION | (dest.into_bits() as u32) << 21 | ft << 16 | fs << 11 | fd << 6
+    ROWS[Op::Cop2 as usize].pattern
+        | function & FUNCTION
+        | (dest.into_bits() as u32) << 21
+        | ft << 16
+        | fs << 11
+        | fd << 6
 }
 
 const fn upper(mnemonic: &str, dest: Fields, registers: [u32; 3]) -> u32 {
@@ -75,7 +80,8 @@ fn normalise(vector: &mut Vector) {
 
 fn main() {
     let matrix = [[0.36, 0.48, -0.8, 0.0], [-0.8, 0.6, 0.01, 0.0], [0.48, 0.64, 0.6, 0.0]].map(Vector);
-    let points: [_; 512] = core::array::from_fn(|index| Vector([index as f32, 7.3, 0.37 * index as f32 - 40.0, 1.0]));
+    let points: [_; 512] =
+        core::array::from_fn(|index| Vector([index as f32, 7.3, 0.37 * index as f32 - 40.0, 1.0]));
     let mut results = points;
     for _ in 0..10_000 {
         for (point, result) in points.iter().zip(&mut results) {

@@ -160,7 +160,8 @@ impl Tlb {
     }
 
     fn find(&mut self, address: u32) -> Option<&TlbEntry> {
-        let hint = &mut self.hints[usize::from(((address / (2 * PAGE_BYTES)) ^ (address >> SEGMENT_SHIFT)) as u8)];
+        let hint =
+            &mut self.hints[usize::from(((address / (2 * PAGE_BYTES)) ^ (address >> SEGMENT_SHIFT)) as u8)];
         if !self.entries[usize::from(*hint)].matches(address, self.asid) {
             *hint = self.entries.iter().position(|entry| entry.matches(address, self.asid))? as u8;
         }

@@ -118,7 +118,8 @@ impl Timeline {
             let visitor = make_visitor(until);
             let units = visitor.units();
             // A search of the VUs or the IOP alone can skip the strides in which they did not run.
-            let skips = !units.is_empty() && !units.contains(&Processor::Ee) && visitor.ee_addresses().is_empty();
+            let skips =
+                !units.is_empty() && !units.contains(&Processor::Ee) && visitor.ee_addresses().is_empty();
             self.seek(from.stride);
             let last_active = self.last_active(&units);
             let (visitor, end) = self.scan(from..=until, visitor)?;

@@ -87,7 +87,8 @@ impl Translator<'_> {
         }
         let Some(ty) = type_of(op).filter(|_| op != Lqc2 || word.ft() != 0) else { return false };
         let address = self.address(instruction);
-        let is_device = self.b.constant(address).is_some_and(|address| Place::of_pointer(address as u32).is_none());
+        let is_device =
+            self.b.constant(address).is_some_and(|address| Place::of_pointer(address as u32).is_none());
         if is_device {
             return false;
         }
