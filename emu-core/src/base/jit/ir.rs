@@ -396,7 +396,7 @@ pub(crate) struct Fallback {
     pub routine: Routine,
     pub argument: u64,
     /// It may change any variable on this base, too. Those must never be set to constants, or share a value.
-    pub disturbs: Option<Base>,
+    pub disturbs: Base,
 }
 
 /// How often code is expected to run, which decides where it goes.

@@ -166,10 +166,11 @@ impl Ee {
         }
         let target = self.tlb.translate(address, is_store).ok()?;
         let place = target.place()?;
-        if is_store && (memory.line_has_code(place) || datapath.is_about_to_read(place)) {
+        let has_code = memory.line_has_code(place);
+        if is_store && (has_code || datapath.is_about_to_read(place)) {
             return None;
         }
-        let access = SlowAccess { address, is_store, has_code: false };
+        let access = SlowAccess { address, is_store, has_code };
         Some((place, self.delay_of::<false>(&datapath.dmac, target, access)))
     }
 

@@ -238,7 +238,7 @@ impl CodeCache {
         let Entry { block, runs, .. } = &self.entries[index as usize];
         let has_room = search.found.len() < REGION_BLOCKS && search.instructions < REGION_INSTRUCTIONS;
         let is_new = *runs <= HOT && !search.found.contains(&index);
-        if !has_room || !is_new || !jit::is_compiled(block) || self.tripwires.are_in(block) {
+        if !has_room || !is_new || !jit::is_compilable(block) || self.tripwires.are_in(block) {
             return;
         }
         search.found.push(index);

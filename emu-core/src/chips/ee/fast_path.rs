@@ -2,8 +2,9 @@
 //!
 //! It is what other emulators call a software TLB, with an entry for a line instead of a page. An access that finds its
 //! line here needs neither the TLB nor the cache's tags, and takes no extra time. Any other goes the slow way
-//! (`access`), which makes an entry for it. An entry goes when its line leaves the cache, so the table never changes a
-//! result. The interpreter and compiled code use the same table.
+//! (`access`), which makes an entry for it. An entry goes when its line leaves the cache, so a hit here is
+//! one there. Only a store that misses the table makes way for DMA, so the interpreter and compiled code must leave it
+//! the same.
 
 use ps2_hw::ee::cop0::CacheMode;
 

@@ -343,6 +343,44 @@ fn compiled_misses_make_way_for_dma() {
 }
 
 #[test]
+fn a_compiled_load_from_another_mirror_leaves_its_line_writable() {
+    const GIF_CHANNEL: u32 = 0x1000_A000;
+    // The load has seen only its first pointer. The second store makes way for DMA only if it misses the fast path.
+    let accesses = [i(Sw, 0, 2, 0), i(Lw, 7, 1, 0)];
+    let kick = [i(Sw, 6, 3, 0x10), i(Sw, 4, 3, 0x20), i(Sw, 5, 3, 0), i(Sw, 0, 2, 0)];
+    let body = [&switch_late()[..], &accesses, &kick].concat();
+    assert_engines_agree_on_loop(
+        &body,
+        &[DATA + 0x8000, 0x8000_0000 | DATA, GIF_CHANNEL, 1, 0x101, DATA],
+        |_| {},
+    );
+}
+
+#[test]
+fn a_compiled_load_leaves_code_in_the_scratchpad_watched() {
+    const SCRATCHPAD: u32 = 0x7000_0000;
+    // A routine there is read, and late in the loop it is changed. The load from RAM takes its fast-path entry.
+    let reads = [i(Lw, 5, 6, 0), i(Lw, 5, 2, 0)];
+    let body = [&[r(Jalr, 31, 2, 0), NOP], &reads[..], &switch_late(), &[i(Sw, 3, 1, 0)]].concat();
+    let inputs = [DATA + 64, SCRATCHPAD, i(Addiu, 4, 4, 100), 0, 0, DATA];
+    assert_engines_agree_on_loop(&body, &inputs, |machine| {
+        machine.board.devices.memory.write_at(SCRATCHPAD, &[i(Addiu, 4, 4, 1), r(Jr, 0, 31, 0), NOP]);
+    });
+}
+
+#[test]
+fn a_tripwire_is_noticed_in_code_that_was_compiled_and_only_there() {
+    let mut machine =
+        load(Engine::Jit, &[i(Addiu, 1, 1, 1), i(Beq, 0, 0, 1), NOP, i(Addiu, 2, 2, 1), jump(J, 0), NOP]);
+    let trips = [&[][..], &[CODE + 12], &[CODE + 24], &[CODE + 4]].map(|pcs| {
+        machine.set_tripwires(pcs);
+        (0..4).for_each(|_| _ = machine.stride(&mut Nobody));
+        machine.take_trip()
+    });
+    assert_eq!(trips, [false, true, false, true]);
+}
+
+#[test]
 fn compiled_macro_instructions_wait_for_a_microprogram() {
     let vcallms_0 = 0x4A00_0038;
     let vadd_vf3_vf1_vf2 = 0x4BE2_08E8;

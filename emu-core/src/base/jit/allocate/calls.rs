@@ -112,7 +112,7 @@ impl Allocator<'_> {
             } else if let Some(Binding { variable, .. }) = wanted.bindings_to(value).next() {
                 let home = self.variable(variable);
                 let was_held = self.state.binding_of(variable).is_some_and(|binding| binding.value == value);
-                if !is_there || !was_held || Some(home.base) == fallback.disturbs {
+                if !is_there || !was_held || home.base == fallback.disturbs {
                     self.load(register, home);
                 }
             }

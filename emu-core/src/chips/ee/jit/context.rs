@@ -1,5 +1,7 @@
 //! What compiled code keeps beside the EE's own state, and the helpers that it calls.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{from_mut, with_exposed_provenance_mut};
 
 use ps2_hw::ee::cop0::CacheOp;
@@ -45,6 +47,8 @@ pub(super) struct Context {
     end: End,
     pub sites: Vec<Site>,
     pub exception: Option<Exception>,
+    /// A panic cannot unwind through compiled code, so it waits here until the run has ended.
+    pub panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Context {
@@ -93,7 +97,7 @@ pub(super) fn settle(data: &mut Data<Context>, ee: &mut Ee, socket: &mut impl So
     let Data { frame, context } = data;
     context.end.settle(frame.clock, ee);
     ee.regs.fpu.fcr31.set_condition(context.condition != 0);
-    context.macro_flags.settle(&mut socket.datapath().vu0.regs);
+    context.macro_flags.hand_over(&mut socket.datapath().vu0.regs);
 }
 
 fn interpret_with<S: Socket>(data: &mut Data<Context>, site: Site) -> Result<(), Exception> {
@@ -120,11 +124,14 @@ pub(super) fn interpret(data: &mut Data<Context>, site: u64) -> i64 {
     if data.context.is_in_float_mode {
         float_mode::leave();
     }
-    data.context.exception = interpreter(data, site).err();
+    match catch_unwind(AssertUnwindSafe(|| interpreter(data, site))) {
+        Ok(done) => data.context.exception = done.err(),
+        Err(panic) => data.context.panic = Some(panic),
+    }
     if data.context.is_in_float_mode {
         float_mode::enter();
     }
-    -i64::from(data.context.exception.is_some())
+    -i64::from(data.context.exception.is_some() || data.context.panic.is_some())
 }
 
 #[inline(always)]

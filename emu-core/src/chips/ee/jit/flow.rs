@@ -21,7 +21,7 @@ use crate::chips::ee::{Block, Ee, Instruction};
 const PC: Variable = Variable::new(Base::State, field!(Ee, regs.pc), Type::U32);
 
 /// It is not if it is of a kind that is rare, or spends its time outside the EE.
-pub fn is_compiled(block: &Block) -> bool {
+pub fn is_compilable(block: &Block) -> bool {
     use Op::*;
     let is_ordinary = match block.ending {
         Ending::Next => true,

@@ -3,7 +3,7 @@
 use ps2_hw::ee::{Op, Unit};
 
 use super::fpu::fpr;
-use super::misses::{fast_line, fast_line_at};
+use super::misses::{fast_line, fast_line_at, fast_tag};
 use super::translate::Translator;
 use super::vu0::vf;
 use crate::base::jit::field;
@@ -40,10 +40,7 @@ impl Translator<'_> {
         let b = &mut self.b;
         let is_store = op.row().unit == Unit::Store;
         let entry = fast_line(b, address);
-        let tag = fast_line_at(
-            entry,
-            if is_store { field!(FastLine, store_tag) } else { field!(FastLine, load_tag) },
-        );
+        let tag = fast_tag(entry, is_store);
         let mask = FastPath::tag(u32::MAX, ty.bytes() as usize);
         let (misses, place) = if self.seen.fast_path.was_displaced(pc) {
             let wanted = b.word(And, address, mask);

@@ -39,6 +39,11 @@ pub(super) fn fast_line_at(entry: Value, field: i32) -> Address {
     Address::indexed(Base::State, entry, field!(Ee, fast_path.lines) + field)
 }
 
+/// The tag that a load or a store looks at.
+pub(super) fn fast_tag(entry: Value, is_store: bool) -> Address {
+    fast_line_at(entry, if is_store { field!(FastLine, store_tag) } else { field!(FastLine, load_tag) })
+}
+
 fn in_cache(offset: Value, field: i32) -> Address {
     Address::indexed(Base::State, offset, field!(Ee, caches.data) + field)
 }
@@ -151,6 +156,7 @@ impl Miss {
         for way in 0..2 {
             let hits = way_holds(b, way, line);
             b.arm(hits, Heat::Warm, |b| {
+                self.pass_if_displaced(b, place);
                 let way = b.word(Add, set, way * WAY_BYTES);
                 if self.is_store {
                     b.store(Type::U8, in_cache(way, field!(Line, dirty)), 1);
@@ -183,6 +189,15 @@ impl Miss {
         let count = b.word(Add, count, 1);
         b.store(Type::U32, counter, count);
         self.move_fast_line(b, way, place);
+    }
+
+    /// Code that expects an address to be its place comes here for one that is not, even if that is on the fast path.
+    fn pass_if_displaced(self, b: &mut Builder, place: Value) {
+        let entry = fast_line(b, self.address);
+        let line = b.word(And, self.address, !(LINE_BYTES - 1));
+        let tag = b.word(Or, line, DISPLACED);
+        let is_there = b.holds(Type::U32, fast_tag(entry, self.is_store), tag);
+        b.arm(is_there, Heat::Cold, |b| b.give(place));
     }
 
     /// Makes the address the only way to a line of the cache that is on the fast path, and gives the place.

@@ -33,7 +33,7 @@ mod translate;
 mod vu0;
 
 use self::context::Context;
-pub(super) use self::flow::{is_compiled, successors};
+pub(super) use self::flow::{is_compilable, successors};
 use self::misses::Misses;
 use self::targets::Targets;
 use self::translate::Translator;
@@ -97,7 +97,7 @@ impl Jit {
         self.targets.remove(pc)
     }
 
-    /// Returns where to enter each block. They must all be of the kinds that are [compiled](is_compiled), and none may
+    /// Returns where to enter each block. They must all be [compilable](is_compilable), and none may
     /// come before a block that leads to it unless the two are in a loop.
     pub fn compile(&mut self, region: &[&Block], ee: &Ee) -> Option<Vec<Native>> {
         let sites = &mut self.runtime.data.context.sites;
@@ -116,11 +116,14 @@ impl Jit {
         self.targets.links.remember(ee.regs.pc, code);
         let pointers: Pointers = context::attach(&mut self.runtime.data, ee, socket);
         // SAFETY: `code` and every link are from this runtime, since it was last cleared. Compiled code reaches memory
-        // only through the fast path and known pages, which lead to places within it.
+        // only through the fast path and known spans, which lead to places within it.
         unsafe { self.runtime.run(code, pointers) };
         let data = &mut *self.runtime.data;
         if std::mem::take(&mut data.context.is_in_float_mode) {
             float_mode::leave();
+        }
+        if let Some(panic) = data.context.panic.take() {
+            std::panic::resume_unwind(panic);
         }
         context::settle(data, ee, socket);
         data.context.exception.take().map_or(Ok(()), Err)

@@ -69,11 +69,7 @@ impl<'a> Translator<'a> {
         let mut fallback = || {
             sites.push(Site { instruction, index: index as u16, in_delay_slot: index > block.body.len() });
             // An access to a device lets the datapath catch up, and VU0 with it.
-            Fallback {
-                routine: routines.interpret,
-                argument: sites.len() as u64 - 1,
-                disturbs: Some(Base::Peer),
-            }
+            Fallback { routine: routines.interpret, argument: sites.len() as u64 - 1, disturbs: Base::Peer }
         };
         b.end_section(&mut fallback);
         if !is_translated && !matches!(instruction.op, Op::Sync | Op::Pref) {

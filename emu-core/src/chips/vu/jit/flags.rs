@@ -28,6 +28,11 @@ pub(super) const STICKY: Status = Status::new().with_sticky_of(ALL);
 
 pub(super) const MAC: Variable = Location::OWN.variable(field!(Vu, regs.mac), Type::U16);
 
+/// Whether the sticky zero and sign flags are set. No result that is in range can then change a sticky flag.
+pub(super) fn are_settled(status: Status) -> bool {
+    status.sticky().contains(Conditions::ZERO | Conditions::SIGN)
+}
+
 /// The fields of a [`FlagUpdate`].
 #[derive(Clone, Copy)]
 pub(super) enum Part {

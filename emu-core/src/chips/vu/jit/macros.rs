@@ -4,13 +4,12 @@
 //! flags only until the zero and the sign flag are both set.
 
 use bytemuck::cast;
-use ps2_hw::vu::control::Conditions;
 use ps2_hw::vu::{Fields, LowerInstruction, LowerOp, Operation, Pipe, Resources, UpperInstruction};
 
 use super::Location;
 use super::arithmetic::{Arithmetic, Estimate};
 use super::facts::Facts;
-use super::flags::{ALL, flags_of, push_clip, update_status};
+use super::flags::{ALL, are_settled, flags_of, push_clip, update_status};
 use super::lower::{division, moved};
 use super::values::{FloatReg, Values};
 use crate::base::jit::divide::Divisions;
@@ -33,19 +32,15 @@ pub(crate) struct MacroFlags {
 impl MacroFlags {
     const IS_NEW: u8 = 0x10;
 
-    fn are_settled(registers: &Registers) -> bool {
-        registers.status.sticky().contains(Conditions::ZERO | Conditions::SIGN)
-    }
-
     /// Must come before compiled code runs.
     #[inline]
     pub fn renew(&mut self, registers: &Registers) {
-        self.is_settled = Self::are_settled(registers);
+        self.is_settled = are_settled(registers.status);
     }
 
     /// Brings the unit's own flags up to date.
     #[inline]
-    pub fn settle(&mut self, registers: &mut Registers) {
+    pub fn hand_over(&mut self, registers: &mut Registers) {
         if self.fields != 0 {
             let flags = flags_of(cast(self.result), Fields::from_bits(std::mem::take(&mut self.fields)));
             registers.mac = flags.mac;
@@ -60,7 +55,7 @@ impl MacroFlags {
             let flags = flags_of(cast(vector), Fields::from_bits(fields as u8));
             registers.status.set_sticky(registers.status.sticky() | flags.status.sticky());
         }
-        Self::are_settled(registers)
+        are_settled(registers.status)
     }
 }
 

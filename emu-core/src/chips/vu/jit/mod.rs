@@ -32,7 +32,6 @@ mod values;
 
 use std::ops::ControlFlow;
 
-use ps2_hw::vu::control::Conditions;
 use ps2_hw::vu::pipeline::{FMAC_STAGES, Pipeline};
 use ps2_hw::vu::{Fields, VfReg};
 use rustc_hash::FxHashMap;
@@ -121,7 +120,7 @@ struct Key {
 }
 
 fn is_settled(vu: &Vu) -> bool {
-    vu.regs.status.sticky().contains(Conditions::ZERO | Conditions::SIGN)
+    flags::are_settled(vu.regs.status)
         && !vu.in_flight.flags.iter().any(|update| update.writes.contains(Writes::SET_STICKY))
 }
 
@@ -301,7 +300,7 @@ impl Jit {
         })
     }
 
-    /// How many it has compiled in all.
+    /// How many traces it has compiled in all.
     pub fn compiled_blocks(&self) -> u64 {
         self.compiled_blocks
     }

@@ -49,7 +49,8 @@ pub(super) struct Backoff {
     window: Cycles,
     /// How long to run checked code for after the next failure.
     penalty: Cycles,
-    checked_until: Cycles,
+    /// When it runs now. A debugger may take the clock back to before that.
+    checked: Range<Cycles>,
 }
 
 impl Backoff {
@@ -59,16 +60,16 @@ impl Backoff {
 
     /// On a host whose flags cannot be trusted, all code is checked.
     pub fn new(trust: Trust) -> Self {
-        let checked_until = if trust == Trust::Flags { Cycles(0) } else { Cycles::NEVER };
-        Self { window: WINDOW.end, penalty: WINDOW.start, checked_until }
+        let checked = Cycles(0)..if trust == Trust::Flags { Cycles(0) } else { Cycles::NEVER };
+        Self { window: WINDOW.end, penalty: WINDOW.start, checked }
     }
 
     pub fn tier(&self, now: Cycles) -> Tier {
-        if now < self.checked_until { Tier::Checked } else { Tier::Speculative }
+        if self.checked.contains(&now) { Tier::Checked } else { Tier::Speculative }
     }
 
     fn limit(&self, now: Cycles) -> Cycles {
-        if now < self.checked_until { self.checked_until } else { now + self.window }
+        if self.checked.contains(&now) { self.checked.end } else { now + self.window }
     }
 
     fn succeeded(&mut self, time: Cycles) {
@@ -78,7 +79,7 @@ impl Backoff {
 
     fn failed(&mut self, now: Cycles) {
         self.window = Cycles(self.window.0 / 2).max(WINDOW.start);
-        self.checked_until = now + self.window.max(self.penalty);
+        self.checked = now..now + self.window.max(self.penalty);
         self.penalty = (self.penalty * 2).min(Self::LONGEST_PENALTY);
     }
 }

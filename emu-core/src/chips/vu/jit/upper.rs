@@ -65,14 +65,14 @@ impl Translator<'_> {
             }
             _ if row.writes.contains(Resources::MAC) => {
                 let estimate = arithmetic.estimate(&mut self.b);
-                Some(self.settle(step, estimate, flags))
+                Some(self.accept(step, estimate, flags))
             }
             _ => Some(arithmetic.exact(&mut self.b)),
         }
     }
 
     /// Speculative code takes the estimate for the result. Checked code asks the reference if it is in doubt.
-    fn settle(&mut self, step: &Step, estimate: Estimate, flags: &mut Flags) -> Value {
+    fn accept(&mut self, step: &Step, estimate: Estimate, flags: &mut Flags) -> Value {
         let UpperInstruction { word, row, .. } = step.pair.upper;
         let dest = row.fields(word.into_bits());
         let Estimate { inputs, mut result, product, is_doubtful } = estimate;

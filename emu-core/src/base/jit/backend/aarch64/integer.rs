@@ -183,7 +183,7 @@ impl Encoder<'_> {
             (ShiftLeft, None) => 0x1AC0_2000,
             (ShiftRight, None) => 0x1AC0_2400,
             (ShiftRightSigned, None) => 0x1AC0_2800,
-            (RotateRight, None) => 0x1AC0_2C00,
+            (RotateRight, None) => unreachable!("a rotation is by a constant"),
             (Multiply, _) => 0x1B00_7C00,
             (Divide, _) => 0x1AC0_0800,
             (DivideSigned, _) => 0x1AC0_0C00,

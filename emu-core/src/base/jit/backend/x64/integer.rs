@@ -145,6 +145,10 @@ impl Encoder<'_> {
             (IntOp::And, _) => Alu::And,
             (IntOp::Or, _) => Alu::Or,
             (IntOp::Xor, _) => Alu::Xor,
+            (IntOp::RotateRight, Second::Immediate(count)) => {
+                let rorx = Vex::new(0xF2_0F3A_F0).wide(width == Width::Double);
+                return self.vex_with(rorx, target, NO_SOURCE, Rm::Register(a), count as u8);
+            }
             (IntOp::Multiply, _) => return self.multiply(size, target, a, b),
             (IntOp::Divide | IntOp::DivideSigned, Second::Register(b)) => {
                 return self.divide(op == IntOp::DivideSigned, target, a, b);
@@ -203,17 +207,14 @@ impl Encoder<'_> {
     }
 
     fn shift(&mut self, op: IntOp, width: Width, target: u8, a: u8, count: Second) {
-        const RORX: Vex = Vex::new(0xF2_0F3A_F0);
         let is_wide = width == Width::Double;
         let (by_constant, by_register) = match op {
             IntOp::ShiftLeft => (4, Vex::new(0x66_0F38_F7)),
             IntOp::ShiftRight => (5, Vex::new(0xF2_0F38_F7)),
-            _ => (7, Vex::new(0xF3_0F38_F7)),
+            IntOp::ShiftRightSigned => (7, Vex::new(0xF3_0F38_F7)),
+            _ => unreachable!("{op:?} has an operand of the wrong form"),
         };
         match count {
-            Second::Immediate(count) if op == IntOp::RotateRight => {
-                self.vex_with(RORX.wide(is_wide), target, NO_SOURCE, Rm::Register(a), count as u8);
-            }
             Second::Immediate(count) => {
                 self.mov(size_of(width), target, a);
                 self.op(size_of(width), &[0xC1], by_constant, Rm::Register(target));

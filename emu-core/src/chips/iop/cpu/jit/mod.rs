@@ -36,7 +36,7 @@ struct Context {
     has_given_up: bool,
 }
 
-enum Place {
+enum State {
     /// With how many more visits make it hot.
     Cold(u32),
     Compiled(Native, Rc<Region>),
@@ -48,9 +48,9 @@ enum Place {
 pub(crate) struct Jit {
     /// It is made when something is first hot.
     runtime: Option<Runtime<Context>>,
-    places: FxHashMap<u32, Place>,
-    /// How many regions have been overwritten. Code that keeps changing waits ever longer to be compiled.
-    overwritten: u32,
+    places: FxHashMap<u32, State>,
+    /// How often each place's code has been overwritten. Code that keeps changing waits ever longer to be compiled.
+    overwritten: FxHashMap<u32, u32>,
 }
 
 impl Jit {
@@ -74,19 +74,20 @@ impl Jit {
 
     #[inline]
     fn code_at(&mut self, pc: u32, board: &Board) -> Option<Native> {
-        let place = self.places.entry(pc).or_insert(Place::Cold(HOT));
+        let place = self.places.entry(pc).or_insert(State::Cold(HOT));
         match place {
-            Place::Compiled(code, region) if region.is_in(&board.ram) => return Some(*code),
-            Place::Compiled(..) => {
-                self.overwritten = self.overwritten.saturating_add(1);
-                *place = Place::Cold(HOT.saturating_mul(self.overwritten));
+            State::Compiled(code, region) if region.is_in(&board.ram) => return Some(*code),
+            State::Compiled(..) => {
+                let times = self.overwritten.entry(pc).or_default();
+                *place = State::Cold(HOT.saturating_mul(2u32.saturating_pow(*times)));
+                *times += 1;
             }
-            Place::Cold(0) => {
-                *place = Place::Uncompilable;
+            State::Cold(0) => {
+                *place = State::Uncompilable;
                 self.compile(pc, board);
             }
-            Place::Cold(visits) => *visits -= 1,
-            Place::Uncompilable => {}
+            State::Cold(visits) => *visits -= 1,
+            State::Uncompilable => {}
         }
         if self.places.len() > MOST_PLACES {
             self.clear();
@@ -96,6 +97,7 @@ impl Jit {
 
     fn clear(&mut self) {
         self.places.clear();
+        self.overwritten.clear();
         self.runtime.iter_mut().for_each(Runtime::clear);
     }
 
@@ -110,7 +112,7 @@ impl Jit {
         let (function, entries) = translate::region(&region);
         let codes = self.runtime.as_mut()?.function(function, &entries)?;
         for (block, code) in region.blocks.iter().zip(codes).filter(|(block, _)| !block.words.is_empty()) {
-            self.places.insert(block.pc, Place::Compiled(code, region.clone()));
+            self.places.insert(block.pc, State::Compiled(code, region.clone()));
         }
         Some(())
     }
