@@ -237,9 +237,8 @@ fn a_vertex_is_followed_from_the_ees_store_to_the_gif() {
 
 #[test]
 fn every_unit_is_seen_at_one_instant() {
-    // The EE works on the next frame while VU1 draws.
-    let script =
-        "break gears::draw after 1; c; delete; vu1 kick; where; ee where; ee step 300; where; vu1 where";
+    // The EE works on the next gear while VU1 draws. The first kick is a short program's.
+    let script = "break gears::draw after 1; c; delete; vu1 kick; vu1 kick; where; ee where; ee step 300; where; vu1 where";
     let run = debug("gears --frames 9", script).ends(0);
     assert!(
         answers(&run, "ee where")[0].contains("thread 1")

@@ -71,16 +71,17 @@ fn a_cycle_is_found_between_neighbours_and_through_a_parent() {
 
 /// The runtime beneath GL is a crate of its own, so cargo keeps that side.
 #[test]
-fn gl_uses_neither_the_scenes_nor_the_cloth_above_it() {
-    const ABOVE: [&str; 2] = ["scene", "cloth"];
+fn gl_uses_none_of_the_modules_above_it() {
+    /// Each may use those before it.
+    const ABOVE: [&str; 3] = ["scene", "physics", "cloth"];
+    let level = |path: &[&str]| ABOVE.iter().position(|module| path.first() == Some(module));
     let mut sources = Sources::new();
     read_sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../guest-gl/src"), "", &mut sources);
     assert!(sources.contains_key("scene/mod.rs") && sources.contains_key("cloth/mod.rs"));
     for (file, code) in &sources {
         let here = module_path(file);
         for path in paths_in(code).iter().map(|path| resolve(&here, path)) {
-            let is_above = path.first().is_some_and(|module| ABOVE.contains(module));
-            assert!(!is_above || path.first() == here.first(), "{file} uses {}", path.join("::"));
+            assert!(level(&path) <= level(&here), "{file} uses {}", path.join("::"));
         }
     }
 }

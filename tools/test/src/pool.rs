@@ -21,6 +21,9 @@ enum WorkerEvent {
 /// The address space that a running test may take: the console's memories, compiled code, and its thread's heap.
 const JOB_BYTES: usize = 320 << 20;
 
+/// What the main thread has. A test assembles sources as the commands do, and their limits on nesting assume as much.
+const STACK_BYTES: usize = 8 << 20;
+
 /// How many tests run at once. More than two a core are no faster, and no more are started than there is memory for.
 fn count_jobs(wanted: Option<NonZeroUsize>, tests: usize) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -65,12 +68,13 @@ pub fn run_all(
             let sender = sender.clone();
             let next = &next;
             let run = &run;
-            scope.spawn(move || {
+            let work = move || {
                 std::iter::from_fn(|| cases.get(next.fetch_add(1, Ordering::Relaxed))).try_for_each(|case| {
                     sender.send(WorkerEvent::Started(case.name())).ok()?;
                     sender.send(WorkerEvent::Ended(attempt(case, interrupt, run))).ok()
                 })
-            });
+            };
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
         }
         drop(sender);
         let mut results = Vec::new();

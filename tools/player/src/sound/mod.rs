@@ -7,8 +7,4 @@ mod speaker;
 #[cfg(windows)]
 mod wasapi;
 
-#[cfg(not(windows))]
-use self::miniaudio as device;
 pub use self::speaker::Speaker;
-#[cfg(windows)]
-use self::wasapi as device;

@@ -4,8 +4,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use xgkick_run::audio::{SILENCE, Sample};
 
-use super::device::{self, Device};
+#[cfg(not(windows))]
+use super::miniaudio::{self as device, Device};
 use super::queue::Queue;
+#[cfg(windows)]
+use super::wasapi::{self as device, Device};
 
 #[derive(Default)]
 pub struct Speaker {
