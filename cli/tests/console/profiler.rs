@@ -72,6 +72,19 @@ fn watching_changes_no_frame_and_no_cycle() {
     }
 }
 
+#[test]
+fn compiled_code_gives_the_interpreters_profile() {
+    let dir = TestDir::new();
+    for demo in ["gears", "cloth", "water"] {
+        let [reference, compiled] = ["interpreter", "jit"].map(|engine| {
+            let run =
+                dir.xgkick(&format!("profile {demo} --frames 12 --engine {engine} --trace t.json")).ends(0);
+            (run.out, dir.read("t.json"))
+        });
+        assert!(reference == compiled, "{demo}:\n{}\n{}", reference.0, compiled.0);
+    }
+}
+
 /// VU1 goes round a loop of six pairs 10,000 times, and stalls for three cycles in each. The EE sleeps.
 const SLOW_LOOP: &str = "
         DMAend *

@@ -6,6 +6,7 @@ pub mod clock;
 pub mod fault;
 pub mod float;
 pub mod host;
+pub mod interests;
 pub mod jit;
 pub mod memory;
 pub mod outbox;

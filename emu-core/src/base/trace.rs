@@ -121,6 +121,7 @@ pub(crate) enum TraceEvent {
         /// Where the word after it came from.
         data: Option<u32>,
         time: Range<Cycles>,
+        /// Empty unless the log is detailed.
         wrote: Vec<Unpacked>,
     },
     /// VU1 has handed this quadword's address to the GIF.
@@ -137,12 +138,14 @@ pub(crate) type Calls = [Option<u32>; 2];
 #[derive(Clone)]
 pub(crate) struct Log<E = TraceEvent> {
     pub is_on: bool,
+    /// An observer also wants the chip's most frequent events: a VIF's quadwords, or the GS's primitives.
+    pub is_detailed: bool,
     events: Vec<E>,
 }
 
 impl<E> Default for Log<E> {
     fn default() -> Self {
-        Self { is_on: false, events: Vec::new() }
+        Self { is_on: false, is_detailed: false, events: Vec::new() }
     }
 }
 
@@ -151,6 +154,13 @@ impl<E> Log<E> {
     #[inline(always)]
     pub fn record(&mut self, event: impl FnOnce() -> E) {
         if self.is_on {
+            self.push(event);
+        }
+    }
+
+    #[inline(always)]
+    pub fn record_detail(&mut self, event: impl FnOnce() -> E) {
+        if self.is_detailed {
             self.push(event);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::devices::Devices;
 use super::observe::Observers;
+use crate::base::interests::Interests;
 use crate::base::scheduler::EeWait;
 use crate::base::trace::TraceEvent;
 use crate::base::units::VuId;
@@ -27,6 +28,12 @@ impl Board {
 
     pub fn compiled_vu_blocks(&self) -> u64 {
         self.vu_jits.iter().flatten().map(VuJit::compiled_blocks).sum()
+    }
+
+    /// Has the VUs' compiled code do what the observers that there are now need.
+    pub fn instrument_vus(&mut self) {
+        let counts = self.observers.interests().contains(Interests::COUNTS);
+        self.vu_jits.iter_mut().flatten().for_each(|jit| jit.leave_trail(counts));
     }
 
     /// Runs the datapath up to `now`, and passes on what it has signalled.
@@ -103,8 +110,8 @@ impl datapath::Socket for Board {
     }
 
     #[inline(always)]
-    fn is_observed(&self) -> bool {
-        self.observers.any()
+    fn interests(&self) -> Interests {
+        self.observers.interests()
     }
 
     #[inline(always)]
@@ -115,6 +122,16 @@ impl datapath::Socket for Board {
     #[inline]
     fn before_pair(&mut self, unit: VuId) {
         self.observers.notify(|observer| observer.pair(&mut self.devices, unit));
+    }
+
+    #[inline]
+    fn after_compiled_blocks(&mut self, unit: VuId) {
+        let Self { devices, observers, vu_jits, .. } = self;
+        if let Some(jit) = &mut vu_jits[unit as usize] {
+            jit.take_trail(|trail| {
+                observers.notify(|observer| observer.trail(devices.datapath.vu(unit), trail))
+            });
+        }
     }
 
     fn after_last_pair(&mut self, unit: VuId) {
@@ -141,7 +158,7 @@ impl iop::Socket for IopSocket<'_> {
     }
 
     fn is_watched(&self) -> bool {
-        self.board.observers.want_instructions()
+        self.board.observers.interests().contains(Interests::INSTRUCTIONS)
     }
 
     fn show_instruction(&mut self) {

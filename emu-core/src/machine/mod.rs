@@ -29,7 +29,7 @@ use self::sockets::KernelSocket;
 pub use self::standstill::Standstill;
 use crate::base::scheduler::Event;
 use crate::base::trace::TraceEvent;
-use crate::chips::ee::{CodeCache, Ee, Exception, Trap};
+use crate::chips::ee::{CodeCache, Ee, Exception, Instrumentation, Trap};
 use crate::chips::gs::{Picture, RenderOptions};
 use crate::chips::iop::{self, Edge};
 use crate::chips::kernel::{Activity, Controllers, Crash, Kernel};
@@ -352,5 +352,9 @@ impl Machine {
     /// Must follow a change of the observers, and a restore, which brings back the logs of its own time.
     pub(crate) fn switch_logs(&mut self) {
         self.board.observers.switch_logs(&mut self.ee, &mut self.board.devices);
+        self.board.instrument_vus();
+        if let Some(instrumentation) = Instrumentation::serving(self.board.observers.interests()) {
+            self.code.instrument(instrumentation);
+        }
     }
 }

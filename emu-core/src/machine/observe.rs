@@ -1,27 +1,45 @@
 //! Observers: what the checks, the profiler, frame capture and the debugger are built on.
 //!
-//! With no observer, nothing is logged and the compilers run. With one, the EE's and the VUs' interpreters run, and call
-//! it before each block, instruction and pair; so does the IOP's, if it asks for instructions. The other chips record [trace events](crate::base::trace) in logs, which are passed on
-//! after each of their steps.
+//! With no observer, nothing is logged. With one, the chips record [trace events](crate::base::trace) in logs, which are
+//! passed on after each of their steps. What more an observer is shown, and so whether compiled code runs, depends on
+//! its [`Interests`]. It may be shown more than it has asked for, and must come to the same result if it is.
 
 use std::any::Any;
 
 use super::devices::Devices;
+use crate::Cycles;
+use crate::base::interests::{Attention, Interests};
 use crate::base::trace::{Log, TraceEvent};
 use crate::base::units::VuId;
-use crate::chips::ee::{Access, Block, Ee, Instruction};
+use crate::chips::ee::{Access, Block, Ee, Instruction, Instrumentation};
 use crate::chips::gs::GsEvent;
+use crate::chips::vu::{Trail, Vu};
 
 /// Something that watches. Unless its user asks, it changes nothing that the guest could notice.
 pub(crate) trait Observer: Any {
-    /// If no observer says so, [`instruction`](Self::instruction) and [`iop_instruction`](Self::iop_instruction) are not
-    /// called.
-    fn wants_instructions(&self) -> bool {
-        false
+    fn interests(&self) -> Interests;
+
+    fn attention(&self) -> Attention {
+        Attention::NONE
     }
 
-    /// The EE has fetched `block`, and is about to run it.
-    fn block(&mut self, _ee: &Ee, _block: &Block) {}
+    /// The EE has taken `fetch` to fetch `block`, and is about to run it. Compiled code goes on to others unseen.
+    fn block(&mut self, _ee: &Ee, _block: &Block, _fetch: Cycles) {}
+
+    /// The EE is about to run a block that is [unusual](Block::is_unusual).
+    fn unusual_block(&mut self, _block: &Block) {}
+
+    /// The EE has run a block that [may call or return](Block::may_call_or_return).
+    fn jumped(&mut self, _block: &Block, _target: u32) {}
+
+    /// Compiled code that counts takes over the block that was last shown. It will count that block's run.
+    fn enter_compiled_code(&mut self, _ee: &Ee) {}
+
+    /// That code has stopped in `block`: at its end if `is_finished`, and otherwise without counting its run. Returns
+    /// whether the observer wants to be shown the block after it, whenever it branches back.
+    fn leave_compiled_code(&mut self, _ee: &Ee, _block: &Block, _is_finished: bool) -> bool {
+        false
+    }
 
     /// The EE is about to run `instruction`. Its `regs.pc` means nothing within a block.
     fn instruction(&mut self, _ee: &mut Ee, _devices: &mut Devices, _instruction: &Instruction) {}
@@ -31,6 +49,9 @@ pub(crate) trait Observer: Any {
 
     /// A VU is about to run the pair at its pc.
     fn pair(&mut self, _devices: &mut Devices, _unit: VuId) {}
+
+    /// A VU has run these blocks in compiled code.
+    fn trail(&mut self, _vu: &Vu, _trail: &Trail) {}
 
     /// A VU has run its program's last pair.
     fn vu_stopped(&mut self, _devices: &mut Devices, _unit: VuId) {}
@@ -45,48 +66,65 @@ pub(crate) trait Observer: Any {
 
 /// There is at most one of each type.
 #[derive(Default)]
-pub(crate) struct Observers(Vec<Box<dyn Observer>>);
+pub(crate) struct Observers {
+    all: Vec<Box<dyn Observer>>,
+    interests: Interests,
+}
 
 impl Observers {
     #[inline]
     pub fn any(&self) -> bool {
-        !self.0.is_empty()
+        !self.all.is_empty()
     }
 
-    pub fn want_instructions(&self) -> bool {
-        self.0.iter().any(|observer| observer.wants_instructions())
+    #[inline]
+    pub fn interests(&self) -> Interests {
+        self.interests
+    }
+
+    #[inline]
+    pub fn attention(&self) -> Attention {
+        if Instrumentation::serving(self.interests).is_none() {
+            return Attention::FULL;
+        }
+        self.all.iter().map(|observer| observer.attention()).fold(Attention::NONE, Attention::and)
     }
 
     pub fn add(&mut self, observer: impl Observer) {
-        self.0.push(Box::new(observer));
+        self.interests |= observer.interests();
+        self.all.push(Box::new(observer));
     }
 
     pub fn get<T: Observer>(&self) -> Option<&T> {
-        self.0.iter().find_map(|observer| (&**observer as &dyn Any).downcast_ref())
+        self.all.iter().find_map(|observer| (&**observer as &dyn Any).downcast_ref())
     }
 
     pub fn get_mut<T: Observer>(&mut self) -> Option<&mut T> {
-        self.0.iter_mut().find_map(|observer| (&mut **observer as &mut dyn Any).downcast_mut())
+        self.all.iter_mut().find_map(|observer| (&mut **observer as &mut dyn Any).downcast_mut())
     }
 
     pub fn remove<T: Observer>(&mut self) -> Option<Box<T>> {
-        let index = self.0.iter().position(|observer| (&**observer as &dyn Any).is::<T>())?;
-        (self.0.remove(index) as Box<dyn Any>).downcast().ok()
+        let index = self.all.iter().position(|observer| (&**observer as &dyn Any).is::<T>())?;
+        let removed = self.all.remove(index);
+        self.interests = self.all.iter().map(|observer| observer.interests()).collect();
+        (removed as Box<dyn Any>).downcast().ok()
     }
 
     /// Turns the logs on or off, to suit the observers that there are now.
     pub fn switch_logs(&self, ee: &mut Ee, devices: &mut Devices) {
-        ee.shows_instructions = self.want_instructions();
+        ee.shows_instructions = self.interests.contains(Interests::INSTRUCTIONS);
         ee.log.is_on = self.any();
         devices.datapath.gs.log.is_on = self.any();
+        devices.datapath.gs.log.is_detailed = self.interests.contains(Interests::PRIMITIVES);
         for log in logs_mut(devices) {
             log.is_on = self.any();
+            log.is_detailed = self.interests.contains(Interests::UNPACKS);
         }
     }
 
     #[inline]
     pub fn notify(&mut self, mut call: impl FnMut(&mut dyn Observer)) {
-        self.0.iter_mut().for_each(|observer| call(&mut **observer));
+        self.all.iter_mut().for_each(|observer| call(&mut **observer));
     }
 
     #[inline(never)]

@@ -1,14 +1,16 @@
 //! Running the VUs, and taking VU1's kicks to the GIF.
 
+use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use ps2_hw::intc::Interrupt;
 
 use super::{Parts, Socket};
 use crate::Cycles;
+use crate::base::interests::Interests;
 use crate::base::trace::TraceEvent;
 use crate::base::units::VuId;
-use crate::chips::vu::{Signal, Surroundings};
+use crate::chips::vu::{Signal, Surroundings, Vu};
 
 /// Runs VU1, and sends the packets that it kicks down PATH1. Returns whether either made progress.
 ///
@@ -53,27 +55,47 @@ pub(crate) fn run_vu0(socket: &mut impl Socket, until: Cycles) -> Option<Option<
     Some(signal)
 }
 
-/// Runs a VU at full speed; or a pair at a time, while there are observers.
+/// A VU, and what it has around it.
+fn vu_in(socket: &mut impl Socket, unit: VuId) -> (&mut Vu, Surroundings<'_>) {
+    let Parts { datapath, vu_jits, .. } = socket.parts();
+    let jit = vu_jits[unit as usize].as_mut();
+    match unit {
+        VuId::Vu0 => (&mut datapath.vu0, Surroundings { vu1: Some(&mut datapath.vu1.regs), jit }),
+        VuId::Vu1 => (&mut datapath.vu1, Surroundings { vu1: None, jit }),
+    }
+}
+
 fn run_vu(socket: &mut impl Socket, unit: VuId, until: Cycles) -> Option<Signal> {
-    let is_observed = socket.is_observed();
     socket.flush_events();
+    if !socket.interests().intersects(Interests::PAIRS | Interests::COUNTS) {
+        let (vu, surroundings) = vu_in(socket, unit);
+        return vu.run_with(until, surroundings);
+    }
+    let ControlFlow::Break(signal) = run_vu_observed(socket, unit, until);
+    if !vu_in(socket, unit).0.is_running() {
+        socket.after_last_pair(unit);
+    }
+    signal
+}
+
+/// The same as [`Vu::run_with`], but the observers see each pair that is interpreted, and the trail of the rest.
+#[inline(never)]
+fn run_vu_observed(
+    socket: &mut impl Socket,
+    unit: VuId,
+    until: Cycles,
+) -> ControlFlow<Option<Signal>, Infallible> {
+    let compiles = !socket.interests().contains(Interests::PAIRS);
+    let mut may_start_block = compiles;
     loop {
-        if is_observed {
-            socket.before_pair(unit);
+        if may_start_block && let (vu, Surroundings { jit: Some(jit), .. }) = vu_in(socket, unit) {
+            let flow = vu.run_compiled(jit, until);
+            socket.after_compiled_blocks(unit);
+            flow?;
         }
-        let Parts { datapath, vu_jits, .. } = socket.parts();
-        let (vu, vu1) = match unit {
-            VuId::Vu0 => (&mut datapath.vu0, Some(&mut datapath.vu1.regs)),
-            VuId::Vu1 => (&mut datapath.vu1, None),
-        };
-        if !is_observed {
-            return vu.run_with(until, Surroundings { vu1, jit: vu_jits[unit as usize].as_mut() });
-        }
-        if let ControlFlow::Break(signal) = vu.step_within(until, vu1) {
-            if !vu.is_running() {
-                socket.after_last_pair(unit);
-            }
-            return signal;
-        }
+        socket.before_pair(unit);
+        let (vu, Surroundings { vu1, .. }) = vu_in(socket, unit);
+        may_start_block = compiles && vu.next_may_end_block();
+        vu.step_within(until, vu1)?;
     }
 }

@@ -33,6 +33,7 @@ pub(crate) use self::microprograms::run_vu0;
 pub(crate) use self::saved::SavedDatapath;
 use self::vu_control::VuControl;
 use crate::Cycles;
+use crate::base::interests::Interests;
 use crate::base::memory::Memory;
 use crate::base::outbox::Notices;
 use crate::base::trace::Log;
@@ -88,13 +89,15 @@ pub(crate) trait Socket {
         self.parts().datapath
     }
 
-    /// Whether there is an observer. The rest is for them.
-    fn is_observed(&self) -> bool;
+    /// What the observers want. The rest is for them.
+    fn interests(&self) -> Interests;
 
     /// Passes on what the chips have logged.
     fn flush_events(&mut self);
 
     fn before_pair(&mut self, unit: VuId);
+
+    fn after_compiled_blocks(&mut self, unit: VuId);
 
     fn after_last_pair(&mut self, unit: VuId);
 }

@@ -153,7 +153,7 @@ impl Ee {
     /// The same for compiled code, which moves the bytes and the clock itself. Returns the place and the delay; or
     /// `None` if the access needs the interpreter, for a fault, for a device, for code or for a DMA channel.
     #[inline(always)]
-    pub(super) fn try_simple_access(
+    pub(super) fn try_simple_access<const LOGS: bool>(
         &mut self,
         memory: &Memory,
         datapath: &Datapath,
@@ -171,7 +171,7 @@ impl Ee {
             return None;
         }
         let access = SlowAccess { address, is_store, has_code };
-        Some((place, self.delay_of::<false>(&datapath.dmac, target, access)))
+        Some((place, self.delay_of::<LOGS>(&datapath.dmac, target, access)))
     }
 
     /// Returns the delay of an access to memory, and makes a fast-path entry if the next would be free.
@@ -203,7 +203,7 @@ impl Ee {
         delay.map_or(Cycles(0), |delay| self.record_delay::<LOGS>(delay))
     }
 
-    /// Compiled code has no observer, and is quicker for knowing that nothing `LOGS`.
+    /// Compiled code that has no hooks is quicker for knowing that nothing `LOGS`.
     #[inline(always)]
     pub(super) fn record_delay<const LOGS: bool>(&mut self, delay: Cycles) -> Cycles {
         if LOGS && delay > Cycles(0) {

@@ -3,12 +3,12 @@
 //! A *block* runs from some pc up to a branch and its delay slot, or to an instruction that may change how the next is
 //! fetched. It is [timed](super::issue) as it is decoded, and both engines run that one result.
 
-use ps2_hw::ee::cop0::{CacheMode, ExceptionCode};
+use ps2_hw::ee::cop0::{CacheMode, ExceptionCode, register};
 use ps2_hw::ee::{self, Flow, Op, Word};
 use ps2_hw::vu::MacroInstruction;
 
 use super::issue::time_block;
-use super::{Ee, Fault, Target, polling};
+use super::{Ee, Fault, MacroWrites, Target, polling};
 use crate::base::memory::{Memory, Place};
 
 /// The most instructions in a block, its delay slot apart.
@@ -36,7 +36,7 @@ pub(crate) enum Ending {
     BranchInDelaySlot(Instruction),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Block {
     pub pc: u32,
     pub body: Box<[Instruction]>,
@@ -46,7 +46,7 @@ pub(crate) struct Block {
     /// The memory lines that it lies in.
     pub lines: Box<[Place]>,
     pub is_cached: bool,
-    pub uses_cop2: bool,
+    pub macro_writes: Option<MacroWrites>,
     /// The address of its branch and the length of its loop, if the short-loop erratum applies.
     pub short_loop: Option<(u32, u32)>,
     /// A SQRT.S that an assembler for another MIPS processor has written.
@@ -79,6 +79,34 @@ impl Block {
                 Ending::BranchInDelaySlot(_) => 1,
                 Ending::Branch { .. } => 2,
             }
+    }
+
+    /// Where it may branch back to.
+    pub fn loop_start(&self) -> Option<u32> {
+        let branch = self.branch().filter(|branch| branch.op != Op::Jal)?;
+        branch.static_target().filter(|&target| target <= branch.pc)
+    }
+
+    pub fn may_call_or_return(&self) -> bool {
+        self.branch().is_some_and(|branch| matches!(branch.op, Op::Jal | Op::Jalr | Op::Jr))
+    }
+
+    pub fn reads_count(&self) -> bool {
+        self.instructions()
+            .any(|&Instruction { op, word, .. }| op == Op::Mfc0 && word.fs() == register::COUNT)
+    }
+
+    /// The address of the system call that ends it.
+    pub fn syscall(&self) -> Option<u32> {
+        self.body.last().filter(|last| last.op == Op::Syscall).map(|last| last.pc)
+    }
+
+    /// Whether the checks have anything to do each time that it runs, its accesses apart.
+    pub fn is_unusual(&self) -> bool {
+        self.macro_writes.is_some()
+            || self.short_loop.is_some()
+            || self.misplaced_root.is_some()
+            || self.syscall().is_some()
     }
 
     /// Its branch, and the length of the loop that it ends, if the short-loop erratum applies.
@@ -165,7 +193,7 @@ impl Ee {
         let is_cached = matches!(fetched[0].1, Target::Ram(_, CacheMode::Cached));
         let body = body.into();
         let lines = lines.into();
-        let uses_cop2 = instructions.iter().any(|instruction| instruction.word.coprocessor() == Some(2));
+        let macro_writes = MacroWrites::of(&instructions);
         let is_misplaced =
             |root: &Instruction| root.op == Op::SqrtS && root.word.fs() != 0 && root.word.ft() == 0;
         let misplaced_root = instructions.iter().copied().find(is_misplaced);
@@ -176,7 +204,7 @@ impl Ee {
             cycles,
             lines,
             is_cached,
-            uses_cop2,
+            macro_writes,
             short_loop: None,
             misplaced_root,
             polling_target: None,

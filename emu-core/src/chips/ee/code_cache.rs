@@ -6,12 +6,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::jit::{self, Jit, Native};
+use super::jit::{self, BlockCounts, Instrumentation, Jit, Native};
 use super::{Block, Ee, Ending, Fault};
 use crate::base::memory::{Memory, Place};
 
 /// A block's code, and what runs it.
-type Compiled<'a> = (&'a mut Jit, Native);
+pub(super) type Compiled<'a> = (&'a mut Jit, Native);
 
 /// The most bytes that decoded blocks may take. Tests have to fill it.
 const CAPACITY: usize = if cfg!(test) { 40 << 20 } else { 256 << 20 };
@@ -82,7 +82,7 @@ impl Tripwires {
 impl CodeCache {
     /// It compiles hot blocks if `compiles`, and this host can run them.
     pub fn new(compiles: bool) -> Self {
-        Self::with(compiles.then(Jit::new).flatten())
+        Self::with(compiles.then(|| Jit::new(Instrumentation::None)).flatten())
     }
 
     fn with(jit: Option<Jit>) -> Self {
@@ -104,6 +104,19 @@ impl CodeCache {
     /// How many it has compiled in all. `None` if it has no compiler.
     pub fn compiled_blocks(&self) -> Option<u64> {
         self.jit.as_ref().map(|_| self.compiled_blocks)
+    }
+
+    /// What has been compiled with other instrumentation is dropped, with its counts.
+    pub fn instrument(&mut self, instrumentation: Instrumentation) {
+        if self.jit.as_ref().is_some_and(|jit| jit.instrumentation() != instrumentation) {
+            self.jit = Jit::new(instrumentation);
+            self.drop_all();
+        }
+    }
+
+    /// What compiled code has counted since this was last asked.
+    pub fn take_counts(&mut self) -> Vec<BlockCounts> {
+        self.jit.as_mut().map(Jit::take_counts).unwrap_or_default()
     }
 
     /// Only the blocks that can still be reached would have to be made again.
@@ -238,7 +251,8 @@ impl CodeCache {
         let Entry { block, runs, .. } = &self.entries[index as usize];
         let has_room = search.found.len() < REGION_BLOCKS && search.instructions < REGION_INSTRUCTIONS;
         let is_new = *runs <= HOT && !search.found.contains(&index);
-        if !has_room || !is_new || !jit::is_compilable(block) || self.tripwires.are_in(block) {
+        let is_compilable = self.jit.as_ref().is_some_and(|jit| jit.can_compile(block));
+        if !has_room || !is_new || !is_compilable || self.tripwires.are_in(block) {
             return;
         }
         search.found.push(index);

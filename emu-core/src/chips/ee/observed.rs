@@ -14,9 +14,9 @@ pub(crate) struct Access {
     pub target: Target,
     pub bytes: u32,
     pub is_store: bool,
-    /// What that quadword held before, if it is in memory.
+    /// What that quadword held before, if this is a store to memory.
     pub old: u128,
-    /// The register that a store took its value from, if that is a general one.
+    /// The general register that a store to a device took its value from.
     pub value: u64,
     pub at: Cycles,
 }
@@ -64,10 +64,17 @@ impl Ee {
         instruction: &Instruction,
     ) -> Result<(), Trap> {
         self.show_instruction(socket, instruction);
-        let unit = instruction.op.row().unit;
-        let is_access = matches!(unit, Unit::Load | Unit::Store);
-        let mut access =
-            if is_access { self.describe_access(socket, instruction, unit == Unit::Store) } else { None };
+        let Instruction { op, word, .. } = *instruction;
+        let mut access = None;
+        if matches!(op.row().unit, Unit::Load | Unit::Store) {
+            self.flush_log(socket);
+            let address = self.regs.get32(word.rs()).wrapping_add_signed(word.immediate().into());
+            access = self.describe_access(instruction, address).map(|access| Access {
+                old: access.target.place().map_or(0, |place| socket.memory().read(place)),
+                value: self.regs.get(word.rt()),
+                ..access
+            });
+        }
         self.execute(socket, instruction)?;
         if let Some(access) = &mut access {
             self.flush_log(socket);
@@ -77,27 +84,13 @@ impl Ee {
         Ok(())
     }
 
+    /// All of an access but its values and its time. `None` if it would fault.
     #[inline(always)]
-    fn describe_access(
-        &mut self,
-        socket: &mut impl Socket,
-        &Instruction { op, word, pc, .. }: &Instruction,
-        is_store: bool,
-    ) -> Option<Access> {
-        self.flush_log(socket);
-        let (address, bytes) =
-            extent(op, self.regs.get32(word.rs()).wrapping_add_signed(word.immediate().into()));
+    pub(super) fn describe_access(&mut self, instruction: &Instruction, address: u32) -> Option<Access> {
+        let Instruction { op, pc, .. } = *instruction;
+        let is_store = op.row().unit == Unit::Store;
+        let (address, bytes) = extent(op, address);
         let target = self.fast_path.target(address).or_else(|| self.tlb.translate(address, is_store).ok())?;
-        let old = target.place().map_or(0, |place| socket.memory().read(place));
-        Some(Access {
-            pc,
-            address,
-            target,
-            bytes,
-            is_store,
-            old,
-            value: self.regs.get(word.rt()),
-            at: self.now,
-        })
+        Some(Access { pc, address, target, bytes, is_store, old: 0, value: 0, at: self.now })
     }
 }

@@ -4,6 +4,7 @@ use ps2_hw::ee::Flow;
 
 use super::block::Ending;
 use super::cache::MISS;
+use super::code_cache::Compiled;
 use super::issue::branch_penalty;
 use super::{Block, CodeCache, Ee, Exception, Instruction, Socket, Trap};
 use crate::Cycles;
@@ -24,17 +25,16 @@ impl Ee {
                 pc,
                 in_delay_slot: false,
             })?;
-            let native = native.filter(|_| !socket.is_observed());
-            if native.is_none() {
-                self.fetch_block(&socket.datapath().dmac, block);
-            }
             if block.polling_target.is_some() {
                 socket.scheduler().steady_until = Cycles::NEVER;
             }
             match native {
+                _ if socket.is_observed() => self.run_block_observed(socket, block, native),
                 Some((jit, code)) => jit.run(code, self, socket),
-                None if socket.is_observed() => self.run_block_observed(socket, block),
-                None => self.run_block::<false>(socket, block),
+                None => {
+                    self.fetch_block(&socket.datapath().dmac, block);
+                    self.run_block::<false>(socket, block)
+                }
             }?;
             // A polling loop that goes round skips ahead, until what it reads may have changed.
             if block.polling_target == Some(self.regs.pc) && self.now < socket.scheduler().slice_end {
@@ -66,8 +66,28 @@ impl Ee {
 
     /// It stays out of line, so that it takes no host registers from the loop that runs without observers.
     #[inline(never)]
-    fn run_block_observed(&mut self, socket: &mut impl Socket, block: &Block) -> Result<(), Exception> {
-        self.run_block::<true>(socket, block)
+    fn run_block_observed(
+        &mut self,
+        socket: &mut impl Socket,
+        block: &Block,
+        native: Option<Compiled>,
+    ) -> Result<(), Exception> {
+        let start = self.now;
+        self.fetch_block(&socket.datapath().dmac, block);
+        self.flush_log(socket);
+        socket.before_block(self, block, self.now - start);
+        if let Some((jit, code)) = native.filter(|_| self.now < socket.attention().blocks_from) {
+            return jit.run_observed(code, self, socket);
+        }
+        if block.is_unusual() {
+            socket.before_unusual_block(block);
+        }
+        self.run_block::<true>(socket, block)?;
+        if block.may_call_or_return() {
+            self.flush_log(socket);
+            socket.after_jump(block, self.regs.pc);
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -76,10 +96,6 @@ impl Ee {
         socket: &mut impl Socket,
         block: &Block,
     ) -> Result<(), Exception> {
-        if OBSERVED {
-            self.flush_log(socket);
-            socket.before_block(self, block);
-        }
         // A block that ends in ERET changes this.
         self.regs.pc = block.pc.wrapping_add(4 * block.body.len() as u32);
         for (index, instruction) in block.body.iter().enumerate() {

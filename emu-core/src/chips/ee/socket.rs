@@ -2,6 +2,7 @@
 
 use super::{Access, Block, Ee, Instruction};
 use crate::Cycles;
+use crate::base::interests::Attention;
 use crate::base::memory::Memory;
 use crate::base::scheduler::Scheduler;
 use crate::base::trace::Log;
@@ -58,7 +59,19 @@ pub(crate) trait Socket {
     /// Passes on the EE's own log, and empties it.
     fn flush_log(&mut self, log: &mut Log);
 
-    fn before_block(&mut self, ee: &Ee, block: &Block);
+    fn attention(&self) -> Attention;
+
+    /// Its fetch has just taken `fetch`.
+    fn before_block(&mut self, ee: &Ee, block: &Block, fetch: Cycles);
+
+    fn before_unusual_block(&mut self, block: &Block);
+
+    fn after_jump(&mut self, block: &Block, target: u32);
+
+    fn enter_compiled_code(&mut self, ee: &Ee);
+
+    /// Returns whether an observer wants to see the laps of the loop that `block` ends.
+    fn leave_compiled_code(&mut self, ee: &Ee, block: &Block, is_finished: bool) -> bool;
 
     fn before_instruction(&mut self, ee: &mut Ee, instruction: &Instruction);
 

@@ -8,6 +8,7 @@ use super::tlb::{PAGE_BYTES, Tlb, TlbEntry};
 use crate::base::float::Float;
 use crate::base::program::Segment;
 use crate::testing::{Nobody, float_bits, host_runs_compiled_code, seeded};
+use crate::tools::check::Site;
 use crate::{Crash, Cycles, Engine, Machine, Options, Program, Stop};
 
 const CODE: u32 = 0x10_0000;
@@ -56,6 +57,33 @@ fn run_hot_on(engine: Engine, code: &[u32], prepare: impl FnOnce(&mut Machine)) 
     let has_compiled = machine.compiled_blocks().is_some_and(|blocks| blocks.ee > 0);
     assert_eq!(has_compiled, engine == Engine::Jit && host_runs_compiled_code(), "{engine:?}");
     (machine, crash)
+}
+
+/// Each has the compiler instrument its code in another way.
+#[derive(Clone, Copy, Debug)]
+enum Watch {
+    None,
+    Profile,
+    Checks,
+}
+
+impl Watch {
+    fn any() -> impl Strategy<Value = Self> {
+        prop::sample::select(&[Self::None, Self::None, Self::Profile, Self::Checks][..])
+    }
+
+    fn start(self, machine: &mut Machine) {
+        match self {
+            Self::None => {}
+            Self::Profile => machine.start_profile(),
+            Self::Checks => machine.start_checks(),
+        }
+    }
+
+    /// All that it has seen.
+    fn report(machine: &mut Machine) -> String {
+        format!("{:?} {:?}", machine.finish_profile(), machine.findings())
+    }
 }
 
 /// Registers from 1 on start as `inputs`.
@@ -396,6 +424,55 @@ fn compiled_macro_instructions_wait_for_a_microprogram() {
     });
 }
 
+#[test]
+fn compiled_code_counts_each_run_call_and_miss_for_the_profiler() {
+    const RA: u32 = 31;
+    const LAPS: u64 = 500;
+    // The function loads from a new line each time.
+    let function = [i(Lw, 2, 1, 0), r(Jr, 0, RA, 0), i(Addiu, 1, 1, 64)];
+    let main = [jump(Jal, 2), i(Addiu, 3, 3, -1), i(Bgtz, 0, 3, -3), NOP];
+    let code = [&[jump(J, 5), NOP], &function[..], &main].concat();
+    let (mut machine, _) = run_hot_on(Engine::Jit, &code, |machine| {
+        machine.start_profile();
+        machine.ee.regs.gpr[1][0] = DATA.into();
+        machine.ee.regs.gpr[3][0] = LAPS;
+    });
+    let profile = machine.finish_profile().unwrap();
+    let load = profile.instructions.iter().find(|cost| cost.pc == CODE + 8).unwrap();
+    assert_eq!([load.runs, load.calls, load.data_misses], [LAPS; 3]);
+    assert!(load.busy >= super::MISS * LAPS, "{load:?}");
+}
+
+#[test]
+fn a_loop_that_waits_for_a_flag_is_not_busy_though_it_is_compiled() {
+    const RA: u32 = 31;
+    let read_flag = [r(Jr, 0, RA, 0), i(Lw, 2, 1, 0)];
+    let code = [&[jump(J, 4), NOP], &read_flag[..], &[jump(Jal, 2), NOP, i(Beq, 0, 2, -3), NOP]].concat();
+    let mut machine = load(Engine::Jit, &code);
+    machine.ee.regs.gpr[1][0] = DATA.into();
+    machine.start_profile();
+    assert_eq!(machine.run(&mut Nobody), Stop::Vblank);
+    assert_eq!(machine.compiled_blocks().is_some_and(|blocks| blocks.ee > 0), host_runs_compiled_code());
+    let busy: u64 = machine.finish_profile().unwrap().instructions.iter().map(|cost| cost.busy.0).sum();
+    assert!(busy < 1000, "{busy}");
+}
+
+#[test]
+fn compiled_code_shows_the_checks_a_load_that_hits_a_stale_line() {
+    const LAPS: u64 = 200;
+    // The line is cached, and then memory changes behind its back in each lap.
+    let lap = [i(Sw, 3, 2, 0), i(Lw, 4, 1, 0), i(Addiu, 3, 3, -1), i(Bgtz, 0, 3, -4), NOP];
+    let (machine, _) = run_hot_on(Engine::Jit, &[&[i(Lw, 4, 1, 0)], &lap[..]].concat(), |machine| {
+        machine.start_checks();
+        machine.ee.regs.set32(Gpr::from_bits(1), DATA);
+        machine.ee.regs.set32(Gpr::from_bits(2), 0x2000_0000 | DATA);
+        machine.ee.regs.gpr[3][0] = LAPS;
+    });
+    let [finding] = &machine.findings()[..] else { panic!("{:?}", machine.findings()) };
+    assert!(matches!(finding.site, Site::Ee { pc } if pc == CODE + 8), "{finding:?}");
+    assert_eq!(finding.count, LAPS);
+}
+
 /// Any instruction that stays within registers 0 to 7 and memory at `$s0`, or a branch over the next two.
 fn any_instructions() -> impl Strategy<Value = Vec<u32>> {
     let is_wanted = |row: &&ps2_hw::ee::Row| {
@@ -444,19 +521,22 @@ proptest! {
         // The other registers last from one iteration to the next.
         fresh_registers in prop_oneof![Just(7), 0..7u32],
         data_at in prop::sample::select(&[DATA, DATA, 0x2000_0000 | DATA, 0x3000_0000 | DATA, 0x7000_0000][..]),
+        watch in Watch::any(),
     ) {
         // Each iteration starts from fresh values, and the last iterations are compiled.
         let loads = (1..=fresh_registers).flat_map(|n| [i(Lq, n, 16, 16 * n as i32), i(Lwc1, n, 16, 4 * n as i32), i(Lqc2, n, 16, 128 + 16 * n as i32)]);
         let body: Vec<_> = loads.chain(body.concat()).collect();
         let code = [&body[..], &[i(Addiu, 16, 16, 80), i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 3), NOP]].concat();
         let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
-            let (machine, crash) = run_hot_on(engine, &code, |machine| {
+            let (mut machine, crash) = run_hot_on(engine, &code, |machine| {
+                watch.start(machine);
                 machine.board.devices.memory.write_at(data_at, &data);
                 machine.ee.regs.gpr[16][0] = data_at.into();
                 machine.ee.regs.gpr[17][0] = 40;
             });
             let memory = machine.board.devices.memory.bytes_at(data_at, 4096).to_vec();
-            (crash, machine.stats(), machine.ee.regs, machine.board.devices.datapath.vu0.regs, memory)
+            let report = Watch::report(&mut machine);
+            (crash, machine.stats(), machine.ee.regs, machine.board.devices.datapath.vu0.regs, memory, report)
         });
         prop_assert_eq!(reference.0.pc, CODE + 4 * code.len() as u32);
         prop_assert_eq!(reference, compiled);
@@ -477,6 +557,7 @@ proptest! {
     fn both_engines_agree_on_calls_and_loops_at_every_pause(
         parts in prop::array::uniform4(prop::collection::vec((any_instructions(), 0..2u32), 1..12)),
         data in prop::collection::vec(float_bits(), 64),
+        watch in Watch::any(),
     ) {
         const RA: u32 = 31;
         // Half of the instructions have registers 8 to 15 in place of `rt`'s 0 to 7.
@@ -498,6 +579,7 @@ proptest! {
 
         let mut machines = [Engine::Interpreter, Engine::Jit].map(|engine| {
             let mut machine = load(engine, &code);
+            watch.start(&mut machine);
             machine.board.devices.memory.write_at(DATA, &data);
             let registers = &mut machine.ee.regs.gpr;
             [registers[16][0], registers[17][0], registers[19][0]] = [DATA, 60, CODE + 8 + 4 * leaf.len() as u32].map(u64::from);
@@ -515,6 +597,8 @@ proptest! {
         }
         prop_assert_eq!(machines[1].ee.regs.gpr[17][0], 0);
         prop_assert_eq!(machines[1].compiled_blocks().is_some_and(|blocks| blocks.ee > 3), host_runs_compiled_code());
+        let [reference, compiled] = machines.each_mut().map(Watch::report);
+        prop_assert_eq!(reference, compiled);
     }
 }
 
@@ -545,25 +629,28 @@ fn a_recursion_deeper_than_the_host_follows_comes_back() {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(200))]
 
     /// Five lines compete for each of two sets, by way of four mirrors.
     #[test]
     fn both_engines_miss_the_cache_alike(
         accesses in prop::collection::vec((prop::sample::select(&[Lw, Lw, Sw, Sw, Cache][..]), 1..5u32, 0..5i32, 0..2i32), 1..16),
+        watch in Watch::any(),
     ) {
         let invalidate = CacheOp::DataHitInvalidate as u32;
         let access = |&(op, base, page, line)| i(op, if op == Cache { invalidate } else { 8 }, base, 4096 * page + 64 * line);
         let body: Vec<_> = accesses.iter().map(access).collect();
         let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), i(Addiu, 8, 8, 1)]].concat();
         let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
-            let (machine, _) = run_hot_on(engine, &code, |machine| {
+            let (mut machine, _) = run_hot_on(engine, &code, |machine| {
+                watch.start(machine);
                 for (base, mirror) in (1..).zip([0, 0x2000_0000, 0x8000_0000, 0x3000_0000]) {
                     machine.ee.regs.set32(Gpr::from_bits(base), mirror | DATA);
                 }
-                machine.ee.regs.gpr[17][0] = 40;
+                machine.ee.regs.gpr[17][0] = 80;
             });
-            (machine.stats(), machine.ee.regs)
+            let report = Watch::report(&mut machine);
+            (machine.stats(), machine.ee.regs, report)
         });
         prop_assert_eq!(reference.1.gpr[17][0], 0);
         prop_assert_eq!(reference, compiled);

@@ -93,7 +93,7 @@ impl Gif {
         }
         gs.log.record(|| GsEvent::GifGranted(path));
         let fed = self.packets[index].feed(data, start, until, gs);
-        gs.log.record(|| GsEvent::GifSent { path, data: data[..fed.qwords].to_vec(), time: start..fed.at });
+        gs.log.record(|| GsEvent::GifSent { path, qwords: fed.qwords, time: start..fed.at });
         self.done_at[index] = fed.at;
         self.owner = (!self.packets[index].is_idle()).then_some(index);
         (fed.qwords > 0).then_some(fed)

@@ -136,7 +136,7 @@ impl Gs {
                 PrimKind::Invalid => {}
                 _ => self.draw::<3, false>(),
             }
-        } else if self.log.is_on {
+        } else if self.log.is_detailed {
             self.note_skipped(kind);
         }
         let VertexQueue { next: Primitive { vertices, .. }, length, .. } = &mut self.chip.vertices;
@@ -227,7 +227,7 @@ impl Emitter<'_> {
         let bounds = primitive::extent(shape, vertices).intersect(self.state.scissor);
         if bounds.is_empty() || shape == Shape::Triangle && primitive::double_area(vertices) == 0 {
             let is_outside = bounds.is_empty();
-            self.log.record(move || {
+            self.log.record_detail(move || {
                 let is_cut = is_outside && !primitive::extent(shape, vertices).is_empty();
                 GsEvent::Dropped(if is_cut { Dropped::Scissored } else { Dropped::NoArea }, shape, *vertices)
             });

@@ -1,10 +1,11 @@
 //! What the GS records for observers.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ps2_hw::gs::Reg;
 
-use super::{Command, DrawState, Primitive, Region, Registers, Shape, Vertex};
+use super::{Command, DrawState, Primitive, Rect, Region, Registers, Shape, Vertex};
 use crate::Cycles;
 use crate::base::units::Path;
 
@@ -16,7 +17,7 @@ pub(crate) enum GsEvent {
     GifGranted(Path),
     GifSent {
         path: Path,
-        data: Vec<u128>,
+        qwords: usize,
         time: Range<Cycles>,
     },
     /// PATH1 has read these quadwords of VU1's memory, and with them perhaps the packet's end.
@@ -36,16 +37,43 @@ pub(crate) enum GsEvent {
         primitive: Primitive,
         time: Range<Cycles>,
     },
+    /// Primitives that came in bulk, which they do not if the log is detailed. They took `busy` of `time`.
+    DrawAll {
+        outlines: Arc<[Outline]>,
+        time: Range<Cycles>,
+        busy: Cycles,
+    },
     /// A transfer into local memory has begun.
     Upload(Region),
     /// Pixels were moved, or a palette was loaded.
     Moved(Range<Cycles>),
-    /// A primitive was complete, but covers nothing.
+    /// A primitive was complete, but covers nothing. It is a detail.
     Dropped(Dropped, Shape, [Vertex; 3]),
-    /// Local memory or the CLUT buffer changes, other than by drawing.
+    /// Local memory or the CLUT buffer changes, other than by drawing. It is a detail.
     Command(Command),
     /// A read circuit has been pointed at another buffer.
     Flip,
+}
+
+/// Where a primitive lies, in a third of its size.
+#[derive(Clone, Copy)]
+pub(crate) struct Outline {
+    corners: [(i32, i32); 3],
+    pub bounds: Rect,
+    shape: Shape,
+}
+
+impl Outline {
+    #[inline]
+    pub fn of(&Primitive { ref vertices, bounds, shape }: &Primitive) -> Self {
+        Self { corners: vertices.each_ref().map(|vertex| (vertex.x, vertex.y)), bounds, shape }
+    }
+
+    /// One that covers the same pixels.
+    pub fn primitive(&self) -> Primitive {
+        let vertices = self.corners.map(|(x, y)| Vertex { x, y, ..Vertex::default() });
+        Primitive { vertices, bounds: self.bounds, shape: self.shape }
+    }
 }
 
 /// Why a primitive has no pixels.

@@ -37,7 +37,7 @@ pub use self::render::{Fragment, Verdict};
 pub use self::video::VideoTiming;
 
 pub(crate) use self::bulk::{Bulk, KickSource, Kicks};
-pub(crate) use self::events::GsEvent;
+pub(crate) use self::events::{GsEvent, Outline};
 pub(crate) use self::memory::{Buffer, PageSet};
 pub(crate) use self::primitive::{PIXEL, Primitive, Shape, Vertex};
 pub(crate) use self::rect::Rect;
@@ -149,7 +149,7 @@ impl Gs {
 
     /// Has local memory or the CLUT buffer changed, other than by drawing.
     fn submit(&mut self, command: Command) {
-        self.log.record(|| GsEvent::Command(command.clone()));
+        self.log.record_detail(|| GsEvent::Command(command.clone()));
         self.backend.submit(command);
     }
 

@@ -146,7 +146,7 @@ impl Vif {
                 let pairs = words.chunks_exact(2).map(|pair| u64::from(pair[0]) | (u64::from(pair[1]) << 32));
                 context.vu.load(self.code.immediate(), pairs);
             }
-            _ if self.log.is_on => {
+            _ if self.log.is_detailed => {
                 wrote = self.run_unpack_observed(bytemuck::cast_slice(words), context.vu.data_mut())
             }
             _ => self.run_unpack(bytemuck::cast_slice(words), context.vu.data_mut()),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ps2_hw::vu::pipeline::SlowUnit;
+use ps2_hw::vu::pipeline::{Pipeline, SlowUnit};
 use ps2_hw::vu::{Fields, Pair, VfReg, ViReg};
 
 use super::flags::Writes;
@@ -19,6 +19,16 @@ pub enum Awaited {
     Q,
     /// The EFU.
     P,
+}
+
+impl Awaited {
+    /// One of the things that make `pair` wait for as long as its `stall`.
+    pub(super) fn by(pair: &DecodedPair, pipeline: &Pipeline, stall: u8) -> Self {
+        let operands = pipeline.late_operands(&pair.timing, stall);
+        let vf = operands.vf_registers().next().map(Self::Vf);
+        let operand = vf.or_else(|| operands.vi_registers().next().map(Self::Vi));
+        operand.unwrap_or(if pair.timing.waits_for == Some(SlowUnit::Efu) { Self::P } else { Self::Q })
+    }
 }
 
 impl fmt::Display for Awaited {
@@ -69,15 +79,7 @@ impl Vu {
     #[inline]
     pub(crate) fn stall_of(&self, pair: &DecodedPair) -> Option<(u8, Awaited)> {
         let cycles = self.pipeline.stall(&pair.timing);
-        (cycles > 0).then(|| (cycles, self.awaited(pair, cycles)))
-    }
-
-    /// One of the things that make `pair` wait for as long as its `stall`.
-    fn awaited(&self, pair: &DecodedPair, stall: u8) -> Awaited {
-        let operands = self.pipeline.late_operands(&pair.timing, stall);
-        let vf = operands.vf_registers().next().map(Awaited::Vf);
-        let operand = vf.or_else(|| operands.vi_registers().next().map(Awaited::Vi));
-        operand.unwrap_or(if pair.timing.waits_for == Some(SlowUnit::Efu) { Awaited::P } else { Awaited::Q })
+        (cycles > 0).then(|| (cycles, Awaited::by(pair, &self.pipeline, cycles)))
     }
 
     /// Lets up to `cycles` of the next pair's stall pass.

@@ -20,7 +20,7 @@ use ps2_hw::vu::Pair;
 
 use self::flags::FlagUpdate;
 pub use self::inspect::{Awaited, Pending};
-pub(crate) use self::jit::Jit as VuJit;
+pub(crate) use self::jit::{Jit as VuJit, Trail};
 pub(crate) use self::lower::VU1_REGISTERS;
 pub(crate) use self::pair::DecodedPair;
 

@@ -38,19 +38,30 @@ impl Vu {
         // Compiled code is looked for where blocks start: not in the middle of one that is still cold.
         let mut may_start_block = true;
         while self.running {
-            let is_free = may_start_block && self.delayed == Delayed::default();
-            if let Some(jit) = jit.as_mut().filter(|_| is_free && self.decoded(self.pc).is_plain())
-                && let ControlFlow::Break(signal) = jit.run(self, until)
+            if let Some(jit) = jit.as_mut().filter(|_| may_start_block)
+                && let ControlFlow::Break(signal) = self.run_compiled(jit, until)
             {
                 return signal;
             }
-            may_start_block =
-                self.delayed != Delayed::default() || self.decoded(self.pc).may_end_block(self.id);
+            may_start_block = self.next_may_end_block();
             if let ControlFlow::Break(signal) = self.step_within(until, vu1.as_deref_mut()) {
                 return signal;
             }
         }
         None
+    }
+
+    /// Runs compiled code for as long as there is some, and says whether that ends a [`run`](Self::run).
+    #[inline]
+    pub(crate) fn run_compiled(&mut self, jit: &mut VuJit, until: Cycles) -> ControlFlow<Option<Signal>> {
+        let is_free = self.delayed == Delayed::default() && self.decoded(self.pc).is_plain();
+        if is_free { jit.run(self, until) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Whether compiled code is worth looking for after the next pair.
+    #[inline]
+    pub(crate) fn next_may_end_block(&mut self) -> bool {
+        self.delayed != Delayed::default() || self.decoded(self.pc).may_end_block(self.id)
     }
 
     /// Runs one pair of a [`run`](Self::run), and says whether that ends it.

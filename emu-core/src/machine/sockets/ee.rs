@@ -1,6 +1,7 @@
 //! The board, as the EE's core sees it.
 
 use crate::Cycles;
+use crate::base::interests::Attention;
 use crate::base::memory::Memory;
 use crate::base::scheduler::Scheduler;
 use crate::base::trace::Log;
@@ -84,8 +85,33 @@ impl Socket for Board {
     }
 
     #[inline]
-    fn before_block(&mut self, ee: &Ee, block: &Block) {
-        self.observers.notify(|observer| observer.block(ee, block));
+    fn attention(&self) -> Attention {
+        self.observers.attention()
+    }
+
+    #[inline]
+    fn before_block(&mut self, ee: &Ee, block: &Block, fetch: Cycles) {
+        self.observers.notify(|observer| observer.block(ee, block, fetch));
+    }
+
+    #[inline]
+    fn before_unusual_block(&mut self, block: &Block) {
+        self.observers.notify(|observer| observer.unusual_block(block));
+    }
+
+    #[inline]
+    fn after_jump(&mut self, block: &Block, target: u32) {
+        self.observers.notify(|observer| observer.jumped(block, target));
+    }
+
+    fn enter_compiled_code(&mut self, ee: &Ee) {
+        self.observers.notify(|observer| observer.enter_compiled_code(ee));
+    }
+
+    fn leave_compiled_code(&mut self, ee: &Ee, block: &Block, is_finished: bool) -> bool {
+        let mut wants_laps = false;
+        self.observers.notify(|observer| wants_laps |= observer.leave_compiled_code(ee, block, is_finished));
+        wants_laps
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use ps2_hw::vu::{LowerOp, Pair};
 use super::analysis::Analysis;
 use super::stores::Stores;
 use super::{Dropped, Frame, Kicker, Origin};
+use crate::base::interests::Interests;
 use crate::base::trace::{Source, TraceEvent};
 use crate::base::units::Path;
 use crate::base::units::VuId;
@@ -152,6 +153,10 @@ impl Recorder {
 }
 
 impl Observer for Recorder {
+    fn interests(&self) -> Interests {
+        Interests::ACCESSES | Interests::PAIRS | Interests::PRIMITIVES
+    }
+
     fn access(&mut self, devices: &Devices, access: &Access) {
         self.stores.access(devices, access);
     }

@@ -3,6 +3,7 @@
 use ps2_hw::dma::DmaAddress;
 use rustc_hash::FxHashMap;
 
+use crate::base::interests::Interests;
 use crate::base::memory::Place;
 use crate::chips::ee::Access;
 use crate::machine::devices::Devices;
@@ -21,6 +22,10 @@ impl Stores {
 }
 
 impl Observer for Stores {
+    fn interests(&self) -> Interests {
+        Interests::ACCESSES
+    }
+
     fn access(&mut self, _: &Devices, access: &Access) {
         if let Some(place) = access.target.place().filter(|_| access.is_store) {
             self.0.extend((place.0 / 4..(place.0 + access.bytes).div_ceil(4)).map(|word| (word, access.pc)));

@@ -8,6 +8,7 @@ use ps2_hw::ee::cop0::CacheMode;
 use super::dma::Stores;
 use super::lost::LostStores;
 use super::{Details, Findings, Hazard, Variant};
+use crate::base::interests::Attention;
 use crate::base::memory::{LINE_BYTES, Memory, Place};
 use crate::base::trace::TraceEvent;
 use crate::base::units::CacheId;
@@ -24,11 +25,16 @@ fn bytes_from(place: Place, length: u32) -> Bytes {
     Bytes::MAX.unbounded_shr(LINE_BYTES - length.min(LINE_BYTES - offset)) << offset
 }
 
-fn each(mut bytes: Bytes) -> impl Iterator<Item = usize> {
+fn set_bit(place: Place) -> u64 {
+    1 << set_of(place.0, DATA_SETS)
+}
+
+/// The number of each bit that is set.
+pub(super) fn each(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lowest = bytes.trailing_zeros();
-        bytes &= bytes.wrapping_sub(1);
-        (lowest < Bytes::BITS).then_some(lowest as usize)
+        let lowest = bits.trailing_zeros();
+        bits &= bits.wrapping_sub(1);
+        (lowest < u64::BITS).then_some(lowest as usize)
     })
 }
 
@@ -101,6 +107,10 @@ impl<T: Clone> Mirror<T> {
         self.set(place).iter_mut().flatten().find(|way| way.0 == place.line_start()).map(|way| &mut way.1)
     }
 
+    fn lines(&self) -> impl Iterator<Item = &(Place, T)> {
+        self.0.iter().flatten().flatten()
+    }
+
     fn insert(&mut self, line: Place, value: T) {
         let set = self.set(line);
         set[usize::from(set[0].is_some())] = Some((line, value));
@@ -113,8 +123,10 @@ impl<T: Clone> Mirror<T> {
 
 pub(super) struct Caches {
     data: Mirror<DataLine>,
-    /// Whether any line may have bypassed bytes. Most loads need no look otherwise.
-    was_bypassed: bool,
+    /// A bit for each set in which a line may have bypassed bytes, or have lost a store. Other cached loads need no look.
+    suspect_sets: u64,
+    /// Stale code has run, and the instruction cache may still hold it.
+    has_stale_code: bool,
     instruction: Mirror<CodeLine>,
     pub lost: LostStores,
 }
@@ -123,7 +135,8 @@ impl Default for Caches {
     fn default() -> Self {
         Self {
             data: Mirror::new(DATA_SETS),
-            was_bypassed: false,
+            suspect_sets: 0,
+            has_stale_code: false,
             instruction: Mirror::new(INSTRUCTION_SETS),
             lost: LostStores::default(),
         }
@@ -131,6 +144,14 @@ impl Default for Caches {
 }
 
 impl Caches {
+    pub fn attention(&self) -> Attention {
+        // Code that has changed is interpreted at first in any case, so that is when it is found to be stale.
+        if self.has_stale_code {
+            return Attention::FULL;
+        }
+        Attention { load_sets: self.suspect_sets, ..Attention::NONE }
+    }
+
     /// The first byte in a stretch whose new value has not reached memory, of those that `counts`.
     pub fn first_dirty(
         &mut self,
@@ -159,6 +180,7 @@ impl Caches {
             (held != instruction.word.into_bits()).then_some((instruction, place, held))
         });
         let Some((instruction, place, held)) = stale else { return };
+        self.has_stale_code = true;
         findings.add(Hazard::StaleCode, findings.here(instruction.pc), || {
             let detail = format!(
                 "a console runs {held:#010x} here, not the new {:#010x}",
@@ -184,11 +206,13 @@ impl Caches {
                 self.lost.read(place, access.bytes, &findings.here(access.pc), findings);
             }
         }
-        if !self.was_bypassed && !access.is_store && mode == CacheMode::Cached {
+        if self.suspect_sets & set_bit(place) == 0 && !access.is_store && mode == CacheMode::Cached {
             return;
         }
         let Some(line) = self.data.get(place) else { return };
-        self.was_bypassed |= mode != CacheMode::Cached;
+        if mode != CacheMode::Cached {
+            self.suspect_sets |= set_bit(place);
+        }
         let bytes = bytes_from(place, access.bytes);
         let start = place.line_start();
         let site = findings.here(access.pc);
@@ -268,7 +292,11 @@ impl Caches {
                 self.instruction.insert(line, CodeLine { bytes, may_differ: bytes != contents(line) });
             }
             TraceEvent::Vblank(_) => {
-                self.was_bypassed = self.data.0.iter().flatten().flatten().any(|(_, line)| line.bypassed != 0)
+                let bypassed =
+                    self.data.lines().filter(|(_, line)| line.bypassed != 0).map(|&(place, _)| place);
+                let suspects = bypassed.chain(self.lost.lines());
+                self.suspect_sets = suspects.fold(0, |sets, place| sets | set_bit(place));
+                self.has_stale_code &= self.instruction.lines().any(|(_, line)| line.may_differ);
             }
             TraceEvent::Dropped(CacheId::Data, place) => {
                 if let Some(line) = self.data.get(place).filter(|line| line.dirty != 0) {
@@ -280,6 +308,7 @@ impl Caches {
                         each(lost).find_map(|byte| stores.origin(Place(place.0 + byte as u32)))
                     {
                         self.lost.lose(place, lost, store);
+                        self.suspect_sets |= set_bit(place);
                     }
                 }
                 self.data.remove(place);
@@ -309,7 +338,7 @@ impl Caches {
                 for (place, bytes) in lines(place, bytes) {
                     self.note_write(place);
                     if let Some(line) = self.data.get(place) {
-                        self.was_bypassed = true;
+                        self.suspect_sets |= set_bit(place);
                         line.bypassed |= bytes;
                         line.writer = Writer::Dma(channel);
                         each(bytes).for_each(|byte| line.in_memory[byte] = contents(place)[byte]);

@@ -3,7 +3,7 @@
 //! Every stack that has occurred is a node of one tree. So a store can remember its whole stack as one number.
 
 use bytemuck::Zeroable;
-use ps2_hw::ee::{Flow, Op};
+use ps2_hw::ee::Op;
 use rustc_hash::FxHashMap;
 
 use crate::chips::ee::{Block, Context};
@@ -24,25 +24,14 @@ struct Node {
     depth: u32,
 }
 
-/// How the last block was left.
-#[derive(Clone, Copy, Default)]
-enum Exit {
-    #[default]
-    Plain,
-    Call(u32),
-    /// By JR, which may be a return.
-    Jump,
-}
-
 #[derive(Clone)]
 pub(super) struct Calls {
     nodes: Vec<Node>,
     callees: FxHashMap<(Stack, u32), Stack>,
     context: Context,
     pub current: Stack,
-    exit: Exit,
     /// Where the other threads, and the handlers, have got to.
-    suspended: FxHashMap<Context, (Stack, Exit)>,
+    suspended: FxHashMap<Context, Stack>,
 }
 
 impl Default for Calls {
@@ -52,31 +41,29 @@ impl Default for Calls {
             callees: FxHashMap::default(),
             context: Context::default(),
             current: Stack::default(),
-            exit: Exit::default(),
             suspended: FxHashMap::default(),
         }
     }
 }
 
 impl Calls {
-    /// The EE is about to run `block`.
+    /// Goes on with the stack of this thread, or of the handlers.
     #[inline]
-    pub fn follow(&mut self, context: Context, block: &Block) {
+    pub fn switch_to(&mut self, context: Context) {
         if context != self.context {
-            self.suspended.insert(self.context, (self.current, self.exit));
-            (self.current, self.exit) = self.suspended.remove(&context).unwrap_or_default();
+            self.suspended.insert(self.context, self.current);
+            self.current = self.suspended.remove(&context).unwrap_or_default();
             self.context = context;
         }
-        match self.exit {
-            Exit::Plain => {}
-            Exit::Call(pc) => self.enter(pc),
-            Exit::Jump => self.leave(block.pc),
+    }
+
+    /// The EE has run `block`, which ends in a call or a JR, and has gone to `target`.
+    #[inline]
+    pub fn follow(&mut self, block: &Block, target: u32) {
+        match block.branch() {
+            Some(branch) if branch.op != Op::Jr => self.enter(branch.pc),
+            _ => self.leave(target),
         }
-        self.exit = match block.branch() {
-            Some(branch) if matches!(branch.op, Op::Jal | Op::Jalr) => Exit::Call(branch.pc),
-            Some(branch) if branch.op.row().flow == Flow::JumpRegister => Exit::Jump,
-            _ => Exit::Plain,
-        };
     }
 
     fn node(&self, stack: Stack) -> Node {

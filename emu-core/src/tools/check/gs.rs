@@ -134,8 +134,9 @@ impl Drawing {
     #[inline]
     pub fn follow(&mut self, event: &GsEvent, findings: &mut Findings) {
         match (event, &self.sender) {
-            (GsEvent::Draw { primitive, .. }, _) => {
-                self.drawn = Some(self.drawn.map_or(primitive.bounds, |drawn| drawn.union(primitive.bounds)));
+            (GsEvent::Draw { primitive, .. }, _) => self.draw([primitive.bounds]),
+            (GsEvent::DrawAll { outlines, .. }, _) => {
+                self.draw(outlines.iter().map(|outline| outline.bounds))
             }
             (GsEvent::Write(Reg::TexFlush, _), _) => {
                 self.uploads.iter_mut().for_each(|upload| upload.is_flushed = true)
@@ -156,6 +157,11 @@ impl Drawing {
             }
             _ => {}
         }
+    }
+
+    #[inline]
+    fn draw(&mut self, bounds: impl IntoIterator<Item = Rect>) {
+        self.drawn = bounds.into_iter().chain(self.drawn).reduce(Rect::union);
     }
 
     /// Takes account of what has been drawn under the state in force.

@@ -23,6 +23,10 @@ impl LostStores {
         self.0.is_empty()
     }
 
+    pub fn lines(&self) -> impl Iterator<Item = Place> {
+        self.0.keys().copied().map(Place)
+    }
+
     pub fn overwrite(&mut self, start: Place, length: u32) {
         for (line, bytes) in lines(start, length) {
             let Some((lost, _)) = self.0.get_mut(&line.0) else { continue };

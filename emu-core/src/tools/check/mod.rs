@@ -37,7 +37,7 @@ pub use self::findings::{Finding, Site};
 use self::gs::Drawing;
 pub use self::hazard::Hazard;
 use self::vu::Shadow;
-use crate::Machine;
+use crate::base::interests::{Attention, Interests};
 use crate::base::trace::TraceEvent;
 use crate::base::units::Path;
 use crate::base::units::VuId;
@@ -46,6 +46,7 @@ use crate::chips::ee::{Access, Block, Ee, Target};
 use crate::chips::gs::GsEvent;
 use crate::machine::devices::Devices;
 use crate::machine::observe::Observer;
+use crate::{Cycles, Machine};
 
 /// Where the kernel's own code is.
 const KERNEL_SEGMENT: u32 = 0x8000_0000;
@@ -58,7 +59,7 @@ struct Checks {
     drawing: Drawing,
     /// The EE's latest store to a device, or system call.
     pc: u32,
-    /// The address of its latest block, the kernel's apart.
+    /// The address of its latest block that called or returned, the kernel's apart.
     block: u32,
 }
 
@@ -104,17 +105,32 @@ impl Machine {
 }
 
 impl Observer for Checks {
-    fn block(&mut self, ee: &Ee, block: &Block) {
-        self.findings.calls.follow(ee.context, block);
+    fn interests(&self) -> Interests {
+        Interests::ACCESSES | Interests::PAIRS | Interests::UNPACKS
+    }
+
+    fn attention(&self) -> Attention {
+        self.caches.attention()
+    }
+
+    fn block(&mut self, ee: &Ee, block: &Block, _: Cycles) {
+        self.findings.calls.switch_to(ee.context);
+        self.caches.fetch(block, &self.transfers.stores, &mut self.findings);
+    }
+
+    fn unusual_block(&mut self, block: &Block) {
+        self.pc = block.syscall().unwrap_or(self.pc);
+        code::check_block(block, &mut self.findings);
+        if let Some(writes) = block.macro_writes {
+            self.vus[0].trust(writes);
+        }
+    }
+
+    fn jumped(&mut self, block: &Block, target: u32) {
         if block.pc < KERNEL_SEGMENT {
             self.block = block.pc;
         }
-        self.pc = block.body.last().map_or(block.pc, |last| last.pc);
-        self.caches.fetch(block, &self.transfers.stores, &mut self.findings);
-        code::check_block(block, &mut self.findings);
-        if block.uses_cop2 {
-            block.instructions().for_each(|instruction| self.vus[0].macro_instruction(instruction));
-        }
+        self.findings.calls.follow(block, target);
     }
 
     fn access(&mut self, devices: &Devices, access: &Access) {

@@ -9,6 +9,7 @@ use ps2_hw::vu::Fields;
 
 use super::scene::{Scene, physical_of};
 use crate::Cycles;
+use crate::base::interests::Interests;
 use crate::base::trace::TraceEvent;
 use crate::base::units::VuId;
 use crate::chips::ee::{Access, Ee, Instruction};
@@ -160,8 +161,8 @@ impl<W: Watcher> WatcherAdapter<W> {
 }
 
 impl<W: Watcher> Observer for WatcherAdapter<W> {
-    fn wants_instructions(&self) -> bool {
-        true
+    fn interests(&self) -> Interests {
+        Interests::INSTRUCTIONS | Interests::PAIRS | Interests::UNPACKS
     }
 
     fn instruction(&mut self, ee: &mut Ee, devices: &mut Devices, instruction: &Instruction) {

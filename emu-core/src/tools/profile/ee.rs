@@ -1,23 +1,28 @@
 //! The EE's time, by instruction, with its waiting told from its work.
+//!
+//! An interpreted block is charged the time from its start to the next one's. Compiled code counts the same for itself,
+//! and that is added at the end. It does not run while the EE seems to be waiting.
 
 use std::ops::Range;
 
 use ps2_hw::ee::Op;
-use ps2_hw::ee::cop0::register::COUNT;
 use rustc_hash::FxHashMap;
 
 use super::spin::SpinDetector;
 use super::timeline::{Task, Timeline, Unit};
 use crate::Cycles;
+use crate::base::interests::Attention;
 use crate::base::memory::{MOST_RAM_BYTES, Memory, Place, SCRATCHPAD_BYTES};
 use crate::base::trace::TraceEvent;
 use crate::base::units::CacheId;
-use crate::chips::ee::{Access, Block, Ee, Ending, MISS, WRITE_BACK};
+use crate::chips::ee::{Access, Block, BlockCounts, Ee, MISS, WRITE_BACK};
 
 /// How often the timeline samples the pc.
 const SAMPLE: Cycles = Cycles(4096);
 /// Of more instructions than this, 8 MB of code, the rest count only towards the EE's total.
 const MOST_INSTRUCTIONS: usize = 1 << 21;
+/// A loop that has done work for so many laps in a row is not judged again, so that it can stay in compiled code.
+const PROVING_LAPS: u8 = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,6 +51,8 @@ struct BlockCost {
     ends_in_call: bool,
     /// Where it may branch back to.
     loop_start: Option<u32>,
+    /// The laps of that loop since it last seemed to wait, up to [`PROVING_LAPS`].
+    working_laps: u8,
     reads_count: bool,
 }
 
@@ -70,6 +77,8 @@ pub(super) struct EeCosts {
     data_misses: u64,
     delay: Cycles,
     spin: SpinDetector,
+    /// The EE was spinning when the current block began.
+    began_spinning: bool,
 }
 
 impl EeCosts {
@@ -81,6 +90,23 @@ impl EeCosts {
             charged: start,
             busy_since: start,
             ..Self::default()
+        }
+    }
+
+    /// Whether the current block is only waiting.
+    #[inline]
+    fn is_waiting(&self) -> bool {
+        self.began_spinning && self.spin.is_spinning()
+    }
+
+    #[inline]
+    pub fn attention(&self, timeline: &Timeline) -> Attention {
+        if self.spin.is_attentive() {
+            Attention::FULL
+        } else if timeline.has_room_at(self.busy_since) {
+            Attention { blocks_from: self.busy_since + SAMPLE, ..Attention::NONE }
+        } else {
+            Attention::NONE
         }
     }
 
@@ -100,7 +126,7 @@ impl EeCosts {
     }
 
     pub fn finish(&mut self, end: Cycles, timeline: &mut Timeline) -> Vec<InstructionCost> {
-        self.charge(end, self.spin.is_spinning(), timeline);
+        self.charge(end, self.is_waiting(), timeline);
         self.charge(end, true, timeline);
         for block in &self.blocks[1..] {
             let costs = &mut self.costs[block.instructions.clone()];
@@ -133,31 +159,19 @@ impl EeCosts {
             self.costs.push(InstructionCost { pc: instruction.pc, ..InstructionCost::default() });
             self.weights.push(next_issue - instruction.cycle);
         }
-        let branch = if let Ending::Branch { branch, .. } = block.ending { Some(branch) } else { None };
         self.blocks.push(BlockCost {
             pc: block.pc,
             instructions: first..self.costs.len(),
-            ends_in_call: branch.is_some_and(|branch| matches!(branch.op, Op::Jal | Op::Jalr)),
-            loop_start: branch.and_then(|branch| {
-                branch.static_target().filter(|&target| target <= branch.pc && branch.op != Op::Jal)
-            }),
-            reads_count: block
-                .instructions()
-                .any(|instruction| instruction.op == Op::Mfc0 && instruction.word.fs() == COUNT),
+            ends_in_call: block.branch().is_some_and(|branch| matches!(branch.op, Op::Jal | Op::Jalr)),
+            loop_start: block.loop_start(),
+            reads_count: block.reads_count(),
             ..BlockCost::default()
         });
         self.blocks.len() as u32 - 1
     }
 
     #[inline]
-    pub fn block(&mut self, ee: &Ee, block: &Block, timeline: &mut Timeline) {
-        let (misses, _) = (std::mem::take(&mut self.fetch_misses), std::mem::take(&mut self.delay));
-        self.charge(ee.now - MISS * misses, self.spin.is_spinning(), timeline);
-        let BlockCost { pc: last, ends_in_call, loop_start, .. } = self.blocks[self.current];
-        if loop_start == Some(block.pc) {
-            self.spin.loop_back(&ee.regs, last);
-        }
-
+    fn make_current(&mut self, block: &Block) {
         let word =
             Place::of_pointer(block.pc).map_or(block.pc % MOST_RAM_BYTES, |place| place.0) as usize / 4;
         let known = &self.blocks[self.index[word] as usize];
@@ -165,20 +179,72 @@ impl EeCosts {
             self.index[word] = self.find_or_add(block);
         }
         self.current = self.index[word] as usize;
+    }
+
+    #[inline]
+    pub fn block(&mut self, ee: &Ee, block: &Block, fetch: Cycles, timeline: &mut Timeline) {
+        let misses = std::mem::take(&mut self.fetch_misses);
+        self.delay = Cycles(0);
+        self.charge(ee.now - fetch, self.is_waiting(), timeline);
+        let last = &mut self.blocks[self.current];
+        let follows_call = last.ends_in_call;
+        if last.loop_start == Some(block.pc) && last.working_laps < PROVING_LAPS {
+            self.spin.set_count(ee.instructions);
+            let spins = self.spin.loop_back(&ee.regs, last.pc);
+            last.working_laps = if spins { 0 } else { last.working_laps + 1 };
+        }
+
+        self.make_current(block);
         let current = &mut self.blocks[self.current];
         current.runs += 1;
-        self.spin.count_instructions(block.len());
-        let first = current.instructions.start;
-        let reads_count = current.reads_count;
-        if self.current != 0 && (ends_in_call || misses > 0) {
-            let delay = if self.spin.is_spinning() { Cycles(0) } else { MISS * misses };
-            let first = &mut self.costs[first];
-            first.calls += u64::from(ends_in_call);
-            first.instruction_misses += misses;
-            first.busy += delay;
-        }
-        if reads_count {
+        self.spin.set_count(ee.instructions + block.len() as u64);
+        if current.reads_count {
             self.spin.read_count(block.pc);
+        }
+        self.began_spinning = self.spin.is_spinning();
+        if let Some(first) = self.costs[current.instructions.clone()].first_mut() {
+            first.calls += u64::from(follows_call);
+            first.instruction_misses += misses;
+            first.busy += if self.began_spinning { Cycles(0) } else { fetch };
+        }
+    }
+
+    pub fn enter_compiled_code(&mut self, ee: &Ee) {
+        let block = &mut self.blocks[self.current];
+        block.runs -= 1;
+        // After a wait, a part of the block's own time has been charged. Compiled code will count all of that.
+        block.busy = block.busy + ee.now - self.charged;
+        self.charged = ee.now;
+    }
+
+    /// Returns whether the loop that `block` ends is still being judged.
+    pub fn leave_compiled_code(&mut self, ee: &Ee, block: &Block, is_finished: bool) -> bool {
+        self.charged = ee.now;
+        self.make_current(block);
+        let current = &mut self.blocks[self.current];
+        current.runs += u64::from(!is_finished);
+        self.spin.set_count(ee.instructions + if is_finished { 0 } else { block.len() as u64 });
+        current.working_laps < PROVING_LAPS
+    }
+
+    /// Adds what compiled code has counted.
+    pub fn add(&mut self, counts: &BlockCounts) {
+        let index = self.find_or_add(&counts.block);
+        let block = &mut self.blocks[index as usize];
+        let access_time = Cycles(counts.accesses.iter().map(|delays| delays.time.0).sum());
+        let delays = counts.fetches.time + access_time + counts.write_backs;
+        self.guessed += delays;
+        block.runs += counts.runs;
+        block.busy += counts.time + delays;
+        let costs = &mut self.costs[block.instructions.clone()];
+        for (cost, delays) in costs.iter_mut().zip(&counts.accesses) {
+            cost.data_misses += delays.misses;
+            cost.busy += delays.time;
+        }
+        if let Some(first) = costs.first_mut() {
+            first.calls += counts.calls;
+            first.instruction_misses += counts.fetches.misses;
+            first.busy += counts.fetches.time;
         }
     }
 
@@ -205,7 +271,7 @@ impl EeCosts {
     pub fn follow(&mut self, event: &TraceEvent, timeline: &mut Timeline) {
         let guessed = match *event {
             TraceEvent::Waited(ref time) => {
-                self.charge(time.start, self.spin.is_spinning(), timeline);
+                self.charge(time.start, self.is_waiting(), timeline);
                 return self.charge(time.end, true, timeline);
             }
             TraceEvent::Filled(CacheId::Instruction, _) => {
@@ -221,7 +287,7 @@ impl EeCosts {
             TraceEvent::Kernel(ref time) => time.end - time.start,
             _ => return,
         };
-        if !self.spin.is_spinning() {
+        if !self.is_waiting() {
             self.guessed += guessed;
             self.delay += guessed;
         }

@@ -22,12 +22,14 @@ use self::timeline::Timeline;
 pub use self::timeline::{Span, Task, Unit};
 use self::vu::VuCosts;
 pub use self::vu::{Microprogram, PairCost};
+use crate::base::interests::{Attention, Interests};
 use crate::base::trace::TraceEvent;
 use crate::base::units::VuId;
 use crate::chips::dmac;
 use crate::chips::ee::{Access, Block, Ee};
 use crate::chips::gs;
 use crate::chips::gs::GsEvent;
+use crate::chips::vu::{Trail, Vu};
 use crate::machine::devices::Devices;
 use crate::machine::observe::Observer;
 use crate::{Cycles, Machine};
@@ -125,6 +127,7 @@ impl Machine {
     /// Profiles from now on. No result changes.
     pub fn start_profile(&mut self) {
         self.stop_observing::<Profiler>();
+        self.code.take_counts();
         let start = self.ee.now;
         let gs = self.board.devices.datapath.gs.stats();
         self.board.devices.iop.answered_calls = Some(Vec::new());
@@ -146,7 +149,10 @@ impl Machine {
     /// `None` if none was started.
     pub fn finish_profile(&mut self) -> Option<Profile> {
         let rpcs = RpcCost::total(self.board.devices.iop.answered_calls.take().unwrap_or_default());
-        Some(self.stop_observing::<Profiler>()?.finish(&self.board.devices, self.ee.now, rpcs))
+        let counts = self.code.take_counts();
+        let mut profiler = self.stop_observing::<Profiler>()?;
+        counts.iter().for_each(|counts| profiler.ee.add(counts));
+        Some(profiler.finish(&self.board.devices, self.ee.now, rpcs))
     }
 }
 
@@ -210,7 +216,7 @@ impl Profiler {
             is_double_buffered,
             loads,
             instructions,
-            microprograms: self.vus.into_iter().flat_map(|vu| vu.programs).collect(),
+            microprograms: self.vus.into_iter().flat_map(VuCosts::finish).collect(),
             traffic,
             iop_busy: devices.iop.busy - self.iop_busy_at_start,
             rpcs,
@@ -222,8 +228,28 @@ impl Profiler {
 }
 
 impl Observer for Profiler {
-    fn block(&mut self, ee: &Ee, block: &Block) {
-        self.ee.block(ee, block, &mut self.timeline);
+    fn interests(&self) -> Interests {
+        Interests::COUNTS
+    }
+
+    fn attention(&self) -> Attention {
+        self.ee.attention(&self.timeline)
+    }
+
+    fn block(&mut self, ee: &Ee, block: &Block, fetch: Cycles) {
+        self.ee.block(ee, block, fetch, &mut self.timeline);
+    }
+
+    fn enter_compiled_code(&mut self, ee: &Ee) {
+        self.ee.enter_compiled_code(ee);
+    }
+
+    fn leave_compiled_code(&mut self, ee: &Ee, block: &Block, is_finished: bool) -> bool {
+        self.ee.leave_compiled_code(ee, block, is_finished)
+    }
+
+    fn trail(&mut self, vu: &Vu, trail: &Trail) {
+        self.vus[vu.id() as usize].trail(vu, trail, &mut self.timeline);
     }
 
     fn access(&mut self, devices: &Devices, access: &Access) {
@@ -275,16 +301,20 @@ impl Observer for Profiler {
     fn gs_event(&mut self, event: &GsEvent) {
         let Self { timeline, traffic, recorder, .. } = self;
         match *event {
-            GsEvent::GifSent { path, ref data, ref time } => {
-                traffic.gif_bytes[path.index()] += size_of_val(&data[..]) as u64;
+            GsEvent::GifSent { path, qwords, ref time } => {
+                traffic.gif_bytes[path.index()] += (qwords * size_of::<u128>()) as u64;
                 // The rest of its time is spent waiting for the GS.
-                let end = time.end.min(time.start + dmac::QWORD * data.len() as u64);
+                let end = time.end.min(time.start + dmac::QWORD * qwords as u64);
                 timeline.add(Unit::Gif, Task::Path(path.index() as u8 + 1), time.start..end);
             }
             GsEvent::State(ref state) => recorder.frame = state.1.target.frame,
             GsEvent::Draw { ref primitive, ref time } => {
                 timeline.add(Unit::Gs, Task::Draw, time.clone());
                 recorder.draw(primitive);
+            }
+            GsEvent::DrawAll { ref outlines, ref time, busy } => {
+                timeline.add_with_pauses(Unit::Gs, Task::Draw, time.clone(), busy);
+                recorder.draw_all(outlines);
             }
             GsEvent::Moved(ref time) => {
                 traffic.upload_time += time.end - time.start;

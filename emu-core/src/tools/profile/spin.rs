@@ -24,6 +24,8 @@ pub(super) struct SpinDetector {
     count: u64,
     /// Up to this value of `count` the EE is in a loop that only waits.
     spins_until: u64,
+    /// Up to this one it may be in a lap of a loop that is being judged.
+    judges_until: u64,
     last_branch: Landmark,
     /// The newer first.
     last_polls: [Landmark; 2],
@@ -44,12 +46,20 @@ impl SpinDetector {
     }
 
     #[inline]
-    pub fn count_instructions(&mut self, count: usize) {
-        self.count += count as u64;
+    pub fn set_count(&mut self, count: u64) {
+        self.count = count;
+    }
+
+    /// Whether it has to be shown every block and store for now.
+    #[inline]
+    pub fn is_attentive(&self) -> bool {
+        self.is_spinning() || self.count <= self.judges_until
     }
 
     /// The block at `pc` has branched backwards. A loop that changes nothing is waiting for an interrupt or a transfer.
-    pub fn loop_back(&mut self, registers: &Registers, pc: u32) {
+    /// Returns whether this is one.
+    pub fn loop_back(&mut self, registers: &Registers, pc: u32) -> bool {
+        self.judges_until = self.count + LONGEST_SPIN;
         let last = self.last_branch;
         let may_spin = !std::mem::take(&mut self.has_stored)
             && last.key.0 == pc
@@ -57,9 +67,11 @@ impl SpinDetector {
         // Most loops are ruled out by now, and are spared the hash.
         let state = if may_spin { hash(registers) } else { self.count };
         self.last_branch = Landmark { key: (pc, state), count: self.count };
-        if may_spin && last.key == self.last_branch.key {
+        let spins = may_spin && last.key == self.last_branch.key;
+        if spins {
             self.spin_from(last);
         }
+        spins
     }
 
     /// The block at `pc` reads COP0's Count, which is polled as a device's register is.

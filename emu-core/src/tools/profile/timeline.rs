@@ -99,17 +99,23 @@ impl Timeline {
 
     /// Adds work that may overlap the unit's earlier work.
     pub fn add(&mut self, unit: Unit, task: Task, time: Range<Cycles>) {
+        self.add_with_pauses(unit, task, time, Cycles::NEVER);
+    }
+
+    /// The same for work that takes at most `busy` of its time.
+    pub fn add_with_pauses(&mut self, unit: Unit, task: Task, time: Range<Cycles>, busy: Cycles) {
+        let time = time.start.max(self.tracks[unit as usize].end)..time.end;
+        let has_room = self.has_room_at(time.start);
         let track = &mut self.tracks[unit as usize];
-        let time = time.start.max(track.end)..time.end;
         if time.is_empty() {
             return;
         }
-        let busy = time.end - time.start;
+        let busy = busy.min(time.end - time.start);
         track.busy += busy;
         track.end = time.end;
         let is_full = track.spans.len() == MOST_SPANS;
         match track.spans.last_mut() {
-            _ if self.full_at.is_some_and(|end| time.start >= end) => {}
+            _ if !has_room => {}
             Some(last) if last.task == task && time.start - last.time.end < GAP => {
                 last.time.end = time.end;
                 last.busy += busy;
@@ -130,6 +136,11 @@ impl Timeline {
             |word: u64, sample: u64| !u64::MAX.unbounded_shl(sample.saturating_sub(64 * word).min(64) as u32);
         (first / 64..end.div_ceil(64))
             .map(move |word| (word as usize, below(word, end) & !below(word, first)))
+    }
+
+    /// Whether a span that starts at `time` would still be kept.
+    pub fn has_room_at(&self, time: Cycles) -> bool {
+        self.full_at.is_none_or(|end| time < end)
     }
 
     pub fn busy(&self, unit: Unit) -> Cycles {

@@ -24,9 +24,14 @@ impl End {
         (Self(now + left), -(step(left, 0) as i64))
     }
 
+    #[inline]
+    pub fn time(self, reading: i64) -> Cycles {
+        Cycles(self.0.0.wrapping_add_signed(reading >> CYCLE_SHIFT))
+    }
+
     /// Brings the EE's own counts up to date. The clock must be set anew afterwards.
     pub fn settle(self, reading: i64, ee: &mut Ee) {
-        ee.now = Cycles(self.0.0.wrapping_add_signed(reading >> CYCLE_SHIFT));
+        ee.now = self.time(reading);
         ee.instructions += reading as u64 % (1 << CYCLE_SHIFT);
     }
 }

@@ -6,7 +6,10 @@ use std::ptr::{from_mut, with_exposed_provenance_mut};
 
 use ps2_hw::ee::cop0::CacheOp;
 
+use super::Instrumentation;
 use super::clock::{self, End};
+use super::counts::Counts;
+use super::hooks::{self, Hook};
 use crate::Cycles;
 use crate::base::jit::{Data, Pointers, float_mode};
 use crate::base::memory::{Memory, Place};
@@ -37,6 +40,12 @@ pub(super) struct Context {
     pub is_in_float_mode: bool,
     /// The address of memory's marks of code.
     pub code_marks: usize,
+    pub instrumentation: Instrumentation,
+    /// A bit for each set of the data cache whose loads are shown.
+    pub load_sets: u64,
+    pub counts: Counts,
+    pub hooks: Vec<Hook>,
+    pub caller: Option<hooks::Caller>,
     /// The addresses of what is being run.
     ee: usize,
     socket: usize,
@@ -44,7 +53,7 @@ pub(super) struct Context {
     datapath: usize,
     /// It knows the socket's type.
     interpreter: Option<Interpreter>,
-    end: End,
+    pub end: End,
     pub sites: Vec<Site>,
     pub exception: Option<Exception>,
     /// A panic cannot unwind through compiled code, so it waits here until the run has ended.
@@ -52,7 +61,21 @@ pub(super) struct Context {
 }
 
 impl Context {
-    fn parts(&mut self) -> (&mut Ee, &mut Memory, &mut Datapath) {
+    pub fn new(instrumentation: Instrumentation) -> Self {
+        Self { instrumentation, ..Self::default() }
+    }
+
+    /// # Safety
+    /// Only a helper may call this, with the type of the socket that was attached, and it may not use `parts` meanwhile.
+    #[inline(always)]
+    pub unsafe fn ee_and_socket<'run, S>(&self) -> (&'run mut Ee, &'run mut S) {
+        // SAFETY: during a run both are borrowed by it, and compiled code waits.
+        unsafe {
+            (&mut *with_exposed_provenance_mut(self.ee), &mut *with_exposed_provenance_mut(self.socket))
+        }
+    }
+
+    pub fn parts(&mut self) -> (&mut Ee, &mut Memory, &mut Datapath) {
         // SAFETY: only helpers call this. During a run, the three are borrowed by it, and compiled code waits.
         unsafe {
             (
@@ -70,6 +93,7 @@ pub(super) fn attach<S: Socket>(data: &mut Data<Context>, ee: &mut Ee, socket: &
     renew(data, ee, socket, ee.now);
     let context = &mut data.context;
     context.interpreter = Some(interpret_with::<S>);
+    context.caller = Some(hooks::call_with::<S>);
     context.code_marks = socket.memory().code_marks().expose_provenance();
     context.memory = from_mut(socket.memory()).expose_provenance();
     context.datapath = from_mut(socket.datapath()).expose_provenance();
@@ -84,7 +108,13 @@ pub(super) fn attach<S: Socket>(data: &mut Data<Context>, ee: &mut Ee, socket: &
 #[inline]
 fn renew(data: &mut Data<Context>, ee: &Ee, socket: &mut impl Socket, time: Cycles) {
     let Data { frame, context } = data;
-    (context.end, frame.clock) = End::at(socket.scheduler().deadline, ee.now);
+    let mut deadline = socket.scheduler().deadline;
+    if socket.is_observed() {
+        let attention = socket.attention();
+        deadline = deadline.min(attention.blocks_from);
+        context.load_sets = attention.load_sets;
+    }
+    (context.end, frame.clock) = End::at(deadline, ee.now);
     context.condition = ee.regs.fpu.fcr31.condition().into();
     let vu0 = &socket.datapath().vu0;
     context.vu0_is_idle = !vu0.is_busy(time);
@@ -102,16 +132,19 @@ pub(super) fn settle(data: &mut Data<Context>, ee: &mut Ee, socket: &mut impl So
 
 fn interpret_with<S: Socket>(data: &mut Data<Context>, site: Site) -> Result<(), Exception> {
     let Site { instruction, index, in_delay_slot } = site;
-    // SAFETY: as in `Context::parts`. `attach` has given this function the socket's type.
-    let (ee, socket): (&mut Ee, &mut S) = unsafe {
-        (
-            &mut *with_exposed_provenance_mut(data.context.ee),
-            &mut *with_exposed_provenance_mut(data.context.socket),
-        )
-    };
+    // SAFETY: `attach` has given this function the socket's type, and nothing else here reaches either part.
+    let (ee, socket) = unsafe { data.context.ee_and_socket::<S>() };
     settle(data, ee, socket);
+    let counts = data.context.instrumentation == Instrumentation::Counts;
+    if counts {
+        data.context.counts.show_stop(ee, socket, false);
+    }
     let done = ee.execute_alone(socket, &instruction);
     let done = done.map_err(|trap| ee.abandon(&instruction, index.into(), trap, in_delay_slot));
+    ee.flush_log(socket);
+    if counts && done.is_ok() {
+        socket.enter_compiled_code(ee);
+    }
     renew(data, ee, socket, ee.time_of(&instruction));
     done
 }
@@ -142,9 +175,9 @@ pub(super) fn enter_float_mode(data: &mut Data<Context>, _: u64) -> i64 {
 }
 
 #[inline(always)]
-pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
+pub(super) fn fetch_line<const LOGS: bool>(data: &mut Data<Context>, line: u64) -> i64 {
     let (ee, _, datapath) = data.context.parts();
-    let delay = ee.fetch_line::<false>(&datapath.dmac, Place(line as u32));
+    let delay = ee.fetch_line::<LOGS>(&datapath.dmac, Place(line as u32));
     data.frame.clock += clock::step(delay, 0) as i64;
     0
 }
@@ -161,9 +194,10 @@ pub(super) fn cache(data: &mut Data<Context>, argument: u64) -> i64 {
 
 /// Returns the place of an aligned access that misses the fast path, or fails if that needs the interpreter.
 #[inline(always)]
-pub(super) fn access<const IS_STORE: bool>(data: &mut Data<Context>, address: u64) -> i64 {
+pub(super) fn access<const IS_STORE: bool, const LOGS: bool>(data: &mut Data<Context>, address: u64) -> i64 {
     let (ee, memory, datapath) = data.context.parts();
-    let Some((place, delay)) = ee.try_simple_access(memory, datapath, address as u32, IS_STORE) else {
+    let Some((place, delay)) = ee.try_simple_access::<LOGS>(memory, datapath, address as u32, IS_STORE)
+    else {
         return -1;
     };
     data.frame.clock += clock::step(delay, 0) as i64;

@@ -18,7 +18,7 @@ use crate::chips::ee::cache::KnownCode;
 use crate::chips::ee::issue::branch_penalty;
 use crate::chips::ee::{Block, Ee, Instruction};
 
-const PC: Variable = Variable::new(Base::State, field!(Ee, regs.pc), Type::U32);
+pub(super) const PC: Variable = Variable::new(Base::State, field!(Ee, regs.pc), Type::U32);
 
 /// It is not if it is of a kind that is rare, or spends its time outside the EE.
 pub fn is_compilable(block: &Block) -> bool {
@@ -108,11 +108,13 @@ impl Translator<'_> {
             let when = vec![self.b.holds(Type::U8, is_in_mode, 0)];
             self.b.call(Call { when, ..Call::to(self.routines.enter_float_mode) });
         }
+        self.count_entry(self.region[index]);
         self.fetch_and_jump(index, &[]);
     }
 
     /// Goes to a block of the region, when the `held` lines are known to be in the instruction cache.
     fn fetch_and_jump(&mut self, index: usize, held: &[Place]) {
+        self.count_block(self.region[index]);
         for &line in self.region[index].lines.iter().filter(|line| !held.contains(line)) {
             let (offset, tag) = KnownCode::entry_for(line);
             let entry = Address::at(Base::State, field!(Ee, caches.known_code) + offset as i32);
@@ -127,6 +129,7 @@ impl Translator<'_> {
         let block = self.region[index];
         self.b.enter(self.labels[index], Heat::Hot);
         self.signs = Signs::default();
+        self.show_block(block);
         for (number, &instruction) in block.body.iter().enumerate() {
             // ERET changes this.
             if instruction.op.row().flow == Flow::Barrier {
@@ -138,10 +141,9 @@ impl Translator<'_> {
             Ending::Branch { branch, delay_slot } => self.branch(index, branch, delay_slot),
             _ => {
                 let target = (!ends_in_barrier(block)).then(|| end_of(block));
-                self.go_on(
-                    block,
-                    Edge { target, step: clock::step(Cycles(block.cycles.into()), block.len()) },
-                );
+                let step = clock::step(Cycles(block.cycles.into()), block.len());
+                self.count_exit(block, false, step);
+                self.go_on(block, Edge { target, step });
             }
         }
     }
@@ -169,7 +171,10 @@ impl Translator<'_> {
             }
             let cycles = Cycles((block.cycles + branch_penalty(flow, is_taken)).into());
             let step = clock::step(cycles, block.len() - usize::from(!runs_slot));
-            Edge { target: if is_taken { branch.static_target() } else { Some(end_of(block)) }, step }
+            let target = if is_taken { branch.static_target() } else { Some(end_of(block)) };
+            this.show_jump(block, target);
+            this.count_exit(block, is_taken, step);
+            Edge { target, step }
         };
 
         let Some(is_taken) = is_taken else {

@@ -11,8 +11,8 @@ use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Type, Value, Width};
 use crate::base::jit::mips::Part;
 use crate::base::memory::Place;
-use crate::chips::ee::Instruction;
 use crate::chips::ee::fast_path::{DISPLACED, FastLine, FastPath};
+use crate::chips::ee::{Block, Instruction};
 
 /// How an instruction's value lies in memory. That of a part is the whole's.
 fn type_of(op: Op) -> Option<Type> {
@@ -36,7 +36,7 @@ impl Translator<'_> {
     ///
     /// Most addresses are their own places. Only an instruction that has been seen to use another kind waits for its
     /// entry's offset.
-    fn find_place(&mut self, Instruction { op, pc, .. }: Instruction, address: Value, ty: Type) -> Address {
+    fn find_place(&mut self, Instruction { op, pc, .. }: Instruction, address: Value, ty: Type) -> Value {
         let b = &mut self.b;
         let is_store = op.row().unit == Unit::Store;
         let entry = fast_line(b, address);
@@ -59,7 +59,7 @@ impl Translator<'_> {
             is_guard: true,
             ..call
         };
-        Address::indexed(Base::Memory, b.call(call), 0)
+        b.call(call)
     }
 
     fn address(&mut self, Instruction { word, .. }: Instruction) -> Value {
@@ -74,8 +74,9 @@ impl Translator<'_> {
         self.b.call(Call { argument, is_guard: true, ..Call::to(self.routines.cache) });
     }
 
-    /// Returns whether the instruction is of this kind. One that is known to be for a device is not.
-    pub fn memory(&mut self, instruction: Instruction) -> bool {
+    /// Returns whether the instruction is of this kind. One that is known to be for a device is not. It has `index`
+    /// before it in `block`.
+    pub fn memory(&mut self, block: &Block, index: usize, instruction: Instruction) -> bool {
         use Op::{Ldl, Ldr, Lq, Lqc2, Lwc1, Lwl, Lwr, Sdl, Sdr, Sq, Sqc2, Swc1, Swl, Swr};
         let Instruction { op, word, .. } = instruction;
         if op == Op::Cache {
@@ -98,7 +99,10 @@ impl Translator<'_> {
         } else {
             address
         };
+        self.count_access(block, index);
         let place = self.find_place(instruction, aligned, ty);
+        let old = if op.row().unit == Unit::Store { self.quadword_to_show(place) } else { None };
+        let place = Address::indexed(Base::Memory, place, 0);
         let half_at = |half: u8| Address { offset: 8 * i32::from(half), ..place };
         match op {
             _ if is_part => self.access_part(instruction, address, place, ty),
@@ -133,6 +137,7 @@ impl Translator<'_> {
                 self.set_gpr(word.rt(), value);
             }
         }
+        self.show_access(instruction, address, old);
         true
     }
 

@@ -9,8 +9,9 @@
 use ps2_hw::dma::Chcr;
 use ps2_hw::ee::cop0::CacheMode;
 
-use super::clock::{self, CYCLE_SHIFT};
+use super::clock::CYCLE_SHIFT;
 use super::context::{self, Context};
+use super::{Instrumentation, counts, hooks};
 use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Test, Type, Value, Width};
 use crate::base::jit::{Builder, Runtime, field};
@@ -55,15 +56,26 @@ pub(super) struct Misses {
 }
 
 impl Misses {
-    pub fn new(runtime: &mut Runtime<Context>) -> Option<Self> {
-        let helpers = [runtime.helper(context::access::<false>)?, runtime.helper(context::access::<true>)?];
+    pub fn new(runtime: &mut Runtime<Context>, instrumentation: Instrumentation) -> Option<Self> {
+        let helpers = match instrumentation {
+            Instrumentation::None => [
+                runtime.helper(context::access::<false, false>)?,
+                runtime.helper(context::access::<true, false>)?,
+            ],
+            Instrumentation::Counts => {
+                [runtime.helper(counts::access::<false>)?, runtime.helper(counts::access::<true>)?]
+            }
+            Instrumentation::Hooks => {
+                [runtime.helper(hooks::access::<false>)?, runtime.helper(hooks::access::<true>)?]
+            }
+        };
         let mut routines = helpers.map(|helper| [helper; 4]);
         for (is_store, of_kind) in [false, true].into_iter().zip(&mut routines) {
             for (size, routine) in of_kind.iter_mut().enumerate() {
                 let helper = helpers[usize::from(is_store)];
                 *routine = runtime.routine(|b| {
                     let address = b.argument();
-                    Miss { address, is_store, helper }.build(b, 1 << size);
+                    Miss { address, is_store, helper, instrumentation }.build(b, 1 << size);
                 })?;
             }
         }
@@ -80,6 +92,7 @@ struct Miss {
     address: Value,
     is_store: bool,
     helper: Routine,
+    instrumentation: Instrumentation,
 }
 
 impl Miss {
@@ -88,6 +101,10 @@ impl Miss {
         if bytes > 1 {
             let is_misaligned = b.overlap(address, bytes - 1);
             b.arm(is_misaligned, Heat::Cold, |b| b.give(-1));
+        }
+        // Only the helper logs what the cache does.
+        if self.instrumentation == Instrumentation::Hooks {
+            return self.leave_to_helper(b);
         }
         let segment = b.word(ShiftRight, address, SEGMENT_SHIFT - SPAN_BYTES.ilog2());
         let hash = b.word(Xor, segment, address);
@@ -113,18 +130,28 @@ impl Miss {
         b.arm(!is_cached, Heat::Warm, |b| {
             let is_uncached = has_mode(b, CacheMode::Uncached);
             self.unusual_if(b, !is_uncached);
-            b.advance_clock(clock::step(if is_store { UNCACHED_STORE } else { UNCACHED_LOAD }, 0));
+            let delay = b.value(if is_store { UNCACHED_STORE.0 } else { UNCACHED_LOAD.0 });
+            self.delay(b, delay, false);
             b.give(place);
         });
         self.go_through_cache(b, place);
     }
 
-    /// Leaves the access to the helper.
+    fn delay(self, b: &mut Builder, time: Value, is_miss: bool) {
+        let step = b.double(ShiftLeft, time, CYCLE_SHIFT);
+        b.advance_clock(step);
+        if self.instrumentation == Instrumentation::Counts {
+            counts::count_delay(b, time, is_miss);
+        }
+    }
+
+    fn leave_to_helper(self, b: &mut Builder) {
+        let place = b.call(Call { argument: Some(self.address), ..Call::to(self.helper) });
+        b.give(place);
+    }
+
     fn unusual_if(self, b: &mut Builder, condition: Condition) {
-        b.arm(condition, Heat::Cold, |b| {
-            let place = b.call(Call { argument: Some(self.address), ..Call::to(self.helper) });
-            b.give(place);
-        });
+        b.arm(condition, Heat::Cold, |b| self.leave_to_helper(b));
     }
 
     /// The line must hold no code, and no channel may be about to read it.
@@ -182,8 +209,7 @@ impl Miss {
         let wait = b.load(Type::U64, Address::at(Base::Peer, field!(Datapath, dmac.sharing.wait)));
         let delay = b.double(Add, write_back, wait);
         let delay = b.double(Add, delay, MISS.0);
-        let step = b.double(ShiftLeft, delay, CYCLE_SHIFT);
-        b.advance_clock(step);
+        self.delay(b, delay, true);
         let counter = Address::at(Base::State, field!(Ee, caches.data_misses));
         let count = b.load(Type::U32, counter);
         let count = b.word(Add, count, 1);

@@ -14,6 +14,7 @@
 //!   calls a routine that all regions share ([`misses`]).
 //! - **Self-modifying code.** A line that holds code is never on the fast path for stores. So the interpreter makes
 //!   such a store, and ends the slice; the code cache then unlinks the regions in that line.
+//! - **Observers.** The code is compiled again with [`Instrumentation`]: it [counts], or it has [hooks].
 //!
 //! The base `State` is the [`Ee`], `Peer` the datapath, and `Memory` the start of memory.
 
@@ -21,8 +22,10 @@
 
 mod clock;
 mod context;
+mod counts;
 mod flow;
 mod fpu;
+mod hooks;
 mod integer;
 mod memory;
 mod misses;
@@ -33,22 +36,45 @@ mod translate;
 mod vu0;
 
 use self::context::Context;
-pub(super) use self::flow::{is_compilable, successors};
+pub(crate) use self::counts::BlockCounts;
+pub(super) use self::flow::successors;
 use self::misses::Misses;
 use self::targets::Targets;
 use self::translate::Translator;
 use super::{Block, Ee, Exception, Socket};
+use crate::base::interests::Interests;
 use crate::base::jit::divide::Divisions;
 use crate::base::jit::float::{self, Multiplier, Trust};
 pub(super) use crate::base::jit::ir::Native;
 use crate::base::jit::ir::Routine;
 use crate::base::jit::{Pointers, Runtime, float_mode};
 
+/// What compiled code does for the observers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Instrumentation {
+    #[default]
+    None,
+    Counts,
+    Hooks,
+}
+
+impl Instrumentation {
+    /// `None` if only the interpreter can show so much.
+    pub fn serving(interests: Interests) -> Option<Self> {
+        match interests & (Interests::INSTRUCTIONS | Interests::COUNTS | Interests::ACCESSES) {
+            Interests::COUNTS => Some(Self::Counts),
+            Interests::ACCESSES => Some(Self::Hooks),
+            wanted => wanted.is_empty().then_some(Self::None),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Routines {
     interpret: Routine,
     fetch_line: Routine,
     cache: Routine,
+    show: Routine,
     enter_float_mode: Routine,
     raise_sticky_flags: Routine,
     misses: Misses,
@@ -64,20 +90,42 @@ pub(crate) struct Jit {
 
 impl Jit {
     /// `None` if this host cannot run compiled code.
-    pub fn new() -> Option<Self> {
-        let mut runtime = Runtime::new(Context::default())?;
+    pub fn new(instrumentation: Instrumentation) -> Option<Self> {
+        let mut runtime = Runtime::new(Context::new(instrumentation))?;
+        let (fetch_line, cache) = match instrumentation {
+            Instrumentation::None => {
+                (runtime.helper(context::fetch_line::<false>)?, runtime.helper(context::cache)?)
+            }
+            Instrumentation::Counts => (runtime.helper(counts::fetch_line)?, runtime.helper(counts::cache)?),
+            Instrumentation::Hooks => (runtime.helper(hooks::fetch_line)?, runtime.helper(hooks::cache)?),
+        };
         let routines = Routines {
             interpret: runtime.helper(context::interpret)?,
-            fetch_line: runtime.helper(context::fetch_line)?,
-            cache: runtime.helper(context::cache)?,
+            fetch_line,
+            cache,
+            show: runtime.helper(hooks::show)?,
             enter_float_mode: runtime.helper(context::enter_float_mode)?,
             raise_sticky_flags: runtime.helper(context::raise_sticky_flags)?,
-            misses: Misses::new(&mut runtime)?,
+            misses: Misses::new(&mut runtime, instrumentation)?,
             multiplier: Multiplier::new(&mut runtime)?,
             divisions: Divisions::new(&mut runtime)?,
         };
         let targets = Targets::new(runtime.leave);
         (float::test_host(&mut runtime)? >= Trust::Results).then_some(Self { runtime, routines, targets })
+    }
+
+    pub fn instrumentation(&self) -> Instrumentation {
+        self.runtime.data.context.instrumentation
+    }
+
+    pub fn take_counts(&mut self) -> Vec<BlockCounts> {
+        self.runtime.data.context.counts.take()
+    }
+
+    pub fn can_compile(&self, block: &Block) -> bool {
+        // The profiler must see such a block, which may be waiting for a time.
+        let is_watched = self.instrumentation() == Instrumentation::Counts && block.reads_count();
+        flow::is_compilable(block) && !is_watched
     }
 
     pub fn is_full(&self) -> bool {
@@ -88,6 +136,7 @@ impl Jit {
     pub fn clear(&mut self) {
         self.runtime.clear();
         self.runtime.data.context.sites.clear();
+        self.runtime.data.context.hooks.clear();
         self.targets.clear();
     }
 
@@ -97,17 +146,35 @@ impl Jit {
         self.targets.remove(pc)
     }
 
-    /// Returns where to enter each block. They must all be [compilable](is_compilable), and none may
+    /// Returns where to enter each block. They must all be [compilable](Self::can_compile), and none may
     /// come before a block that leads to it unless the two are in a loop.
     pub fn compile(&mut self, region: &[&Block], ee: &Ee) -> Option<Vec<Native>> {
-        let sites = &mut self.runtime.data.context.sites;
+        let context = &mut self.runtime.data.context;
         let (function, entries) =
-            Translator::new(region, ee, self.routines, &mut self.targets, sites).region();
+            Translator::new(region, ee, self.routines, &mut self.targets, context).region();
         let entries = self.runtime.function(function, &entries)?;
         for (block, &code) in region.iter().zip(&entries) {
             self.targets.add(block.pc, code);
         }
         Some(entries)
+    }
+
+    /// The same as [`run`](Self::run), when the observers have been shown the first block.
+    pub fn run_observed(
+        &mut self,
+        code: Native,
+        ee: &mut Ee,
+        socket: &mut impl Socket,
+    ) -> Result<(), Exception> {
+        if self.instrumentation() != Instrumentation::Counts {
+            return self.run(code, ee, socket);
+        }
+        socket.enter_compiled_code(ee);
+        self.runtime.data.context.counts.follows_call = 0;
+        // A trap comes from the interpreter, so they have been told of that stop.
+        self.run(code, ee, socket)?;
+        self.runtime.data.context.counts.show_stop(ee, socket, true);
+        Ok(())
     }
 
     /// Fetches and runs the block at the EE's pc, which is `code`, and those after it for as long as they are linked.

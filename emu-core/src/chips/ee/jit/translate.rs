@@ -2,11 +2,11 @@
 
 use ps2_hw::ee::Op;
 
-use super::Routines;
-use super::context::Site;
+use super::context::{Context, Site};
 use super::fpu::{Signs, uses_floats};
 use super::registers::Quadwords;
 use super::targets::Targets;
+use super::{Instrumentation, Routines};
 use crate::base::jit::Builder;
 use crate::base::jit::ir::{Base, Fallback, Label};
 use crate::chips::ee::{Block, Ee, Instruction};
@@ -22,7 +22,7 @@ pub(super) struct Translator<'a> {
     pub seen: &'a Ee,
     pub routines: Routines,
     pub targets: &'a mut Targets,
-    sites: &'a mut Vec<Site>,
+    pub context: &'a mut Context,
     /// Of the present block.
     pub signs: Signs,
 }
@@ -33,7 +33,7 @@ impl<'a> Translator<'a> {
         seen: &'a Ee,
         routines: Routines,
         targets: &'a mut Targets,
-        sites: &'a mut Vec<Site>,
+        context: &'a mut Context,
     ) -> Self {
         let mut b = Builder::default();
         let labels = region.iter().map(|_| b.label()).collect();
@@ -48,9 +48,17 @@ impl<'a> Translator<'a> {
             seen,
             routines,
             targets,
-            sites,
+            context,
             signs: Signs::default(),
         }
+    }
+
+    pub fn counts(&self) -> bool {
+        self.context.instrumentation == Instrumentation::Counts
+    }
+
+    pub fn has_hooks(&self) -> bool {
+        self.context.instrumentation == Instrumentation::Hooks
     }
 
     /// Translates the instruction that has `index` before it in `block`. It may be any but a branch.
@@ -60,12 +68,12 @@ impl<'a> Translator<'a> {
         self.b.begin_section();
         let is_translated = self.plain_integer(instruction)
             || self.guarded_integer(instruction)
-            || self.memory(instruction)
+            || self.memory(block, index, instruction)
             || self.mmi(instruction)
             || self.fpu(instruction, next, adds_like_signs)
             || self.vu0(instruction, next);
 
-        let Self { b, sites, routines, .. } = self;
+        let Self { b, context: Context { sites, .. }, routines, .. } = self;
         let mut fallback = || {
             sites.push(Site { instruction, index: index as u16, in_delay_slot: index > block.body.len() });
             // An access to a device lets the datapath catch up, and VU0 with it.

@@ -11,7 +11,7 @@ use super::primitive::{self, Primitive, Shape};
 use super::state::{DrawState, Writes};
 use super::timing::{Burst, CostModel, Costs};
 use super::vector::{self, Ints, LANES};
-use super::{Gs, stq};
+use super::{Gs, GsEvent, Outline, stq};
 use crate::Cycles;
 
 /// Fewer vertices than this are quicker one at a time. The list also needs a whole vector of them.
@@ -116,7 +116,7 @@ impl Gs {
     /// Whether [`Gs::kick_all`] is of use for `offered` vertices, of so many register writes each.
     #[inline(always)]
     pub(crate) fn bulk(&self, offered: usize, writes: usize, at: Cycles, until: Cycles) -> Bulk {
-        if offered < LEAST_VERTICES || self.bulk_workspace.is_none() || self.log.is_on {
+        if offered < LEAST_VERTICES || self.bulk_workspace.is_none() || self.log.is_detailed {
             return Bulk::No;
         }
         let count = offered.min(MOST_VERTICES).min(self.chip.timing.most_writes(at, until) / writes);
@@ -162,6 +162,13 @@ impl Gs {
         };
         let (taken, at) = workspace.burst.end(source.vertices(), &mut chip.timing, &mut chip.stats);
         workspace.list.requeue(taken, &mut chip.vertices);
+        if kept > 0 {
+            self.log.record(|| {
+                let (time, busy) = workspace.burst.drawing_time();
+                let outlines = workspace.primitives[..kept].iter().map(Outline::of).collect();
+                GsEvent::DrawAll { outlines, time, busy }
+            });
+        }
         if kept > 0 && state.writes != Writes::NOTHING {
             self.backend.draw_all(&workspace.primitives[..kept]);
         }

@@ -5,6 +5,8 @@
 //! the room for a vertex's last write can decide when the GIF goes on, and no wait for room can put off when
 //! the writes are carried out.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 
 use super::page_breaks::{PageBuffer, TEXTURE_MISS};
@@ -27,6 +29,8 @@ struct Progress {
     written: Cycles,
     set_up: Cycles,
     drawn: Cycles,
+    /// The time in which a visible primitive was being set up or drawn.
+    occupied: Cycles,
 }
 
 /// The way of vertices through the FIFO.
@@ -77,6 +81,8 @@ pub struct Burst {
     progress: Progress,
     /// For each vertex, when the FIFO has room for its last write.
     rooms: [Cycles; SLOTS],
+    /// No primitive of its own is drawn before this.
+    start: Cycles,
     setup: Cycles,
     frame_page: PageBuffer,
     texture_page: PageBuffer,
@@ -106,6 +112,7 @@ impl Burst {
             pace: Pace::default(),
             progress: Progress::default(),
             rooms: [Cycles(0); SLOTS],
+            start: Cycles(0),
             setup: Cycles(0),
             frame_page: PageBuffer::default(),
             texture_page: PageBuffer::default(),
@@ -124,7 +131,8 @@ impl Burst {
             *room = timing.fifo[write % RING];
         }
         let &Timing { written, set_up, drawn, .. } = timing;
-        self.progress = Progress { taken: 0, at, written, set_up, drawn };
+        self.progress = Progress { taken: 0, at, written, set_up, drawn, occupied: Cycles(0) };
+        self.start = at.max(drawn);
         self.setup = timing.setup;
         self.frame_page = timing.frame_page;
         self.texture_page = timing.texture_page;
@@ -177,8 +185,10 @@ impl Burst {
             progress.written = progress.written.max(progress.set_up);
             progress.set_up = progress.written + self.setup;
             if busy != 0 {
+                let start = progress.written.max(progress.drawn);
                 progress.set_up = progress.set_up.max(progress.drawn);
                 progress.drawn = progress.set_up + Cycles::bus(busy as u64);
+                progress.occupied += progress.drawn - start;
             }
             done += 1;
         }
@@ -206,6 +216,11 @@ impl Burst {
         stats.page_break_time += Cycles::bus(sum(totals.break_cycles));
         stats.busy += Cycles::bus(sum(totals.busy_cycles));
         (self.progress.taken, self.progress.at)
+    }
+
+    /// When its primitives were drawn, and how much of that they took.
+    pub fn drawing_time(&self) -> (Range<Cycles>, Cycles) {
+        (self.start..self.progress.drawn, self.progress.occupied)
     }
 
     /// Records when each of the last writes left the FIFO.

@@ -26,6 +26,7 @@ mod lower;
 mod macros;
 mod speculation;
 mod trace;
+mod trail;
 mod translate;
 mod upper;
 mod values;
@@ -37,8 +38,9 @@ use ps2_hw::vu::{Fields, VfReg};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::macros::{MacroFlags, Macros};
-use self::speculation::{Backoff, MOST_STORES, Tier, UndoEntry};
+use self::speculation::{Backoff, MOST_PAIRS, Tier, UndoEntry};
 use self::trace::{Closing, Trace};
+pub(crate) use self::trail::Trail;
 use self::translate::Translator;
 use self::values::FloatReg;
 use super::flags::Writes;
@@ -212,6 +214,8 @@ struct Context {
     offsets: u32,
     /// Where in the undo log the next store goes.
     next_undo: usize,
+    /// Where the next block writes its number, if the code leaves a [`trail`].
+    next_in_trail: usize,
     /// The address of the unit that is running.
     vu: usize,
     /// The index of the last exit that was taken, and the address that the last kick was of.
@@ -247,6 +251,7 @@ pub(crate) struct Jit {
     runtime: Runtime<Context>,
     routines: Routines,
     undo_log: Box<[UndoEntry]>,
+    trail: Option<Trail>,
     backoff: Backoff,
     /// Each image that has run, and its number, which is its index in `traces`.
     images: FxHashMap<Box<[u64]>, usize>,
@@ -272,6 +277,7 @@ impl Jit {
             values: [Vector::default(); _],
             offsets: 0,
             next_undo: 0,
+            next_in_trail: 0,
             vu: 0,
             exit: 0,
             kick: 0,
@@ -290,7 +296,8 @@ impl Jit {
             exits: Exits { all: Vec::new(), links: Links::new(runtime.leave, JUMP_CACHE_ENTRIES) },
             runtime,
             routines,
-            undo_log: bytemuck::zeroed_slice_box(MOST_STORES),
+            undo_log: bytemuck::zeroed_slice_box(MOST_PAIRS),
+            trail: None,
             backoff: Backoff::new(trust),
             images: FxHashMap::default(),
             traces: Vec::new(),
@@ -309,16 +316,37 @@ impl Jit {
         self.runtime.is_full() || self.exits.are_full()
     }
 
+    /// Whether code is to leave a trail from now on.
+    pub fn leave_trail(&mut self, leaves: bool) {
+        if leaves != self.trail.is_some() {
+            self.clear();
+            self.trail = leaves.then(Trail::new);
+        }
+    }
+
+    /// Shows the blocks that have just run, if any have.
+    pub fn take_trail(&mut self, show: impl FnOnce(&Trail)) {
+        if let Some(trail) = self.trail.as_mut().filter(|trail| trail.blocks().next().is_some()) {
+            show(trail);
+            trail.clear();
+        }
+    }
+
+    fn clear(&mut self) {
+        self.runtime.clear();
+        self.recent.fill(None);
+        self.images = FxHashMap::default();
+        self.traces = Vec::new();
+        self.current = None;
+        self.exits.all.clear();
+        self.exits.links.clear();
+        self.trail.iter_mut().for_each(Trail::forget_blocks);
+    }
+
     /// The number of the image that micro memory holds now. It starts afresh first, if any of the tables is full.
     fn image(&mut self, vu: &Vu) -> usize {
         if self.is_full() || self.traces.len() >= MOST_IMAGES {
-            self.runtime.clear();
-            self.recent.fill(None);
-            self.images = FxHashMap::default();
-            self.traces = Vec::new();
-            self.current = None;
-            self.exits.all.clear();
-            self.exits.links.clear();
+            self.clear();
         }
         if let Some((image, _)) = self.current.filter(|&(_, micro_version)| micro_version == vu.micro_version)
         {
@@ -373,11 +401,14 @@ impl Jit {
         let block = Trace::of_block(key, vu)?;
         let way_round = Trace::of_loop(key, vu, visits);
         let translator = |trace| Translator::new(key, trace, vu, self.routines);
-        let (function, entry) =
-            match way_round.as_ref().and_then(|trace| Some((trace, translator(trace).try_as_loop()?))) {
-                Some((trace, values)) => translator(trace).into_loop(values, &mut self.exits),
-                None => translator(&block).into_block(&mut self.exits),
-            };
+        let as_loop = way_round.as_ref().and_then(|trace| Some((trace, translator(trace).try_as_loop()?)));
+        let trace = as_loop.as_ref().map_or(&block, |&(trace, _)| trace);
+        let mut translator = translator(trace);
+        translator.first_number = self.trail.as_mut().map(|trail| trail.add(trace));
+        let (function, entry) = match as_loop {
+            Some((_, values)) => translator.into_loop(values, &mut self.exits),
+            None => translator.into_block(&mut self.exits),
+        };
         Some(self.runtime.function(function, &[entry])?[0])
     }
 
@@ -386,6 +417,9 @@ impl Jit {
     /// No branch, kick or end may be pending.
     pub(super) fn run(&mut self, vu: &mut Vu, until: Cycles) -> ControlFlow<Option<Signal>> {
         let image = self.image(vu);
+        if let Some(trail) = &mut self.trail {
+            trail.begin(vu);
+        }
         let mut came_by = None;
         let mut key = Key::of(vu, self.backoff.tier(vu.now));
         loop {

@@ -19,10 +19,10 @@ use crate::base::jit::ir::{Address, Base, IntOp, Lane, Native, Type, Value, Vari
 use crate::base::jit::{Pointers, field, float_mode};
 use crate::chips::vu::{VU1_REGISTERS, Vu, VuId};
 
-/// Speculative code comes back at the first branch after so long, so that there is little to undo.
+/// Code comes back at the first branch after so long, so that there is little to undo, and room for its trail.
 const WINDOW: Range<Cycles> = Cycles(192)..Cycles(4096);
-/// A pair stores once at most, and branches lie at most a whole micro memory apart.
-pub(super) const MOST_STORES: usize = WINDOW.end.0 as usize + 2 * (VuId::Vu1.memory_bytes() / 8);
+/// The most that run in a window. Branches lie at most a whole micro memory apart.
+pub(super) const MOST_PAIRS: usize = WINDOW.end.0 as usize + 2 * (VuId::Vu1.memory_bytes() / 8);
 
 const EXPONENTS: Variable = Variable::new(Base::Context, field!(Context, exponents), Type::Vector);
 const OFFSETS: Variable = Variable::new(Base::Context, field!(Context, offsets), Type::U32);
@@ -69,7 +69,7 @@ impl Backoff {
     }
 
     fn limit(&self, now: Cycles) -> Cycles {
-        if self.checked.contains(&now) { self.checked.end } else { now + self.window }
+        if self.checked.contains(&now) { self.checked.end.min(now + WINDOW.end) } else { now + self.window }
     }
 
     fn succeeded(&mut self, time: Cycles) {
@@ -92,7 +92,7 @@ impl Jit {
         let until = until.min(self.backoff.limit(start));
         if self.backoff.tier(start) == Tier::Checked {
             self.enter(code, vu, until);
-            return Some(self.runtime.data.context.exit);
+            return Some(self.keep_window());
         }
 
         let registers = vu.regs.clone();
@@ -104,11 +104,11 @@ impl Jit {
         context.offsets = 0;
         context.next_undo = first_undo;
         let was_out_of_range = self.enter(code, vu, until);
-        let Context { exponents, offsets, next_undo, exit, .. } = self.runtime.data.context;
+        let Context { exponents, offsets, next_undo, .. } = self.runtime.data.context;
         let has_reached_vu1 = offsets & (u32::from(VU1_REGISTERS) * size_of::<u128>() as u32) != 0;
         if !was_out_of_range && !exponents.contains(&EXPONENT) && !has_reached_vu1 {
             self.backoff.succeeded(vu.now - start);
-            return Some(exit);
+            return Some(self.keep_window());
         }
 
         let stores = (next_undo - first_undo) / size_of::<UndoEntry>();
@@ -123,16 +123,28 @@ impl Jit {
         None
     }
 
+    /// Returns the exit that it took.
+    fn keep_window(&mut self) -> u32 {
+        let context = &self.runtime.data.context;
+        if let Some(trail) = &mut self.trail {
+            trail.keep_window(context.next_in_trail);
+        }
+        context.exit
+    }
+
     /// Returns whether the host says that a result was out of range.
     fn enter(&mut self, code: Native, vu: &mut Vu, until: Cycles) -> bool {
         self.runtime.data.frame.clock = vu.now.0.wrapping_sub(until.0) as i64;
+        if let Some(trail) = &mut self.trail {
+            self.runtime.data.context.next_in_trail = trail.window_start();
+        }
         let memory = vu.data.as_mut_ptr().cast();
         let state = std::ptr::from_mut(vu);
         self.runtime.data.context.vu = state.expose_provenance();
         let pointers = Pointers { state: state.cast(), peer: std::ptr::null_mut(), memory };
         // SAFETY: `code` and every link are from this runtime since it was last cleared, and were compiled for this
-        // unit, whose data memory they address under its own mask. Speculative code's `until` keeps it within
-        // `undo_log`.
+        // unit, whose data memory they address under its own mask. A pair stores once at most, so `until` keeps it within
+        // `undo_log` and the trail's window.
         let was_out_of_range = float_mode::watch(|| unsafe { self.runtime.run(code, pointers) });
         let data = &mut *self.runtime.data;
         vu.now = Cycles(until.0.wrapping_add_signed(data.frame.clock));

@@ -8,7 +8,7 @@ use ps2_hw::vu::{LowerOp, Pipe, Resources};
 use super::Key;
 use super::speculation::Tier;
 use crate::chips::vu::pair::DecodedPair;
-use crate::chips::vu::{Vu, VuId};
+use crate::chips::vu::{Awaited, Vu, VuId};
 
 /// The most pairs in a trace, but for a last one that cannot be parted from the one before.
 pub(super) const LONGEST: usize = 256;
@@ -19,6 +19,7 @@ pub(super) struct Step {
     pub pair: DecodedPair,
     pub pc: u16,
     pub stall: u8,
+    pub awaited: Option<Awaited>,
     pub in_stall: Landed,
     /// As the pair issues.
     pub pipeline: Pipeline,
@@ -151,11 +152,13 @@ impl Trace {
         let mut pipeline = self.blocks.last().map_or(key.pipeline, |block| block.pipeline);
         for (index, &pair) in pairs.iter().enumerate() {
             let stall = pipeline.stall(&pair.timing);
+            let awaited = (stall > 0).then(|| Awaited::by(&pair, &pipeline, stall));
             let in_stall = if stall > 0 { pipeline.idle(stall) } else { Landed { q: false, p: false } };
             self.steps.push(Step {
                 pair,
                 pc: start + index as u16,
                 stall,
+                awaited,
                 in_stall,
                 pipeline,
                 after: pipeline.issue(&pair.timing),

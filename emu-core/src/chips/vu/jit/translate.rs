@@ -34,6 +34,8 @@ pub(super) struct Translator<'a> {
     pub routines: Routines,
     pub values: Values,
     pub decision: Decision,
+    /// The number of its first block, if the code leaves a [trail](super::trail).
+    pub first_number: Option<u32>,
     trace: &'a Trace,
     entry: Label,
 }
@@ -44,7 +46,7 @@ impl<'a> Translator<'a> {
         let entry = b.label();
         b.enter(entry, Heat::Hot);
         let values = Values::in_place(Location::OWN);
-        Self { b, key, vu, routines, values, decision: Decision::Taken, trace, entry }
+        Self { b, key, vu, routines, values, decision: Decision::Taken, first_number: None, trace, entry }
     }
 
     /// For a trace of one block. Returns the function, and its entry.
@@ -136,6 +138,10 @@ impl<'a> Translator<'a> {
     }
 
     fn block(&mut self, block: &Block, flags: &mut Flags, simplifications: &[Simplifications]) {
+        if let Some(first) = self.first_number {
+            let earlier = self.trace.blocks.partition_point(|other| other.steps.start < block.steps.start);
+            self.add_to_trail(first + earlier as u32);
+        }
         let steps = &self.trace.steps[block.steps.clone()];
         for (step, &simplifications) in steps.iter().zip(&simplifications[block.steps.clone()]) {
             flags.pass(&mut self.b, step.stall);

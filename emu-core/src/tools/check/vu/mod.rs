@@ -8,15 +8,15 @@ mod taint;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use ps2_hw::ee::Op;
-use ps2_hw::vu::{LowerOp, MacroInstruction, Pipe};
+use ps2_hw::vu::Pipe;
 
 use self::late::{Late, Reading};
 use self::memory::{Kick, Qword};
 use self::taint::{Cause, Special, Taint, Taints};
+use super::caches::each;
 use super::{Details, Finding, Findings, Hazard, Site};
 use crate::Cycles;
-use crate::chips::ee::Instruction;
+use crate::chips::ee::MacroWrites;
 use crate::chips::vu::{DecodedPair, Vu, VuId};
 
 pub(super) struct Shadow {
@@ -132,26 +132,17 @@ impl Shadow {
     }
 
     /// The EE's COP2 instructions are taken on trust.
-    pub fn macro_instruction(&mut self, &Instruction { op, word, .. }: &Instruction) {
-        let access = match (op, MacroInstruction::decode(word.into_bits())) {
-            (Op::Qmtc2, _) => return self.vf[word.fs()] = Taints::default(),
-            (Op::Lqc2, _) => return self.vf[word.ft()] = Taints::default(),
-            (Op::Ctc2, _) if word.fs() < self.vi.len() => return self.vi[word.fs()] = Taint::CLEAN,
-            (Op::Cop2, Some(MacroInstruction::Upper(upper))) => upper.access(),
-            (Op::Cop2, Some(MacroInstruction::Lower(lower))) => {
-                if matches!(lower.op, LowerOp::Sqi | LowerOp::Sqd | LowerOp::Iswr) {
-                    self.trust_memory();
-                }
-                lower.access()
-            }
-            (Op::Ctc2, _) => Default::default(),
-            _ => return,
-        };
-        access.vf_write.iter().for_each(|vf| self.vf[vf.register.index()] = Taints::default());
-        access.vi_write.iter().for_each(|vi| self.vi[vi.index()] = Taint::CLEAN);
-        self.acc = Default::default();
-        self.i = Default::default();
-        self.late[Special::Q as usize].taints = Default::default();
+    pub fn trust(&mut self, writes: MacroWrites) {
+        each(writes.vf.into()).for_each(|vf| self.vf[vf] = Taints::default());
+        each(writes.vi.into()).for_each(|vi| self.vi[vi] = Taint::CLEAN);
+        if writes.memory {
+            self.trust_memory();
+        }
+        if writes.others {
+            self.acc = Default::default();
+            self.i = Default::default();
+            self.late[Special::Q as usize].taints = Default::default();
+        }
     }
 
     /// What the pair gets from Q, P or flags.
