@@ -7,6 +7,11 @@ use crate::types::*;
 
 pub trait Number: Copy + 'static {
     fn float(self) -> f32;
+    /// The same with no call, for `glVertex`.
+    #[inline(always)]
+    fn float_in_line(self) -> f32 {
+        self.float()
+    }
     /// As a colour or a normal, for which an integer's whole range means 0 to 1, or -1 to 1.
     fn fraction(self) -> f32;
     fn from_float(value: f32) -> Self;
@@ -15,10 +20,12 @@ pub trait Number: Copy + 'static {
 }
 
 macro_rules! numbers {
-    (floats $($float:ty)*; integers $($integer:ty)*) => {
+    (floats $($float:ty: $to_single:path),*; integers $($integer:ty)*) => {
         $(impl Number for $float {
             #[inline]
             fn float(self) -> f32 { self as f32 }
+            #[inline(always)]
+            fn float_in_line(self) -> f32 { $to_single(self) }
             #[inline]
             fn fraction(self) -> f32 { self as f32 }
             fn from_float(value: f32) -> Self { value.into() }
@@ -42,7 +49,7 @@ macro_rules! numbers {
     };
 }
 
-numbers!(floats f32 f64; integers i8 u8 i16 u16 i32 u32);
+numbers!(floats f32: core::convert::identity, f64: guest_rt::precision::narrow; integers i8 u8 i16 u16 i32 u32);
 
 /// Evaluates `$body` with `$T` standing for the Rust type of a [`DataType`].
 macro_rules! with_type {

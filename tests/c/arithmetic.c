@@ -71,6 +71,8 @@ static void sines(void)
         double s = sin(x), c = cos(x);
         wrong += fabs(s / c - tan(x)) > 8e-16 * fabs(tan(x)) || fabs(s * s + c * c - 1) > 5e-16;
         note((s < 0) + 2 * (c < 0));
+        /* These are remembered. */
+        wrong += sin(-x) != -s || cos(-x) != c;
     }
     printf("%d wrong; ", wrong);
     report("signs of sines");

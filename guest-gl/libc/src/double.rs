@@ -5,6 +5,8 @@
 
 use core::arch::global_asm;
 
+use guest_rt::precision::{narrow, widen};
+
 const FRACTION_BITS: u32 = 52;
 const SIGN: u64 = 1 << 63;
 const INFINITY: u64 = 0x7ff << FRACTION_BITS;
@@ -16,7 +18,7 @@ const SPARE_BITS: u32 = 10;
 // The operands come in $4 and $5, and $6 and $7, low word first. They stay there for the plain code.
 global_asm!(
     r#"
-    .pushsection .text.double, "ax", @progbits
+    .pushsection .text.hot_doubles, "ax", @progbits
     .set push
     .set mips3
     .set noreorder
@@ -247,42 +249,12 @@ extern "C" fn odd_product(a: u64, b: u64) -> u64 {
     }
 }
 
-const SINGLE_FRACTION_BITS: u32 = 23;
-const SINGLE_SIGN: u32 = 1 << 31;
-const SINGLE_INFINITY: u32 = 0xff << SINGLE_FRACTION_BITS;
-/// How many more bits of a float's fraction there are than a double's high word has.
-const OVERHANG: u32 = SINGLE_FRACTION_BITS - (FRACTION_BITS - 32);
-/// The difference of the two biases, in a double's high word.
-const REBIAS: u32 = (BIAS as u32 - 127) << (FRACTION_BITS - 32);
-
-/// The FPU has no NaN: its greatest exponent holds large numbers, such as the result of an overflow. Only the
-/// pattern that a compiler writes for `INFINITY` is taken as that.
 #[unsafe(no_mangle)]
 extern "C" fn __extendsfdf2(value: f32) -> u64 {
-    let sign = value.to_bits() & SINGLE_SIGN;
-    let magnitude = value.to_bits() & !SINGLE_SIGN;
-    let (high, low) = match magnitude {
-        // Nor has it subnormal numbers.
-        ..0x80_0000 => (0, 0),
-        SINGLE_INFINITY => ((INFINITY >> 32) as u32, 0),
-        _ => ((magnitude >> OVERHANG) + REBIAS, magnitude << (32 - OVERHANG)),
-    };
-    u64::from(sign | high) << 32 | u64::from(low)
+    widen(value).to_bits()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __truncdfsf2(value: u64) -> f32 {
-    const LEAST: u32 = REBIAS + (1 << (FRACTION_BITS - 32));
-    const TOO_LARGE: u32 = REBIAS + (SINGLE_INFINITY >> OVERHANG);
-    let high = (value >> 32) as u32;
-    let low = value as u32;
-    let magnitude = match high & !SINGLE_SIGN {
-        ..LEAST => 0,
-        TOO_LARGE.. => SINGLE_INFINITY,
-        high => {
-            let kept = (high - REBIAS) << OVERHANG | low >> (32 - OVERHANG);
-            kept + u32::from((low << OVERHANG | kept & 1) > SINGLE_SIGN)
-        }
-    };
-    f32::from_bits(high & SINGLE_SIGN | magnitude)
+    narrow(f64::from_bits(value))
 }

@@ -60,32 +60,58 @@ fn turned(x: f64, right_angles: u32) -> Option<f64> {
     Some(if is_negative != (quadrant % 4 >= 2) { -value } else { value })
 }
 
-const REMEMBERED_BITS: u32 = 8;
+const SIGN: u64 = 1 << 63;
+const SET_BITS: u32 = 8;
 
-/// Recent results, each after its exclusive-or with the question. So an entry that another thread has half written
-/// matches nothing.
-static mut REMEMBERED: [[u64; 2]; 1 << REMEMBERED_BITS] = [[0; 2]; _];
+/// A result, after its exclusive-or with the question. So an entry that another thread has half written matches
+/// nothing. An empty one answers for the sine of zero, and rightly.
+type Entry = [u64; 2];
 
-/// [`turned`] by no right angle or one. Programs that draw circles ask for the same few angles again and again.
-#[inline]
-unsafe fn recalled(x: f64, right_angles: u32) -> Option<f64> {
+/// The two latest sines, and the two latest cosines, of the angles that have one hash. It is a line of the data cache.
+#[repr(C, align(64))]
+struct Set([[Entry; 2]; 2]);
+
+static mut REMEMBERED: [Set; 1 << SET_BITS] = [const { Set([[[0; 2]; 2]; 2]) }; _];
+
+/// The sine of `x`'s magnitude plus no right angle or one, as bits. Programs that draw circles ask for the same few
+/// angles again and again.
+#[inline(always)]
+unsafe fn recalled(x: f64, right_angles: u32) -> u64 {
     const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    let question = x.to_bits() & u64::MAX >> 1 | u64::from(right_angles) << 63;
-    let hash = ((question >> 32) as u32 ^ question as u32).wrapping_mul(GOLDEN_RATIO);
-    let entry = &raw mut REMEMBERED[(hash >> (u32::BITS - REMEMBERED_BITS)) as usize];
-    // An empty entry answers for the sine of zero, and rightly.
-    let [check, answer] = entry.read_volatile();
-    if check ^ answer == question {
-        return Some(f64::from_bits(answer));
+    let angle = x.to_bits() & !SIGN;
+    let question = angle | u64::from(right_angles) << 63;
+    let hash = ((angle >> 32) as u32 ^ angle as u32).wrapping_mul(GOLDEN_RATIO);
+    let entries = &raw mut REMEMBERED[(hash >> (u32::BITS - SET_BITS)) as usize].0[right_angles as usize];
+    for age in 0..2 {
+        let entry = entries.cast::<Entry>().add(age).cast::<u64>();
+        let answer = entry.add(1).read_volatile();
+        if entry.read_volatile() ^ answer == question {
+            return answer;
+        }
     }
-    turned(x, right_angles)
-        .inspect(|value| entry.write_volatile([question ^ value.to_bits(), value.to_bits()]))
+    work_out(question, entries.cast())
 }
 
-export! {
-    fn sin(x: f64) -> f64 {
-        recalled(x, 0).map_or_else(|| libm::sin(x), |value| if x.is_sign_negative() { -value } else { value })
-    }
+/// Answers a question of [`recalled`]'s, and makes that the newer of two `entries`.
+#[inline(never)]
+unsafe fn work_out(question: u64, entries: *mut Entry) -> u64 {
+    let angle = f64::from_bits(question & !SIGN);
+    let is_cosine = question & SIGN != 0;
+    let slowly = || if is_cosine { libm::cos(angle) } else { libm::sin(angle) };
+    let answer = turned(angle, is_cosine.into()).unwrap_or_else(slowly).to_bits();
+    entries.add(1).write_volatile(entries.read_volatile());
+    entries.write_volatile([question ^ answer, answer]);
+    answer
+}
 
-    fn cos(x: f64) -> f64 { recalled(x, 1).unwrap_or_else(|| libm::cos(x)) }
+#[unsafe(no_mangle)]
+#[unsafe(link_section = ".text.hot_doubles")]
+pub(crate) unsafe extern "C" fn sin(x: f64) -> f64 {
+    f64::from_bits(recalled(x, 0) ^ x.to_bits() & SIGN)
+}
+
+#[unsafe(no_mangle)]
+#[unsafe(link_section = ".text.hot_doubles")]
+pub(crate) unsafe extern "C" fn cos(x: f64) -> f64 {
+    f64::from_bits(recalled(x, 1))
 }

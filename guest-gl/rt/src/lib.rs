@@ -26,6 +26,8 @@ pub mod math;
 pub mod mmio;
 pub mod pad;
 mod platform;
+#[doc(hidden)]
+pub mod precision;
 pub mod sif;
 #[cfg(target_arch = "mips")]
 pub mod sound;

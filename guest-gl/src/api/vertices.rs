@@ -10,8 +10,11 @@ use crate::types::*;
 
 #[inline(always)]
 fn vertex<T: Number>(values: &[T]) {
-    let [x, y, z, w] = padded(values, ORIGIN, T::float);
-    if values.len() < 4 { add_vertex(x, y, z) } else { step(Step::Vertex([x, y, z, w])) }
+    match *values {
+        [x, y] => add_vertex(x.float_in_line(), y.float_in_line(), 0.0),
+        [x, y, z] => add_vertex(x.float_in_line(), y.float_in_line(), z.float_in_line()),
+        _ => step(Step::Vertex(padded(values, ORIGIN, T::float))),
+    }
 }
 
 #[inline(always)]
@@ -93,6 +96,12 @@ hot_entry_points! {
     glVertex2f(x: GLfloat, y: GLfloat) => vertex(&[x, y]);
 }
 
+hot_entry_points! {
+    in ".text.hot_doubles":
+    glVertex2d(x: GLdouble, y: GLdouble) => vertex(&[x, y]);
+    glVertex3d(x: GLdouble, y: GLdouble, z: GLdouble) => vertex(&[x, y, z]);
+}
+
 entry_points! {
     glEdgeFlag(flag: GLboolean) => step(Step::Set(Attribute::EdgeFlag(flag != GL_FALSE)));
     glEdgeFlagv(flag: (&GLboolean)) => glEdgeFlag(*flag);
@@ -102,13 +111,11 @@ entry_points! {
     glVertex2i(x: GLint, y: GLint) => vertex(&[x, y]);
     glVertex2iv(v: (&[GLint; 2])) => vertex(v);
     glVertex2fv(v: (&[GLfloat; 2])) => vertex(v);
-    glVertex2d(x: GLdouble, y: GLdouble) => vertex(&[x, y]);
     glVertex2dv(v: (&[GLdouble; 2])) => vertex(v);
     glVertex3s(x: GLshort, y: GLshort, z: GLshort) => vertex(&[x, y, z]);
     glVertex3sv(v: (&[GLshort; 3])) => vertex(v);
     glVertex3i(x: GLint, y: GLint, z: GLint) => vertex(&[x, y, z]);
     glVertex3iv(v: (&[GLint; 3])) => vertex(v);
-    glVertex3d(x: GLdouble, y: GLdouble, z: GLdouble) => vertex(&[x, y, z]);
     glVertex3dv(v: (&[GLdouble; 3])) => vertex(v);
     glVertex4s(x: GLshort, y: GLshort, z: GLshort, w: GLshort) => vertex(&[x, y, z, w]);
     glVertex4sv(v: (&[GLshort; 4])) => vertex(v);
