@@ -101,7 +101,10 @@ next_tile_row:
     max.z       here, here, least_q
     step_tile   tile_high, tile_low, here, per_row, y
 next_tile:
+    ; Past the horizon Q is negative, and there is nothing to draw. Tiles grow there too, or a polygon that is seen
+    ; edge on would fill its box with the smallest.
     varying_at  here, tile_low
+    abs.z       here, here
     max.z       here, here, least_q
     step_tile   tile_high, tile_low, here, per_column, x
     kick_scissor tile_low, tile_high
