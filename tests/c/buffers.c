@@ -46,6 +46,26 @@ static void rows_from_memory(void)
     draw_rows(indices);
 }
 
+/* The normals are on, whether or not anything reads them. */
+static void run_from_memory(void)
+{
+    set_style();
+    glEnableClientState(GL_VERTEX_ARRAY), glVertexPointer(3, GL_FLOAT, 0, points);
+    glEnableClientState(GL_NORMAL_ARRAY), glNormalPointer(GL_FLOAT, 0, normals);
+    glEnableClientState(GL_COLOR_ARRAY), glColorPointer(4, GL_UNSIGNED_BYTE, 0, colors);
+    glEnableClientState(GL_TEXTURE_COORD_ARRAY), glTexCoordPointer(2, GL_FLOAT, 0, texcoords);
+    glDrawArrays(mode, first, count);
+}
+
+static void compare_sphere_map(void)
+{
+    glPushAttrib(GL_TEXTURE_BIT);
+    glTexGeni(GL_S, GL_TEXTURE_GEN_MODE, GL_SPHERE_MAP), glEnable(GL_TEXTURE_GEN_S);
+    style = TEXTURED;
+    compare("from memory, with a sphere map", run_from_memory, run_by_hand);
+    glPopAttrib();
+}
+
 /* Twenty bytes a vertex, drawn first as other data and then twice as itself. */
 static void packed_rows(void)
 {
@@ -278,6 +298,8 @@ int main(void)
     open_window(GLUT_SINGLE);
     make_sheet();
     compare_styles("by reference", run_from_buffers, run_by_hand);
+    compare_styles("from memory", run_from_memory, run_by_hand);
+    compare_sphere_map();
     compare_styles("packed and indexed", packed_rows, rows_by_hand);
     compare_styles("bounded", bounded, run_by_hand);
     style = TEXTURED | HAZY | CULLED;

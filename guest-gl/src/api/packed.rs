@@ -15,7 +15,7 @@ use crate::memory;
 use crate::number::DataType;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD, IS_COMPACT};
 use crate::render::{Dirty, Inputs, Visibility, floats};
-use crate::state::{Extras, State, Texturing};
+use crate::state::{Capabilities, Extras, State, Texturing};
 use crate::types::*;
 
 const MORPHS: [(Role, Role); 3] =
@@ -30,6 +30,17 @@ pub(super) struct Feeds<'a> {
 impl<'a> Feeds<'a> {
     /// Of the arrays that are enabled and have a use.
     pub fn new(client: &'a Client, state: &State, mode: Mode, as_floats: bool) -> Result<Self> {
+        Self::choose(client, state, mode, as_floats, true)
+    }
+
+    /// The same, with the normals only if `needs_normals`.
+    fn choose(
+        client: &'a Client,
+        state: &State,
+        mode: Mode,
+        as_floats: bool,
+        needs_normals: bool,
+    ) -> Result<Self> {
         let form = Form::plain(mode.class(), HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD);
         let first = Feed::new(Role::Vertex, &client.arrays[Role::Vertex as usize], as_floats);
         let mut feeds = Self { all: [first; MOST_FEEDS], count: 1, form };
@@ -41,7 +52,10 @@ impl<'a> Feeds<'a> {
                 feeds.count += 1;
             })
         };
-        _ = [Role::Normal, Role::Color, Role::TexCoord].map(&mut add);
+        if needs_normals {
+            add(Role::Normal);
+        }
+        _ = [Role::Color, Role::TexCoord].map(&mut add);
         if state.uses(Extras::SECOND_TEXTURE) {
             add(Role::SecondTexCoord).and(client.enabled(Role::TexCoord)).ok_or(Error::InvalidOperation)?;
         }
@@ -187,9 +201,20 @@ impl Context {
         result
     }
 
+    /// Programs leave the normal array on for passes that are not lit, such as shadows, and copying it would double
+    /// their cost. A buffer's is always sent, so that all passes share the batches that are kept for it.
+    fn needs_normals(&self) -> bool {
+        self.state.has(Capabilities::LIGHTING | Capabilities::TEXTURE_GEN)
+            || self.client.arrays[Role::Normal as usize].buffer != 0
+            || self.renderer.has_user_program()
+            || self.state.uses(Extras::MATRIX_PALETTE)
+            || self.client.enabled(Role::MorphNormal).is_some()
+    }
+
     fn draw_feeds(&mut self, mode: Mode, indices: Indices, visibility: Visibility) -> Result {
+        let needs_normals = self.needs_normals();
         let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
-        let mut feeds = Feeds::new(client, state, mode, false)?;
+        let mut feeds = Feeds::choose(client, state, mode, false, needs_normals)?;
         // The program's own stage may write to any place in a vertex.
         if !renderer.has_user_program() {
             feeds.compact();
