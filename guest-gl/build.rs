@@ -42,6 +42,7 @@ const MICROPROGRAMS: &[(&str, &str, &str)] = &[
     ("MorphedCulled", "fast", "SHADING=2 CULLING=1 MORPHING=1"),
     ("Levels", "stages/levels", ""),
     ("Glossy", "fast", "SHADING=4 CULLING=1"),
+    ("Facing", "stages/facing", ""),
     ("TightGeneral", "general", "TIGHT=1"),
     ("CompactGeneral", "general", "COMPACT=1"),
 ];

@@ -93,6 +93,37 @@ pub fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0.0]
 }
 
+/// `a * b`, in that order. The FPU's last bit depends on the order, and the compiler swaps it as it likes. So a call that
+/// is compiled twice, once to be recorded in a display list, could make two different matrices.
+#[inline(always)]
+fn times(a: f32, b: f32) -> f32 {
+    let product;
+    // SAFETY: it only multiplies.
+    unsafe {
+        core::arch::asm!(
+            "mul.s {}, {}, {}",
+            lateout(freg) product, in(freg) a, in(freg) b,
+            options(pure, nomem, nostack),
+        );
+    }
+    product
+}
+
+/// Has all four fields worked out before any is used, so that each fills the others' waits for the FPU. The compiler
+/// knows nothing of those.
+#[inline(always)]
+fn side_by_side([mut x, mut y, mut z, mut w]: Vector) -> Vector {
+    // SAFETY: it is empty.
+    unsafe {
+        core::arch::asm!(
+            "/* {0} {1} {2} {3} */",
+            inout(freg) x, inout(freg) y, inout(freg) z, inout(freg) w,
+            options(pure, nomem, nostack),
+        );
+    }
+    [x, y, z, w]
+}
+
 /// The direction of `a`, with w = 0. Zero stays zero.
 pub fn unit(a: Vector) -> Vector {
     let length = sqrt(dot3(a, a));
@@ -134,6 +165,25 @@ impl Matrix {
     pub fn copy_from(&mut self, other: &Self) {
         // SAFETY: a reference is valid for writing, and a matrix is four quadwords.
         unsafe { Qword::copy_four(other.qwords(), core::ptr::from_mut(self).cast()) };
+    }
+
+    /// Multiplies by a translation.
+    #[inline(always)]
+    pub fn translate(&mut self, x: f32, y: f32, z: f32) {
+        let [a, b, c, origin] = &mut self.0;
+        for (column, by) in [(a, x), (b, y), (c, z)] {
+            *origin = side_by_side(add(*origin, side_by_side(column.map(|field| times(by, field)))));
+        }
+    }
+
+    /// Multiplies by a rotation that turns one axis towards another.
+    #[inline(always)]
+    pub fn turn(&mut self, (from, to): (usize, usize), (sin, cos): (f32, f32)) {
+        let scaled = |column: Vector, factor| column.map(|field| times(field, factor));
+        let old_from = self.0[from];
+        let old_to = self.0[to];
+        self.0[from] = add(scaled(old_from, cos), scaled(old_to, sin));
+        self.0[to] = sub(scaled(old_to, cos), scaled(old_from, sin));
     }
 
     #[inline]

@@ -99,6 +99,7 @@
 #define HAS_NO_COLOR    2
 #define HAS_NO_TEXCOORD 4
 #define IS_LEVELLED     8   // set by VU1: the texture coordinates are scaled for the mipmap level
+#define SHOWS_ONE_SIDE  64  // set by VU1: all of it is inside, and shows its front; or with FACE_BACK, its back
 // There are no twins, so the batch is of full size. Their attributes take the places of missing ones.
 #define IS_COMPACT      16
 #define COMPACT_TARGETS 2   // of morphing: the position's, then the normal's
@@ -140,7 +141,7 @@
 #define M_BASE_TINT    1    // what the vertex's colour adds to that
 #define M_AMBIENT      2
 #define M_DIFFUSE      3
-#define M_SPECULAR     4
+#define M_SPECULAR     4    // w is an integer: IS_SPECULAR if this side has highlights
 #define M_TRACKED      5    // ambient, diffuse, specular; w is the normal's sign
 #define M_CURVE        6
 

@@ -1,4 +1,5 @@
-; Lights the back if it is wanted, then the front. Each light makes only the passes that it needs.
+; Lights the back if it is wanted, then the front; or only the side that stages/facing.vcl found to show.
+; Each light makes only the passes that it needs.
 
 ; A light's colour times the material's: the part that is fixed, and the part that the vertex's colour tints.
 .macro load_product fixed, tinted, of_light, of_material, field
@@ -25,7 +26,16 @@
     addi.x      huge, vf00, i
     iaddiu      material, vi00, MATERIALS+MATERIAL_SIZE
     iaddiu      destination, vi00, WORK+BACK_COLOR
+#if COMPACT || TIGHT
     when        stages, STAGE_TWO_SIDES, light_side
+#else
+    ilw.y       arrangement, -1(first)
+    unless      stages, STAGE_TWO_SIDES, light_front
+    unless      arrangement, SHOWS_ONE_SIDE, light_side
+    isubiu      stages, stages, STAGE_ONE_BY_ONE
+    iaddiu      destination, first, COLOR
+    when        arrangement, FACE_BACK, light_side
+#endif
 light_front:
     iaddiu      material, vi00, MATERIALS
     iaddiu      destination, first, COLOR
@@ -114,7 +124,9 @@ spot_done:
     add_to_sum  lit, arriving
     next_vertex matte
 
-    unless      kind, IS_SPECULAR, light_done
+    ilw.w       test, M_SPECULAR(material)
+    iand        test, test, kind
+    ibeq        test, vi00, light_done
     load_product specular, specular_tint, L_SPECULAR, M_SPECULAR, z
     load_curve  M_CURVE, material
     lq.z        local, TEXELS(vi00)
@@ -155,5 +167,5 @@ side_lit:
     sq          sum, 0(destination)
     iaddiu      destination, destination, VERTEX_SIZE
     next_vertex keep_sum
-    iaddiu      front, vi00, MATERIALS
-    ibne        material, front, light_front
+    iaddiu      past_colors, end, COLOR
+    ibne        destination, past_colors, light_front

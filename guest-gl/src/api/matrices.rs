@@ -4,9 +4,9 @@ use core::array::from_fn;
 
 use guest_rt::math::sin_cos_degrees;
 
-use crate::context::{Context, command, hot_command, query, set};
+use crate::context::{Context, Waiting, all_zero, command, hot_command, query, set, try_shortly};
 use crate::error::{Error, Result, index_from, size};
-use crate::math::{Matrix, Vector, add, saturate, scaled};
+use crate::math::{Matrix, Vector, saturate, scaled};
 use crate::number::Number;
 use crate::render::{Dirty, GUARD_BAND};
 use crate::state::{MAX_CLIP_PLANES, MatrixMode, PALETTE_MATRICES, Rectangle, Stack};
@@ -15,6 +15,14 @@ use crate::types::*;
 pub(crate) const MAX_VIEWPORT: i32 = 2 * GUARD_BAND as i32;
 
 impl Context {
+    /// Whether the modelview stack is current, and may change with nothing drawn first.
+    #[inline(always)]
+    fn is_modelview_free(&self) -> bool {
+        const { assert!(Waiting::Vertices as u32 & (Waiting::Nothing as u32 | Waiting::Chain as u32) == 0) };
+        let other_mode = self.state.transform.mode as u32 ^ MatrixMode::Modelview as u32;
+        all_zero([other_mode, self.waiting as u32 & Waiting::Vertices as u32])
+    }
+
     /// The current stack, for a change to its top.
     #[inline(always)]
     fn stack_to_change(&mut self) -> &mut Stack {
@@ -43,8 +51,27 @@ impl Context {
 fn change_stack(change: impl Fn(&mut Stack) -> Result + Copy + 'static) {
     hot_command(
         #[inline(always)]
-        move |gl| gl.settle().and_then(|()| change(gl.stack_to_change())),
+        move |gl| {
+            if gl.waiting == Waiting::Vertices {
+                gl.settle_for_matrix()?;
+            }
+            change(gl.stack_to_change())
+        },
     );
+}
+
+/// Tries the short form of [`change_stack`], and says whether that was enough.
+#[inline(always)]
+fn try_to_change_modelview(change: impl FnOnce(&mut Stack) -> Result) -> bool {
+    try_shortly(
+        #[inline(always)]
+        |gl| {
+            gl.is_modelview_free() && {
+                gl.renderer.dirty |= Dirty::MODELVIEW;
+                change(&mut gl.matrices.modelview).is_ok()
+            }
+        },
+    )
 }
 
 #[inline(always)]
@@ -60,9 +87,33 @@ fn change_top(change: impl Fn(&mut Matrix) + Copy + 'static) {
 
 /// The top stays as it is, so vertices may go on gathering.
 #[inline(always)]
-fn push(gl: &mut Context) -> Result {
-    Error::InvalidOperation.unless(!gl.is_in_primitive())?;
-    gl.matrices.stack(gl.state.transform.mode, gl.state.texturing.unit).push()
+fn push() {
+    #[inline(never)]
+    fn slowly() {
+        hot_command(|gl| {
+            Error::InvalidOperation.unless(!gl.is_in_primitive())?;
+            gl.matrices.stack(gl.state.transform.mode, gl.state.texturing.unit).push()
+        });
+    }
+    let is_done = try_shortly(
+        #[inline(always)]
+        |gl| gl.is_modelview_free() && gl.matrices.modelview.push().is_ok(),
+    );
+    if !is_done {
+        slowly();
+    }
+}
+
+#[inline(always)]
+fn pop() {
+    #[inline(never)]
+    #[unsafe(link_section = ".text.hot_objects")]
+    fn slowly() {
+        change_stack(Stack::pop);
+    }
+    if !try_to_change_modelview(Stack::pop) {
+        slowly();
+    }
 }
 
 fn matrix_of<T: Number>(values: &[T; 16]) -> Matrix {
@@ -78,14 +129,25 @@ pub(crate) fn multiply(matrix: Matrix) {
 }
 
 #[inline(always)]
-fn translate(by: [f32; 3]) {
-    change_top(
+fn translate([x, y, z]: [f32; 3]) {
+    #[inline(always)]
+    fn shift(stack: &mut Stack, x: f32, y: f32, z: f32) -> Result {
+        stack.top.translate(x, y, z);
+        Ok(())
+    }
+    #[inline(never)]
+    fn slowly(x: f32, y: f32, z: f32) {
+        change_stack(
+            #[inline(always)]
+            move |stack| shift(stack, x, y, z),
+        );
+    }
+    if !try_to_change_modelview(
         #[inline(always)]
-        move |Matrix(top)| {
-            top[3] =
-                add(add(add(top[3], scaled(top[0], by[0])), scaled(top[1], by[1])), scaled(top[2], by[2]));
-        },
-    );
+        |stack| shift(stack, x, y, z),
+    ) {
+        slowly(x, y, z);
+    }
 }
 
 fn scale(by: [f32; 3]) {
@@ -96,19 +158,14 @@ fn scale(by: [f32; 3]) {
 
 fn rotate([angle, x, y, z]: Vector) {
     // About an axis, only two columns change.
-    let (from, to) = match [x, y, z] {
+    let axes = match [x, y, z] {
         [_, 0.0, 0.0] if x > 0.0 => (1, 2),
         [0.0, _, 0.0] if y > 0.0 => (2, 0),
         [0.0, 0.0, _] if z > 0.0 => (0, 1),
         _ => return multiply(Matrix::rotation(angle, [x, y, z, 0.0])),
     };
-    let (sin, cos) = sin_cos_degrees(angle);
-    change_top(move |Matrix(top)| {
-        let old_from = top[from];
-        let old_to = top[to];
-        top[from] = add(scaled(old_from, cos), scaled(old_to, sin));
-        top[to] = add(scaled(old_from, -sin), scaled(old_to, cos));
-    });
+    let sin_cos = sin_cos_degrees(angle);
+    change_top(move |top| top.turn(axes, sin_cos));
 }
 
 /// The sums and the differences of the three pairs of planes, unless a pair meets.
@@ -193,8 +250,8 @@ fn load_palette_matrix(gl: &mut Context) -> Result {
 
 hot_entry_points! {
     in ".text.hot_objects":
-    glPushMatrix() => hot_command(push);
-    glPopMatrix() => change_stack(Stack::pop);
+    glPushMatrix() => push();
+    glPopMatrix() => pop();
     glTranslatef(x: GLfloat, y: GLfloat, z: GLfloat) => translate([x, y, z]);
 }
 

@@ -4,6 +4,7 @@ mod arrays;
 mod attributes;
 mod back_door;
 mod buffers;
+mod chains;
 mod counted;
 mod drawing;
 mod enable;

@@ -3,7 +3,8 @@
 //! Most primitives take the quick way, through [`Primitive`](crate::geometry::Primitive) and a [`Run`]. Those that
 //! need the EE to look at each vertex go through [`Strips`](crate::geometry::Strips), and one may change over midway.
 
-use crate::context::{Context, take_on_ee};
+use super::chains;
+use crate::context::{Context, Waiting, all_zero, take_on_ee};
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Current, Mode, Run, Step};
 use crate::math::Vector;
@@ -46,12 +47,15 @@ impl Context {
     /// All that `glBegin` usually does, when it is not being recorded. Says whether it was enough.
     #[inline(always)]
     pub(crate) fn try_begin(&mut self, name: GLenum) -> bool {
-        let is_odd = self.is_in_primitive()
-            | self.selection.is_on()
-            | self.state.uses(Extras::CUBE_MAP | Extras::SECOND_TEXTURE)
-            | !self.state.current.edge_flag;
-        let Some(mode) = Mode::standard(name).filter(|_| !is_odd) else { return false };
-        self.is_unsettled = true;
+        let is_plain = all_zero([
+            self.primitive.mode.is_some().into(),
+            self.is_in_strips.into(),
+            self.selection.is_on().into(),
+            (self.state.extras & (Extras::CUBE_MAP | Extras::SECOND_TEXTURE)).bits().into(),
+            (!self.state.current.edge_flag).into(),
+        ]);
+        let Some(mode) = Mode::standard(name).filter(|_| is_plain) else { return false };
+        self.waiting = Waiting::Vertices;
         self.primitive.begin(mode, false, false);
         true
     }
@@ -59,10 +63,12 @@ impl Context {
     /// The same for `glEnd`.
     #[inline(always)]
     pub(crate) fn try_end(&mut self) -> bool {
-        self.run.as_mut().is_some_and(
-            #[inline(always)]
-            |run| self.primitive.try_end(run),
-        )
+        let Some(run) = &mut self.run else { return false };
+        let is_done = self.primitive.try_end(run, (&self.matrices.modelview.top, &mut self.renderer.dirty));
+        if is_done && run.chain.is_some() {
+            self.waiting = Waiting::Chain;
+        }
+        is_done
     }
 
     #[inline(never)]
@@ -71,7 +77,7 @@ impl Context {
             Ok(mode) => mode,
             Err(error) => return self.errors.note(Err(error)),
         };
-        self.is_unsettled = true;
+        self.waiting = Waiting::Vertices;
         if self.needs_ee() || !self.state.current.edge_flag {
             return self.begin_strips(mode);
         }
@@ -105,6 +111,15 @@ impl Context {
         }
     }
 
+    /// A vertex that the open primitive did not take, as a rule because it is full.
+    #[inline(always)]
+    pub(crate) fn vertex_of_long_primitive(&mut self, [x, y, z]: [f32; 3]) {
+        self.make_room_if_full();
+        if !self.primitive.try_add(&self.state.current.vertex, [x, y, z]) {
+            self.vertex([x, y, z, 1.0]);
+        }
+    }
+
     /// Any vertex, where `glVertex`'s own few instructions are not enough.
     #[inline(never)]
     fn vertex(&mut self, position: Vector) {
@@ -112,11 +127,7 @@ impl Context {
         if position[3] != 1.0 {
             self.leave_quick_way();
         }
-        if let Some(mode) = self.primitive.mode
-            && self.primitive.is_full()
-        {
-            self.make_room_in_primitive(mode);
-        }
+        self.make_room_if_full();
         if self.primitive.mode.is_some() {
             return self.primitive.add(&self.state.current, &self.matrices.second_texture.top);
         }
@@ -131,7 +142,17 @@ impl Context {
         self.state.current.vertex.w = 1.0;
     }
 
+    #[inline(always)]
+    fn make_room_if_full(&mut self) {
+        if let Some(mode) = self.primitive.mode
+            && self.primitive.is_full()
+        {
+            self.make_room_in_primitive(mode);
+        }
+    }
+
     #[inline(never)]
+    #[unsafe(link_section = ".text.hot_strips")]
     fn make_room_in_primitive(&mut self, mode: Mode) {
         // Their parts would each be closed with a line.
         let is_outline =
@@ -146,8 +167,11 @@ impl Context {
     #[inline(never)]
     #[unsafe(link_section = ".text.hot")]
     fn write_primitive(&mut self, mode: Mode) {
+        if self.is_chaining() && self.try_to_chain(mode) {
+            return;
+        }
         let run = match &mut self.run {
-            Some(run) if run.form.class == mode.class() && run.has_room() => run,
+            Some(run) if run.form.class == mode.class() && run.has_room() && run.chain.is_none() => run,
             _ => {
                 self.start_run(mode);
                 let Some(run) = &mut self.run else { return };
@@ -174,6 +198,9 @@ impl Context {
         let Some(mode) = self.primitive.mode else { return self.end_strips() };
         self.primitive.end();
         self.write_primitive(mode);
+        if self.is_chaining() {
+            self.waiting = Waiting::Chain;
+        }
     }
 
     #[cold]
@@ -196,7 +223,7 @@ impl Context {
     pub(crate) fn draw_waiting(&mut self) -> Result {
         Error::InvalidOperation.unless(!self.is_in_primitive())?;
         self.draw_batch();
-        self.is_unsettled = false;
+        self.waiting = Waiting::Nothing;
         Ok(())
     }
 
@@ -223,11 +250,14 @@ impl Context {
 
     #[inline(never)]
     #[unsafe(link_section = ".text.hot")]
-    fn draw_run(&mut self) {
+    pub(super) fn draw_run(&mut self) {
         let Some(run) = &mut self.run else { return };
         let inputs =
             Inputs { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
         let result = self.renderer.draw_run(&inputs, run);
+        if run.vertices == 0 && run.chain.is_some() {
+            self.chain_delay = chains::DELAY;
+        }
         self.run = None;
         self.errors.note(result);
     }

@@ -93,3 +93,12 @@ pub fn try_shortly(action: impl FnOnce(&mut Context) -> bool) -> bool {
     // SAFETY: it is ready, and nothing that the action does could ask for it.
     CONTEXT.access.get() == Access::Ready && action(unsafe { CONTEXT.context() })
 }
+
+/// Several tests for a short form, with one branch. Left to itself the compiler makes one for each, at four cycles.
+#[inline(always)]
+pub fn all_zero<const N: usize>(words: [u32; N]) -> bool {
+    let mut all = words.into_iter().fold(0, |all, word| all | word);
+    // SAFETY: it is empty, and only hides where the value came from.
+    unsafe { core::arch::asm!("/* {0} */", inout(reg) all, options(pure, nomem, nostack)) };
+    all == 0
+}

@@ -42,8 +42,14 @@ pub fn end() {
 #[inline(always)]
 pub fn add_vertex(x: f32, y: f32, z: f32) {
     #[inline(never)]
+    #[unsafe(link_section = ".text.hot_strips")]
     fn slowly(x: f32, y: f32, z: f32) {
-        step(Step::Vertex([x, y, z, 1.0]));
+        if !run_directly(
+            #[inline(always)]
+            |gl| gl.vertex_of_long_primitive([x, y, z]),
+        ) {
+            step(Step::Vertex([x, y, z, 1.0]));
+        }
     }
     if !try_shortly(
         #[inline(always)]

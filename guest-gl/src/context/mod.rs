@@ -2,8 +2,8 @@
 //!
 //! The functions on the common path of a drawing are in the section `.text.hot`. Those for matrices and display lists
 //! are in `.text.hot_objects`, and those that change the texture in `.text.hot_textures`. The linker script puts one on
-//! each side of it. So either path fits in the instruction cache, and none of its functions pushes another out. Text
-//! and vertex arrays have small sections of their own, for the same reason.
+//! each side of it. So either path fits in the instruction cache, and none of its functions pushes another out. Text,
+//! vertex arrays, long primitives and doubles have small sections of their own, for the same reason.
 
 mod access;
 mod commands;
@@ -11,7 +11,7 @@ mod immediate;
 
 use alloc::boxed::Box;
 
-pub use self::access::with;
+pub use self::access::{all_zero, try_shortly, with};
 pub use self::commands::*;
 pub use self::immediate::*;
 use crate::api::{Client, Framebuffers, Lists, Maps, Selection, Stacks};
@@ -24,16 +24,27 @@ use crate::render::{Count, Dirty, Inputs, Renderer, Window};
 use crate::state::{Capabilities, Extras, Matrices, State};
 use crate::texture::Textures;
 
+/// What may have to be drawn before the state changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waiting {
+    Nothing,
+    /// At most a [chain](crate::render::Chain), which a change of the modelview matrix does not disturb.
+    Chain,
+    /// Any vertices; and a primitive may be open.
+    Vertices,
+}
+
 /// What every vertex and batch touches comes first and together, so that it does not fight over the data cache.
 #[repr(C)]
 pub struct Context {
     pub errors: Errors,
     pub lists: Lists,
     pub selection: Selection,
-    /// Whether a primitive may be open, or vertices may be waiting to be drawn.
-    pub is_unsettled: bool,
+    pub waiting: Waiting,
     /// Whether `strips` has a primitive open. It is kept here, where it is in the cache.
     pub is_in_strips: bool,
+    /// How many changes of matrix must pass before a chain is started.
+    pub chain_delay: u8,
     pub run: Option<Run>,
     pub matrices: Matrices,
     pub renderer: Renderer,
@@ -62,8 +73,9 @@ impl Context {
             state,
             matrices: Matrices::new(),
             strips: Strips::new(BATCH),
-            is_unsettled: false,
+            waiting: Waiting::Nothing,
             is_in_strips: false,
+            chain_delay: 0,
             run: None,
             primitive: Primitive::new(),
             packer: Box::new(Packer::new()),
@@ -106,7 +118,7 @@ impl Context {
     #[cold]
     #[inline(never)]
     fn take_mesh_on_ee(&mut self, mesh: &Mesh) -> Result {
-        self.is_unsettled = true;
+        self.waiting = Waiting::Vertices;
         let inputs =
             Inputs { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
         mesh.for_each_batch(self.state.current.vertex, |batch| {
@@ -129,7 +141,7 @@ impl Context {
     /// Makes ready for a call that may not come between `glBegin` and `glEnd`.
     #[inline]
     pub fn settle(&mut self) -> Result {
-        if self.is_unsettled { self.draw_waiting() } else { Ok(()) }
+        if self.waiting == Waiting::Nothing { Ok(()) } else { self.draw_waiting() }
     }
 
     /// The state, for a change that the renderer must hear of.

@@ -3,6 +3,8 @@
 //! `glVertex` only appends to the open [`Primitive`]. `glEnd` copies its vertices to the open [`Run`], in the order
 //! that [`Strips`](super::Strips) once gave for a primitive of that kind and length. A run is drawn when the state is
 //! about to change, so any number of small primitives cost one drawing.
+//!
+//! A run may also be a [`Chain`], which goes on through changes of the modelview matrix.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -17,7 +19,7 @@ use super::{BATCH, Class, Corner, Current, Form, Mode, Vertex, header};
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::render::layout::{EXTRA, HALF_BATCH, TEXCOORD, VERTEX_SIZE};
-use crate::render::{Region, codes, floats, unpack_to_batch};
+use crate::render::{Chain, Dirty, Region, codes, floats, unpack_to_batch};
 
 /// A longer primitive goes out in parts. Lines, triangles and quads all end here, and a fan still fits a batch.
 const MOST_VERTICES: usize = 24;
@@ -25,7 +27,11 @@ const MOST_VERTICES: usize = 24;
 const MOST_WITH_TWINS: usize = 12;
 /// The VIFcodes and the header before a batch's vertices.
 const LEAD: usize = 2;
+/// What comes before that in a chain: a matrix, and a quadword of VIFcodes on each side of it.
+const LINK: usize = 6;
 const QWORDS_A_VERTEX: usize = VERTEX_SIZE as usize;
+/// For the longest primitive, a matrix, and the ends of a batch on either side of those.
+const LEAST_ROOM: usize = BATCH * QWORDS_A_VERTEX + LINK + 2 * (LEAD + 1);
 
 /// A vertex of a strip.
 #[derive(Clone, Copy)]
@@ -173,21 +179,35 @@ impl Primitive {
         self.count = from_start + from_end;
     }
 
-    /// Ends it by adding its strips to the run's open batch, if that is all there is to do. Says whether it was.
+    /// Ends it by adding its strips to the run's open batch, or to a chain's next, if that is all there is to do.
+    /// Says whether it was.
     #[inline(always)]
-    pub fn try_end(&mut self, run: &mut Run) -> bool {
-        let Some(mode) = self.mode else { return false };
+    pub fn try_end(&mut self, run: &mut Run, modelview: Modelview) -> bool {
+        let Some(mode) = self.mode.filter(|_| self.mode == run.last_mode) else { return false };
         let Some(order) = self.orders.known(mode, self.count) else { return false };
-        let joins = run.last_mode == Some(mode) && run.in_batch + order.len() <= BATCH;
-        if joins {
-            // SAFETY: the order is for so many vertices, and the open batch has room.
-            unsafe { run.copy(&mut self.vertices, order) };
-            self.end();
+        if !run.try_to_fit(order.len(), modelview) {
+            return false;
         }
-        joins
+        // SAFETY: the order is for so many vertices, and the open batch has room.
+        unsafe { run.copy(&mut self.vertices, order) };
+        self.end();
+        true
     }
 
-    /// Appends its strips to a run that [has room](Run::has_room).
+    /// Appends its strips to a chain, and says whether it could.
+    #[inline(always)]
+    pub fn try_chain(&mut self, mode: Mode, run: &mut Run, modelview: Modelview) -> bool {
+        let Ok(order) = self.orders.get(mode, self.count) else { return false };
+        if run.form.class != mode.class() || !run.try_to_fit(order.len(), modelview) {
+            return false;
+        }
+        // SAFETY: the order is for so many vertices, and the open batch has room.
+        unsafe { run.copy(&mut self.vertices, order) };
+        run.last_mode = Some(mode);
+        true
+    }
+
+    /// Appends its strips to a run that [has room](Run::has_room), and is no chain.
     #[inline(always)]
     pub fn write(&mut self, mode: Mode, run: &mut Run) -> Result {
         let order = self.orders.get(mode, self.count)?;
@@ -210,6 +230,9 @@ impl Primitive {
     }
 }
 
+/// The current modelview matrix, and the renderer's note of whether VU1 has it.
+pub type Modelview<'a> = (&'a Matrix, &'a mut Dirty);
+
 /// Batches of one class that are being written straight into the DMA buffer, all under the same state.
 pub struct Run {
     region: Region,
@@ -217,6 +240,10 @@ pub struct Run {
     in_batch: usize,
     /// The kind of primitive that may be added to that batch with no more ado.
     last_mode: Option<Mode>,
+    /// With none, all of its batches take the matrix that is current when it is drawn.
+    pub chain: Option<Chain>,
+    /// With less room than this in its region, it starts no more batches.
+    least_room: usize,
     /// The vertices of the other batches.
     pub vertices: usize,
     pub form: Form,
@@ -228,13 +255,47 @@ impl Run {
     pub fn new(region: Region, class: Class, has_twins: bool, notes_grey: bool) -> Self {
         let form =
             Form { has_second_texcoords: has_twins, has_grey_colors: notes_grey, ..Form::plain(class, 0) };
-        Self { region, in_batch: 0, last_mode: None, vertices: 0, form }
+        Self { region, in_batch: 0, last_mode: None, chain: None, least_room: LEAST_ROOM, vertices: 0, form }
     }
 
-    /// Whether it can take the longest primitive, and end a batch on either side of that.
+    /// A chain that is full at about `most_qwords`, if its region is not by then.
     #[inline]
+    pub fn chained(region: Region, class: Class, chain: Chain, most_qwords: usize) -> Self {
+        let least_room = region.room().saturating_sub(most_qwords).max(LEAST_ROOM);
+        Self { chain: Some(chain), least_room, ..Self::new(region, class, false, false) }
+    }
+
+    #[inline(always)]
+    pub fn is_one_batch(&self) -> bool {
+        self.vertices == 0 && self.in_batch > 0
+    }
+
+    /// Whether it can start another batch.
+    #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.region.room() >= BATCH * QWORDS_A_VERTEX + 2 * (LEAD + 1)
+        self.region.room() >= self.least_room
+    }
+
+    /// Says whether the open batch has room for so many more vertices. In a chain, a new matrix opens a new batch.
+    #[inline(always)]
+    fn try_to_fit(&mut self, vertices: usize, (modelview, dirty): Modelview) -> bool {
+        let Some(chain) = self.chain.filter(|_| dirty.contains(Dirty::POSITIONS)) else {
+            return self.in_batch + vertices <= BATCH;
+        };
+        if vertices == 0 || !self.has_room() {
+            return false;
+        }
+        dirty.remove(Dirty::POSITIONS);
+        let mut ending = VifCode::of(Command::Nop, 0);
+        if self.in_batch > 0 {
+            self.write_lead();
+            ending = VifCode::of(Command::Mscnt, 0);
+        }
+        let [before, after] = chain.codes_round_matrix(ending);
+        // SAFETY: it has room.
+        unsafe { self.region.push_between(before, modelview.qwords(), after) };
+        self.region.take(LEAD);
+        true
     }
 
     /// # Safety
@@ -255,11 +316,12 @@ impl Run {
     }
 
     /// Fills in what comes before the open batch's vertices.
-    #[inline]
+    #[inline(always)]
     fn write_lead(&mut self) {
         let qwords = self.in_batch * QWORDS_A_VERTEX;
         let unpack = codes([VifCode::stcycl(1, 1), unpack_to_batch(0, 1 + qwords)]);
-        self.region.write_back(qwords + LEAD, unpack, header(self.in_batch, 0));
+        // SAFETY: a batch starts by taking its lead, and has taken only its vertices since.
+        unsafe { self.region.write_back(qwords + LEAD, unpack, header(self.in_batch, 0)) };
         self.vertices += core::mem::take(&mut self.in_batch);
     }
 

@@ -44,6 +44,11 @@ fn is_grey(inputs: &Inputs, form: &Form) -> bool {
     texture.is_none_or(|texture| texture.is_grey()) && (is_replaced || (has_grey_vertices && keeps_colors))
 }
 
+#[inline(always)]
+pub fn has_early_passes(state: &State) -> bool {
+    state.has(Capabilities::STENCIL_TEST | Capabilities::SAMPLE_BUFFERS) || state.blends_in_passes()
+}
+
 /// All of a display list's form that its route to the glossy program depends on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct GlossyMesh {
@@ -87,6 +92,9 @@ impl Renderer {
             stream.refer_to_region(region);
             Ok(())
         };
+        if let Some(chain) = run.chain {
+            return self.draw_chain(inputs, &run.form, chain, region);
+        }
         if run.vertices <= FEW && !run.form.has_second_texcoords {
             self.draw_few(inputs, &run.form, &Batches::Written(region))?;
         } else {
@@ -262,9 +270,7 @@ impl Renderer {
             self.settings.class = form.class;
             self.dirty |= Dirty::SETTINGS | Dirty::TEXTURE | Dirty::FRAGMENT;
         }
-        let is_plain = !inputs.state.has(Capabilities::STENCIL_TEST | Capabilities::SAMPLE_BUFFERS)
-            && !inputs.state.blends_in_passes();
-        if !is_plain && !self.early_passes(inputs, form, &mut draw)? {
+        if has_early_passes(inputs.state) && !self.early_passes(inputs, form, &mut draw)? {
             return Ok(());
         }
         let mut pass_kind = PassKind::First;

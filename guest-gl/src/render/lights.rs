@@ -49,12 +49,14 @@ impl Renderer {
                 scaled(state.lighting.ambient, share(Tracked::AMBIENT)),
             );
             let [cubic, shape] = self.curves.power(if is_glossy { fixed.shininess } else { 0.0 });
+            let mut specular = floats(fixed.specular);
+            specular.0[3] = if is_glossy { IS_SPECULAR.into() } else { 0 };
             let material: [Qword; MATERIAL_SIZE as usize] = [
                 floats(base_color(&fixed, state.lighting.ambient)),
                 floats(with_w(base_tint, tracked_alpha)),
                 floats(fixed.ambient),
                 floats(fixed.diffuse),
-                floats(fixed.specular),
+                specular,
                 floats([
                     share(Tracked::AMBIENT),
                     share(Tracked::DIFFUSE),

@@ -6,6 +6,7 @@ mod accum;
 mod back_door;
 mod bitmaps;
 mod blend;
+mod chain;
 mod curve;
 mod depth;
 mod drawing;
@@ -43,6 +44,7 @@ use guest_rt::dma::Qword;
 
 pub use bitmaps::ink;
 pub use blend::Recipe;
+pub use chain::Chain;
 pub use curve::fog_factor;
 pub use depth::DepthSense;
 pub use drawing::only_for_arrays;
@@ -110,7 +112,7 @@ bitflags! {
 impl Dirty {
     /// Whether any of `flags` was set; none is now.
     #[inline]
-    fn take(&mut self, flags: Self) -> bool {
+    pub fn take(&mut self, flags: Self) -> bool {
         let was = self.intersects(flags);
         self.remove(flags);
         was

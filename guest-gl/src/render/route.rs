@@ -66,6 +66,16 @@ pub struct Route {
 }
 
 impl Route {
+    /// To the general program, through the stage that finds which side of a lone triangle shows.
+    pub const BY_FACING: Self = Self {
+        stages: [(Some(Program::Facing), AFTER_SHAPE), (None, 0), (None, 0), (None, 0), (None, 0)],
+        inside: Some(Program::General),
+        tests_bounds: false,
+        tests_spheres: false,
+        sets_levels: false,
+        adds_second_texture: false,
+    };
+
     /// The one program that the route has, if it has no other.
     #[inline]
     pub fn alone(&self) -> Option<Program> {

@@ -102,11 +102,28 @@ impl Region {
         unsafe { store(self.take(1), qword) };
     }
 
+    /// Appends `data`, with a quadword that is in registers on each side.
+    ///
+    /// # Safety
+    /// There must be [room](Self::room).
+    #[inline(always)]
+    pub unsafe fn push_between(&mut self, before: Qword, data: &[Qword; 4], after: Qword) {
+        let place = self.take(data.len() + 2);
+        // SAFETY: the caller vouches for the places.
+        unsafe {
+            store(place, before);
+            Qword::copy_four(data, place.add(1));
+            store(place.add(1 + data.len()), after);
+        }
+    }
+
     /// Fills two places that were taken earlier, from `distance` before the end.
-    #[inline]
-    pub fn write_back(&mut self, distance: usize, first: Qword, second: Qword) {
-        assert!((2..=self.used).contains(&distance));
-        // SAFETY: both are inside what has been taken.
+    ///
+    /// # Safety
+    /// `distance` must be at least two, and no more than has been taken.
+    #[inline(always)]
+    pub unsafe fn write_back(&mut self, distance: usize, first: Qword, second: Qword) {
+        // SAFETY: the caller vouches for both places.
         unsafe {
             store(self.start.add(self.used - distance), first);
             store(self.start.add(self.used - distance + 1), second);

@@ -40,7 +40,8 @@ const _: () = {
     assert!(EXTRA == HALF_BATCH * VERTEX_SIZE && PARAMETERS == WORK + EXTRA && FORM == LINKS + 3);
 };
 
-fn unpack(address: u16, qwords: usize) -> Unpack {
+#[inline]
+pub fn unpack(address: u16, qwords: usize) -> Unpack {
     Unpack::new().with_format(UnpackFormat::V4_32).with_address(address).with_num(qwords as u8)
 }
 
@@ -171,6 +172,11 @@ impl Vu1 {
     #[inline]
     pub fn is_at_gate(&self) -> bool {
         self.started == Some(Program::Gate)
+    }
+
+    #[inline]
+    pub fn runs_general_alone(&self) -> bool {
+        self.started == Some(Program::General)
     }
 
     pub fn set_user_program(&mut self, code: Vec<Qword>) -> Result {

@@ -1,0 +1,83 @@
+//! Chains: runs of small drawings that differ only in the modelview matrix, such as debris or billboards.
+//!
+//! Each drawing is one batch with its matrix before it, written straight into the run's region. That is what VU1 would
+//! get if each were drawn alone, so the depths are the same, but the EE need not look at the state again.
+
+use guest_rt::dma::Qword;
+use ps2_hw::vif::{Command, VifCode};
+
+use super::drawing::has_early_passes;
+use super::layout::{MODELVIEW, STAGE_LOD, STAGE_TWO_SIDES};
+use super::route::Route;
+use super::stream::{Region, codes};
+use super::vu1::unpack;
+use super::{Dirty, Inputs, Renderer};
+use crate::error::Result;
+use crate::geometry::Form;
+use crate::state::{Capabilities, Extras, State};
+use crate::types::GL_FILL;
+
+/// How VU1 takes a chain's batches. Each value is the VIFcode that follows a matrix.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Chain {
+    /// The general program, which is always at address zero, is started afresh to read each matrix.
+    Alone = VifCode::of(Command::Mscal, 0).into_bits(),
+    /// [`Route::BY_FACING`]. A program that follows a stage reads the matrix for every batch.
+    ByFacing = VifCode::of(Command::Nop, 0).into_bits(),
+}
+
+impl Chain {
+    /// The VIFcodes before and after a matrix. `first` comes before them all.
+    #[inline(always)]
+    pub fn codes_round_matrix(self, first: VifCode) -> [Qword; 2] {
+        let wait = VifCode::of(Command::Flushe, 0);
+        let before = codes([first, wait, VifCode::stcycl(1, 1), unpack(MODELVIEW, 4).code()]);
+        [before, codes([VifCode::from_bits(self as u32)])]
+    }
+}
+
+impl Renderer {
+    /// Whether more drawings like the one just made would each need only its matrix and its batch. They must take one
+    /// pass, or where they overlap the passes would come in another order.
+    #[inline]
+    pub fn can_draw_chain(&self, state: &State) -> bool {
+        let is_set_up = !self.dirty.intersects(Dirty::SETTINGS | Dirty::TEXTURE | Dirty::FRAGMENT);
+        is_set_up
+            && self.vu1.runs_general_alone()
+            && !self.vu1.has_user_program()
+            && !self.settings.offsets_texcoords
+            && !self.pass.has_second
+            && !has_early_passes(state)
+            && !state.has(Capabilities::TEXTURE_GEN)
+            && !state.uses(Extras::MATRIX_PALETTE | Extras::SECOND_TEXTURE | Extras::CUBE_MAP)
+    }
+
+    /// The quickest way for a long chain. [`Chain::ByFacing`] suits triangles that would be drawn one at a time only
+    /// because their two sides are lit.
+    #[inline]
+    pub fn best_chain(&self, state: &State) -> Chain {
+        let has_only_two_sides = self.settings.stages & (STAGE_TWO_SIDES | STAGE_LOD) == STAGE_TWO_SIDES
+            && state.polygon.modes.iter().all(|&mode| mode == GL_FILL)
+            && !state.has(Capabilities::CLIP_PLANES | Capabilities::POLYGON_OFFSET_FILL);
+        if has_only_two_sides { Chain::ByFacing } else { Chain::Alone }
+    }
+
+    /// The state is as it was when [`Self::can_draw_chain`] allowed it.
+    #[inline(never)]
+    pub(super) fn draw_chain(
+        &mut self,
+        inputs: &Inputs,
+        form: &Form,
+        chain: Chain,
+        region: Region,
+    ) -> Result {
+        let prepared = match chain {
+            Chain::Alone => Ok(()),
+            Chain::ByFacing => self.prepare_vu1(inputs, form, &Route::BY_FACING),
+        };
+        // VU1 is left with the last batch's matrix.
+        self.dirty |= Dirty::MODELVIEW;
+        prepared.map(|()| self.stream.refer_to_region(region))
+    }
+}
