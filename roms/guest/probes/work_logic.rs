@@ -35,7 +35,7 @@ fn live<const FAMILY: u32, const GENUS: u32>(all: &mut [Creature], index: usize)
         0 => {
             *x += (prey_x - *x).signum() * (1 + species as i32 % 3);
             *y += (prey_y - *y).signum() * (1 + species as i32 % 5);
-            creature.mood = u32::from((*x ^ *y) as u32 % (species % 7 + 2) == 0);
+            creature.mood = u32::from(((*x ^ *y) as u32).is_multiple_of(species % 7 + 2));
         }
         1 => {
             for step in 0..3 + species as usize % 4 {
