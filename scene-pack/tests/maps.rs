@@ -67,6 +67,8 @@ fn obstacles() -> Vec<u8> {
     map.brush(mist, Vec3::splat(-500.0), Vec3::splat(500.0), &[]);
     let row = |y: f32| [vec3(136.0, y, 0.0), vec3(200.0, y, 64.0), vec3(264.0, y, 0.0)];
     map.patch(stone, [-32.0, 0.0, 32.0].map(row), Vec2::ONE, None);
+    map.fog("haze", Vec3::splat(-200.0), Vec3::splat(200.0));
+    map.bound([-500; 3], [500; 3]);
     map.quad(stone, [vec3(-100.0, 0.0, 0.0), FLOOR[1], FLOOR[2]], Vec2::ONE, None);
     map.finish(false)
 }
@@ -171,6 +173,69 @@ fn light_of_one_hue_takes_one_pass_by_alpha_and_other_light_keeps_its_colours() 
     assert_eq!([texel(&level, 1, [5, 5]), texel(&level, 1, [5, 25])], [[128, 0, 0, 128], [127, 0, 255, 128]]);
 }
 
+/// A dome over x and y from 0 to 128. It becomes 32 triangles, whose corners are 32 apart.
+fn dome(light: &dyn Fn(Vec3, Vec3) -> Vec3) -> Packed {
+    let mut map = MapBuilder::default();
+    let material = map.material("dome", true);
+    let control = |x: f32, y: f32| vec3(x, y, if [x, y] == [64.0; 2] { 32.0 } else { 0.0 });
+    let places = [0.0, 64.0, 128.0];
+    map.patch(material, places.map(|y| places.map(|x| control(x, y))), Vec2::ONE, Some(light));
+    Packed::of(&map.finish(true), &[("dome.tga", &flat([255; 4]))]).unwrap()
+}
+
+#[test]
+fn light_that_changes_evenly_goes_to_the_corners_and_takes_no_pass() {
+    let light = |x: f32| vec3(0.25 + x / 256.0, 0.5, 0.75 - x / 256.0);
+    let packed = dome(&|position, _| light(position.x));
+    let level = packed.level();
+    assert_eq!((level.passes.len(), level.vertices.len()), (1, 25));
+    for vertex in level.vertices {
+        let color = Vec3::from_slice(&vertex.color.map(f32::from));
+        assert!(color.abs_diff_eq(light(vertex.position[0]) * 255.0, 4.0), "{color}");
+    }
+}
+
+#[test]
+fn only_the_triangles_under_a_spot_of_light_keep_their_light_map() {
+    // It lies across the middle of one square, and misses every corner.
+    let is_in_spot = |position: Vec3| position.truncate().distance(Vec2::splat(48.0)) < 6.0;
+    let packed = dome(&|position, _| Vec3::splat(if is_in_spot(position) { 1.0 } else { 0.25 }));
+    let level = packed.level();
+    let triangles = |pass| -> u32 {
+        level.meshes.iter().filter(|mesh| mesh.pass == pass).map(|mesh| mesh.triangles).sum()
+    };
+    assert_eq!([triangles(0), triangles(1)], [32, 2]);
+}
+
+#[test]
+fn a_flat_surface_is_not_in_the_set_of_a_cluster_that_is_wholly_behind_it() {
+    let script = b"grating { cull none\n { map $whiteimage } }";
+    // They all face up, and the clusters reach from a height of 0 to 100.
+    for (name, height, is_seen) in [("floor", 90.0, true), ("floor", 110.0, false), ("grating", 110.0, true)]
+    {
+        let mut map = MapBuilder::default();
+        map.bound([-100, -100, 0], [100, 100, 100]);
+        let material = map.material(name, true);
+        map.quad(material, [Vec3::Z * height, FLOOR[1], FLOOR[2]], Vec2::ONE, None);
+        let packed = Packed::of(&map.finish(true), &[("scripts/a.shader", script)]).unwrap();
+        let seen = packed.level().groups_seen_from([5.0, 50.0, 0.0]).unwrap();
+        assert_eq!(seen.contains(0), is_seen, "{name} at {height}");
+    }
+}
+
+#[test]
+fn a_script_is_read_as_editors_save_it() {
+    let script = "floor // wet\n{\n{\nmap $whiteimage\ntcMod scroll 0.5f 2,\n}\n}\n";
+    for text in [format!("\u{feff}{script}"), script.replace('\n', "\r\n"), script.replace('\n', "\r")] {
+        let packed = Packed::of(&floor(None), &[("scripts/a.shader", text.as_bytes())]).unwrap();
+        let speeds = Vec::from_iter(packed.level().effects.iter().map(|effect| &effect.values[..2]));
+        assert_eq!(speeds, [[0.5, 2.0]], "{text:?}");
+    }
+    let wide = Vec::from_iter(format!("\u{feff}{script}").encode_utf16().flat_map(u16::to_le_bytes));
+    let notes = Packed::of(&floor(None), &[("scripts/a.shader", &wide)]).unwrap().notes;
+    assert!(notes.contains("scripts/a.shader: line 1: it is UTF-16"), "{notes}");
+}
+
 #[test]
 fn a_script_becomes_passes_and_says_what_it_leaves_out() {
     let script = b"/* first */ other { }
@@ -272,9 +337,10 @@ fn a_damaged_map_is_refused_with_the_place_and_the_cause() {
         (with(4, 47), "it is version 47 of IBSP"),
         (map[..map.len() - 1].to_vec(), "its visibility lump has 10 bytes from byte"),
         (with(lump(0), b'x'), "its entities: line 1: expected {"),
-        (with(lump(13), 9), "face 0: there is no material 9: the map has 2"),
+        (with(lump(13), 9), "face 0: there is no material 9: the map has 3"),
         (with(lump(13) + 96, 4), "face 0: a patch cannot be 4 by 3"),
         (with(lump(11), 77), "face 1: it uses vertex 77, but has only 4"),
+        (with(lump(12) + 64, 7), "fog 0: there is no brush 7"),
         (with(lump(9), 99), "brush 0: there is no plane 99"),
         (
             [&map[..lump(3) + 4], &[0; 4], &map[lump(3) + 8..]].concat(),

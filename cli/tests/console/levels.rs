@@ -25,6 +25,7 @@ jumping { deformVertexes move 0 0 100 square 0.5 0.5 0 1
           { map tan } }
 cut { { map clear
         alphaFunc GE128 } }
+mist { fogParms ( 0 0 1 ) 256 }
 sky { skyParms - 512 -
       { map blue } }
 ";
@@ -126,6 +127,37 @@ fn the_walker_falls_climbs_a_step_and_stops_at_a_wall() {
     let picture = dir.picture("shot.png");
     let first_red = (0..picture.height()).find(|&row| picture.at(320, row)[0] > 128).unwrap();
     assert!(first_red.abs_diff(224 - 100) <= 5, "{first_red}");
+}
+
+#[test]
+fn fog_thickens_as_the_root_of_the_distance_that_is_seen_through_it() {
+    const TOLERANCE: f32 = 8.0;
+    /// The eye is at a height of 50, and sees 3 down for 4 along at the picture's bottom.
+    const EYE_HEIGHT: f32 = 50.0;
+    const FOCAL_ROWS: f32 = 224.0 * 4.0 / 3.0;
+    let dir = dir_with_assets();
+    dir.write("pad.txt", "0 cross\n");
+    for (top, share_in_fog) in [(200.0, 1.0), (25.0, 0.5)] {
+        let mut map = MapBuilder::default();
+        map.entity(&[("classname", "info_player_start"), ("origin", "0 0 16"), ("angle", "90")]);
+        let red = map.material("red", true);
+        map.brush(red, vec3(-500.0, -500.0, -50.0), vec3(500.0, 500.0, 0.0), &[]);
+        map.fog("mist", vec3(-500.0, -500.0, 0.0), vec3(500.0, 500.0, top));
+        map.quad(red, [vec3(-500.0, -500.0, 0.0), Vec3::X * 1000.0, Vec3::Y * 1000.0], Vec2::ONE, None);
+        dir.write("game/maps/fog.bsp", map.finish(true));
+        dir.xgkick("pack game/maps/fog.bsp -o fog.xgs").ends(0);
+        dir.xgkick("run walk --headless --check --flips 60 --input pad.txt --screenshot shot.png --host-dir . -- fog.xgs")
+            .ends(0);
+
+        let picture = dir.picture("shot.png");
+        for row in [264, 324, 400] {
+            let distance = EYE_HEIGHT * FOCAL_ROWS / (row - 224) as f32;
+            let thickness = (distance * share_in_fog / 256.0).min(1.0).sqrt();
+            let expected = vec3(250.0, 0.0, 0.0).lerp(vec3(0.0, 0.0, 255.0), thickness);
+            let shown = Vec3::from_slice(&picture.at(320, row).map(f32::from));
+            assert!(shown.abs_diff_eq(expected, TOLERANCE), "{shown} for {expected} in row {row}");
+        }
+    }
 }
 
 #[test]

@@ -30,6 +30,15 @@ pub mod kind {
 /// For a pass's texture coordinates, and again for its positions.
 pub const MOST_EFFECTS: usize = 8;
 
+/// The texture of a pass with [`PassFlags::FOG`] is a table of thickness. Across it is a place's distance ahead of the
+/// eye, over the distance at which the fog is opaque. Down it is the place's depth in the fog, over the eye's height
+/// above the fog. The last row is for an eye that is in the fog.
+pub mod fog {
+    pub const TABLE_SIDE: u32 = 128;
+    /// Each ratio goes from 0 at the first texel's centre to this at the last's.
+    pub const TABLE_RANGE: f32 = 8.0;
+}
+
 records! {
     pub struct Texture {
         /// As the GS reads a CLUT. An alpha of 128 is 1.
@@ -155,6 +164,8 @@ bitflags::bitflags! {
         const SKY = 16;
         /// The fragments that reach the cutoff are the ones that are dropped.
         const INVERTS_CUTOFF = 32;
+        /// Its texture coordinates come from its first motion, which is an [`Effect::FOG`].
+        const FOG = 64;
     }
 }
 
@@ -205,6 +216,9 @@ impl Effect {
     pub const BILLBOARD: u32 = 7;
     /// A vertex moves at right angles to both its normal and the line of sight, by its normal's length.
     pub const AXIAL_BILLBOARD: u32 = 8;
+    /// The first four values are the outward unit normal of a fog's top, and the distance along it from the origin.
+    /// The fifth is the distance at which the fog is opaque.
+    pub const FOG: u32 = 9;
 }
 
 impl Pass {

@@ -8,6 +8,8 @@ const VERSION: u32 = 46;
 const LUMPS: usize = 17;
 /// Twice the game's own limit.
 const MOST_MATERIALS: usize = 2048;
+/// The map compiler's own limit.
+const MOST_FOGS: usize = 256;
 /// Far beyond the game's own limit. It keeps all arithmetic on places finite.
 const FARTHEST: f32 = 1e6;
 
@@ -56,7 +58,8 @@ records! {
         /// Negative inside walls.
         pub cluster: i32,
         area: i32,
-        bounds: [i32; 6],
+        /// The low corner and the high one, in whole units.
+        pub bounds: [[i32; 3]; 2],
         /// In [`Map::leaf_faces`].
         pub faces: Span,
         brushes: Span,
@@ -79,6 +82,14 @@ records! {
         material: u32,
     }
 
+    pub struct FogVolume {
+        /// Its material's.
+        name: [u8; 64],
+        pub brush: i32,
+        /// Among its brush's sides, or negative.
+        pub open_side: i32,
+    }
+
     pub struct Vertex {
         pub position: [f32; 3],
         pub texture: [f32; 2],
@@ -89,7 +100,8 @@ records! {
 
     pub struct Face {
         pub material: u32,
-        fog: i32,
+        /// Negative if it lies in none.
+        pub fog: i32,
         pub kind: u32,
         pub vertices: Span,
         /// In [`Map::indices`]. They count from its first vertex, and go clockwise.
@@ -111,9 +123,19 @@ impl Face {
     pub const FLARE: u32 = 4;
 }
 
+fn name_in(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into()
+}
+
+impl FogVolume {
+    pub fn name(&self) -> String {
+        name_in(&self.name)
+    }
+}
+
 impl Material {
     pub fn name(&self) -> String {
-        String::from_utf8_lossy(self.name.split(|&byte| byte == 0).next().unwrap_or_default()).into()
+        name_in(&self.name)
     }
 
     pub fn is_drawn(&self) -> bool {
@@ -174,6 +196,7 @@ pub struct Map<'a> {
     pub brush_sides: Lump<BrushSide>,
     pub vertices: Lump<Vertex>,
     pub indices: Lump<u32>,
+    pub fogs: Lump<FogVolume>,
     pub faces: Lump<Face>,
     pub lightmaps: Lump<[[u8; 3]; LIGHTMAP_SIDE * LIGHTMAP_SIDE]>,
     /// A count of clusters, the bytes in a row, and then a row of bits for each cluster.
@@ -229,11 +252,13 @@ impl<'a> Map<'a> {
             brush_sides: directory.lump(9, "brush side")?,
             vertices: directory.lump(10, "vertex")?,
             indices: directory.lump(11, "index")?,
+            fogs: directory.lump(12, "fog")?,
             faces: directory.lump(13, "face")?,
             lightmaps: directory.lump(14, "light map")?,
             visibility: directory.bytes(16, "visibility")?,
         };
         ensure!(map.materials.records.len() <= MOST_MATERIALS, "it has more than {MOST_MATERIALS} materials");
+        ensure!(map.fogs.records.len() <= MOST_FOGS, "it has more than {MOST_FOGS} fogs");
         let is_sound = |plane: &Plane| plane.normal.into_iter().chain([plane.distance]).all(is_in_range);
         if let Some(index) = map.planes.records.iter().position(|plane| !is_sound(plane)) {
             bail!("plane {index} is out of range, or is not made of numbers");

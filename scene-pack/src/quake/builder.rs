@@ -19,6 +19,7 @@ const BRUSHES: usize = 8;
 const BRUSH_SIDES: usize = 9;
 const VERTICES: usize = 10;
 const INDICES: usize = 11;
+const FOGS: usize = 12;
 const FACES: usize = 13;
 const LIGHTMAPS: usize = 14;
 const VISIBILITY: usize = 16;
@@ -34,6 +35,8 @@ pub struct MapBuilder {
     /// The faces that reach to where x is positive, and to where it is negative.
     cluster_faces: [Vec<i32>; 2],
     lit_faces: usize,
+    /// The low and high corners of a box round both clusters.
+    bounds: [[i32; 3]; 2],
 }
 
 impl MapBuilder {
@@ -45,6 +48,10 @@ impl MapBuilder {
         self.counts[lump] - 1
     }
 
+    fn name(&mut self, lump: usize, name: &str) {
+        self.lumps[lump].extend(name.bytes().chain(std::iter::repeat(0)).take(64));
+    }
+
     /// Adds an entity, from its keys and values.
     pub fn entity(&mut self, pairs: &[(&str, &str)]) {
         let lines: String = pairs.iter().map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).collect();
@@ -52,7 +59,7 @@ impl MapBuilder {
     }
 
     pub fn material(&mut self, name: &str, is_solid: bool) -> i32 {
-        self.lumps[MATERIALS].extend(name.bytes().chain(std::iter::repeat(0)).take(64));
+        self.name(MATERIALS, name);
         self.record(MATERIALS, &[0, is_solid.into()], &[])
     }
 
@@ -67,6 +74,20 @@ impl MapBuilder {
             self.record(BRUSH_SIDES, &[plane, material], &[]);
         }
         self.record(BRUSHES, &[first, self.counts[BRUSH_SIDES] - first, material], &[]);
+    }
+
+    /// Adds a box of fog that is open at the top. The faces that are added next lie in it.
+    pub fn fog(&mut self, name: &str, low: Vec3, high: Vec3) {
+        const TOP_SIDE: i32 = 5;
+        let material = self.material(name, false);
+        self.brush(material, low, high, &[]);
+        self.name(FOGS, name);
+        self.record(FOGS, &[self.counts[BRUSHES] - 1, TOP_SIDE], &[]);
+    }
+
+    /// Says that the clusters reach no further than this box.
+    pub fn bound(&mut self, low: [i32; 3], high: [i32; 3]) {
+        self.bounds = [low, high];
     }
 
     /// Adds a parallelogram, from its bottom left corner and its edges. Its texture repeats so many times each way.
@@ -129,7 +150,7 @@ impl MapBuilder {
         let patch_size = if is_patch { [3, 3] } else { [0, 0] };
         let face = self.record(
             FACES,
-            &[&[material, -1, kind][..], &spans, &[page], &[0; 16], &patch_size].concat(),
+            &[&[material, self.counts[FOGS] - 1, kind][..], &spans, &[page], &[0; 16], &patch_size].concat(),
             &[],
         );
         for (faces, sign) in self.cluster_faces.iter_mut().zip([1.0, -1.0]) {
@@ -162,7 +183,9 @@ impl MapBuilder {
         self.record(NODES, &[plane, !0, !1, 0, 0, 0, 0, 0, 0], &[]);
         for (cluster, faces) in (0..).zip(std::mem::take(&mut self.cluster_faces)) {
             let first = self.counts[LEAF_FACES];
-            self.record(LEAVES, &[cluster, 0, 0, 0, 0, 0, 0, 0, first, faces.len() as i32, 0, 0], &[]);
+            let leaf =
+                [&[cluster, 0], self.bounds.as_flattened(), &[first, faces.len() as i32, 0, 0]].concat();
+            self.record(LEAVES, &leaf, &[]);
             faces.into_iter().for_each(|face| _ = self.record(LEAF_FACES, &[face], &[]));
         }
         self.record(MODELS, &[0, 0, 0, 0, 0, 0, 0, self.counts[FACES], 0, self.counts[BRUSHES]], &[]);

@@ -17,12 +17,14 @@ use crate::Image;
 
 /// Maps store a quarter of the light.
 const GAIN: u32 = 4;
-/// How far a channel of any texel may be from the surface's one hue, out of 255.
-const HUE_TOLERANCE: f32 = 10.0;
+/// How far a channel of the light may be from the map's, out of 255, where that saves passes.
+pub const TOLERANCE: f32 = 10.0;
 const TINTED_SHEET: [u32; 2] = [256, 256];
 /// It is smaller, since all of its texels share 256 colours.
 const COLORED_SHEET: [u32; 2] = [256, 128];
 const MOST_SHEETS: usize = 256;
+
+pub type Page = [[u8; 3]; LIGHTMAP_SIDE * LIGHTMAP_SIDE];
 
 /// Light that would pass white keeps its hue.
 pub fn brighten(stored: [u8; 3]) -> [u8; 3] {
@@ -36,9 +38,11 @@ pub fn brighten(stored: [u8; 3]) -> [u8; 3] {
 pub enum Light {
     /// It has no light map.
     Vertex,
+    /// All of it is in its corners' tints.
+    Corners,
     /// On this sheet.
     Colored(usize),
-    /// Its brightness is on this sheet, and its one hue is apart.
+    /// Its brightness is on this sheet, and its one hue is in its corners' tints.
     Tinted(usize),
 }
 
@@ -58,7 +62,7 @@ struct OpenSheet {
 }
 
 pub struct Lightmaps<'a> {
-    pages: &'a [[[u8; 3]; LIGHTMAP_SIDE * LIGHTMAP_SIDE]],
+    pages: &'a [Page],
     pub sheets: Vec<Image>,
     /// For coloured light, and for tinted light.
     open: [Option<OpenSheet>; 2],
@@ -76,8 +80,8 @@ impl<'a> Lightmaps<'a> {
         }
     }
 
-    /// Copies the light of `shape` from `page` to a sheet, and moves its coordinates there. Returns its tint too.
-    pub fn add(&mut self, shape: &mut Shape, page: usize, may_tint: bool) -> Result<(Light, Vec3)> {
+    /// Copies the light of `shape` from `page` to a sheet, and moves its coordinates there.
+    pub fn add(&mut self, shape: &mut Shape, page: usize, may_tint: bool) -> Result<Light> {
         let cutting = Cutting::under(shape, page);
         let texels = self.texels(cutting);
         let hue = single_hue(&texels).filter(|_| may_tint);
@@ -93,8 +97,9 @@ impl<'a> Lightmaps<'a> {
             // Filtering must not reach a neighbour's texels.
             let within = (corner.lightmap * LIGHTMAP_SIDE as f32 - from).clamp(Vec2::splat(0.5), size - 0.5);
             corner.lightmap = (to + within) / sheet_size;
+            corner.tint = hue.unwrap_or(Vec3::ONE);
         }
-        Ok(hue.map_or((Light::Colored(sheet), Vec3::ONE), |hue| (Light::Tinted(sheet), hue)))
+        Ok(if hue.is_some() { Light::Tinted(sheet) } else { Light::Colored(sheet) })
     }
 
     fn texels(&self, Cutting { page, corner: [left, top], size: [width, height] }: Cutting) -> Vec<[u8; 3]> {
@@ -150,5 +155,5 @@ fn single_hue(texels: &[[u8; 3]]) -> Option<Vec3> {
     let mut texels = texels.iter().map(|texel| Vec3::from(texel.map(f32::from)));
     let sum: Vec3 = texels.clone().map(|texel| texel * texel.max_element()).sum();
     let hue = if sum == Vec3::ZERO { Vec3::ONE } else { sum / sum.max_element() };
-    texels.all(|texel| texel.abs_diff_eq(hue * texel.max_element(), HUE_TOLERANCE)).then_some(hue)
+    texels.all(|texel| texel.abs_diff_eq(hue * texel.max_element(), TOLERANCE)).then_some(hue)
 }

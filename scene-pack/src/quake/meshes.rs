@@ -32,13 +32,12 @@ pub struct Meshes {
 pub struct Part {
     shape: Shape,
     strips: Vec<u16>,
-    tint: Vec3,
 }
 
 impl Part {
-    pub fn new(mut shape: Shape, tint: Vec3) -> Self {
+    pub fn new(mut shape: Shape) -> Self {
         shape.triangles.retain(|[a, b, c]| a != b && b != c && c != a);
-        Self { strips: strips::join(&shape.triangles), shape, tint }
+        Self { strips: strips::join(&shape.triangles), shape }
     }
 }
 
@@ -52,10 +51,7 @@ impl Meshes {
             if layers.is_empty() {
                 return Ok(false);
             }
-            let parts = group
-                .members
-                .iter()
-                .map(|member| Part::new(adapt(&member.surface.shape, shader), member.tint));
+            let parts = group.surfaces.iter().map(|surface| Part::new(adapt(&surface.shape, shader)));
             let parts = Vec::from_iter(parts);
             layers.iter().for_each(|layer| self.add_mesh(&parts, layer, passes));
             self.triangles += self.meshes[first as usize].triangles;
@@ -73,10 +69,10 @@ impl Meshes {
     pub fn add_mesh(&mut self, parts: &[Part], layer: &Layer, passes: &mut Passes) {
         let flags = layer.pass.flags;
         let has_mipmaps = layer.stage.picture != Picture::Lightmap
-            && !flags.intersects(PassFlags::SKY | PassFlags::REFLECTS);
+            && !flags.intersects(PassFlags::SKY | PassFlags::REFLECTS | PassFlags::FOG);
         let mut vertices = Vec::new();
         let mut indices = Vec::new();
-        for Part { shape, strips, tint } in parts {
+        for Part { shape, strips } in parts {
             let coordinates = coordinates(shape, layer);
             for &frame in layer.frames.iter().filter(|_| has_mipmaps) {
                 let density = passes.textures.density(frame);
@@ -93,7 +89,7 @@ impl Meshes {
             vertices.extend(shape.corners.iter().zip(coordinates).map(|(corner, texture)| Vertex {
                 position: corner.position.into(),
                 texture: texture.into(),
-                color: passes::bytes(color(corner, layer, *tint)),
+                color: passes::bytes(color(corner, layer)),
             }));
         }
         indices.pop();
@@ -159,7 +155,7 @@ fn coordinates(shape: &Shape, layer: &Layer) -> Vec<Vec2> {
     all
 }
 
-fn color(corner: &Corner, Layer { stage, takes_tint, .. }: &Layer, tint: Vec3) -> Vec4 {
+fn color(corner: &Corner, Layer { stage, takes_tint, .. }: &Layer) -> Vec4 {
     let from = |source| match source {
         Source::Vertex => corner.color,
         Source::InverseVertex => 1.0 - corner.color,
@@ -167,6 +163,6 @@ fn color(corner: &Corner, Layer { stage, takes_tint, .. }: &Layer, tint: Vec3) -
     };
     let alpha =
         stage.alpha.unwrap_or(if stage.color == Source::Vertex { Source::Vertex } else { Source::Constant });
-    let tint = if *takes_tint { tint } else { Vec3::ONE };
+    let tint = if *takes_tint { corner.tint } else { Vec3::ONE };
     from(stage.color).with_w(from(alpha).w) * stage.constant * tint.extend(1.0)
 }

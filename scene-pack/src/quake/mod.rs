@@ -1,16 +1,20 @@
 //! From a Quake 3 map and its assets to a packed level.
 //!
 //! `bsp` reads the map, and `entities` says where its models are. Their faces become `surfaces`, with each `patch`
-//! tessellated, and are gathered into `groups` by material and `lightmaps`. A material's `script` gives a `shader`, whose `stages` become `passes`
-//! with their `textures`. `meshes` holds each group once for each pass, and the `sky`. `visibility` and `collision`
-//! make the rest.
+//! tessellated. Their light goes to `lightmaps`, or becomes `corner_light`, and they are gathered into `groups` by
+//! material, light and `facing`. A material's `script` gives a `shader`, whose `stages` become `passes` with their
+//! `textures`, and `fog` adds one more. `meshes` holds each group once for each pass, and the `sky`. `visibility` and
+//! `collision` make the rest.
 
 mod assets;
 mod billboards;
 mod bsp;
 mod builder;
 mod collision;
+mod corner_light;
 mod entities;
+mod facing;
+mod fog;
 mod groups;
 mod lightmaps;
 mod meshes;
@@ -63,13 +67,14 @@ pub fn pack(bsp: &[u8], assets: &mut Assets, texture_size: u32, notes: &mut Note
     );
     let map = Map::read(bsp)?;
     let entities = entities::read(&map, notes).context("its entities")?;
-    let mut surfaces = surfaces::of(&map, &entities.models, notes)?;
+    let surfaces = surfaces::of(&map, &entities.models, notes)?;
     let (volumes, sides) = collision::solids(&map, &entities.models, &surfaces)?;
 
     let scripts = Scripts::read(assets, notes);
     let mut lightmaps = Lightmaps::new(&map);
-    let groups = groups::gather(&map, &mut surfaces, &scripts, &mut lightmaps, notes)?;
-    let mut passes = Passes::new(Textures::new(assets, &lightmaps.sheets, texture_size));
+    let groups = groups::gather(&map, surfaces, &scripts, &mut lightmaps, notes)?;
+    let fogs = fog::stages(&map, &scripts, notes)?;
+    let mut passes = Passes::new(Textures::new(assets, &lightmaps.sheets, texture_size), fogs);
     let mut meshes = Meshes::default();
     let mut drawn = Vec::new();
     for group in &groups {

@@ -68,13 +68,17 @@ pub struct Passes<'a> {
     pub effects: Shared<Effect>,
     /// By the order and the record's bytes, which start with its frames. So passes of one texture are neighbours.
     numbers: BTreeMap<(Order, Vec<u8>), u32>,
-    layers: BTreeMap<(u32, Light), Rc<[Layer]>>,
+    /// By material, light and fog.
+    layers: BTreeMap<(u32, Light, Option<usize>), Rc<[Layer]>>,
+    /// By the numbers of the map's fogs.
+    fogs: Vec<Option<Stage>>,
 }
 
 impl<'a> Passes<'a> {
-    pub fn new(textures: Textures<'a>) -> Self {
+    pub fn new(textures: Textures<'a>, fogs: Vec<Option<Stage>>) -> Self {
         Self {
             textures,
+            fogs,
             frames: Shared::new(),
             effects: Shared::new(),
             numbers: BTreeMap::new(),
@@ -83,8 +87,8 @@ impl<'a> Passes<'a> {
     }
 
     pub fn layers_of(&mut self, group: &Group, notes: &mut Notes) -> Result<Rc<[Layer]>> {
-        let Group { material, light, ref shader, .. } = *group;
-        if let Some(layers) = self.layers.get(&(material, light)) {
+        let Group { material, light, fog, ref shader, .. } = *group;
+        if let Some(layers) = self.layers.get(&(material, light, fog)) {
             return Ok(layers.clone());
         }
         let stages = stages::arrange(shader, light != Light::Vertex, notes);
@@ -96,12 +100,19 @@ impl<'a> Passes<'a> {
         for (index, stage) in stages.into_iter().enumerate() {
             let order = Order { sort, material: (!is_solid).then_some(material), stage: index };
             let light = match light {
+                Light::Corners if stage.picture == Picture::Lightmap => continue,
                 Light::Tinted(sheet) if index != 1 => Light::Colored(sheet),
                 light => light,
             };
             layers.extend(self.layer(shader, stage, light, order, can_be_tinted && index == 0, notes)?);
         }
-        Ok(self.layers.entry((material, light)).or_insert(layers.into()).clone())
+        if let Some(stage) = fog.and_then(|fog| self.fogs[fog].clone()) {
+            // It follows the decals, and covers them with their walls. A fog's own sides cover more still.
+            let sort = if shader.fog.is_some() { sort::FOG } else { sort::DECAL };
+            let order = Order { sort, material: Some(u32::MAX), stage: 0 };
+            layers.extend(self.layer(shader, stage, light, order, false, notes)?);
+        }
+        Ok(self.layers.entry((material, light, fog)).or_insert(layers.into()).clone())
     }
 
     /// `None` if the stage is blended and has no image.
@@ -119,6 +130,7 @@ impl<'a> Passes<'a> {
             (Picture::Lightmap, Light::Colored(sheet) | Light::Tinted(sheet)) => {
                 origins.push(Origin::Lightmap(sheet))
             }
+            (Picture::Fog, _) => origins.push(Origin::Fog),
             (Picture::Images(names), _) => {
                 for name in names {
                     origins.extend(self.textures.load(name, notes)?);
@@ -219,6 +231,7 @@ fn flags(shader: &Shader, stage: &Stage, takes_tint: bool) -> PassFlags {
     flags.set(PassFlags::WRITES_DEPTH, (stage.blend == OPAQUE || stage.writes_depth) && !is_sky);
     flags.set(PassFlags::VERTEX_COLORS, has_vertex_colors && !stages::has_wave(stage));
     flags.set(PassFlags::REFLECTS, stage.coordinates == Coordinates::Reflection);
+    flags.set(PassFlags::FOG, stage.picture == Picture::Fog);
     flags.set(PassFlags::INVERTS_CUTOFF, stage.alpha_test == Some(AlphaTest::BelowHalf));
     flags
 }

@@ -60,5 +60,6 @@ fn between(from: &Corner, to: &Corner, share: f32) -> Corner {
         texture: from.texture.lerp(to.texture, share),
         lightmap: from.lightmap.lerp(to.lightmap, share),
         color: from.color.lerp(to.color, share),
+        tint: from.tint.lerp(to.tint, share),
     }
 }

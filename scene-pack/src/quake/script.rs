@@ -46,7 +46,7 @@ impl Scripts {
                 let bytes = bytes.unwrap_or_default();
                 total_bytes += bytes.len();
                 ensure!(total_bytes <= MOST_BYTES, "the scripts come to more than {} MB", MOST_BYTES >> 20);
-                parse(&file, &String::from_utf8_lossy(&bytes), &mut definitions)
+                parse(&file, &decode(&bytes)?, &mut definitions)
             });
             if let Err(error) = parsed {
                 notes.insert(format!("{file}: {error:#}; the rest of that script is left out"));
@@ -59,6 +59,16 @@ impl Scripts {
     pub fn get(&self, name: &str) -> Option<&Definition> {
         self.0.get(&without_extension(name))
     }
+}
+
+/// The text, as any editor may have saved it, with plain line ends.
+fn decode(bytes: &[u8]) -> Result<String> {
+    ensure!(
+        !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]),
+        "line 1: it is UTF-16, and must be saved as UTF-8"
+    );
+    let text = String::from_utf8_lossy(bytes);
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn parse(file: &str, text: &str, definitions: &mut BTreeMap<String, Definition>) -> Result<()> {

@@ -20,6 +20,7 @@ pub mod sort {
     pub const OPAQUE: u32 = 3;
     pub const DECAL: u32 = 4;
     pub const SEE_THROUGH: u32 = 5;
+    pub const FOG: u32 = 7;
     pub const BLENDED: u32 = 9;
     pub const NAMED: [(&str, u32); 9] = [
         ("portal", 1),
@@ -44,6 +45,7 @@ pub struct Shader {
     pub is_decal: bool,
     pub deformations: Vec<Effect>,
     pub sky: Option<Sky>,
+    pub fog: Option<Fog>,
     /// No script defines it, so it is an image with the map's light.
     pub is_implicit: bool,
 }
@@ -62,10 +64,19 @@ pub struct Sky {
     pub cloud_height: f32,
 }
 
+#[derive(Clone, Copy)]
+pub struct Fog {
+    pub color: Vec3,
+    /// Nothing shows through so much of it.
+    pub opaque_distance: f32,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Picture {
     White,
     Lightmap,
+    /// The table that gives any fog its thickness.
+    Fog,
     /// One, or the frames of an animation.
     Images(Vec<String>),
 }
@@ -253,6 +264,11 @@ impl Shader {
             }
             ["deformvertexes", ref rest @ ..] if self.deformations.len() < MOST_EFFECTS => {
                 self.deformations.push(deformation(rest)?)
+            }
+            ["fogparms", ref rest @ ..] => {
+                let [red, green, blue, distance] = numbers(rest)?;
+                self.fog =
+                    Some(Fog { color: Vec3::new(red, green, blue), opaque_distance: distance.max(1.0) });
             }
             ["skyparms", far_box, ref rest @ ..] => {
                 let height = rest.first().map(|height| number(height)).filter(|&height| height > 0.0);

@@ -1,7 +1,7 @@
 //! The sky: a box of six images, and layers of cloud, on a cube round the eye.
 
 use anyhow::Result;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 
 use super::bsp::to_scene;
 use super::groups::Group;
@@ -22,8 +22,11 @@ const SIDES: [(&str, [Vec3; 3]); 6] = [
     ("up", [Vec3::Z, Vec3::NEG_Y, Vec3::NEG_X]),
     ("dn", [Vec3::NEG_Z, Vec3::NEG_Y, Vec3::X]),
 ];
-/// Squares along a side. Small ones follow the clouds' curve, and seldom need clipping.
+/// Squares along a side. Small ones follow the clouds' curve.
 const SQUARES: usize = 8;
+/// Along the edge of a tile, which is a mesh of its own. One that is in view is then too small to leave the guard band,
+/// so VU1 need not clip the sky.
+const SQUARES_A_TILE: usize = 2;
 /// Clouds are a shell round a planet of this radius.
 const PLANET_RADIUS: f32 = 4096.0;
 
@@ -43,33 +46,39 @@ pub fn add(groups: &[Group], meshes: &mut Meshes, passes: &mut Passes, notes: &m
         for (ending, axes) in SIDES {
             let stage =
                 Stage { is_clamped: true, ..Stage::of(Picture::Images(vec![format!("{far_box}_{ending}")])) };
-            layers.push((stage, vec![side(axes, |_, place| Vec2::new(place.x, 1.0 - place.y))]));
+            layers.push((stage, side(axes, |_, place| Vec2::new(place.x, 1.0 - place.y))));
         }
     }
     for stage in stages::arrange(shader, false, notes) {
         let clouds = SIDES.map(|(_, axes)| side(axes, |direction, _| on_clouds(direction, sky.cloud_height)));
-        layers.push((stage, clouds.into()));
+        layers.push((stage, clouds.into_iter().flatten().collect()));
     }
     for (index, (stage, parts)) in layers.into_iter().enumerate() {
         // Before all else.
         let order = Order { sort: 0, material: None, stage: index };
         if let Some(layer) = passes.layer(shader, stage, Light::Vertex, order, false, notes)? {
-            meshes.add_mesh(&parts, &layer, passes);
+            parts.chunks(1).for_each(|tile| meshes.add_mesh(tile, &layer, passes));
         }
     }
     Ok(())
 }
 
-/// `texture` is given a direction on the map's axes, and the place on the side, from 0 to 1 each way.
-fn side([centre, right, up]: [Vec3; 3], texture: impl Fn(Vec3, Vec2) -> Vec2) -> Part {
-    let columns = SQUARES + 1;
-    let corner = |index: usize| {
-        let place = Vec2::new((index % columns) as f32, (index / columns) as f32) / SQUARES as f32;
+/// Its tiles. `texture` is given a direction on the map's axes, and the place on the side, from 0 to 1 each way.
+fn side([centre, right, up]: [Vec3; 3], texture: impl Fn(Vec3, Vec2) -> Vec2) -> Vec<Part> {
+    const COLUMNS: usize = SQUARES_A_TILE + 1;
+    let corner = |column: usize, row: usize| {
+        let place = Vec2::new(column as f32, row as f32) / SQUARES as f32;
         let direction = centre + right * (2.0 * place.x - 1.0) + up * (2.0 * place.y - 1.0);
         let position = to_scene(direction.into());
-        Corner { position, texture: texture(direction, place), color: Vec4::ONE, ..Corner::default() }
+        Corner { position, texture: texture(direction, place), ..Corner::default() }
     };
-    Part::new(Shape::grid((0..columns * columns).map(corner).collect(), columns), Vec3::ONE)
+    let tile = |left: usize, bottom: usize| {
+        let corners =
+            (0..COLUMNS * COLUMNS).map(|index| corner(left + index % COLUMNS, bottom + index / COLUMNS));
+        Part::new(Shape::grid(corners.collect(), COLUMNS))
+    };
+    let starts = || (0..SQUARES).step_by(SQUARES_A_TILE);
+    starts().flat_map(|bottom| starts().map(move |left| tile(left, bottom))).collect()
 }
 
 /// The texture coordinates where a line of sight from the planet's top meets the clouds. They are the angles there

@@ -13,7 +13,7 @@ const MOST_TRIANGLES: usize = 250_000;
 /// What 16-bit indices reach.
 pub const MOST_CORNERS: usize = RESTART as usize;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Corner {
     pub position: Vec3,
     pub normal: Vec3,
@@ -21,6 +21,21 @@ pub struct Corner {
     pub lightmap: Vec2,
     /// The light that falls on it, from 0 to 1, and an alpha.
     pub color: Vec4,
+    /// What it holds of its light map's light: none, which is white, or the hue, or all.
+    pub tint: Vec3,
+}
+
+impl Default for Corner {
+    fn default() -> Self {
+        Self {
+            position: Vec3::ZERO,
+            normal: Vec3::ZERO,
+            texture: Vec2::ZERO,
+            lightmap: Vec2::ZERO,
+            color: Vec4::ONE,
+            tint: Vec3::ONE,
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -30,12 +45,15 @@ pub struct Shape {
     pub triangles: Vec<[u16; 3]>,
 }
 
+#[derive(Clone)]
 pub struct Surface {
     /// Its number among the map's faces, if it is the world's, whose leaves list it.
     pub world_face: Option<u32>,
     /// One that the map has.
     pub material: u32,
     pub lightmap: Option<usize>,
+    /// One that the map has.
+    pub fog: Option<usize>,
     /// Whether players collide with its triangles. Only patches are so, since they have no brushes.
     pub is_solid: bool,
     pub shape: Shape,
@@ -56,8 +74,28 @@ impl Shape {
         }
     }
 
+    /// Those of its triangles, with only the corners that they use, in the same order.
+    pub fn with_only(&self, triangles: &[[u16; 3]]) -> Self {
+        let mut used = triangles.as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let renumber = |index: u16| used.partition_point(|&other| other < index) as u16;
+        Self {
+            corners: used.iter().map(|&index| self.corners[usize::from(index)]).collect(),
+            triangles: triangles.iter().map(|triangle| triangle.map(renumber)).collect(),
+        }
+    }
+
     pub fn positions(&self, triangle: [u16; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.corners[usize::from(index)].position)
+    }
+}
+
+impl Surface {
+    /// A part of it. `None` if `shape` is empty.
+    pub fn with_shape(&self, shape: Shape) -> Option<Self> {
+        let bounds = Bounds::round(shape.corners.iter().map(|corner| corner.position));
+        (!shape.triangles.is_empty()).then_some(Self { shape, bounds, ..*self })
     }
 }
 
@@ -78,6 +116,7 @@ pub fn of(map: &Map, models: &[PlacedModel], notes: &mut Notes) -> Result<Vec<Su
                     lightmap: usize::try_from(face.lightmap)
                         .ok()
                         .filter(|&page| page < map.lightmaps.records.len()),
+                    fog: usize::try_from(face.fog).ok().filter(|&fog| fog < map.fogs.records.len()),
                     is_solid: face.kind == Face::PATCH && placed.is_solid && material.stops_players(),
                     bounds: Bounds::round(shape.corners.iter().map(|corner| corner.position)),
                     shape,
@@ -130,5 +169,6 @@ fn corner_of(vertex: &bsp::Vertex, origin: Vec3) -> Corner {
         texture: tidy(vertex.texture),
         lightmap: tidy(vertex.lightmap),
         color: Vec4::from([red, green, blue, alpha].map(f32::from)) / 255.0,
+        tint: Vec3::ONE,
     }
 }

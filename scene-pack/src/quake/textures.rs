@@ -1,5 +1,6 @@
 //! Finds a level's images, and makes a texture of 256 colours for each way in which one is used.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
@@ -7,6 +8,7 @@ use scene_format::Mipmaps;
 use scene_format::level::Texture;
 
 use super::assets::{Assets, normalize};
+use super::fog;
 use super::script::without_extension;
 use crate::import::{image, tga};
 use crate::texels::{self, Density};
@@ -22,6 +24,7 @@ const IMAGE_TYPES: [&str; 4] = ["tga", "jpg", "jpeg", "png"];
 pub enum Origin {
     File(String),
     Lightmap(usize),
+    Fog,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +48,7 @@ pub struct Request {
 pub struct Textures<'a> {
     assets: &'a mut Assets,
     lightmaps: &'a [Image],
+    fog: LazyCell<Image>,
     largest_side: u32,
     /// By name, each no larger than a texture. `None` if it could not be had.
     images: BTreeMap<String, Option<Image>>,
@@ -54,7 +58,14 @@ pub struct Textures<'a> {
 
 impl<'a> Textures<'a> {
     pub fn new(assets: &'a mut Assets, lightmaps: &'a [Image], largest_side: u32) -> Self {
-        Self { assets, lightmaps, largest_side, images: BTreeMap::new(), requests: Vec::new() }
+        Self {
+            assets,
+            lightmaps,
+            fog: LazyCell::new(fog::table),
+            largest_side,
+            images: BTreeMap::new(),
+            requests: Vec::new(),
+        }
     }
 
     /// Reads an image, unless that has been tried. `None` if it is missing or damaged.
@@ -90,6 +101,7 @@ impl<'a> Textures<'a> {
                 self.images[name].as_ref().expect("only an image that loaded has an origin")
             }
             Origin::Lightmap(sheet) => &self.lightmaps[*sheet],
+            Origin::Fog => &self.fog,
         }
     }
 

@@ -57,7 +57,9 @@ pub fn split(text: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-/// As the game reads one: anything but a modest number is 0.
+/// As the game reads one: what follows its digits is ignored, as in `0.5f`, and anything but a modest number is 0.
 pub fn number(text: &str) -> f32 {
-    text.parse().ok().filter(|&value| super::bsp::is_in_range(value)).unwrap_or(0.0)
+    let start = text.split(|letter: char| !letter.is_ascii_digit() && !"+-.".contains(letter)).next();
+    let value = text.parse().ok().or_else(|| start?.parse().ok());
+    value.filter(|&value| super::bsp::is_in_range(value)).unwrap_or(0.0)
 }

@@ -36,7 +36,8 @@ pub struct Compiled {
     /// VIFcodes and vertices. A mesh whose pass moves its vertices has none.
     pub batches: Box<[Qword]>,
     pub pass: u32,
-    pub triangles: u32,
+    /// Among the level's meshes.
+    pub number: u32,
 }
 
 impl Compiled {
@@ -51,16 +52,18 @@ impl Compiled {
     }
 }
 
-pub fn compile(level: &Level) -> Result<Vec<Compiled>> {
+/// The meshes that have these numbers.
+pub fn compile(level: &Level, numbers: &[u32]) -> Result<Vec<Compiled>> {
     let mut strips = Box::try_new(Strips::new(BATCH))?;
-    let mut all = memory::with_capacity(level.meshes.len())?;
-    for mesh in level.meshes {
+    let mut all = memory::with_capacity(numbers.len())?;
+    for &number in numbers {
+        let mesh = &level.meshes[number as usize];
         let pass = &level.passes[mesh.pass as usize];
         let batches = match pass.deformations.count {
             0 => pack_batches(&divide(level, mesh, &mut strips)?, form_of(pass).missing)?,
             _ => Vec::new(),
         };
-        all.push(Compiled { batches: batches.into(), pass: mesh.pass, triangles: mesh.triangles });
+        all.push(Compiled { batches: batches.into(), pass: mesh.pass, number });
     }
     Ok(all)
 }

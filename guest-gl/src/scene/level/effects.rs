@@ -5,9 +5,9 @@ use core::f32::consts::TAU;
 
 use guest_rt::math::sqrt;
 use scene_format::Point;
-use scene_format::level::{Effect, Vertex, Wave};
+use scene_format::level::{Effect, Vertex, Wave, fog};
 
-use crate::math::{Matrix, Vector, add, cross, dot3, floor, scaled, unit};
+use crate::math::{Matrix, Vector, add, cross, dot3, floor, max, scaled, unit, with_w};
 use crate::*;
 
 fn fraction(value: f32) -> f32 {
@@ -80,7 +80,7 @@ impl TextureMap {
             }
             Effect::STRETCH => {
                 let stretch = height(wave, seconds);
-                let scale = 1.0 / crate::math::max(stretch.abs(), LEAST_STRETCH).copysign(stretch);
+                let scale = 1.0 / max(stretch.abs(), LEAST_STRETCH).copysign(stretch);
                 Self::about_middle([scale, 0.0], [0.0, scale])
             }
             Effect::SWIRL => {
@@ -104,6 +104,24 @@ impl TextureMap {
 
 fn direction([x, y, z]: Point) -> Vector {
     [x, y, z, 0.0]
+}
+
+/// The planes that give a place its s and t in the [table](fog) of a fog. `back` is the eye's.
+pub fn fog_planes(effect: &Effect, eye: Point, back: Vector) -> [Vector; 2] {
+    /// The GS's coordinates end at 2,048 texels. With the eye taken to be this high, they reach 2,000 units down.
+    const LEAST_HEIGHT: f32 = 16.0;
+    const FIRST_CENTRE: f32 = 0.5 / fog::TABLE_SIDE as f32;
+    const STEP: f32 = (1.0 - 2.0 * FIRST_CENTRE) / fog::TABLE_RANGE;
+    // For how far a place is behind a plane, in lengths of `length`.
+    let behind = |normal: Vector, distance: f32, length: f32| {
+        let scale = STEP / length;
+        with_w(scaled(normal, -scale), distance * scale + FIRST_CENTRE)
+    };
+    let [x, y, z, top, opaque_distance, _] = effect.values;
+    let up = direction([x, y, z]);
+    let height = dot3(up, direction(eye)) - top;
+    let down = if height > 0.0 { behind(up, top, max(height, LEAST_HEIGHT)) } else { [0.0, 0.0, 0.0, 1.0] };
+    [behind(back, dot3(back, direction(eye)), opaque_distance), down]
 }
 
 /// Moves `vertices`, which have `normals`. `axes` are the eye's right, up and back.

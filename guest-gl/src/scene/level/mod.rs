@@ -1,7 +1,8 @@
-//! Draws a level. Each group that is visible and in view puts its meshes in the queues of their passes. Then each
-//! pass sets the GS up once, and sends its whole queue.
+//! Draws a level. The meshes of each group that is visible and in view are chosen. Then each pass sets the GS up once,
+//! and sends all of its own.
 
 mod batches;
+mod choice;
 mod effects;
 mod painter;
 
@@ -12,6 +13,7 @@ use scene_format::level::{Group, Level, PassFlags};
 use scene_format::{Common, Point};
 
 use self::batches::Compiled;
+use self::choice::Choice;
 use self::painter::{Painter, Queue};
 use super::file::LoadError;
 use super::mipmaps::{self, Magnification};
@@ -26,18 +28,23 @@ pub struct LoadedLevel {
     textures: Vec<GLuint>,
     /// What the textures' biases were last set for.
     magnification: Option<Magnification>,
-    /// DMA reads them, so `drop` waits for it.
+    /// In the order of drawing. DMA reads them, so `drop` waits for it.
     meshes: Vec<Compiled>,
     sky_meshes: Vec<u32>,
-    /// One for each pass.
-    queues: Vec<Queue>,
+    /// For each group, since the meshes' own records would fill the data cache.
+    triangles: Vec<u32>,
+    choice: Choice,
+    /// Kept only for its memory.
+    queue: Queue,
     pub seconds: f32,
 }
 
 impl LoadedLevel {
     /// It must be dropped before the block that `level` is in.
     pub fn new(level: &Level) -> Result<Self, LoadError> {
-        let meshes = batches::compile(level).or(Err(LoadError::OUT_OF_MEMORY))?;
+        let order = choice::drawing_order(level).or(Err(LoadError::OUT_OF_MEMORY))?;
+        let meshes = batches::compile(level, &order).or(Err(LoadError::OUT_OF_MEMORY))?;
+        let choice = Choice::new(&order).or(Err(LoadError::OUT_OF_MEMORY))?;
         let mut textures = vec![0; level.textures.len()];
         glGenTextures(textures.len() as GLsizei, &mut textures);
         glPushAttrib(GL_TEXTURE_BIT);
@@ -56,28 +63,40 @@ impl LoadedLevel {
         let is_sky = |&mesh: &u32| {
             level.passes[level.meshes[mesh as usize].pass as usize].flags.contains(PassFlags::SKY)
         };
+        let triangles_of = |group: &Group| {
+            group.meshes.of(level.meshes).and_then(<[_]>::first).map_or(0, |mesh| mesh.triangles)
+        };
         Ok(Self {
             textures,
             magnification: None,
             meshes,
             sky_meshes: (0..level.meshes.len() as u32).filter(is_sky).collect(),
-            queues: vec![Queue::default(); level.passes.len()],
+            triangles: level.groups.iter().map(triangles_of).collect(),
+            choice,
+            queue: Queue::default(),
             seconds: 0.0,
         })
     }
 
     pub fn draw(&mut self, common: &Common, level: &Level, limits: Limits) -> Drawn {
         let view = current(GL_MODELVIEW_MATRIX);
-        let triangles = self.queue(level, state::eye(common, &view), &Frustum::new(&view, limits.depth));
+        let eye = state::eye(common, &view);
+        let triangles = self.choose(level, eye, &Frustum::new(&view, limits.depth));
         state::save();
         self.bias_textures(level, Magnification::of(&view));
-        let mut painter = Painter::new(level, &self.textures, self.seconds, view);
-        for (pass, queue) in level.passes.iter().zip(&mut self.queues) {
-            if !queue.tags.is_empty() || !queue.deformed.is_empty() {
-                painter.paint(pass, queue);
-                queue.tags.clear();
-                queue.deformed.clear();
+        let mut painter = Painter::new(level, &self.textures, self.seconds, view, eye);
+        let mut chosen = self.choice.take().map(|place| &self.meshes[place]).peekable();
+        while let Some(pass) = chosen.peek().map(|mesh| mesh.pass) {
+            self.queue.tags.clear();
+            self.queue.deformed.clear();
+            while let Some(mesh) = chosen.next_if(|mesh| mesh.pass == pass) {
+                if mesh.batches.is_empty() {
+                    self.queue.deformed.push(mesh.number);
+                } else {
+                    mesh.refer(&mut self.queue.tags);
+                }
             }
+            painter.paint(&level.passes[pass as usize], &self.queue);
         }
         let uploads = painter.uploads;
         drop(painter);
@@ -85,14 +104,11 @@ impl LoadedLevel {
         Drawn { triangles, uploads, untextured: 0 }
     }
 
-    /// Fills the queues, and says how many triangles their groups have.
-    fn queue(&mut self, level: &Level, eye: Point, frustum: &Frustum) -> u32 {
+    /// Chooses the meshes to draw, and says how many triangles their groups have.
+    #[inline(never)]
+    fn choose(&mut self, level: &Level, eye: Point, frustum: &Frustum) -> u32 {
         let seen = level.groups_seen_from(eye);
-        let mut add = |number: u32| {
-            let mesh = &self.meshes[number as usize];
-            let queue = &mut self.queues[mesh.pass as usize];
-            if mesh.batches.is_empty() { queue.deformed.push(number) } else { mesh.refer(&mut queue.tags) }
-        };
+        let mut add = |mesh: u32| self.choice.add(mesh);
         let mut shows_sky = false;
         let mut triangles = 0u32;
         for (index, group) in level.groups.iter().enumerate() {
@@ -104,7 +120,7 @@ impl LoadedLevel {
                 shows_sky = true;
                 continue;
             }
-            triangles = triangles.wrapping_add(self.meshes[meshes.first as usize].triangles);
+            triangles = triangles.wrapping_add(self.triangles[index]);
             (meshes.first..meshes.first + meshes.count).for_each(&mut add);
         }
         if shows_sky {

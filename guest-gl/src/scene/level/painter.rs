@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::mem::offset_of;
 
-use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
 use scene_format::level::{Factor, Level, Mesh, Pass, PassFlags, Vertex};
+use scene_format::{Point, RESTART};
 
 use super::batches::{self, fractions};
 use super::effects::{self, TextureMap};
@@ -26,7 +26,7 @@ const FACTORS: [GLenum; 8] = [
 ];
 
 /// What a frame draws in one pass.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Queue {
     /// DMA tags that refer to meshes' batches.
     pub tags: Vec<Qword>,
@@ -34,28 +34,56 @@ pub struct Queue {
     pub deformed: Vec<u32>,
 }
 
+/// A copy of several meshes as one, for a pass that moves their vertices. A level may have hundreds of flames in
+/// view, and a drawing costs more than a flame's vertices do.
+#[derive(Default)]
+struct Joined {
+    vertices: Vec<Vertex>,
+    normals: Vec<Point>,
+    indices: Vec<u16>,
+}
+
+impl Joined {
+    /// Few enough to stay in the data cache while they are moved and sent.
+    const MOST_VERTICES: usize = 144;
+
+    fn add(&mut self, level: &Level, mesh: &Mesh) {
+        let first = self.vertices.len() as u16;
+        let indices = mesh.indices.of(level.indices).unwrap_or_default();
+        self.indices
+            .extend(indices.iter().map(|&index| if index == RESTART { index } else { first + index }));
+        self.indices.push(RESTART);
+        self.vertices.extend_from_slice(mesh.vertices.of(level.vertices).unwrap_or_default());
+        self.normals.extend_from_slice(mesh.normals.of(level.normals).unwrap_or_default());
+    }
+
+    fn clear(&mut self) {
+        self.vertices.clear();
+        self.normals.clear();
+        self.indices.clear();
+    }
+}
+
 pub struct Painter<'a> {
     level: &'a Level<'a>,
     textures: &'a [GLuint],
     seconds: f32,
     view: Matrix,
+    eye: Point,
     /// The pass before, whose state is still set.
     last: Option<&'a Pass>,
     last_mode: GLenum,
     has_texture_matrix: bool,
-    deformed: Vec<Vertex>,
+    joined: Joined,
     pub uploads: u32,
 }
 
 impl<'a> Painter<'a> {
     /// GL's state has been saved.
-    pub fn new(level: &'a Level<'a>, textures: &'a [GLuint], seconds: f32, view: Matrix) -> Self {
+    pub fn new(level: &'a Level<'a>, textures: &'a [GLuint], seconds: f32, view: Matrix, eye: Point) -> Self {
         // Fog would be added again by each pass.
         [GL_LIGHTING, GL_FOG, GL_COLOR_MATERIAL].into_iter().for_each(glDisable);
         [GL_ARRAY_BUFFER, GL_ELEMENT_ARRAY_BUFFER].into_iter().for_each(|target| glBindBuffer(target, 0));
-        [GL_S, GL_T]
-            .into_iter()
-            .for_each(|axis| glTexGeni(axis, GL_TEXTURE_GEN_MODE, GL_SPHERE_MAP as GLint));
         glDepthFunc(GL_LEQUAL);
         glTexScalePS2(1.0, 1.0);
         with_texture_matrix(|| {
@@ -67,10 +95,11 @@ impl<'a> Painter<'a> {
             textures,
             seconds,
             view,
+            eye,
             last: None,
             last_mode: GL_NONE,
             has_texture_matrix: false,
-            deformed: Vec::new(),
+            joined: Joined::default(),
             uploads: 0,
         }
     }
@@ -84,9 +113,13 @@ impl<'a> Painter<'a> {
             return batches::draw(pass, &queue.tags);
         }
         let axes = [0, 1, 2].map(|axis| unit(self.view.row(axis)));
-        for &mesh in &queue.deformed {
-            self.draw_deformed(pass, &self.level.meshes[mesh as usize], &axes);
+        for mesh in queue.deformed.iter().map(|&number| &self.level.meshes[number as usize]) {
+            if self.joined.vertices.len() + mesh.vertices.count as usize > Joined::MOST_VERTICES {
+                self.draw_joined(pass, &axes);
+            }
+            self.joined.add(self.level, mesh);
         }
+        self.draw_joined(pass, &axes);
     }
 
     fn set_switches(&self, pass: &Pass) {
@@ -102,9 +135,13 @@ impl<'a> Painter<'a> {
         if let Some(writes) = change(PassFlags::WRITES_DEPTH) {
             glDepthMask(writes.into());
         }
-        if let Some(reflects) = change(PassFlags::REFLECTS) {
-            for capability in [GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T, GL_NORMALIZE] {
-                switch(capability, reflects);
+        if changed.intersects(PassFlags::REFLECTS | PassFlags::FOG) {
+            let reflects = pass.flags.contains(PassFlags::REFLECTS);
+            let mode = if reflects { GL_SPHERE_MAP } else { GL_OBJECT_LINEAR };
+            switch(GL_NORMALIZE, reflects);
+            for (axis, capability) in [(GL_S, GL_TEXTURE_GEN_S), (GL_T, GL_TEXTURE_GEN_T)] {
+                switch(capability, reflects || pass.flags.contains(PassFlags::FOG));
+                glTexGeni(axis, GL_TEXTURE_GEN_MODE, mode as GLint);
             }
         }
         if self.last.is_none_or(|last| last.blend != pass.blend) {
@@ -166,6 +203,11 @@ impl<'a> Painter<'a> {
             TextureMap::IDENTITY
         };
         let motions = pass.motions.of(self.level.effects).unwrap_or_default();
+        if let Some(fog) = motions.first().filter(|_| pass.flags.contains(PassFlags::FOG)) {
+            let [across, down] = effects::fog_planes(fog, self.eye, unit(self.view.row(2)));
+            glTexGenfv(GL_S, GL_OBJECT_PLANE, &across);
+            glTexGenfv(GL_T, GL_OBJECT_PLANE, &down);
+        }
         let map = motions.iter().fold(given, |map, motion| map.then(motion, self.seconds));
         // An offset keeps VU1's fast path, and a matrix does not.
         let shift = map.as_shift().filter(|_| !pass.flags.contains(PassFlags::REFLECTS));
@@ -177,32 +219,31 @@ impl<'a> Painter<'a> {
         self.has_texture_matrix = shift.is_none();
     }
 
-    /// The EE moves a copy of the vertices, which goes as ordinary arrays.
-    fn draw_deformed(&mut self, pass: &Pass, mesh: &Mesh, axes: &[Vector; 3]) {
+    /// The EE moves the vertices, which go as ordinary arrays.
+    fn draw_joined(&mut self, pass: &Pass, axes: &[Vector; 3]) {
         const STRIDE: GLsizei = size_of::<Vertex>() as GLsizei;
-        let normals = mesh.normals.of(self.level.normals).unwrap_or_default();
-        let indices = mesh.indices.of(self.level.indices).unwrap_or_default();
-        self.deformed.clear();
-        self.deformed.extend_from_slice(mesh.vertices.of(self.level.vertices).unwrap_or_default());
-        for effect in pass.deformations.of(self.level.effects).unwrap_or_default() {
-            effects::deform(effect, self.seconds, axes, &mut self.deformed, normals);
+        let Joined { vertices, normals, indices } = &mut self.joined;
+        if vertices.is_empty() {
+            return;
         }
-        // So that each field's slice has a start, even if the mesh is empty.
-        self.deformed.push(Vertex::zeroed());
-        let bytes: &[u8] = bytemuck::cast_slice(&self.deformed);
+        for effect in pass.deformations.of(self.level.effects).unwrap_or_default() {
+            effects::deform(effect, self.seconds, axes, vertices, normals);
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(vertices);
         // SAFETY: the drawing below copies what it reads, and the pointers are set again before any other.
         unsafe {
             glVertexPointer(3, GL_FLOAT, STRIDE, &bytes[offset_of!(Vertex, position)..]);
             glTexCoordPointer(2, GL_FLOAT, STRIDE, &bytes[offset_of!(Vertex, texture)..]);
             glColorPointer(4, GL_UNSIGNED_BYTE, STRIDE, &bytes[offset_of!(Vertex, color)..]);
-            glNormalPointer(GL_FLOAT, 0, normals);
+            glNormalPointer(GL_FLOAT, 0, &normals[..]);
         }
         for (array, flag) in
             [(GL_COLOR_ARRAY, PassFlags::VERTEX_COLORS), (GL_NORMAL_ARRAY, PassFlags::REFLECTS)]
         {
             if pass.flags.contains(flag) { glEnableClientState(array) } else { glDisableClientState(array) }
         }
-        glDrawElements(GL_TRIANGLE_STRIP, indices.len() as GLsizei, GL_UNSIGNED_SHORT, indices);
+        glDrawElements(GL_TRIANGLE_STRIP, indices.len() as GLsizei, GL_UNSIGNED_SHORT, &indices[..]);
+        self.joined.clear();
     }
 }
 
