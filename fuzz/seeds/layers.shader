@@ -18,6 +18,7 @@ a
 }
 b
 {
+    fogParms ( 0.5 0.5 1 ) 256
     skyParms box 256 -
     { clampMap sound
       alphaFunc GE128

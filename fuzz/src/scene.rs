@@ -69,9 +69,17 @@ pub fn small_map(is_lit: bool) -> Vec<u8> {
     map.entity(&[("classname", "func_door"), ("model", "*0")]);
     let [a, b] = ["a", "b"].map(|name| map.material(name, true));
     let light = |position: Vec3, _| position / 64.0;
+    map.bound([-99; 3], [99; 3]);
+    map.fog("b", Vec3::splat(-99.0), Vec3::splat(32.0));
     map.quad(a, [Vec3::ZERO, Vec3::X * 64.0, Vec3::Y * 64.0], Vec2::ONE, is_lit.then_some(&light));
-    let row = |y: f32| [Vec3::new(-64.0, y, 0.0), Vec3::new(0.0, y, 64.0), Vec3::new(64.0, y, 0.0)];
-    map.patch(b, [0.0, 32.0, 64.0].map(row), Vec2::ONE, None);
+    let row = |y: f32| {
+        [
+            Vec3::new(-64.0, y, 0.0),
+            Vec3::new(0.0, y, if y == 32.0 { 64.0 } else { 0.0 }),
+            Vec3::new(64.0, y, 0.0),
+        ]
+    };
+    map.patch(b, [0.0, 32.0, 64.0].map(row), Vec2::ONE, is_lit.then_some(&light));
     map.brush(a, Vec3::splat(-8.0), Vec3::splat(8.0), &[Vec3::ONE.normalize().extend(4.0)]);
     map.finish(false)
 }

@@ -18,7 +18,7 @@ fn changed(mut file: Vec<u8>, changes: &[u8]) -> Vec<u8> {
 
 libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     let assets = &mut Assets::default();
-    let map = small_map(false);
+    let map = small_map(changes.len() % 4 == 1);
     let level = quake::pack(&map, assets, 16, &mut Notes::new()).expect("the map is sound");
     _ = load(&changed(level.file, changes));
     pack_map(&changed(map, changes), assets);
