@@ -38,14 +38,14 @@ pub(crate) fn run_until(socket: &mut impl Socket, now: Cycles) {
 /// Runs one batch, which ends at `limit` or earlier.
 pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
     let batch = socket.datapath().begin_batch(limit);
-    // Every step has its go in every round, so `|` must not be `||`.
-    while run_scratchpad(socket, batch.end)
-        | run_side(socket, VuId::Vu1, batch.end)
-        | run_path3(socket, batch.end)
-        | run_side(socket, VuId::Vu0, batch.end)
-    {
+    // VU1's side goes as far as it can by itself, and starts nothing else.
+    let has_progressed = if socket.datapath().is_busy_beside_vu1() {
+        run_rounds(socket, batch.end)
+    } else {
+        run_side(socket, VuId::Vu1, batch.end)
+    };
+    if has_progressed {
         socket.datapath().clock.progress_at = batch.end;
-        socket.flush_events();
     }
     socket.flush_events();
 
@@ -57,7 +57,22 @@ pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
     }
 }
 
-/// DMAC to VIF to VU, and from VU1 on to the GIF. Like each step, it returns whether it made progress.
+/// Like each of its steps, it returns whether it made progress.
+fn run_rounds(socket: &mut impl Socket, until: Cycles) -> bool {
+    let mut progress = false;
+    // Every step has its go in every round, so `|` must not be `||`.
+    while run_scratchpad(socket, until)
+        | run_side(socket, VuId::Vu1, until)
+        | run_path3(socket, until)
+        | run_side(socket, VuId::Vu0, until)
+    {
+        progress = true;
+        socket.flush_events();
+    }
+    progress
+}
+
+/// DMAC to VIF to VU, and from VU1 on to the GIF.
 fn run_side(socket: &mut impl Socket, unit: VuId, until: Cycles) -> bool {
     let mut progress = false;
     while socket.datapath().side_is_busy(unit) {
@@ -73,10 +88,10 @@ fn run_side(socket: &mut impl Socket, unit: VuId, until: Cycles) -> bool {
             VuId::Vu0 => run_vu0(socket, vu_until).is_some(),
             VuId::Vu1 => run_vu1(socket, vu_until),
         };
-        if !has_decoded && !has_run {
+        progress |= has_decoded || has_run;
+        if !has_decoded && (!has_run || unit == VuId::Vu1 && socket.datapath().awaits_vu1()) {
             break;
         }
-        progress = true;
     }
     progress
 }
@@ -97,6 +112,11 @@ impl Datapath {
     #[inline]
     pub fn has_work_before(&self, time: Cycles) -> bool {
         self.clock.now < time && self.is_busy()
+    }
+
+    /// Whether nothing on VU1's side but the microprogram can go on, until that kicks or ends.
+    fn awaits_vu1(&self) -> bool {
+        self.vif1.wait == Some(Wait::Vu) && self.vu1.is_running() && !self.gif.has_kick()
     }
 
     /// When a batch that begins at `start` ends, unless the EE looks sooner.

@@ -140,9 +140,14 @@ impl Datapath {
     }
 
     /// Whether any chip has work, though it may be stuck.
+    #[inline]
     pub fn is_busy(&self) -> bool {
-        self.side_is_busy(VuId::Vu1)
-            || self.side_is_busy(VuId::Vu0)
+        self.side_is_busy(VuId::Vu1) || self.is_busy_beside_vu1()
+    }
+
+    #[inline]
+    fn is_busy_beside_vu1(&self) -> bool {
+        self.side_is_busy(VuId::Vu0)
             || self.gif.path3_has_data()
             || [Channel::Gif, Channel::FromSpr, Channel::ToSpr]
                 .iter()
@@ -150,6 +155,7 @@ impl Datapath {
     }
 
     /// A *side* is a VU with its VIF and its DMA channel.
+    #[inline]
     fn side_is_busy(&self, unit: VuId) -> bool {
         match unit {
             VuId::Vu0 => self.dmac.is_active(Channel::Vif0) || self.vif0.has_work() || self.vu0.is_running(),

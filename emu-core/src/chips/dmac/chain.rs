@@ -61,6 +61,7 @@ impl ChannelState {
 
 impl Dmac {
     /// What `channel` would move next, if it can by `until`. Reads tags on the way, and ends the transfer.
+    #[inline]
     pub fn next_piece(&mut self, channel: Channel, memory: &Memory, until: Cycles) -> Option<Piece> {
         while self.is_active(channel) && self.channel(channel).at <= until {
             let state = self.channel(channel);
@@ -170,25 +171,26 @@ impl Dmac {
     }
 
     /// As much of the data at MADR as lies together and may move.
+    #[inline]
     pub(super) fn data(&mut self, channel: Channel, memory: &Memory) -> Option<Piece> {
-        let state = self.channel(channel).clone();
-        let mut qwords = state.qwc;
+        let state @ &ChannelState { chcr, madr, qwc, is_last, .. } = self.channel(channel);
+        let obeys_stall = chcr.mode() == Mode::Normal || state.tag().id() == TagId::Refs;
+        let mut qwords = qwc;
         if self.data_is_in_ring(channel) {
-            qwords = qwords.min((self.ring_mask - (state.madr & self.ring_mask)) / 16 + 1);
+            qwords = qwords.min((self.ring_mask - (madr & self.ring_mask)) / 16 + 1);
             if channel != Channel::FromSpr {
-                qwords = qwords.min(self.ring_filled(channel, state.madr)?);
+                qwords = qwords.min(self.ring_filled(channel, madr)?);
             }
         }
-        let obeys_stall = state.chcr.mode() == Mode::Normal || state.tag().id() == TagId::Refs;
         if self.control.stall_drain() == Some(channel) && obeys_stall {
-            qwords = qwords.min(self.stall_address.saturating_sub(state.madr) / 16);
+            qwords = qwords.min(self.stall_address.saturating_sub(madr) / 16);
             if qwords == 0 {
                 self.signal_wait(channel, Status::STALL);
                 return None;
             }
         }
-        let place = self.reach(channel, state.madr, memory)?;
+        let place = self.reach(channel, madr, memory)?;
         let qwords = (qwords as usize).min(memory.room(place) / 16);
-        Some(Piece::Data { place, qwords, ends: state.is_last && qwords == state.qwc as usize })
+        Some(Piece::Data { place, qwords, ends: is_last && qwords == qwc as usize })
     }
 }

@@ -143,12 +143,14 @@ impl Default for KnownCode {
 }
 
 impl KnownCode {
-    const COUNT: usize = 1024;
+    pub const COUNT: usize = 1024;
+    /// An entry holds one more than its line's bits from here up.
+    pub const TAG_SHIFT: u32 = (LINE_BYTES * Self::COUNT as u32).ilog2();
 
     /// The offset of a line's entry, and what that holds while the line is known. It is never 0.
     #[inline(always)]
     pub fn entry_for(line: Place) -> (usize, u32) {
-        (set_of(line.0, Self::COUNT) * size_of::<u32>(), line.0 / LINE_BYTES / Self::COUNT as u32 + 1)
+        (set_of(line.0, Self::COUNT) * size_of::<u32>(), (line.0 >> Self::TAG_SHIFT) + 1)
     }
 
     #[inline(always)]

@@ -194,7 +194,7 @@ fn write_gs(devices: &mut Devices, address: u32, size: usize, value: u128, now: 
     let offset = (address & !15) - Privileged::BASE;
     let value = insert(gs.kept_by_partial_write(offset).into(), value, address, size) as u64;
     gs.write_privileged(offset, value, now);
-    devices.update_gs(now);
+    devices.retime_gs(now);
 }
 
 fn write_dmac(devices: &mut Devices, address: u32, size: usize, value: u128, now: Cycles) {

@@ -82,14 +82,21 @@ impl Devices {
         self.check_interrupts();
     }
 
-    /// Passes on what the GS has signalled by `now`, and follows its video mode.
+    /// Follows the GS's video mode, which may have changed, and updates the rest.
+    pub fn retime_gs(&mut self, now: Cycles) {
+        let timing = self.datapath.gs.video_timing();
+        if timing != self.video.timing {
+            self.video.retime(timing, now);
+        }
+        self.update_gs(now);
+    }
+
+    /// Passes on what the GS has signalled by `now`.
+    #[inline]
     pub fn update_gs(&mut self, now: Cycles) {
         self.datapath.gs.advance(now);
         self.pass_on_gs_interrupt();
         self.scheduler.set(Event::Gs, self.datapath.gs.next_event());
-        if self.datapath.gs.video_timing() != self.video.timing {
-            self.video.retime(self.datapath.gs.video_timing(), now);
-        }
         self.schedule_hblank(now);
         self.check_interrupts();
     }

@@ -28,7 +28,7 @@ impl Socket for KernelSocket<'_> {
     }
 
     fn gs_changed(&mut self, now: Cycles) {
-        self.board.devices.update_gs(now);
+        self.board.devices.retime_gs(now);
     }
 
     fn stop_vu(&mut self, unit: VuId) {

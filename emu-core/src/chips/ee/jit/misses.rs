@@ -1,35 +1,29 @@
 //! The routines that every region calls for an access that misses the fast path.
 //!
-//! With an 8 KB cache that is common, so the usual cases are compiled too. This is to `Ee::delay_of` what any other
-//! translation is to its instruction, and a property test holds the two together. The rest is left to
-//! [`Ee::try_simple_access`].
+//! With an 8 KB cache that is common, so the usual cases are compiled too: uncached RAM, and cached RAM whose address
+//! is its place. This is to `Ee::delay_of` what any other translation is to its instruction, and a property test holds
+//! the two together. The rest is left to [`Ee::try_simple_access`].
 //!
 //! A routine takes an address, moves the clock on, and gives the place. It fails if the access needs the interpreter.
 
 use ps2_hw::dma::Chcr;
 use ps2_hw::ee::cop0::CacheMode;
 
+use super::caches::{CacheSet, Way, count_miss, entry_offset};
 use super::clock::CYCLE_SHIFT;
 use super::context::{self, Context};
 use super::{Instrumentation, counts, hooks};
 use crate::base::jit::ir::IntOp::*;
-use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Test, Type, Value, Width};
+use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
 use crate::base::jit::{Builder, Runtime, field};
 use crate::base::memory::LINE_BYTES;
 use crate::chips::datapath::Datapath;
 use crate::chips::dmac::Dmac;
 use crate::chips::ee::access::{UNCACHED_LOAD, UNCACHED_STORE};
-use crate::chips::ee::cache::{Line, Set};
-use crate::chips::ee::fast_path::{DISPLACED, FastLine, FastPath, NO_LINE};
-use crate::chips::ee::tlb::{KNOWN_SPANS, KnownSpan, PAGE_BYTES, SEGMENT_SHIFT, SPAN_BYTES};
-use crate::chips::ee::{DATA_SETS, Ee, MISS, WRITE_BACK};
-
-/// The offset in a table of entries of type `T`, of the one for `number` modulo `count`. `number` starts at bit `shift`.
-fn entry_offset<T>(b: &mut Builder, number: Value, shift: u32, count: usize) -> Value {
-    const { assert!(size_of::<T>().is_power_of_two()) };
-    let scaled = b.word(RotateRight, number, shift - size_of::<T>().ilog2());
-    b.word(And, scaled, ((count - 1) * size_of::<T>()) as u32)
-}
+use crate::chips::ee::cache::Line;
+use crate::chips::ee::fast_path::{FastLine, FastPath, NO_LINE};
+use crate::chips::ee::tlb::{KNOWN_SPANS, KnownSpan, SEGMENT_SHIFT, SPAN_BYTES};
+use crate::chips::ee::{DATA_SETS, Ee, WRITE_BACK};
 
 /// The offset of the fast path's entry for an address.
 pub(super) fn fast_line(b: &mut Builder, address: Value) -> Value {
@@ -43,10 +37,6 @@ pub(super) fn fast_line_at(entry: Value, field: i32) -> Address {
 /// The tag that a load or a store looks at.
 pub(super) fn fast_tag(entry: Value, is_store: bool) -> Address {
     fast_line_at(entry, if is_store { field!(FastLine, store_tag) } else { field!(FastLine, load_tag) })
-}
-
-fn in_cache(offset: Value, field: i32) -> Address {
-    Address::indexed(Base::State, offset, field!(Ee, caches.data) + field)
 }
 
 #[derive(Clone, Copy)]
@@ -116,25 +106,26 @@ impl Miss {
             b,
             Condition::Holds { address: tag, ty: Type::U32, value: address, mask, is_so: false },
         );
-        let offset = b.load(Type::U32, in_span(field!(KnownSpan, offset)));
-        let place = b.word(Add, offset, address);
-        // What misses the guest's cache often misses the host's, which can then be filled meanwhile.
-        b.prefetch(Address::indexed(Base::Memory, place, 0));
-        if is_store {
-            self.require_plain_store(b, place);
-        }
-
+        let offset = in_span(field!(KnownSpan, offset));
         let has_mode =
             |b: &mut Builder, mode| b.holds(Type::U8, in_span(field!(KnownSpan, mode)), mode as u32);
         let is_cached = has_mode(b, CacheMode::Cached);
         b.arm(!is_cached, Heat::Warm, |b| {
             let is_uncached = has_mode(b, CacheMode::Uncached);
             self.unusual_if(b, !is_uncached);
+            let offset = b.load(Type::U32, offset);
+            let place = b.word(Add, offset, address);
+            self.require_plain_access(b, place);
             let delay = b.value(if is_store { UNCACHED_STORE.0 } else { UNCACHED_LOAD.0 });
             self.delay(b, delay, false);
             b.give(place);
         });
-        self.go_through_cache(b, place);
+        let is_own_place = b.holds(Type::U32, offset, 0);
+        self.unusual_if(b, !is_own_place);
+        // What misses the guest's cache often misses the host's, which can then be filled meanwhile.
+        b.prefetch(Address::indexed(Base::Memory, address, 0));
+        self.require_plain_access(b, address);
+        self.go_through_cache(b);
     }
 
     fn delay(self, b: &mut Builder, time: Value, is_miss: bool) {
@@ -154,98 +145,69 @@ impl Miss {
         b.arm(condition, Heat::Cold, |b| self.leave_to_helper(b));
     }
 
-    /// The line must hold no code, and no channel may be about to read it.
-    fn require_plain_store(self, b: &mut Builder, place: Value) {
+    /// The line of a store must hold no code, and no channel may be about to read it.
+    fn require_plain_access(self, b: &mut Builder, place: Value) {
+        if !self.is_store {
+            return;
+        }
         let line = b.word(ShiftRight, place, LINE_BYTES.ilog2());
         let offset = b.word(Add, line, line);
         let marks = b.load(Type::U64, Address::at(Base::Context, field!(Context, code_marks)));
         let mark = b.double(Add, offset, marks);
-        let mut obstacles = b.load(Type::U16, Address::pointer(mark, 0));
-        for channel in Datapath::EAGER_CHANNELS {
+        let mark = b.load(Type::U16, Address::pointer(mark, 0));
+        let has_code = b.overlap(mark, mark);
+        self.unusual_if(b, has_code);
+        let [first, second] = Datapath::EAGER_CHANNELS.map(|channel| {
             let chcr = field!(Datapath, dmac) + Dmac::chcr_offset(channel) as i32;
-            let chcr = b.load(Type::U32, Address::at(Base::Peer, chcr));
-            let is_started = b.word(And, chcr, Chcr::new().with_str(true).into_bits());
-            obstacles = b.word(Or, obstacles, is_started);
-        }
-        let has_obstacle = b.overlap(obstacles, obstacles);
-        self.unusual_if(b, has_obstacle);
+            b.load(Type::U32, Address::at(Base::Peer, chcr))
+        });
+        let either = b.word(Or, first, second);
+        let is_started = b.overlap(either, Chcr::new().with_str(true).into_bits());
+        self.unusual_if(b, is_started);
     }
 
-    fn go_through_cache(self, b: &mut Builder, place: Value) {
-        // The address picks the set, so it has to agree with its place in those bits.
-        const { assert!(DATA_SETS as u32 * LINE_BYTES <= PAGE_BYTES && field!(Set, ways) == 0) };
-        const WAY_BYTES: i32 = size_of::<Line>() as i32;
-        let line = b.word(And, place, !(LINE_BYTES - 1));
-        let set = entry_offset::<Set>(b, self.address, LINE_BYTES.ilog2(), DATA_SETS);
-        let way_holds = |b: &mut Builder, way: i32, place: Value| {
-            b.holds(Type::U32, in_cache(set, way * WAY_BYTES + field!(Line, place)), place)
-        };
+    fn go_through_cache(self, b: &mut Builder) {
+        let line = b.word(And, self.address, !(LINE_BYTES - 1));
+        let set = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, line);
         for way in 0..2 {
-            let hits = way_holds(b, way, line);
+            let hits = set.holds(b, way, line);
             b.arm(hits, Heat::Warm, |b| {
-                self.pass_if_displaced(b, place);
-                let way = b.word(Add, set, way * WAY_BYTES);
+                let way = set.way(way);
                 if self.is_store {
-                    b.store(Type::U8, in_cache(way, field!(Line, dirty)), 1);
+                    b.store(Type::U8, way.at(field!(Line, dirty)), 1);
                 }
-                self.move_fast_line(b, way, place);
+                self.move_fast_line(b, way, line);
             });
         }
         for way in 0..2 {
-            let invalid = b.value(Line::INVALID.place.0);
-            let is_invalid = way_holds(b, way, invalid);
+            let is_invalid = set.holds(b, way, Line::INVALID.place.0);
             self.unusual_if(b, is_invalid);
         }
 
-        let victim = b.load(Type::U8, in_cache(set, field!(Set, victim)));
-        let next_victim = b.word(Xor, victim, 1);
-        b.store(Type::U8, in_cache(set, field!(Set, victim)), next_victim);
-        let way = b.word(Multiply, victim, WAY_BYTES);
-        let way = b.word(Add, way, set);
-        b.store(Type::U32, in_cache(way, field!(Line, place)), line);
-        let was_dirty = b.load(Type::U8, in_cache(way, field!(Line, dirty)));
-        b.store(Type::U8, in_cache(way, field!(Line, dirty)), u32::from(self.is_store));
+        let way = set.choose_victim(b);
+        b.store(Type::U32, way.at(field!(Line, place)), line);
+        let was_dirty = b.load(Type::U8, way.at(field!(Line, dirty)));
+        b.store(Type::U8, way.at(field!(Line, dirty)), u32::from(self.is_store));
         let write_back = b.word(Multiply, was_dirty, WRITE_BACK.0);
-        let wait = b.load(Type::U64, Address::at(Base::Peer, field!(Datapath, dmac.sharing.wait)));
-        let delay = b.double(Add, write_back, wait);
-        let delay = b.double(Add, delay, MISS.0);
+        let fill = count_miss(b, field!(Ee, caches.data_misses));
+        let delay = b.double(Add, write_back, fill);
         self.delay(b, delay, true);
-        let counter = Address::at(Base::State, field!(Ee, caches.data_misses));
-        let count = b.load(Type::U32, counter);
-        let count = b.word(Add, count, 1);
-        b.store(Type::U32, counter, count);
-        self.move_fast_line(b, way, place);
+        self.move_fast_line(b, way, line);
     }
 
-    /// Code that expects an address to be its place comes here for one that is not, even if that is on the fast path.
-    fn pass_if_displaced(self, b: &mut Builder, place: Value) {
-        let entry = fast_line(b, self.address);
-        let line = b.word(And, self.address, !(LINE_BYTES - 1));
-        let tag = b.word(Or, line, DISPLACED);
-        let is_there = b.holds(Type::U32, fast_tag(entry, self.is_store), tag);
-        b.arm(is_there, Heat::Cold, |b| b.give(place));
-    }
-
-    /// Makes the address the only way to a line of the cache that is on the fast path, and gives the place.
-    fn move_fast_line(self, b: &mut Builder, way: Value, place: Value) {
-        let alias = in_cache(way, field!(Line, alias));
+    /// Makes the address the only way to a line of the cache that is on the fast path, and gives it as the place.
+    fn move_fast_line(self, b: &mut Builder, way: Way, line: Value) {
+        let alias = way.at(field!(Line, alias));
         let old_alias = b.load(Type::U32, alias);
         b.store(Type::U32, alias, self.address);
         let old = fast_line(b, old_alias);
-        let new = fast_line(b, self.address);
-        let offset = b.word(Subtract, place, self.address);
-        for tag in [field!(FastLine, load_tag), field!(FastLine, store_tag)] {
-            b.store(Type::U32, fast_line_at(old, tag), NO_LINE);
-        }
-        b.store(Type::U32, fast_line_at(new, field!(FastLine, offset)), offset);
-        let is_displaced = b.compare(Test::NotEqual, Width::Word, offset, 0);
-        let is_displaced = b.flag(is_displaced);
-        let mark = b.word(ShiftLeft, is_displaced, DISPLACED.ilog2());
-        let line = b.word(And, self.address, !(LINE_BYTES - 1));
-        let tag = b.word(Or, mark, line);
-        b.store(Type::U32, fast_line_at(new, field!(FastLine, load_tag)), tag);
-        let store_tag = if self.is_store { tag } else { b.value(NO_LINE) };
-        b.store(Type::U32, fast_line_at(new, field!(FastLine, store_tag)), store_tag);
-        b.give(place);
+        b.store(Type::U32, fast_tag(old, false), NO_LINE);
+        b.store(Type::U32, fast_tag(old, true), NO_LINE);
+        let new = fast_line(b, line);
+        let store_tag = if self.is_store { line } else { b.value(NO_LINE) };
+        b.store(Type::U32, fast_tag(new, false), line);
+        b.store(Type::U32, fast_tag(new, true), store_tag);
+        b.store(Type::U32, fast_line_at(new, field!(FastLine, offset)), 0);
+        b.give(self.address);
     }
 }

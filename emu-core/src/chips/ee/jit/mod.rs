@@ -20,6 +20,7 @@
 
 #![allow(unsafe_code)]
 
+mod caches;
 mod clock;
 mod context;
 mod counts;
@@ -94,7 +95,8 @@ impl Jit {
         let mut runtime = Runtime::new(Context::new(instrumentation))?;
         let (fetch_line, cache) = match instrumentation {
             Instrumentation::None => {
-                (runtime.helper(context::fetch_line::<false>)?, runtime.helper(context::cache)?)
+                let helper = runtime.helper(context::fetch_line::<false>)?;
+                (runtime.routine(|b| caches::fetch_line(b, helper))?, runtime.helper(context::cache)?)
             }
             Instrumentation::Counts => (runtime.helper(counts::fetch_line)?, runtime.helper(counts::cache)?),
             Instrumentation::Hooks => (runtime.helper(hooks::fetch_line)?, runtime.helper(hooks::cache)?),

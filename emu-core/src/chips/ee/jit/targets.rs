@@ -9,7 +9,8 @@ use crate::base::jit::Builder;
 use crate::base::jit::ir::{Native, Value};
 use crate::base::jit::links::{CellId, Links};
 
-const JUMP_CACHE_ENTRIES: usize = 1 << 16;
+/// No two places in a megabyte of code share one. Entries that are never used take no memory.
+const JUMP_CACHE_ENTRIES: usize = 1 << 18;
 
 #[derive(Default)]
 struct Target {

@@ -1,0 +1,108 @@
+//! The compiled form of the [caches' model](crate::chips::ee::cache): what both caches share, and the routine that
+//! fetches a line of code.
+
+use super::clock::CYCLE_SHIFT;
+use crate::base::jit::ir::IntOp::*;
+use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
+use crate::base::jit::{Builder, IntoValue, field};
+use crate::base::memory::LINE_BYTES;
+use crate::chips::datapath::Datapath;
+use crate::chips::ee::cache::{KnownCode, Line, Set};
+use crate::chips::ee::{Ee, INSTRUCTION_SETS, MISS};
+
+const WAY_BYTES: i32 = size_of::<Line>() as i32;
+
+/// The offset in a table of entries of type `T`, of the one for `number` modulo `count`. `number` starts at bit `shift`.
+pub(super) fn entry_offset<T>(b: &mut Builder, number: Value, shift: u32, count: usize) -> Value {
+    const { assert!(size_of::<T>().is_power_of_two()) };
+    let scaled = b.word(RotateRight, number, shift - size_of::<T>().ilog2());
+    b.word(And, scaled, ((count - 1) * size_of::<T>()) as u32)
+}
+
+/// Where a [`Set`] lies in the EE.
+#[derive(Clone, Copy)]
+pub(super) struct CacheSet {
+    cache: i32,
+    offset: Value,
+}
+
+/// Where a [`Line`] does.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    cache: i32,
+    offset: Value,
+}
+
+impl Way {
+    pub fn at(self, field: i32) -> Address {
+        Address::indexed(Base::State, self.offset, self.cache + field!(Set, ways) + field)
+    }
+}
+
+impl CacheSet {
+    /// The set for `place`, in the cache that is at an offset in the EE.
+    pub fn of(b: &mut Builder, cache: i32, sets: usize, place: Value) -> Self {
+        Self { cache, offset: entry_offset::<Set>(b, place, LINE_BYTES.ilog2(), sets) }
+    }
+
+    pub fn way(self, way: i32) -> Way {
+        Way { cache: self.cache + way * WAY_BYTES, offset: self.offset }
+    }
+
+    pub fn holds(self, b: &mut Builder, way: i32, line: impl IntoValue) -> Condition {
+        let place = self.way(way).at(field!(Line, place));
+        b.holds(Type::U32, place, line)
+    }
+
+    /// The way that a miss replaces, if both are valid.
+    pub fn choose_victim(self, b: &mut Builder) -> Way {
+        let address = Address::indexed(Base::State, self.offset, self.cache + field!(Set, victim));
+        let victim = b.load(Type::U8, address);
+        let next_victim = b.word(Xor, victim, 1);
+        b.store(Type::U8, address, next_victim);
+        let within = b.word(Multiply, victim, WAY_BYTES);
+        Way { cache: self.cache, offset: b.word(Add, within, self.offset) }
+    }
+}
+
+/// Adds one to the counter at an offset in the EE. Returns the time that it takes to fill a line.
+pub(super) fn count_miss(b: &mut Builder, counter: i32) -> Value {
+    let counter = Address::at(Base::State, counter);
+    let count = b.load(Type::U32, counter);
+    let count = b.word(Add, count, 1);
+    b.store(Type::U32, counter, count);
+    let wait = b.load(Type::U64, Address::at(Base::Peer, field!(Datapath, dmac.sharing.wait)));
+    b.double(Add, wait, MISS.0)
+}
+
+fn known_code_entry(b: &mut Builder, line: Value) -> Address {
+    let offset = entry_offset::<u32>(b, line, LINE_BYTES.ilog2(), KnownCode::COUNT);
+    Address::indexed(Base::State, offset, field!(Ee, caches.known_code))
+}
+
+/// A routine that takes a line, as `Ee::fetch_line` does. It leaves all but a miss in a full set to `helper`.
+pub(super) fn fetch_line(b: &mut Builder, helper: Routine) {
+    let line = b.argument();
+    let set = CacheSet::of(b, field!(Ee, caches.instruction), INSTRUCTION_SETS, line);
+    let invalid = b.value(Line::INVALID.place.0);
+    for (way, unusual) in [(0, line), (1, line), (0, invalid), (1, invalid)] {
+        let is_unusual = set.holds(b, way, unusual);
+        b.arm(is_unusual, Heat::Cold, |b| {
+            b.call(Call { argument: Some(line), ..Call::to(helper) });
+            b.give(0);
+        });
+    }
+    let place = set.choose_victim(b).at(field!(Line, place));
+    let old_line = b.load(Type::U32, place);
+    b.store(Type::U32, place, line);
+    let old_entry = known_code_entry(b, old_line);
+    b.store(Type::U32, old_entry, 0);
+    let entry = known_code_entry(b, line);
+    let tag = b.word(ShiftRight, line, KnownCode::TAG_SHIFT);
+    let tag = b.word(Add, tag, 1);
+    b.store(Type::U32, entry, tag);
+    let delay = count_miss(b, field!(Ee, caches.instruction_misses));
+    let step = b.double(ShiftLeft, delay, CYCLE_SHIFT);
+    b.advance_clock(step);
+    b.give(0);
+}
