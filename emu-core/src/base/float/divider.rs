@@ -3,6 +3,9 @@
 //! The reference takes 24 steps. But its reciprocals and roots are the truncated true ones, or one unit more, so a bit
 //! a mantissa is enough to take each of those steps only once. Neighbours are worked out together, which costs little
 //! more than one.
+//!
+//! About half of all other quotients follow from the true one. The rest need the reference's last digit, and the latest
+//! of those are kept: programs divide the same numbers again and again.
 
 use std::array::from_fn;
 use std::hint::select_unpredictable;
@@ -26,11 +29,31 @@ pub(crate) struct Divider {
     /// A bit for each entry: the reference's excess over the truncated result. That of the default entry is 0. Words
     /// are kept as their difference from [`Divider::NO_WORD`], so those yet to be worked out are zero.
     table: Box<[u32]>,
+    last_digits: LastDigits,
 }
 
 impl Default for Divider {
     fn default() -> Self {
-        Self { table: vec![0; Entry::COUNT / u32::BITS as usize].into() }
+        let table = vec![0; Entry::COUNT / u32::BITS as usize].into();
+        Self { table, last_digits: LastDigits(bytemuck::zeroed_box()) }
+    }
+}
+
+/// Direct-mapped, by a hash of two mantissas. An entry is those, above a bit that says whether [`ends_in_zero`].
+struct LastDigits(Box<[u64; Self::COUNT]>);
+
+impl LastDigits {
+    const COUNT: usize = 1 << 14;
+
+    #[inline(always)]
+    fn is_zero(&mut self, dividend: u32, divisor: u32) -> bool {
+        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+        let key = u64::from(dividend) << u32::BITS | u64::from(divisor);
+        let entry = &mut self.0[(key.wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - Self::COUNT.ilog2())) as usize];
+        if *entry >> 1 != key {
+            *entry = key << 1 | u64::from(ends_in_zero(dividend, divisor));
+        }
+        *entry & 1 != 0
     }
 }
 
@@ -80,7 +103,7 @@ fn ends_in_zero(dividend: u32, divisor: u32) -> bool {
 /// That gives the truncated quotient or the next. It gives the even one only after a last digit of 0, which leaves a
 /// remainder within 1.0 of zero.
 #[inline(always)]
-fn quotient(dividend: u32, divisor: u32) -> u32 {
+fn quotient(dividend: u32, divisor: u32, last_digits: &mut LastDigits) -> u32 {
     let scaled = u64::from(dividend) << 24;
     let truncated = (scaled / u64::from(divisor)) as u32;
     let remainder = (scaled % u64::from(divisor)) as u32;
@@ -88,7 +111,7 @@ fn quotient(dividend: u32, divisor: u32) -> u32 {
         0 => truncated >= 2 * HIDDEN_BIT || remainder >= HIDDEN_BIT,
         _ => divisor - remainder > HIDDEN_BIT,
     };
-    if is_foregone || !ends_in_zero(dividend, divisor) {
+    if is_foregone || !last_digits.is_zero(dividend, divisor) {
         truncated | 1
     } else {
         truncated.next_multiple_of(2)
@@ -125,7 +148,7 @@ impl Divider {
     fn quotient(&mut self, dividend: u32, divisor: u32) -> u32 {
         const ONE: u64 = (HIDDEN_BIT as u64) << 24;
         if dividend != HIDDEN_BIT {
-            return quotient(dividend, divisor);
+            return quotient(dividend, divisor, &mut self.last_digits);
         }
         (ONE / u64::from(divisor)) as u32 + self.excess(Entry(divisor - HIDDEN_BIT))
     }
@@ -142,6 +165,16 @@ impl Divider {
             b,
             #[inline(always)]
             |dividend, divisor| self.quotient(dividend, divisor),
+        )
+    }
+
+    /// The same without the table, which would only be in the way unless `a` is a power of two.
+    #[inline(always)]
+    pub fn div_generally(&mut self, a: Float, b: Float) -> Quotient {
+        a.div_with(
+            b,
+            #[inline(always)]
+            |dividend, divisor| quotient(dividend, divisor, &mut self.last_digits),
         )
     }
 

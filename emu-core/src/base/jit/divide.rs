@@ -8,7 +8,7 @@
 
 use super::float::is_outside;
 use super::ir::IntOp::*;
-use super::ir::{Address, Call, Routine, Test, Transfer, Type, UnaryOp, Value, VectorOp, Width};
+use super::ir::{Address, Call, Heat, Routine, Test, Transfer, Type, UnaryOp, Value, VectorOp, Width};
 use super::{Builder, Data, Frame, Runtime, field};
 use crate::base::float::{Divider, Entry, Float, Quotient};
 
@@ -42,19 +42,33 @@ impl Frame {
     }
 }
 
-/// The result is a quotient that lacks the excess of `entry`, as any other does. It is negative if it raises a flag.
+/// What a routine gives for a quotient. It is negative if that raises a flag.
+#[inline(always)]
+fn bytes_of(Quotient { value, invalid, by_zero }: Quotient) -> i64 {
+    i64::from(value.0)
+        | i64::from(invalid) << (8 * field!(Quotient, invalid))
+        | i64::from(by_zero) << (8 * field!(Quotient, by_zero))
+        | i64::from(invalid || by_zero) << (i64::BITS - 1)
+}
+
+/// The result is a quotient that lacks the excess of `entry`, as any other does.
 #[inline(always)]
 fn divide_slowly<C>(data: &mut Data<C>, division: Division, entry: u64) -> i64 {
     let Frame { vectors: [[a, ..], [b, ..], ..], ref mut divider, .. } = data.frame;
-    let Quotient { value, invalid, by_zero } = match division {
+    let mut quotient = match division {
         Division::Div => divider.div(Float(a), Float(b)),
         Division::Sqrt => divider.sqrt(Float(b)),
         Division::Rsqrt => divider.rsqrt(Float(a), Float(b)),
     };
-    i64::from(value.0.wrapping_sub(divider.excess(Entry(entry as u32))))
-        | i64::from(invalid) << (8 * field!(Quotient, invalid))
-        | i64::from(by_zero) << (8 * field!(Quotient, by_zero))
-        | i64::from(invalid || by_zero) << (i64::BITS - 1)
+    quotient.value.0 = quotient.value.0.wrapping_sub(divider.excess(Entry(entry as u32)));
+    bytes_of(quotient)
+}
+
+/// The same for DIV with the first entry. That is common, and this has far fewer host registers to save.
+#[inline(always)]
+fn divide_generally<C>(data: &mut Data<C>, _: u64) -> i64 {
+    let Frame { vectors: [[a, ..], [b, ..], ..], ref mut divider, .. } = data.frame;
+    bytes_of(divider.div_generally(Float(a), Float(b)))
 }
 
 /// Returns the word of the table that holds an [`Entry`].
@@ -75,8 +89,20 @@ pub(crate) struct Divisions {
 
 impl Divisions {
     pub fn new<C>(runtime: &mut Runtime<C>) -> Option<Self> {
+        let generally = runtime.helper(divide_generally)?;
+        let by_table = runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Div, entry))?;
+        let div = runtime.routine(|b| {
+            let entry = b.argument();
+            let pass_on = |b: &mut Builder, helper| {
+                let quotient = b.call(Call { argument: Some(entry), ..Call::to(helper) });
+                b.give(quotient);
+            };
+            let has_entry = b.overlap(entry, entry);
+            b.arm(has_entry, Heat::Cold, |b| pass_on(b, by_table));
+            pass_on(b, generally);
+        })?;
         let slowly = [
-            runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Div, entry))?,
+            div,
             runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Sqrt, entry))?,
             runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Rsqrt, entry))?,
         ];

@@ -65,7 +65,11 @@ pub(crate) struct Tlb {
     /// By a hash of an address, the entry that matched last. The devices have many small pages.
     hints: [u8; 256],
     pub(super) known: [KnownSpan; KNOWN_SPANS],
+    /// Direct-mapped, the virtual pages that have been found to be writable and beyond RAM, each with its physical one.
+    device_pages: [Option<(u32, u32)>; DEVICE_PAGES],
 }
+
+const DEVICE_PAGES: usize = 16;
 
 /// The kernel maps RAM in pages of this size or more. A smaller page is looked up each time.
 pub(super) const SPAN_BYTES: u32 = 256 << 10;
@@ -108,6 +112,7 @@ impl Default for Tlb {
             ram_bytes: Ram::Retail.bytes(),
             hints: [0; 256],
             known: [KnownSpan::NONE; KNOWN_SPANS],
+            device_pages: [None; DEVICE_PAGES],
         }
     }
 }
@@ -122,13 +127,19 @@ impl Tlb {
     /// Must follow every change of `entries` or `asid`.
     pub fn forget(&mut self) {
         self.known = [KnownSpan::NONE; KNOWN_SPANS];
+        self.device_pages = [None; DEVICE_PAGES];
     }
 
     #[inline(always)]
     pub fn translate(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
-        match self.recall(address, is_store) {
-            Some((place, mode)) => Ok(Target::Ram(place, mode)),
-            None => self.look_up_and_remember(address, is_store),
+        if let Some((place, mode)) = self.recall(address, is_store) {
+            return Ok(Target::Ram(place, mode));
+        }
+        match *self.device_page(address) {
+            Some((page, physical)) if page == address / PAGE_BYTES => {
+                Ok(Target::Device(physical * PAGE_BYTES + address % PAGE_BYTES))
+            }
+            _ => self.look_up_and_remember(address, is_store),
         }
     }
 
@@ -138,6 +149,11 @@ impl Tlb {
         let KnownSpan { load_tag, store_tag, offset, mode } = self.known[Self::slot(address)];
         let tag = if is_store { store_tag } else { load_tag };
         (tag == address & !(SPAN_BYTES - 1)).then_some((Place(address.wrapping_add(offset)), mode))
+    }
+
+    #[inline(always)]
+    fn device_page(&mut self, address: u32) -> &mut Option<(u32, u32)> {
+        &mut self.device_pages[(address / PAGE_BYTES) as usize % DEVICE_PAGES]
     }
 
     #[inline(always)]
@@ -155,6 +171,11 @@ impl Tlb {
             let store_tag = if page.is_writable { load_tag } else { KnownSpan::NO_TAG };
             let offset = place.0.wrapping_sub(address);
             self.known[Self::slot(address)] = KnownSpan { load_tag, store_tag, offset, mode };
+        }
+        if let Target::Device(physical) = target
+            && page.is_writable
+        {
+            *self.device_page(address) = Some((address / PAGE_BYTES, physical / PAGE_BYTES));
         }
         Ok(target)
     }

@@ -26,7 +26,7 @@ pub struct Packet {
     tag: GifTag,
     /// The tag's register list.
     descriptors: [Descriptor; MOST_REGISTERS],
-    /// The layout of its PACKED data, if that is all vertices.
+    /// The layout that PACKED data would have, if the list is all vertices.
     layout: Option<Layout>,
     /// A tag has been read, and the packet's end has not.
     open: bool,
@@ -83,11 +83,16 @@ impl Packet {
     }
 
     fn start(&mut self, tag: GifTag, at: Cycles, gs: &mut Gs) -> Cycles {
-        let descriptors = std::array::from_fn(|index| tag.descriptor(index as u32));
-        let list = &descriptors[..tag.register_count() as usize];
-        let layout = if tag.flg() == Format::Packed { Layout::of(list) } else { None };
-        let q = 1f32.to_bits();
-        *self = Self { tag, descriptors, layout, open: true, loops_left: tag.nloop(), register: 0, q };
+        let list_of = |tag: GifTag| (tag.regs(), tag.register_count());
+        if list_of(tag) != list_of(self.tag) {
+            self.descriptors = std::array::from_fn(|index| tag.descriptor(index as u32));
+            self.layout = Layout::of(&self.descriptors[..tag.register_count() as usize]);
+        }
+        self.tag = tag;
+        self.open = true;
+        self.loops_left = tag.nloop();
+        self.register = 0;
+        self.q = 1f32.to_bits();
         if !tag.pre() || tag.flg() != Format::Packed || tag.nloop() == 0 {
             return at + TAG;
         }

@@ -26,7 +26,8 @@ pub(super) struct Site {
     pub in_delay_slot: bool,
 }
 
-type Interpreter = fn(&mut Data<Context>, Site) -> Result<(), Exception>;
+/// It takes the index of a [`Site`], and leaves an exception in the context.
+type Interpreter = fn(&mut Data<Context>, usize);
 
 #[derive(Default)]
 #[repr(C)]
@@ -130,8 +131,8 @@ pub(super) fn settle(data: &mut Data<Context>, ee: &mut Ee, socket: &mut impl So
     context.macro_flags.hand_over(&mut socket.datapath().vu0.regs);
 }
 
-fn interpret_with<S: Socket>(data: &mut Data<Context>, site: Site) -> Result<(), Exception> {
-    let Site { instruction, index, in_delay_slot } = site;
+fn interpret_with<S: Socket>(data: &mut Data<Context>, site: usize) {
+    let Site { instruction, index, in_delay_slot } = data.context.sites[site];
     // SAFETY: `attach` has given this function the socket's type, and nothing else here reaches either part.
     let (ee, socket) = unsafe { data.context.ee_and_socket::<S>() };
     settle(data, ee, socket);
@@ -139,27 +140,25 @@ fn interpret_with<S: Socket>(data: &mut Data<Context>, site: Site) -> Result<(),
     if counts {
         data.context.counts.show_stop(ee, socket, false);
     }
-    let done = ee.execute_alone(socket, &instruction);
-    let done = done.map_err(|trap| ee.abandon(&instruction, index.into(), trap, in_delay_slot));
+    if let Err(trap) = ee.execute_alone(socket, &instruction) {
+        data.context.exception = Some(ee.abandon(&instruction, index.into(), trap, in_delay_slot));
+    }
     ee.flush_log(socket);
-    if counts && done.is_ok() {
+    if counts && data.context.exception.is_none() {
         socket.enter_compiled_code(ee);
     }
     renew(data, ee, socket, ee.time_of(&instruction));
-    done
 }
 
 /// Runs the instruction at a site. It fails if that traps.
 #[inline(always)]
 pub(super) fn interpret(data: &mut Data<Context>, site: u64) -> i64 {
-    let site = data.context.sites[site as usize];
     let interpreter = data.context.interpreter.expect("a run has been attached");
     if data.context.is_in_float_mode {
         float_mode::leave();
     }
-    match catch_unwind(AssertUnwindSafe(|| interpreter(data, site))) {
-        Ok(done) => data.context.exception = done.err(),
-        Err(panic) => data.context.panic = Some(panic),
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| interpreter(data, site as usize))) {
+        data.context.panic = Some(panic);
     }
     if data.context.is_in_float_mode {
         float_mode::enter();

@@ -1,5 +1,6 @@
 //! Which pixels a primitive covers. All of it is exact integer arithmetic.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use ps2_hw::gs::ScanMask;
@@ -229,9 +230,10 @@ struct Line {
 }
 
 impl Line {
+    #[inline(always)]
     fn new(Primitive { vertices: [a, b, _], shape, .. }: &Primitive) -> Self {
         let steep = primitive::is_steep(a, b);
-        let [from, to] = [a, b].map(|vertex| if steep { (vertex.y, vertex.x) } else { (vertex.x, vertex.y) });
+        let [from, to] = [a, b].map(|&Vertex { x, y, .. }| select_unpredictable(steep, (y, x), (x, y)));
         let length = i64::from((to.0 - from.0).abs());
         let rise = i64::from((to.1 - from.1) * (to.0 - from.0).signum());
         let scale = (length * i64::from(PIXEL)).max(1);
@@ -251,6 +253,7 @@ impl Line {
 /// The steps of a line between two points, each given along the major axis first.
 ///
 /// A line has a pixel if it leaves the diamond that joins the middles of that pixel's sides.
+#[inline(always)]
 fn diamond_exit(from: (i32, i32), to: (i32, i32)) -> Range<i32> {
     let direction = if to.0 >= from.0 { 1 } else { -1 };
     // The first pixel whose diamond a line through this point has yet to leave.
@@ -258,11 +261,11 @@ fn diamond_exit(from: (i32, i32), to: (i32, i32)) -> Range<i32> {
         let ahead = (along - nearest(along) * PIXEL) * direction;
         let aside = across - nearest(across) * PIXEL;
         let distance = ahead.abs() + aside.abs();
-        let is_outside = distance > PIXEL / 2 || distance == PIXEL / 2 && aside >= 0;
-        nearest(along) + if ahead > 0 && is_outside { direction } else { 0 }
+        let is_outside = distance + i32::from(aside >= 0) > PIXEL / 2;
+        nearest(along) + direction * i32::from((ahead > 0) & is_outside)
     };
     let (first, end) = (pending(from), pending(to));
-    if direction > 0 { first..end.max(first) } else { end.min(first) + 1..first + 1 }
+    select_unpredictable(direction > 0, first..end.max(first), end.min(first) + 1..first + 1)
 }
 
 /// The pixels that a primitive covers inside the scissor.
