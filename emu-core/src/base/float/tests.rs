@@ -130,6 +130,7 @@ fn the_remembering_divider_equals_the_reference_both_times() {
     }
     let operands: Vec<_> = crate::testing::operands().take(1 << 21).map(Float).collect();
     for &[a, b] in operands.array_windows() {
-        assert_eq!(divider.div(a, b), a.div(b), "{a:x?} / {b:x?}");
+        let expected = a.div(b);
+        assert_eq!([divider.div(a, b), divider.div_generally(a, b)], [expected; 2], "{a:x?} / {b:x?}");
     }
 }

@@ -3,9 +3,10 @@ use ps2_hw::ee::cop0::{CacheMode, CacheOp, EntryLo, ExceptionCode};
 use ps2_hw::ee::{Flow, Gpr, Op, Op::*, ROWS, Unit};
 use ps2_hw::vu::{MacroInstruction, VfReg};
 
-use super::Registers;
 use super::tlb::{PAGE_BYTES, Tlb, TlbEntry};
+use super::{INSTRUCTION_SETS, Registers};
 use crate::base::float::Float;
+use crate::base::memory::LINE_BYTES;
 use crate::base::program::Segment;
 use crate::testing::{Nobody, float_bits, host_runs_compiled_code, seeded};
 use crate::tools::check::Site;
@@ -653,6 +654,31 @@ proptest! {
             (machine.stats(), machine.ee.regs, report)
         });
         prop_assert_eq!(reference.1.gpr[17][0], 0);
+        prop_assert_eq!(reference, compiled);
+    }
+
+    /// Five functions compete for each of two sets. The first and the last also share their entry among the known lines.
+    #[test]
+    fn both_engines_fetch_code_alike(
+        calls in prop::collection::vec((prop::sample::select(&[1, 2, 3, 4, 9][..]), 0..2usize), 1..12),
+        watch in Watch::any(),
+    ) {
+        const LINE_WORDS: usize = LINE_BYTES as usize / 4;
+        let start_of = |&(way, line): &(usize, usize)| (way * INSTRUCTION_SETS + line) * LINE_WORDS;
+        let mut code: Vec<_> = calls.iter().flat_map(|call| [jump(Jal, start_of(call)), NOP]).collect();
+        code.extend([i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(code.len() as i32) - 2), NOP, r(Break, 0, 0, 0)]);
+        code.resize(start_of(&(10, 0)), NOP);
+        for call in &calls {
+            code[start_of(call)] = r(Jr, 0, Gpr::RA.index() as u32, 0);
+        }
+        let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+            let (mut machine, _) = run_hot_on(engine, &code, |machine| {
+                watch.start(machine);
+                machine.ee.regs.gpr[17][0] = 80;
+            });
+            let report = Watch::report(&mut machine);
+            (machine.stats(), machine.ee.caches.instruction_misses, report)
+        });
         prop_assert_eq!(reference, compiled);
     }
 }

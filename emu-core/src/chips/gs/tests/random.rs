@@ -1,19 +1,12 @@
 //! Random programs: every way of drawing gives the same memory, and no input does harm.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::rig::*;
 use crate::chips::gs::{Gs, RenderOptions, Stats};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(2),
-        failure_persistence: None,
-        max_shrink_iters: 400,
-        ..Default::default()
-    }
+    ProptestConfig { max_shrink_iters: 400, ..crate::testing::seeded(cases) }
 }
 
 pub fn any_psm() -> impl Strategy<Value = Psm> {
