@@ -25,6 +25,17 @@ const BATCH: Range<Cycles> = Cycles(64)..Cycles(4096);
 /// share.
 const CONTESTED_BATCH: Cycles = Cycles(256);
 
+bitflags::bitflags! {
+    /// The steps of a batch.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Steps: u8 {
+        const SCRATCHPAD = 1;
+        const VU1_SIDE = 1 << 1;
+        const PATH3 = 1 << 2;
+        const VU0_SIDE = 1 << 3;
+    }
+}
+
 /// Catches up to `now`.
 #[inline]
 pub(crate) fn run_until(socket: &mut impl Socket, now: Cycles) {
@@ -37,12 +48,13 @@ pub(crate) fn run_until(socket: &mut impl Socket, now: Cycles) {
 
 /// Runs one batch, which ends at `limit` or earlier.
 pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
-    let batch = socket.datapath().begin_batch(limit);
-    // VU1's side goes as far as it can by itself, and starts nothing else.
-    let has_progressed = if socket.datapath().is_busy_beside_vu1() {
-        run_rounds(socket, batch.end)
-    } else {
-        run_side(socket, VuId::Vu1, batch.end)
+    let (batch, busy) = socket.datapath().begin_batch(limit);
+    // A program that polls has batches of a few cycles, so these two matter. Each goes as far as it can in one go, and
+    // starts no other.
+    let has_progressed = match busy {
+        Steps::VU1_SIDE => run_side(socket, VuId::Vu1, batch.end),
+        Steps::PATH3 => run_path3(socket, batch.end),
+        _ => run_rounds(socket, batch.end),
     };
     if has_progressed {
         socket.datapath().clock.progress_at = batch.end;
@@ -58,6 +70,7 @@ pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
 }
 
 /// Like each of its steps, it returns whether it made progress.
+#[inline(never)]
 fn run_rounds(socket: &mut impl Socket, until: Cycles) -> bool {
     let mut progress = false;
     // Every step has its go in every round, so `|` must not be `||`.
@@ -124,8 +137,9 @@ impl Datapath {
         start + (start - self.clock.started_at).clamp(BATCH.start, BATCH.end)
     }
 
-    /// Returns the time that the batch covers.
-    fn begin_batch(&mut self, limit: Cycles) -> Range<Cycles> {
+    /// Returns the time that the batch covers, and the steps that have work.
+    #[inline]
+    fn begin_batch(&mut self, limit: Cycles) -> (Range<Cycles>, Steps) {
         // A chip that was idle or blocked until now must not use the time that has passed.
         let start = self.clock.now;
         self.dmac.idle_until(start);
@@ -133,9 +147,14 @@ impl Datapath {
             *clock = start.max(*clock);
         }
         self.gif.path3_is_fed = self.dmac.is_active(Channel::Gif);
-        let is_contested =
-            self.gif.path3_has_data() && self.side_is_busy(VuId::Vu1) || self.dmac.is_contested();
-        let end = if is_contested { limit.min(start + CONTESTED_BATCH) } else { limit };
-        start..end
+        let mut busy = Steps::empty();
+        busy.set(Steps::SCRATCHPAD, self.scratchpad_is_busy());
+        busy.set(Steps::VU1_SIDE, self.side_is_busy(VuId::Vu1));
+        busy.set(Steps::PATH3, self.gif.path3_has_data());
+        busy.set(Steps::VU0_SIDE, self.side_is_busy(VuId::Vu0));
+        let longest = start + CONTESTED_BATCH;
+        let is_contested = || busy.contains(Steps::PATH3 | Steps::VU1_SIDE) || self.dmac.is_contested();
+        let end = if limit > longest && is_contested() { longest } else { limit };
+        (start..end, busy)
     }
 }

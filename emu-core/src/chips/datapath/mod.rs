@@ -142,16 +142,16 @@ impl Datapath {
     /// Whether any chip has work, though it may be stuck.
     #[inline]
     pub fn is_busy(&self) -> bool {
-        self.side_is_busy(VuId::Vu1) || self.is_busy_beside_vu1()
+        self.gif.path3_has_data()
+            || self.side_is_busy(VuId::Vu1)
+            || self.dmac.is_active(Channel::Gif)
+            || self.side_is_busy(VuId::Vu0)
+            || self.scratchpad_is_busy()
     }
 
     #[inline]
-    fn is_busy_beside_vu1(&self) -> bool {
-        self.side_is_busy(VuId::Vu0)
-            || self.gif.path3_has_data()
-            || [Channel::Gif, Channel::FromSpr, Channel::ToSpr]
-                .iter()
-                .any(|&channel| self.dmac.is_active(channel))
+    fn scratchpad_is_busy(&self) -> bool {
+        self.dmac.is_active(Channel::FromSpr) || self.dmac.is_active(Channel::ToSpr)
     }
 
     /// A *side* is a VU with its VIF and its DMA channel.

@@ -61,7 +61,7 @@ impl ChannelState {
 
 impl Dmac {
     /// What `channel` would move next, if it can by `until`. Reads tags on the way, and ends the transfer.
-    #[inline]
+    #[inline(always)]
     pub fn next_piece(&mut self, channel: Channel, memory: &Memory, until: Cycles) -> Option<Piece> {
         while self.is_active(channel) && self.channel(channel).at <= until {
             let state = self.channel(channel);
@@ -117,6 +117,7 @@ impl Dmac {
     }
 
     /// Whether `channel` follows something that fills its memory as it goes.
+    #[inline]
     pub fn is_paced(&self, channel: Channel) -> bool {
         self.drains_ring(channel) || self.control.stall_drain() == Some(channel)
     }
@@ -148,6 +149,7 @@ impl Dmac {
         (filled > 0).then_some(filled)
     }
 
+    #[inline(never)]
     fn read_tag(&mut self, channel: Channel, memory: &Memory) -> Option<()> {
         let address = self.channel(channel).tadr;
         if self.drains_ring(channel) {
@@ -171,9 +173,20 @@ impl Dmac {
     }
 
     /// As much of the data at MADR as lies together and may move.
-    #[inline]
+    #[inline(always)]
     pub(super) fn data(&mut self, channel: Channel, memory: &Memory) -> Option<Piece> {
-        let state @ &ChannelState { chcr, madr, qwc, is_last, .. } = self.channel(channel);
+        let &ChannelState { madr, qwc, is_last, .. } = self.channel(channel);
+        let is_free = !self.is_paced(channel) && channel != Channel::FromSpr;
+        let qwords = if is_free { qwc } else { self.paced_qwords(channel)? };
+        let place = self.reach(channel, madr, memory)?;
+        let qwords = (qwords as usize).min(memory.room(place) / 16);
+        Some(Piece::Data { place, qwords, ends: is_last && qwords == qwc as usize })
+    }
+
+    /// How much of it the MFIFO and stall control let move.
+    #[inline(never)]
+    fn paced_qwords(&mut self, channel: Channel) -> Option<u32> {
+        let state @ &ChannelState { chcr, madr, qwc, .. } = self.channel(channel);
         let obeys_stall = chcr.mode() == Mode::Normal || state.tag().id() == TagId::Refs;
         let mut qwords = qwc;
         if self.data_is_in_ring(channel) {
@@ -189,8 +202,6 @@ impl Dmac {
                 return None;
             }
         }
-        let place = self.reach(channel, madr, memory)?;
-        let qwords = (qwords as usize).min(memory.room(place) / 16);
-        Some(Piece::Data { place, qwords, ends: is_last && qwords == qwc as usize })
+        Some(qwords)
     }
 }

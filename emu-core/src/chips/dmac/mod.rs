@@ -138,15 +138,21 @@ impl Dmac {
     }
 
     /// Where `address` leads. If nowhere, the channel stops with a bus error.
+    #[inline]
     fn reach(&mut self, channel: Channel, address: u32, memory: &Memory) -> Option<Place> {
         let place = place(address).filter(|&place| memory.room(place) > 0);
         if place.is_none() {
-            self.channel_mut(channel).chcr.set_str(false);
-            self.signal(Status::BUS_ERROR, self.channel(channel).at);
-            self.log.record(|| TraceEvent::DmaEnded { channel, bus_error: Some(address) });
-            self.bus_error = Some((channel, address));
+            self.fail(channel, address);
         }
         place
+    }
+
+    #[cold]
+    fn fail(&mut self, channel: Channel, address: u32) {
+        self.channel_mut(channel).chcr.set_str(false);
+        self.signal(Status::BUS_ERROR, self.channel(channel).at);
+        self.log.record(|| TraceEvent::DmaEnded { channel, bus_error: Some(address) });
+        self.bus_error = Some((channel, address));
     }
 
     fn in_ring(&self, address: u32) -> u32 {

@@ -40,12 +40,14 @@ impl Dmac {
     }
 
     /// Ends a batch. `goes_on` is whether another will follow.
+    #[inline]
     pub fn settle(&mut self, batch: Range<Cycles>, goes_on: bool) {
         let Sharing { used, users, free_at, .. } = self.sharing;
         let free_at = free_at.max(batch.start) + used;
         let length = (batch.end - batch.start).max(Cycles(1));
         let load = (free_at - batch.start).min(length);
-        let wait = if goes_on { Cycles(QWORD.0 * SLICE_QWORDS / 2 * load.0 / length.0) } else { Cycles(0) };
+        let has_load = goes_on && load > Cycles(0);
+        let wait = if has_load { Cycles(QWORD.0 * SLICE_QWORDS / 2 * load.0 / length.0) } else { Cycles(0) };
         self.sharing = Sharing { used: Cycles(0), users: 0, free_at, wait };
         if users.count_ones() > 1 {
             self.idle_until(free_at);

@@ -74,6 +74,7 @@ impl Gif {
     }
 
     /// Offers quadwords that are ready at `at`. None are taken if the path cannot have the GIF by `until`.
+    #[inline]
     pub fn offer(
         &mut self,
         path: Path,
@@ -84,13 +85,16 @@ impl Gif {
     ) -> Option<Fed> {
         let index = path.index();
         let start = at.max(self.free_at());
-        let admitted = !self.paused && !gs.is_stalled() && self.admits(path) && start <= until;
+        let admitted = start <= until && !self.paused && !gs.is_stalled() && self.admits(path);
         // DIRECTHL does not make an image yield.
         self.waiting[index] =
             !admitted && (path != Path::Two { may_interrupt: false } || self.owner != Some(PATH3));
-        if !admitted {
-            return None;
-        }
+        if admitted { self.send(path, data, start, until, gs) } else { None }
+    }
+
+    #[inline(never)]
+    fn send(&mut self, path: Path, data: &[u128], start: Cycles, until: Cycles, gs: &mut Gs) -> Option<Fed> {
+        let index = path.index();
         gs.log.record(|| GsEvent::GifGranted(path));
         let fed = self.packets[index].feed(data, start, until, gs);
         gs.log.record(|| GsEvent::GifSent { path, qwords: fed.qwords, time: start..fed.at });
@@ -171,6 +175,7 @@ impl Gif {
     }
 
     /// Sends up to `most` quadwords of the FIFO. Returns whether any went.
+    #[inline]
     pub fn drain(&mut self, most: usize, until: Cycles, gs: &mut Gs) -> bool {
         if self.fifo.is_empty() {
             return false;
