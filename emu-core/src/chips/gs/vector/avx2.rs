@@ -157,18 +157,19 @@ impl Ints {
         }
 
         /// On many hosts, broadcasts from memory and blends outrun the gather instructions.
-        pub fn from_words(words: [i32; 8]) -> Self {
+        pub fn from_words(words: [&[i32; 1]; 8]) -> Self {
+            let [a, b, c, d, e, f, g, h] = words;
             let mut pairs = [Self::splat(0); 4];
-            for (pair, &[even, odd]) in pairs.iter_mut().zip(words.as_chunks().0) {
+            for (pair, [&[even], &[odd]]) in pairs.iter_mut().zip([[a, b], [c, d], [e, f], [g, h]]) {
                 pair.0 = _mm256_blend_epi32::<0b1010_1010>(Self::splat(even).0, Self::splat(odd).0);
             }
             Self::blend_pairs(pairs)
         }
 
-        pub fn from_word_pairs(pairs: [u64; 8]) -> [Self; 2] {
+        pub fn from_word_pairs(pairs: [&[i32; 2]; 8]) -> [Self; 2] {
             let mut splats = [Self::splat(0); 8];
-            for (splat, pair) in splats.iter_mut().zip(pairs) {
-                *splat = Self::splat_wide(pair);
+            for (splat, &pair) in splats.iter_mut().zip(pairs) {
+                *splat = Self::splat_wide(cast(pair));
             }
             let [a, b, c, d, e, f, g, h] = splats;
             let low = cast(Self::blend_pairs([a, b, e, f]));

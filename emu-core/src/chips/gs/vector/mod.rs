@@ -249,35 +249,53 @@ impl<'a, T> Table<'a, T> {
     }
 }
 
-/// The lanes of some vectors, each held to `last`.
+/// The lanes of some vectors. They go by way of memory, which is quicker than taking them out one by one. Storing all of
+/// the vectors first lets the host overlap their loads.
 ///
-/// They go by way of memory, which is quicker than taking them out one by one. Storing all of the vectors first
-/// lets the host overlap their loads.
-#[inline(always)]
-fn indices<const N: usize>(vectors: [Ints; N], last: Ints) -> [[u32; LANES]; N] {
-    // Loads cannot take their words straight from a store that crosses a cache line.
-    #[repr(align(32))]
-    struct Aligned<const N: usize>([[u32; LANES]; N]);
-    let mut lanes = [[0; LANES]; N];
-    for (lanes, vector) in lanes.iter_mut().zip(&vectors) {
-        *lanes = bytemuck::cast(vector.min_unsigned(last));
+/// Loads cannot take their words straight from a store that crosses a cache line, hence the alignment.
+#[repr(align(32))]
+struct Indices<const N: usize>([[u32; LANES]; N]);
+
+impl<const N: usize> Indices<N> {
+    /// Each is held to `last`.
+    #[inline(always)]
+    fn new(vectors: [Ints; N], last: Ints) -> Self {
+        let mut lanes = [[0; LANES]; N];
+        for (lanes, vector) in lanes.iter_mut().zip(&vectors) {
+            *lanes = bytemuck::cast(vector.min_unsigned(last));
+        }
+        Self(lanes)
     }
-    std::hint::black_box(Aligned(lanes)).0
+
+    /// The compiler then has to load each where it is used.
+    #[inline(always)]
+    fn in_memory(&self) -> &[[u32; LANES]; N] {
+        std::hint::black_box(&self.0)
+    }
 }
 
-impl<T: Word> Table<'_, T> {
+impl<'a, T: Word> Table<'a, T> {
+    /// So many words from each index on.
+    ///
+    /// # Safety
+    /// They must all be inside the table.
+    #[inline(always)]
+    unsafe fn places<const WORDS: usize>(self, indices: &[u32; LANES]) -> [&'a [i32; WORDS]; LANES] {
+        let mut places = [&[0; WORDS]; LANES];
+        for (place, &index) in places.iter_mut().zip(indices) {
+            // SAFETY: the table is of 32-bit words. Textures are not decoded while a batch that samples them is drawn.
+            *place = unsafe { &*self.words.as_ptr().add(index as usize).cast() };
+        }
+        places
+    }
+
     /// The words that the lanes of each vector number. A lane out of range gets the last.
     #[inline(always)]
     pub fn gather<const N: usize>(self, mut vectors: [Ints; N]) -> [Ints; N] {
-        let indices = indices(vectors, self.last);
-        for (vector, indices) in vectors.iter_mut().zip(&indices) {
-            let mut words = [0; LANES];
-            for (word, &index) in words.iter_mut().zip(indices) {
-                // SAFETY: the index is inside a table of 32-bit words. Textures are not decoded while a batch
-                // that samples them is drawn.
-                *word = unsafe { self.words.as_ptr().add(index as usize).cast::<i32>().read() };
-            }
-            *vector = Ints::from_words(words);
+        let indices = Indices::new(vectors, self.last);
+        for (vector, indices) in vectors.iter_mut().zip(indices.in_memory()) {
+            // SAFETY: no index is past the last word.
+            *vector = Ints::from_words(unsafe { self.places(indices) });
         }
         vectors
     }
@@ -285,15 +303,11 @@ impl<T: Word> Table<'_, T> {
     /// The words that the lanes of each vector number, and the words that follow them.
     #[inline(always)]
     pub fn gather_pairs<const N: usize>(self, vectors: [Ints; N]) -> [[Ints; 2]; N] {
-        let indices = indices(vectors, self.last - Ints::splat(1));
+        let indices = Indices::new(vectors, self.last - Ints::splat(1));
         let mut gathered = [[self.last; 2]; N];
-        for (vectors, indices) in gathered.iter_mut().zip(&indices) {
-            let mut pairs = [0; LANES];
-            for (pair, &index) in pairs.iter_mut().zip(indices) {
-                // SAFETY: as for `gather`. A table has at least two words, so both of the pair are inside it.
-                *pair = unsafe { self.words.as_ptr().add(index as usize).cast::<u64>().read_unaligned() };
-            }
-            *vectors = Ints::from_word_pairs(pairs);
+        for (vectors, indices) in gathered.iter_mut().zip(indices.in_memory()) {
+            // SAFETY: a table has at least two words, and no index is past the last but one.
+            *vectors = Ints::from_word_pairs(unsafe { self.places(indices) });
         }
         gathered
     }

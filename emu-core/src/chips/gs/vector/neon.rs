@@ -148,8 +148,8 @@ impl Ints {
     }
 
     #[inline(always)]
-    pub fn from_words(words: [i32; 8]) -> Self {
-        cast(words)
+    pub fn from_words(words: [&[i32; 1]; 8]) -> Self {
+        cast(words.map(|&word| word))
     }
 
     #[inline(always)]
@@ -200,8 +200,8 @@ impl Ints {
             cast([vmovl_u16(vget_low_u16(halves)), vmovl_high_u16(halves)])
         }
 
-        pub fn from_word_pairs(pairs: [u64; 8]) -> [Self; 2] {
-            let [a, b, c, d]: [int32x4_t; 4] = cast(pairs);
+        pub fn from_word_pairs(pairs: [&[i32; 2]; 8]) -> [Self; 2] {
+            let [a, b, c, d]: [int32x4_t; 4] = cast(pairs.map(|&pair| pair));
             [Self([vuzp1q_s32(a, b), vuzp1q_s32(c, d)]), Self([vuzp2q_s32(a, b), vuzp2q_s32(c, d)])]
         }
 

@@ -125,14 +125,14 @@ impl Ints {
         Self(bytes.map(i32::from))
     }
 
-    /// From words that have each been loaded on their own.
-    pub fn from_words(words: [i32; 8]) -> Self {
-        Self(words)
+    /// From words that each lie apart.
+    pub fn from_words(words: [&[i32; 1]; 8]) -> Self {
+        Self(words.map(|&[word]| word))
     }
 
-    /// The low words, and the high words, of pairs that have each been loaded on their own.
-    pub fn from_word_pairs(pairs: [u64; 8]) -> [Self; 2] {
-        [0, 32].map(|shift| Self(pairs.map(|pair| (pair >> shift) as i32)))
+    /// The first words, and the second words, of pairs that each lie apart.
+    pub fn from_word_pairs(pairs: [&[i32; 2]; 8]) -> [Self; 2] {
+        [0, 1].map(|half| Self(pairs.map(|pair| pair[half])))
     }
 
     /// Transposes: each row goes to one lane of the four vectors.
