@@ -49,7 +49,8 @@ impl LastDigits {
     fn is_zero(&mut self, dividend: u32, divisor: u32) -> bool {
         const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
         let key = u64::from(dividend) << u32::BITS | u64::from(divisor);
-        let entry = &mut self.0[(key.wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - Self::COUNT.ilog2())) as usize];
+        let entry =
+            &mut self.0[(key.wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - Self::COUNT.ilog2())) as usize];
         if *entry >> 1 != key {
             *entry = key << 1 | u64::from(ends_in_zero(dividend, divisor));
         }

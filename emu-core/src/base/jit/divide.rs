@@ -90,7 +90,8 @@ pub(crate) struct Divisions {
 impl Divisions {
     pub fn new<C>(runtime: &mut Runtime<C>) -> Option<Self> {
         let generally = runtime.helper(divide_generally)?;
-        let by_table = runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Div, entry))?;
+        let by_table =
+            runtime.helper(|data: &mut Data<C>, entry| divide_slowly(data, Division::Div, entry))?;
         let div = runtime.routine(|b| {
             let entry = b.argument();
             let pass_on = |b: &mut Builder, helper| {
