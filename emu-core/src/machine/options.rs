@@ -8,7 +8,7 @@ use crate::{Ram, Region};
 pub enum Engine {
     /// The readable reference.
     Interpreter,
-    /// Compiles hot code, on an x86-64 host with AVX2. On any other, it is the interpreter.
+    /// Compiles hot code, on AArch64 and on x86-64 with AVX2. On any other host, it is the interpreter.
     #[default]
     Jit,
 }
