@@ -72,7 +72,9 @@ pub fn setting() -> impl Strategy<Value = Writes> {
 
 /// A few primitives, mostly small, with or without perspective.
 fn drawing() -> impl Strategy<Value = Writes> {
-    let vertex = (any::<[i8; 4]>(), any::<u64>(), 0.1f32..4.0);
+    // By its bits, because proptest's sampler of float ranges fails an assertion of its own in long runs.
+    let q = (0.1f32.to_bits()..4.0f32.to_bits()).prop_map(f32::from_bits);
+    let vertex = (any::<[i8; 4]>(), any::<u64>(), q);
     let shape = (any::<[u64; 2]>(), 0..128u8, 0..128u8, prop::sample::select(vec![0.0625, 0.125, 0.25, 1.0]));
     (shape, prop::collection::vec(vertex, 3..8)).prop_map(|(([bits, more], x, y, size), vertices)| {
         // Fog, AA1 and the second context are on a quarter of the time.
