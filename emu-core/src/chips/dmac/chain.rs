@@ -177,7 +177,7 @@ impl Dmac {
     pub(super) fn data(&mut self, channel: Channel, memory: &Memory) -> Option<Piece> {
         let &ChannelState { madr, qwc, is_last, .. } = self.channel(channel);
         let is_free = !self.is_paced(channel) && channel != Channel::FromSpr;
-        let qwords = if is_free { qwc } else { self.paced_qwords(channel)? };
+        let qwords = if is_free { qwc } else { self.permitted_qwords(channel)? };
         let place = self.reach(channel, madr, memory)?;
         let qwords = (qwords as usize).min(memory.room(place) / 16);
         Some(Piece::Data { place, qwords, ends: is_last && qwords == qwc as usize })
@@ -185,7 +185,7 @@ impl Dmac {
 
     /// How much of it the MFIFO and stall control let move.
     #[inline(never)]
-    fn paced_qwords(&mut self, channel: Channel) -> Option<u32> {
+    fn permitted_qwords(&mut self, channel: Channel) -> Option<u32> {
         let state @ &ChannelState { chcr, madr, qwc, .. } = self.channel(channel);
         let obeys_stall = chcr.mode() == Mode::Normal || state.tag().id() == TagId::Refs;
         let mut qwords = qwc;
