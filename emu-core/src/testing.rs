@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use ps2_hw::vu::{LOWER, Lower, LowerOp, Pair, Pipe, UPPER, Upper};
 
 use crate::base::jit::Runtime;
 use crate::chips::gs::RenderOptions;
@@ -37,6 +38,29 @@ pub fn operands() -> impl Iterator<Item = u32> {
         let exponent = if spread < 8 { bits >> 23 & 0xFF } else { 107 + spread % 40 };
         (bits & 0x807F_FFFF) >> (cut % 24) << (cut % 24) | exponent << 23
     })
+}
+
+/// Any pair on VF00 to VF07 and VI00 to VI07. Branches go a little way forward.
+pub fn any_pair() -> impl Strategy<Value = Pair> {
+    let is_wanted = |row: &&ps2_hw::vu::Row| !matches!(row.mnemonic, "jr" | "jalr");
+    let loads = std::iter::repeat_n(LowerOp::Lqi.row(), 20);
+    let lowers: Vec<_> = LOWER.iter().filter(is_wanted).chain(loads).collect();
+    (prop::sample::select(UPPER.iter().collect::<Vec<_>>()), prop::sample::select(lowers), any::<[u32; 2]>())
+        .prop_map(|(upper, lower, bits)| {
+            let registers = 0x01E7_3800;
+            let fd = if upper.bits & 0x3C == 0x3C { 0 } else { 0x1C0 };
+            let low = match lower.pipe {
+                Pipe::Branch => bits[1] % 3 + 1,
+                _ if lower.bits >> 31 == 0 => bits[1] & 0x7FF,
+                _ => bits[1] & if lower.bits & 0x3C == 0x3C { 0 } else { 0x1C0 },
+            };
+            Pair {
+                upper: Upper::from_bits(upper.bits | (bits[0] & (registers | fd)))
+                    .with_i(bits[0] >> 28 == 0)
+                    .with_e(bits[1] >> 26 == 0),
+                lower: Lower::from_bits(lower.bits | (bits[1] & registers) | low),
+            }
+        })
 }
 
 /// A host that takes no notice.

@@ -10,7 +10,7 @@ bitflags::bitflags! {
         const INSTRUCTIONS = 1;
         /// Every pair. The VUs' interpreter runs.
         const PAIRS = 1 << 1;
-        /// The EE's stores, calls and returns, and all that its caches do. Compiled code calls out to show them.
+        /// The EE's stores, calls and returns, and all that its caches do. Compiled code has hooks for them.
         const ACCESSES = 1 << 2;
         /// How often each block of the EE and the VUs runs, and what it costs. Compiled code counts.
         const COUNTS = 1 << 3;
@@ -18,6 +18,8 @@ bitflags::bitflags! {
         const UNPACKS = 1 << 4;
         /// Each primitive apart, even one that covers nothing. The GS takes no vertices in bulk.
         const PRIMITIVES = 1 << 5;
+        /// Each block that a VU runs, with the values that decide how marks spread there. Compiled code logs them.
+        const EVIDENCE = 1 << 6;
     }
 }
 
@@ -27,20 +29,17 @@ bitflags::bitflags! {
 pub(crate) struct Attention {
     /// It must be shown every block that starts at this time or later.
     pub blocks_from: Cycles,
-    /// A bit for each set of the data cache in which it must be shown even a load that hits.
-    pub load_sets: u64,
+    /// A bit for each set of the data cache in which it must be shown each access at once, even a load that hits.
+    pub sets: u64,
 }
 
 impl Attention {
-    pub const NONE: Self = Self { blocks_from: Cycles::NEVER, load_sets: 0 };
+    pub const NONE: Self = Self { blocks_from: Cycles::NEVER, sets: 0 };
     /// The interpreter runs, and shows everything.
     pub const FULL: Self = Self { blocks_from: Cycles(0), ..Self::NONE };
 
     /// Enough for both.
     pub fn and(self, other: Self) -> Self {
-        Self {
-            blocks_from: self.blocks_from.min(other.blocks_from),
-            load_sets: self.load_sets | other.load_sets,
-        }
+        Self { blocks_from: self.blocks_from.min(other.blocks_from), sets: self.sets | other.sets }
     }
 }

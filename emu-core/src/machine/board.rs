@@ -32,8 +32,8 @@ impl Board {
 
     /// Has the VUs' compiled code do what the observers that there are now need.
     pub fn instrument_vus(&mut self) {
-        let counts = self.observers.interests().contains(Interests::COUNTS);
-        self.vu_jits.iter_mut().flatten().for_each(|jit| jit.leave_trail(counts));
+        let interests = self.observers.interests();
+        self.vu_jits.iter_mut().flatten().for_each(|jit| jit.instrument(interests));
     }
 
     /// Runs the datapath up to `now`, and passes on what it has signalled.

@@ -11,7 +11,7 @@ use crate::Cycles;
 use crate::base::interests::{Attention, Interests};
 use crate::base::trace::{Log, TraceEvent};
 use crate::base::units::VuId;
-use crate::chips::ee::{Access, Block, Ee, Instruction, Instrumentation};
+use crate::chips::ee::{Access, Block, Ee, Instruction, Instrumentation, Journal, Jump};
 use crate::chips::gs::GsEvent;
 use crate::chips::vu::{Trail, Vu};
 
@@ -29,8 +29,11 @@ pub(crate) trait Observer: Any {
     /// The EE is about to run a block that is [unusual](Block::is_unusual).
     fn unusual_block(&mut self, _block: &Block) {}
 
-    /// The EE has run a block that [may call or return](Block::may_call_or_return).
-    fn jumped(&mut self, _block: &Block, _target: u32) {}
+    /// The EE has run a block that [may call or return](Block::jump).
+    fn jumped(&mut self, _jump: Jump) {}
+
+    /// Compiled code with hooks has done these things, and they are shown in no other way.
+    fn journal(&mut self, _devices: &Devices, _journal: &Journal) {}
 
     /// Compiled code that counts takes over the block that was last shown. It will count that block's run.
     fn enter_compiled_code(&mut self, _ee: &Ee) {}

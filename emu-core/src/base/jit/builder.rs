@@ -318,6 +318,10 @@ impl Builder {
         let step = self.value(step);
         self.effect(Op::AdvanceClock(step));
     }
+
+    pub fn store_clock(&mut self, address: Address) {
+        self.effect(Op::StoreClock(address));
+    }
 }
 
 /// Calls and guards.

@@ -428,6 +428,8 @@ pub(super) enum Op {
     Store(Type, Address, Value),
     Prefetch(Address),
     AdvanceClock(Value),
+    /// Stores its 64 bits.
+    StoreClock(Address),
     Call(Box<Call>),
 
     /// If this holds, the next `Rejoin`'s fallback runs.
@@ -554,7 +556,7 @@ impl Op {
                 address.map(visit);
                 visit(value, Form::Any);
             }
-            Self::Prefetch(address) => _ = address.map(visit),
+            Self::Prefetch(address) | Self::StoreClock(address) => _ = address.map(visit),
             Self::Call(ref call) => {
                 let values = call.otherwise.iter().chain(&call.argument).chain(&call.vectors);
                 values.for_each(|&value| visit(value, Form::Any));
@@ -572,7 +574,7 @@ impl Op {
         use Op::*;
         match self {
             Integer(_) | Vector(_) | Argument | Compute(_) | Get(_) | Set(..) | Discard(_) => false,
-            Store(..) | Prefetch(_) | AdvanceClock(_) => false,
+            Store(..) | Prefetch(_) | AdvanceClock(_) | StoreClock(_) => false,
             Call(call) => call.is_guard,
             _ => true,
         }

@@ -4,11 +4,11 @@
 //! fetched. It is [timed](super::issue) as it is decoded, and both engines run that one result.
 
 use ps2_hw::ee::cop0::{CacheMode, ExceptionCode, register};
-use ps2_hw::ee::{self, Flow, Op, Word};
+use ps2_hw::ee::{self, Flow, Op, Unit, Word};
 use ps2_hw::vu::MacroInstruction;
 
 use super::issue::time_block;
-use super::{Ee, Fault, MacroWrites, Target, polling};
+use super::{Ee, Fault, Jump, MacroWrites, Target, polling};
 use crate::base::memory::{Memory, Place};
 
 /// The most instructions in a block, its delay slot apart.
@@ -21,6 +21,12 @@ pub(crate) struct Instruction {
     pub cycle: u16,
     pub word: Word,
     pub pc: u32,
+}
+
+impl Instruction {
+    pub fn stores(&self) -> bool {
+        self.op.row().unit == Unit::Store
+    }
 }
 
 /// How a block ends.
@@ -87,8 +93,14 @@ impl Block {
         branch.static_target().filter(|&target| target <= branch.pc)
     }
 
-    pub fn may_call_or_return(&self) -> bool {
-        self.branch().is_some_and(|branch| matches!(branch.op, Op::Jal | Op::Jalr | Op::Jr))
+    /// If it may call or return, and has gone to `target`.
+    pub fn jump(&self, target: u32) -> Option<Jump> {
+        let branch = self.branch()?;
+        match branch.op {
+            Op::Jal | Op::Jalr => Some(Jump::Call { block: self.pc, pc: branch.pc }),
+            Op::Jr => Some(Jump::Register { block: self.pc, target }),
+            _ => None,
+        }
     }
 
     pub fn reads_count(&self) -> bool {

@@ -37,11 +37,17 @@ pub(super) struct FastPath {
     pub lines: [FastLine; Self::COUNT],
     /// By a hash of their pc, the instructions that have used a displaced line. It is only a hint for the compiler.
     displaced: [bool; Self::HINTS],
+    /// The TLB has led to one place from another slot than the usual, so two addresses of a line may both have entries.
+    pub may_hide_aliases: bool,
 }
 
 impl Default for FastPath {
     fn default() -> Self {
-        Self { lines: [FastLine::NONE; Self::COUNT], displaced: [false; Self::HINTS] }
+        Self {
+            lines: [FastLine::NONE; Self::COUNT],
+            displaced: [false; Self::HINTS],
+            may_hide_aliases: false,
+        }
     }
 }
 
@@ -94,6 +100,7 @@ impl FastPath {
     #[inline(always)]
     pub fn install(&mut self, address: u32, place: Place, loads: bool, stores: bool) {
         let offset = place.0.wrapping_sub(address);
+        self.may_hide_aliases |= !offset.is_multiple_of(Self::COUNT as u32 * LINE_BYTES);
         let tag = Self::tag(address, 1) | if offset == 0 { 0 } else { DISPLACED };
         let [load_tag, store_tag] = [loads, stores].map(|is_allowed| if is_allowed { tag } else { NO_LINE });
         *self.slot(address) = FastLine { load_tag, store_tag, offset };

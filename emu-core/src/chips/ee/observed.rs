@@ -4,6 +4,7 @@ use ps2_hw::ee::{Op, Unit};
 
 use super::{Ee, Instruction, Socket, Target, Trap};
 use crate::Cycles;
+use crate::base::memory::Place;
 
 /// A load or a store.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,26 @@ pub(crate) struct Access {
     /// The general register that a store to a device took its value from.
     pub value: u64,
     pub at: Cycles,
+}
+
+/// A store to memory that is cached, or to a line that the cache does not hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Store {
+    pub pc: u32,
+    /// Its first byte. All are in one quadword.
+    pub place: Place,
+    pub bytes: u32,
+    /// What that quadword held before.
+    pub old: u128,
+    pub changes_memory: bool,
+    pub at: Cycles,
+}
+
+/// What may be a call or a return. `block` is the address of the block that it ends.
+#[derive(Clone, Copy)]
+pub(crate) enum Jump {
+    Call { block: u32, pc: u32 },
+    Register { block: u32, target: u32 },
 }
 
 /// The first byte and the length of what `op` loads or stores at `address`.
@@ -88,7 +109,7 @@ impl Ee {
     #[inline(always)]
     pub(super) fn describe_access(&mut self, instruction: &Instruction, address: u32) -> Option<Access> {
         let Instruction { op, pc, .. } = *instruction;
-        let is_store = op.row().unit == Unit::Store;
+        let is_store = instruction.stores();
         let (address, bytes) = extent(op, address);
         let target = self.fast_path.target(address).or_else(|| self.tlb.translate(address, is_store).ok())?;
         Some(Access { pc, address, target, bytes, is_store, old: 0, value: 0, at: self.now })

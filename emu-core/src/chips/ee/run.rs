@@ -83,9 +83,9 @@ impl Ee {
             socket.before_unusual_block(block);
         }
         self.run_block::<true>(socket, block)?;
-        if block.may_call_or_return() {
+        if let Some(jump) = block.jump(self.regs.pc) {
             self.flush_log(socket);
-            socket.after_jump(block, self.regs.pc);
+            socket.after_jump(jump);
         }
         Ok(())
     }

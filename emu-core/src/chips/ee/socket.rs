@@ -1,6 +1,6 @@
 //! All that the EE's core can reach outside itself.
 
-use super::{Access, Block, Ee, Instruction};
+use super::{Access, Block, Ee, Instruction, Journal, Jump};
 use crate::Cycles;
 use crate::base::interests::Attention;
 use crate::base::memory::Memory;
@@ -66,7 +66,9 @@ pub(crate) trait Socket {
 
     fn before_unusual_block(&mut self, block: &Block);
 
-    fn after_jump(&mut self, block: &Block, target: u32);
+    fn after_jump(&mut self, jump: Jump);
+
+    fn show_journal(&mut self, journal: &Journal);
 
     fn enter_compiled_code(&mut self, ee: &Ee);
 

@@ -4,6 +4,7 @@
 //! It runs *pairs*: an upper and a lower instruction that issue together. A result *lands* when it leaves its pipeline
 //! and can be read. When results land is worked out apart from what they are, so that code can be timed before it runs.
 
+mod evidence;
 mod flags;
 mod inspect;
 pub(crate) mod jit;
@@ -18,9 +19,10 @@ mod upper;
 
 use ps2_hw::vu::Pair;
 
+pub(crate) use self::evidence::Evidence;
 use self::flags::FlagUpdate;
 pub use self::inspect::{Awaited, Pending};
-pub(crate) use self::jit::{Jit as VuJit, Trail};
+pub(crate) use self::jit::{CompiledBlock, Jit as VuJit, Trail};
 pub(crate) use self::lower::VU1_REGISTERS;
 pub(crate) use self::pair::DecodedPair;
 

@@ -31,6 +31,10 @@ impl DecodedPair {
         (self.lower.row.reads | self.lower.row.writes).contains(Resources::MEMORY)
     }
 
+    pub fn stores(&self) -> bool {
+        self.lower.row.writes.contains(Resources::MEMORY)
+    }
+
     /// Undefined instructions, and those that the unit lacks, do nothing. That is a guess.
     pub fn new(bits: Pair, unit: VuId) -> Self {
         let upper_nop = Upper::NOP.decode().expect("the table has NOP");

@@ -1,12 +1,12 @@
 use proptest::prelude::*;
-use ps2_hw::vu::{LOWER, Lower, LowerOp, Pair, Pipe, UPPER, Upper, VfReg, ViReg};
+use ps2_hw::vu::{Lower, LowerOp, Pair, VfReg, ViReg};
 
 use super::VuJit;
 use super::{Signal, Surroundings, Vu, VuId};
 use crate::Cycles;
 use crate::base::float::Float;
 use crate::base::jit::float::Trust;
-use crate::testing::{float_bits, host_runs_compiled_code, operands, seeded};
+use crate::testing::{any_pair, float_bits, host_runs_compiled_code, operands, seeded};
 
 /// Runs `source` and an end. VF01 starts as (1, 2, 3, 4) and VF02 as (8, -8, 0, 2).
 fn run_on(unit: VuId, source: &str) -> (Vu, Vec<Signal>) {
@@ -133,29 +133,6 @@ fn vu0_finds_the_registers_of_vu1_above_its_memory() {
     vu0.start(0, Cycles(0));
     vu0.run_with(Cycles::NEVER, Surroundings { vu1: Some(&mut vu1.regs), ..Surroundings::default() });
     assert_eq!((vf(&vu1, 5), vi(&vu1, 3)), ([1.0, 2.0, 3.0, 4.0], 0x400));
-}
-
-/// Any pair on VF00 to VF07 and VI00 to VI07. Branches go a little way forward.
-fn any_pair() -> impl Strategy<Value = Pair> {
-    let is_wanted = |row: &&ps2_hw::vu::Row| !matches!(row.mnemonic, "jr" | "jalr");
-    let loads = std::iter::repeat_n(LowerOp::Lqi.row(), 20);
-    let lowers: Vec<_> = LOWER.iter().filter(is_wanted).chain(loads).collect();
-    (prop::sample::select(UPPER.iter().collect::<Vec<_>>()), prop::sample::select(lowers), any::<[u32; 2]>())
-        .prop_map(|(upper, lower, bits)| {
-            let registers = 0x01E7_3800;
-            let fd = if upper.bits & 0x3C == 0x3C { 0 } else { 0x1C0 };
-            let low = match lower.pipe {
-                Pipe::Branch => bits[1] % 3 + 1,
-                _ if lower.bits >> 31 == 0 => bits[1] & 0x7FF,
-                _ => bits[1] & if lower.bits & 0x3C == 0x3C { 0 } else { 0x1C0 },
-            };
-            Pair {
-                upper: Upper::from_bits(upper.bits | (bits[0] & (registers | fd)))
-                    .with_i(bits[0] >> 28 == 0)
-                    .with_e(bits[1] >> 26 == 0),
-                lower: Lower::from_bits(lower.bits | (bits[1] & registers) | low),
-            }
-        })
 }
 
 proptest! {

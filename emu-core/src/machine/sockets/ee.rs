@@ -6,7 +6,7 @@ use crate::base::memory::Memory;
 use crate::base::scheduler::Scheduler;
 use crate::base::trace::Log;
 use crate::chips::datapath::{self, Datapath};
-use crate::chips::ee::{Access, Block, BusError, Ee, Instruction, Interlock, Socket, Target};
+use crate::chips::ee::{Access, Block, BusError, Ee, Instruction, Interlock, Journal, Jump, Socket, Target};
 use crate::chips::vu::Signal;
 use crate::machine::board::Board;
 use crate::machine::bus::Bus;
@@ -100,8 +100,12 @@ impl Socket for Board {
     }
 
     #[inline]
-    fn after_jump(&mut self, block: &Block, target: u32) {
-        self.observers.notify(|observer| observer.jumped(block, target));
+    fn after_jump(&mut self, jump: Jump) {
+        self.observers.notify(|observer| observer.jumped(jump));
+    }
+
+    fn show_journal(&mut self, journal: &Journal) {
+        self.observers.notify(|observer| observer.journal(&self.devices, journal));
     }
 
     fn enter_compiled_code(&mut self, ee: &Ee) {

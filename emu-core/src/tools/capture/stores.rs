@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::interests::Interests;
 use crate::base::memory::Place;
-use crate::chips::ee::Access;
+use crate::chips::ee::{Access, Deed, Journal};
 use crate::machine::devices::Devices;
 use crate::machine::observe::Observer;
 
@@ -19,6 +19,10 @@ impl Stores {
             if address.spr() { Place::scratchpad(address.into_bits()) } else { Place(address.into_bits()) };
         self.0.get(&(place.0 / 4)).copied()
     }
+
+    fn note(&mut self, place: Place, bytes: u32, pc: u32) {
+        self.0.extend((place.0 / 4..(place.0 + bytes).div_ceil(4)).map(|word| (word, pc)));
+    }
 }
 
 impl Observer for Stores {
@@ -28,7 +32,15 @@ impl Observer for Stores {
 
     fn access(&mut self, _: &Devices, access: &Access) {
         if let Some(place) = access.target.place().filter(|_| access.is_store) {
-            self.0.extend((place.0 / 4..(place.0 + access.bytes).div_ceil(4)).map(|word| (word, access.pc)));
+            self.note(place, access.bytes, access.pc);
         }
+    }
+
+    fn journal(&mut self, _: &Devices, journal: &Journal) {
+        journal.for_each(|deed| {
+            if let Deed::Store(store) = deed {
+                self.note(store.place, store.bytes, store.pc);
+            }
+        });
     }
 }

@@ -7,15 +7,17 @@ use ps2_hw::ee::cop0::CacheMode;
 
 use super::dma::Stores;
 use super::lost::LostStores;
+use super::mirror::Mirror;
 use super::{Details, Findings, Hazard, Variant};
 use crate::base::interests::Attention;
 use crate::base::memory::{LINE_BYTES, Memory, Place};
 use crate::base::trace::TraceEvent;
 use crate::base::units::CacheId;
-use crate::chips::ee::{Access, Block, DATA_SETS, INSTRUCTION_SETS, Target, set_of};
+use crate::chips::ee::{Access, Block, DATA_SETS, INSTRUCTION_SETS, Store, Target, set_of};
 use crate::machine::devices::Devices;
 
 const LINE: usize = LINE_BYTES as usize;
+const QWORD: usize = size_of::<u128>();
 
 /// A bit for each byte of a line.
 pub(super) type Bytes = u64;
@@ -23,6 +25,29 @@ pub(super) type Bytes = u64;
 fn bytes_from(place: Place, length: u32) -> Bytes {
     let offset = place.0 % LINE_BYTES;
     Bytes::MAX.unbounded_shr(LINE_BYTES - length.min(LINE_BYTES - offset)) << offset
+}
+
+/// A quadword with the bytes of `chosen` that have their bits set, and the rest of `others`.
+#[inline(always)]
+fn merge(others: [u8; QWORD], chosen: [u8; QWORD], bits: u16) -> [u8; QWORD] {
+    /// For each eight bits, a byte of ones for each that is set.
+    static MASKS: [u64; 256] = {
+        let mut masks = [0; 256];
+        let mut bits = 1;
+        while bits < masks.len() {
+            masks[bits] = masks[bits / 2] << 8 | (0xFF * (bits as u64 % 2));
+            bits += 1;
+        }
+        masks
+    };
+    let [low, high] = bits.to_le_bytes().map(|half| u128::from(MASKS[usize::from(half)]));
+    let mask = high << u64::BITS | low;
+    (u128::from_le_bytes(others) & !mask | u128::from_le_bytes(chosen) & mask).to_le_bytes()
+}
+
+#[inline(always)]
+fn contents(line: Place, memory: &Memory) -> [u8; LINE] {
+    memory.bytes(line, LINE).try_into().unwrap_or([0; LINE])
 }
 
 fn set_bit(place: Place) -> u64 {
@@ -54,7 +79,7 @@ enum Writer {
     Uncached,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct DataLine {
     /// Bytes that the EE has stored and the cache has not written back, and what memory has there.
     dirty: Bytes,
@@ -66,6 +91,34 @@ struct DataLine {
 }
 
 impl DataLine {
+    const EMPTY: Self =
+        Self { dirty: 0, in_memory: [0; LINE], bypassed: 0, in_cache: [0; LINE], writer: Writer::Uncached };
+
+    #[inline(always)]
+    fn fill(&mut self, line: Place, memory: &Memory) {
+        self.dirty = 0;
+        self.bypassed = 0;
+        self.in_cache = contents(line, memory);
+    }
+
+    /// The EE has stored `bytes` through the cache. `old` is what the quadword at `place` held before.
+    #[inline(always)]
+    fn store(&mut self, place: Place, bytes: Bytes, old: u128, memory: &Memory) {
+        let index = place.0 as usize % LINE / QWORD;
+        let of_qword = |bytes: Bytes| (bytes >> (QWORD * index)) as u16;
+        let in_memory = &mut self.in_memory.as_chunks_mut().0[index];
+        *in_memory = merge(old.to_le_bytes(), *in_memory, of_qword(self.dirty));
+        let in_cache = &mut self.in_cache.as_chunks_mut().0[index];
+        let new = memory.read::<u128>(place).to_le_bytes();
+        if self.bypassed == 0 {
+            *in_cache = new;
+        } else {
+            *in_cache = merge(*in_cache, new, of_qword(bytes));
+            self.bypassed &= !bytes;
+        }
+        self.dirty |= bytes;
+    }
+
     /// The first of `bytes` in which `shadow` is not what the program expects.
     fn differs(shadow: &[u8; LINE], bytes: Bytes, line: Place, memory: &Memory) -> Option<Place> {
         let expected = memory.bytes(line, LINE);
@@ -80,64 +133,30 @@ impl DataLine {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct CodeLine {
     bytes: [u8; LINE],
     /// The program has written to the line, and this does not have it.
     may_differ: bool,
 }
 
-/// Something for each line that one of the EE's caches holds. Its events say which those are.
-struct Mirror<T>(Box<[Set<T>]>);
-
-type Set<T> = [Option<(Place, T)>; 2];
-
-impl<T: Clone> Mirror<T> {
-    fn new(sets: usize) -> Self {
-        Self(vec![[None, None]; sets].into())
-    }
-
-    #[inline]
-    fn set(&mut self, place: Place) -> &mut Set<T> {
-        &mut self.0[set_of(place.0, self.0.len())]
-    }
-
-    #[inline]
-    fn get(&mut self, place: Place) -> Option<&mut T> {
-        self.set(place).iter_mut().flatten().find(|way| way.0 == place.line_start()).map(|way| &mut way.1)
-    }
-
-    fn lines(&self) -> impl Iterator<Item = &(Place, T)> {
-        self.0.iter().flatten().flatten()
-    }
-
-    fn insert(&mut self, line: Place, value: T) {
-        let set = self.set(line);
-        set[usize::from(set[0].is_some())] = Some((line, value));
-    }
-
-    fn remove(&mut self, line: Place) {
-        self.set(line).iter_mut().for_each(|way| _ = way.take_if(|way| way.0 == line));
-    }
-}
-
 pub(super) struct Caches {
-    data: Mirror<DataLine>,
+    data: Mirror<DataLine, DATA_SETS>,
     /// A bit for each set in which a line may have bypassed bytes, or have lost a store. Other cached loads need no look.
     suspect_sets: u64,
     /// Stale code has run, and the instruction cache may still hold it.
     has_stale_code: bool,
-    instruction: Mirror<CodeLine>,
+    instruction: Mirror<CodeLine, INSTRUCTION_SETS>,
     pub lost: LostStores,
 }
 
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            data: Mirror::new(DATA_SETS),
+            data: Mirror::new(DataLine::EMPTY),
             suspect_sets: 0,
             has_stale_code: false,
-            instruction: Mirror::new(INSTRUCTION_SETS),
+            instruction: Mirror::new(CodeLine { bytes: [0; LINE], may_differ: false }),
             lost: LostStores::default(),
         }
     }
@@ -149,7 +168,7 @@ impl Caches {
         if self.has_stale_code {
             return Attention::FULL;
         }
-        Attention { load_sets: self.suspect_sets, ..Attention::NONE }
+        Attention { sets: self.suspect_sets, ..Attention::NONE }
     }
 
     /// The first byte in a stretch whose new value has not reached memory, of those that `counts`.
@@ -216,23 +235,8 @@ impl Caches {
         let bytes = bytes_from(place, access.bytes);
         let start = place.line_start();
         let site = findings.here(access.pc);
-        let old = |byte: usize| access.old.to_le_bytes()[byte % 16];
         match (mode == CacheMode::Cached, access.is_store) {
-            (true, true) => {
-                let qword = place.0 as usize % LINE / 16 * 16;
-                if (line.dirty >> qword) as u16 == 0 {
-                    line.in_memory[qword..][..16].copy_from_slice(&access.old.to_le_bytes());
-                } else {
-                    each(bytes & !line.dirty).for_each(|byte| line.in_memory[byte] = old(byte));
-                }
-                if line.bypassed == 0 {
-                    line.in_cache[qword..][..16].copy_from_slice(&memory.read::<u128>(place).to_le_bytes());
-                } else {
-                    each(bytes).for_each(|byte| line.in_cache[byte] = memory.bytes(start, LINE)[byte]);
-                }
-                line.dirty |= bytes;
-                line.bypassed &= !bytes;
-            }
+            (true, true) => line.store(place, bytes, access.old, memory),
             (false, true) => {
                 line.dirty &= !bytes;
                 line.bypassed |= bytes;
@@ -261,6 +265,34 @@ impl Caches {
         }
     }
 
+    /// The same as [`access`](Self::access), for a store to a set that is not suspect.
+    #[inline(always)]
+    pub fn plain_store(&mut self, &Store { place, bytes, old, .. }: &Store, memory: &Memory) {
+        self.note_write(place);
+        if let Some(line) = self.data.get(place) {
+            line.store(place, bytes_from(place, bytes), old, memory);
+        }
+    }
+
+    /// The same as the events of a miss, in a set that is not suspect.
+    #[inline(always)]
+    pub fn refill(&mut self, cache: CacheId, old: Place, new: Place, memory: &Memory) {
+        match cache {
+            CacheId::Data => self.data.replace(old, new).fill(new, memory),
+            CacheId::Instruction => *self.instruction.replace(old, new) = self.fetched(new, memory),
+        }
+    }
+
+    /// What the instruction cache gets for a line: memory's bytes, without those that wait in the data cache.
+    #[inline(always)]
+    fn fetched(&mut self, line: Place, memory: &Memory) -> CodeLine {
+        let expected = contents(line, memory);
+        let Some(data) = self.data.get(line) else { return CodeLine { bytes: expected, may_differ: false } };
+        let mut bytes = expected;
+        each(data.dirty).for_each(|byte| bytes[byte] = data.in_memory[byte]);
+        CodeLine { bytes, may_differ: bytes != expected }
+    }
+
     #[inline]
     fn note_write(&mut self, place: Place) {
         if let Some(line) = self.instruction.get(place) {
@@ -276,24 +308,15 @@ impl Caches {
         findings: &mut Findings,
     ) {
         let memory = &devices.memory;
-        let contents = |line| <[u8; LINE]>::try_from(memory.bytes(line, LINE)).unwrap_or([0; LINE]);
+        let contents = |line| contents(line, memory);
         match *event {
-            TraceEvent::Filled(CacheId::Data, line) => {
-                let in_cache = contents(line);
-                let writer = Writer::Uncached;
-                self.data
-                    .insert(line, DataLine { dirty: 0, in_memory: in_cache, bypassed: 0, in_cache, writer });
-            }
+            TraceEvent::Filled(CacheId::Data, line) => self.data.insert(line).fill(line, memory),
             TraceEvent::Filled(CacheId::Instruction, line) => {
-                let mut bytes = contents(line);
-                if let Some(data) = self.data.get(line) {
-                    each(data.dirty).for_each(|byte| bytes[byte] = data.in_memory[byte]);
-                }
-                self.instruction.insert(line, CodeLine { bytes, may_differ: bytes != contents(line) });
+                *self.instruction.insert(line) = self.fetched(line, memory);
             }
             TraceEvent::Vblank(_) => {
                 let bypassed =
-                    self.data.lines().filter(|(_, line)| line.bypassed != 0).map(|&(place, _)| place);
+                    self.data.lines().filter(|(_, line)| line.bypassed != 0).map(|(place, _)| place);
                 let suspects = bypassed.chain(self.lost.lines());
                 self.suspect_sets = suspects.fold(0, |sets, place| sets | set_bit(place));
                 self.has_stale_code &= self.instruction.lines().any(|(_, line)| line.may_differ);
@@ -327,9 +350,7 @@ impl Caches {
                         )
                     });
                 }
-                line.dirty = 0;
-                line.bypassed = 0;
-                line.in_cache = contents(place);
+                line.fill(place, memory);
             }
             TraceEvent::DmaWrote { channel, place, bytes, .. } => {
                 if !self.lost.is_empty() {

@@ -3,10 +3,9 @@
 //! Every stack that has occurred is a node of one tree. So a store can remember its whole stack as one number.
 
 use bytemuck::Zeroable;
-use ps2_hw::ee::Op;
 use rustc_hash::FxHashMap;
 
-use crate::chips::ee::{Block, Context};
+use crate::chips::ee::{Context, Jump};
 
 /// Deeper calls, and new stacks beyond this many, are taken for part of their caller.
 const DEEPEST: u32 = 64;
@@ -57,12 +56,11 @@ impl Calls {
         }
     }
 
-    /// The EE has run `block`, which ends in a call or a JR, and has gone to `target`.
     #[inline]
-    pub fn follow(&mut self, block: &Block, target: u32) {
-        match block.branch() {
-            Some(branch) if branch.op != Op::Jr => self.enter(branch.pc),
-            _ => self.leave(target),
+    pub fn follow(&mut self, jump: Jump) {
+        match jump {
+            Jump::Call { pc, .. } => self.enter(pc),
+            Jump::Register { target, .. } => self.leave(target),
         }
     }
 
@@ -70,12 +68,19 @@ impl Calls {
         self.nodes[stack.0 as usize]
     }
 
+    #[inline]
     fn enter(&mut self, pc: u32) {
+        match self.callees.get(&(self.current, pc)) {
+            Some(&known) => self.current = known,
+            None => self.add_callee(pc),
+        }
+    }
+
+    #[cold]
+    fn add_callee(&mut self, pc: u32) {
         let caller = self.current;
-        let depth = self.node(self.current).depth + 1;
-        if let Some(&known) = self.callees.get(&(caller, pc)) {
-            self.current = known;
-        } else if depth <= DEEPEST && self.nodes.len() < MOST_STACKS {
+        let depth = self.node(caller).depth + 1;
+        if depth <= DEEPEST && self.nodes.len() < MOST_STACKS {
             self.current = Stack(self.nodes.len() as u32);
             self.nodes.push(Node { caller, pc, depth });
             self.callees.insert((caller, pc), self.current);
@@ -83,6 +88,7 @@ impl Calls {
     }
 
     /// A jump to just after any call of the stack is a return to there.
+    #[inline]
     fn leave(&mut self, target: u32) {
         let returned_from = self.ancestors(self.current).find(|node| node.pc.wrapping_add(8) == target);
         if let Some(node) = returned_from {

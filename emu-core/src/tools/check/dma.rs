@@ -36,8 +36,8 @@ impl Default for Stores {
 
 impl Stores {
     #[inline]
-    pub fn note(&mut self, place: Place, access: &Access, stack: Stack) {
-        self.0[place.0 as usize / 16] = Store { at: access.at.0, pc: access.pc, stack };
+    pub fn note(&mut self, place: Place, at: Cycles, pc: u32, stack: Stack) {
+        self.0[place.0 as usize / 16] = Store { at: at.0, pc, stack };
     }
 
     fn time(&self, place: Place) -> Cycles {

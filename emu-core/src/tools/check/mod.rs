@@ -26,6 +26,7 @@ mod gs;
 mod hazard;
 mod kernels;
 mod lost;
+mod mirror;
 mod vu;
 
 use ps2_hw::dma::Channel;
@@ -42,8 +43,9 @@ use crate::base::trace::TraceEvent;
 use crate::base::units::Path;
 use crate::base::units::VuId;
 use crate::chips::datapath::vif_channel;
-use crate::chips::ee::{Access, Block, Ee, Target};
+use crate::chips::ee::{Access, Block, Deed, Ee, Journal, Jump, Target};
 use crate::chips::gs::GsEvent;
+use crate::chips::vu::{Trail, Vu};
 use crate::machine::devices::Devices;
 use crate::machine::observe::Observer;
 use crate::{Cycles, Machine};
@@ -97,7 +99,7 @@ impl Machine {
     pub fn findings(&self) -> Vec<Finding> {
         let checks = self.board.observers.get::<Checks>().into_iter();
         let of = |checks: &Checks| {
-            let suspects = checks.vus.iter().flat_map(Shadow::early_reads);
+            let suspects = checks.vus.iter().flat_map(|vu| vu.ledger.early_reads());
             checks.findings.list.iter().cloned().chain(suspects).collect::<Vec<_>>()
         };
         checks.flat_map(of).collect()
@@ -106,7 +108,7 @@ impl Machine {
 
 impl Observer for Checks {
     fn interests(&self) -> Interests {
-        Interests::ACCESSES | Interests::PAIRS | Interests::UNPACKS
+        Interests::ACCESSES | Interests::EVIDENCE | Interests::UNPACKS
     }
 
     fn attention(&self) -> Attention {
@@ -126,11 +128,35 @@ impl Observer for Checks {
         }
     }
 
-    fn jumped(&mut self, block: &Block, target: u32) {
-        if block.pc < KERNEL_SEGMENT {
-            self.block = block.pc;
+    #[inline(always)]
+    fn jumped(&mut self, jump: Jump) {
+        let (Jump::Call { block, .. } | Jump::Register { block, .. }) = jump;
+        if block < KERNEL_SEGMENT {
+            self.block = block;
         }
-        self.findings.calls.follow(block, target);
+        self.findings.calls.follow(jump);
+    }
+
+    fn journal(&mut self, devices: &Devices, journal: &Journal) {
+        let memory = &devices.memory;
+        journal.for_each(
+            #[inline(always)]
+            |deed| match deed {
+                Deed::Store(store) => {
+                    if store.changes_memory {
+                        self.transfers.stores.note(
+                            store.place,
+                            store.at,
+                            store.pc,
+                            self.findings.calls.current,
+                        );
+                    }
+                    self.caches.plain_store(&store, memory);
+                }
+                Deed::Jump(jump) => self.jumped(jump),
+                Deed::Refill { cache, old, new } => self.caches.refill(cache, old, new, memory),
+            },
+        );
     }
 
     fn access(&mut self, devices: &Devices, access: &Access) {
@@ -138,12 +164,12 @@ impl Observer for Checks {
             Target::Device(address) if access.is_store => {
                 self.pc = access.pc;
                 self.transfers.write_register(address, access, &mut self.findings);
-                self.vus.iter_mut().for_each(|vu| vu.write_mapped(address, access.bytes));
+                self.vus.iter_mut().for_each(|vu| vu.ledger.write_mapped(address, access.bytes));
             }
             Target::Device(_) => {}
             Target::Ram(place, _) | Target::Scratchpad(place) => {
                 if access.is_store && access.old != devices.memory.read(place) {
-                    self.transfers.stores.note(place, access, self.findings.calls.current);
+                    self.transfers.stores.note(place, access.at, access.pc, self.findings.calls.current);
                 }
                 self.caches.access(access, devices, &self.transfers.stores, &mut self.findings);
             }
@@ -156,6 +182,10 @@ impl Observer for Checks {
             VuId::Vu0 => vu0.pair(&mut devices.datapath.vu0, Some(vu1), &mut self.findings),
             VuId::Vu1 => vu1.pair(&mut devices.datapath.vu1, None, &mut self.findings),
         }
+    }
+
+    fn trail(&mut self, vu: &Vu, trail: &Trail) {
+        self.vus[vu.id() as usize].trail(vu, trail, &mut self.findings);
     }
 
     fn event(&mut self, devices: &Devices, event: &TraceEvent) {
@@ -182,9 +212,11 @@ impl Observer for Checks {
             TraceEvent::VifCode { unit, code, source, ref time, ref wrote, .. } => {
                 let sender = transfers.starter(vif_channel(unit));
                 transfers.check_code(unit, code, source, devices, findings);
-                vus[unit as usize].unpack(wrote, time, source, sender.site, findings);
+                vus[unit as usize].ledger.unpack(wrote, time, source, sender.site, findings);
             }
-            TraceEvent::Kicked { address, at } => vus[1].kick(address, at, &devices.datapath.vu1, findings),
+            TraceEvent::Kicked { address, at } => {
+                vus[1].ledger.kick(address, at, &devices.datapath.vu1, findings)
+            }
             _ => {}
         }
     }
@@ -192,8 +224,10 @@ impl Observer for Checks {
     fn gs_event(&mut self, event: &GsEvent) {
         let Self { findings, transfers, vus: [_, vu1], drawing, .. } = self;
         match *event {
-            GsEvent::KickRead { ref qwords, ref time, ends } => vu1.kick_read(qwords, time, ends, findings),
-            GsEvent::GifGranted(Path::One) => drawing.sender = vu1.kicker().as_ref().map(Origin::from),
+            GsEvent::KickRead { ref qwords, ref time, ends } => {
+                vu1.ledger.kick_read(qwords, time, ends, findings)
+            }
+            GsEvent::GifGranted(Path::One) => drawing.sender = vu1.ledger.kicker().as_ref().map(Origin::from),
             GsEvent::GifGranted(Path::Two { .. }) => drawing.sender = Some(transfers.starter(Channel::Vif1)),
             GsEvent::GifGranted(Path::Three) => drawing.sender = Some(transfers.starter(Channel::Gif)),
             _ => drawing.follow(event, findings),

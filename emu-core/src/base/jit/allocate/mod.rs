@@ -14,7 +14,7 @@ use self::registers::State;
 use super::analysis::Analysis;
 use super::backend::{Backend, Operand, RegisterSet};
 use super::code::{Code, Mark, PieceId, Target};
-use super::ir::{Class, Condition, Form, Function, Heat, Label, Native, Op, Value};
+use super::ir::{Class, Condition, Form, Function, Heat, Label, Native, Op, Type, Value};
 use super::runtime::Pool;
 
 /// What a function is compiled for.
@@ -164,6 +164,10 @@ impl Allocator<'_> {
             Op::AdvanceClock(step) => {
                 let step = self.operand(step, Form::Any);
                 backend.advance_clock(&mut self.code, step);
+            }
+            Op::StoreClock(address) => {
+                let address = address.map(&mut |value, form| self.operand(value, form));
+                backend.store(&mut self.code, Type::U64, address, Operand::Register(backend.clock()));
             }
             Op::Call(ref call) => self.call(call),
 

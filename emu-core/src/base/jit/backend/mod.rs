@@ -118,6 +118,9 @@ pub(super) trait Backend {
     /// the target; but a copy, a jump or a comparison with 0 does not.
     fn scratch(&self, class: Class) -> Register;
 
+    /// The one that holds the clock.
+    fn clock(&self) -> Register;
+
     fn copy(&self, code: &mut Code, target: Register, source: Operand);
 
     fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>);

@@ -2,6 +2,7 @@
 //! fetches a line of code.
 
 use super::clock::CYCLE_SHIFT;
+use super::journal::{self, Kind};
 use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
 use crate::base::jit::{Builder, IntoValue, field};
@@ -54,6 +55,20 @@ impl CacheSet {
         b.holds(Type::U32, place, line)
     }
 
+    /// Builds `unusual`, which must not go on, for when either way holds `line`.
+    pub fn if_holds(self, b: &mut Builder, line: Value, unusual: impl Fn(&mut Builder)) {
+        for way in 0..2 {
+            let holds = self.holds(b, way, line);
+            b.arm(holds, Heat::Cold, &unusual);
+        }
+    }
+
+    /// The same for when either holds nothing.
+    pub fn if_has_room(self, b: &mut Builder, unusual: impl Fn(&mut Builder)) {
+        let invalid = b.value(Line::INVALID.place.0);
+        self.if_holds(b, invalid, unusual);
+    }
+
     /// The way that a miss replaces, if both are valid.
     pub fn choose_victim(self, b: &mut Builder) -> Way {
         let address = Address::indexed(Base::State, self.offset, self.cache + field!(Set, victim));
@@ -81,17 +96,16 @@ fn known_code_entry(b: &mut Builder, line: Value) -> Address {
 }
 
 /// A routine that takes a line, as `Ee::fetch_line` does. It leaves all but a miss in a full set to `helper`.
-pub(super) fn fetch_line(b: &mut Builder, helper: Routine) {
+/// `empty_journal` is given if the code has hooks.
+pub(super) fn fetch_line(b: &mut Builder, helper: Routine, empty_journal: Option<Routine>) {
     let line = b.argument();
     let set = CacheSet::of(b, field!(Ee, caches.instruction), INSTRUCTION_SETS, line);
-    let invalid = b.value(Line::INVALID.place.0);
-    for (way, unusual) in [(0, line), (1, line), (0, invalid), (1, invalid)] {
-        let is_unusual = set.holds(b, way, unusual);
-        b.arm(is_unusual, Heat::Cold, |b| {
-            b.call(Call { argument: Some(line), ..Call::to(helper) });
-            b.give(0);
-        });
-    }
+    let leave_to_helper = |b: &mut Builder| {
+        b.call(Call { argument: Some(line), ..Call::to(helper) });
+        b.give(0);
+    };
+    set.if_holds(b, line, leave_to_helper);
+    set.if_has_room(b, leave_to_helper);
     let place = set.choose_victim(b).at(field!(Line, place));
     let old_line = b.load(Type::U32, place);
     b.store(Type::U32, place, line);
@@ -104,5 +118,8 @@ pub(super) fn fetch_line(b: &mut Builder, helper: Routine) {
     let delay = count_miss(b, field!(Ee, caches.instruction_misses));
     let step = b.double(ShiftLeft, delay, CYCLE_SHIFT);
     b.advance_clock(step);
+    if let Some(empty_journal) = empty_journal {
+        journal::write(b, empty_journal, Kind::InstructionRefill, old_line, line);
+    }
     b.give(0);
 }

@@ -10,6 +10,7 @@ use super::Instrumentation;
 use super::clock::{self, End};
 use super::counts::Counts;
 use super::hooks::{self, Hook};
+use super::journal::Journal;
 use crate::Cycles;
 use crate::base::jit::{Data, Pointers, float_mode};
 use crate::base::memory::{Memory, Place};
@@ -42,8 +43,8 @@ pub(super) struct Context {
     /// The address of memory's marks of code.
     pub code_marks: usize,
     pub instrumentation: Instrumentation,
-    /// A bit for each set of the data cache whose loads are shown.
-    pub load_sets: u64,
+    /// A bit for each set of the data cache whose accesses are shown at once.
+    pub urgent_sets: u64,
     pub counts: Counts,
     pub hooks: Vec<Hook>,
     pub caller: Option<hooks::Caller>,
@@ -59,6 +60,7 @@ pub(super) struct Context {
     pub exception: Option<Exception>,
     /// A panic cannot unwind through compiled code, so it waits here until the run has ended.
     pub panic: Option<Box<dyn Any + Send>>,
+    pub journal: Journal,
 }
 
 impl Context {
@@ -113,7 +115,7 @@ fn renew(data: &mut Data<Context>, ee: &Ee, socket: &mut impl Socket, time: Cycl
     if socket.is_observed() {
         let attention = socket.attention();
         deadline = deadline.min(attention.blocks_from);
-        context.load_sets = attention.load_sets;
+        context.urgent_sets = hooks::urgent_sets(ee, attention.sets);
     }
     (context.end, frame.clock) = End::at(deadline, ee.now);
     context.condition = ee.regs.fpu.fcr31.condition().into();
@@ -126,6 +128,7 @@ fn renew(data: &mut Data<Context>, ee: &Ee, socket: &mut impl Socket, time: Cycl
 #[inline]
 pub(super) fn settle(data: &mut Data<Context>, ee: &mut Ee, socket: &mut impl Socket) {
     let Data { frame, context } = data;
+    hooks::show_journal(context, socket);
     context.end.settle(frame.clock, ee);
     ee.regs.fpu.fcr31.set_condition(context.condition != 0);
     context.macro_flags.hand_over(&mut socket.datapath().vu0.regs);

@@ -172,7 +172,7 @@ impl Translator<'_> {
             let cycles = Cycles((block.cycles + branch_penalty(flow, is_taken)).into());
             let step = clock::step(cycles, block.len() - usize::from(!runs_slot));
             let target = if is_taken { branch.static_target() } else { Some(end_of(block)) };
-            this.show_jump(block, target);
+            this.show_jump(block);
             this.count_exit(block, is_taken, step);
             Edge { target, step }
         };

@@ -1,53 +1,73 @@
-//! Compiled code that calls out to the observers, for the checks.
+//! Compiled code that shows the observers what it does, for the checks.
 //!
 //! It shows every store, every call and return, each [unusual](Block::is_unusual) block, and all that the caches do.
-//! A load that hits is shown only in the sets of the cache that an observer [attends to](crate::base::interests).
+//! A load that hits is shown only in the sets of the cache that an observer [attends to](crate::base::interests). Most
+//! of that goes through the [journal]. For the rest, the code calls out at once.
 
 use ps2_hw::ee::cop0::CacheMode;
 
 use super::context::{self, Context};
+use super::journal::{self, Header, Kind, NewEntry};
 use super::translate::Translator;
 use crate::Cycles;
-use crate::base::jit::ir::{Address, Base, Call, IntOp, Type, Value};
-use crate::base::jit::{Data, field};
+use crate::base::jit::ir::{Address, Base, Call, Condition, IntOp, Type, Value, VectorOp};
+use crate::base::jit::{Builder, Data, field};
 use crate::base::memory::LINE_BYTES;
-use crate::chips::ee::{Block, DATA_SETS, Instruction, Socket, Target};
+use crate::chips::ee::{Block, DATA_SETS, Ee, Instruction, Jump, Socket, Target};
 
 /// A place in the code at which something is shown. The hook's argument is its index, above the word named here.
 pub(super) enum Hook {
-    /// After an access, with its address. A store also passes the quadword that it has changed.
+    /// After an access, with its address. A store is the journal's last entry.
     Access(Instruction),
     /// Before the block.
     UnusualBlock(Box<Block>),
-    /// After the delay slot, with the target.
-    Jump(Box<Block>),
 }
 
 /// Calls the observers. It knows the socket's type.
 pub(super) type Caller = fn(&mut Data<Context>, Option<u64>);
 
-/// Passes on the EE's log, and then shows what a hook's argument means.
+/// The sets of the data cache in which every access must be shown at once.
+#[inline]
+pub(super) fn urgent_sets(ee: &Ee, attended: u64) -> u64 {
+    if ee.fast_path.may_hide_aliases { u64::MAX } else { attended }
+}
+
+#[inline]
+pub(super) fn show_journal(context: &mut Context, socket: &mut impl Socket) {
+    if !context.journal.is_empty() {
+        context.journal.end = context.end;
+        socket.show_journal(&context.journal);
+        context.journal.clear();
+    }
+}
+
+/// Passes on the journal and the EE's log, and then shows what a hook's argument means.
 pub(super) fn call_with<S: Socket>(data: &mut Data<Context>, argument: Option<u64>) {
     let Data { frame, context } = data;
     // SAFETY: `attach` has given this function the socket's type, and nothing else here reaches either part.
     let (ee, socket) = unsafe { context.ee_and_socket::<S>() };
+    let Some(argument) = argument else {
+        show_journal(context, socket);
+        return ee.flush_log(socket);
+    };
+    let index = (argument >> u32::BITS) as usize;
+    let is_store = matches!(context.hooks[index], Hook::Access(instruction) if instruction.stores());
+    let old = if is_store { context.journal.take_back_store() } else { 0 };
+    show_journal(context, socket);
     ee.flush_log(socket);
-    let Some(argument) = argument else { return };
-    let word = argument as u32;
-    match &context.hooks[(argument >> u32::BITS) as usize] {
+    match &context.hooks[index] {
         Hook::Access(instruction) => {
-            let Some(mut access) = ee.describe_access(instruction, word) else { return };
-            access.old = bytemuck::cast(frame.vectors[0]);
+            let Some(mut access) = ee.describe_access(instruction, argument as u32) else { return };
+            access.old = old;
             access.at = context.end.time(frame.clock) + Cycles(instruction.cycle.into());
             socket.after_access(&access);
             let has_hit =
-                context.load_sets != u64::MAX && matches!(access.target, Target::Ram(_, CacheMode::Cached));
+                context.urgent_sets != u64::MAX && matches!(access.target, Target::Ram(_, CacheMode::Cached));
             if !has_hit {
-                context.load_sets = socket.attention().load_sets;
+                context.urgent_sets = urgent_sets(ee, socket.attention().sets);
             }
         }
         Hook::UnusualBlock(block) => socket.before_unusual_block(block),
-        Hook::Jump(block) => socket.after_jump(block, word),
     }
 }
 
@@ -64,6 +84,12 @@ pub(super) fn show(data: &mut Data<Context>, argument: u64) -> i64 {
 }
 
 #[inline(always)]
+pub(super) fn empty_journal(data: &mut Data<Context>, _: u64) -> i64 {
+    call(data, None);
+    0
+}
+
+#[inline(always)]
 pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
     let result = context::fetch_line::<true>(data, line);
     call(data, None);
@@ -74,16 +100,41 @@ pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
 pub(super) fn cache(data: &mut Data<Context>, argument: u64) -> i64 {
     let result = context::cache(data, argument);
     call(data, None);
-    // A store may have been lost with its line. The next load's hook will find out.
-    data.context.load_sets = u64::MAX;
+    // A store may have been lost with its line. The next access's hook will find out.
+    data.context.urgent_sets = u64::MAX;
     result
 }
 
 #[inline(always)]
 pub(super) fn access<const IS_STORE: bool>(data: &mut Data<Context>, address: u64) -> i64 {
+    // This may be an uncached store, which the journal's refills must not see.
+    if IS_STORE && !data.context.journal.is_empty() {
+        call(data, None);
+    }
     // So the access's own hook is called, whichever its set.
-    data.context.load_sets = u64::MAX;
+    data.context.urgent_sets = u64::MAX;
     context::access::<IS_STORE, true>(data, address)
+}
+
+/// Whether an access at `address` must be shown at once.
+pub(super) fn is_urgent(b: &mut Builder, address: Value) -> Condition {
+    // The shift takes the line's number modulo the sets.
+    const { assert!(DATA_SETS == u64::BITS as usize) };
+    let sets = b.load(Type::U64, Address::at(Base::Context, field!(Context, urgent_sets)));
+    let line = b.word(IntOp::ShiftRight, address, LINE_BYTES.ilog2());
+    let bit = b.double(IntOp::ShiftRight, sets, line);
+    b.overlap(bit, 1)
+}
+
+/// A store, before it is made.
+#[derive(Clone, Copy)]
+pub(super) struct PendingStore {
+    /// The place of its quadword, and what that holds.
+    quadword: Address,
+    old: Value,
+    /// Its first byte's place, and how many it has.
+    place: Value,
+    bytes: Value,
 }
 
 /// None of these adds any code unless the code is to have hooks.
@@ -105,41 +156,43 @@ impl Translator<'_> {
         }
     }
 
-    /// `target` is `None` if the pc has been set.
-    pub fn show_jump(&mut self, block: &Block, target: Option<u32>) {
-        if self.has_hooks() && block.may_call_or_return() {
-            let target = match target {
-                Some(target) => self.b.value(target),
-                None => self.b.get(super::flow::PC),
-            };
-            let call = self.hook(Hook::Jump(Box::new(block.clone())), target);
-            self.b.call(call);
-        }
+    /// The pc must have been set, if the block jumps to a register.
+    pub fn show_jump(&mut self, block: &Block) {
+        let (kind, word) = match block.jump(0).filter(|_| self.has_hooks()) {
+            Some(Jump::Call { pc, .. }) => (Kind::Call, self.b.value(pc)),
+            Some(Jump::Register { .. }) => (Kind::JumpRegister, self.b.get(super::flow::PC)),
+            None => return,
+        };
+        journal::write(&mut self.b, self.routines.empty_journal, kind, block.pc, word);
     }
 
-    /// The quadword that a store to `place` is about to change.
-    pub fn quadword_to_show(&mut self, place: Value) -> Option<Value> {
+    pub fn before_store(&mut self, [place, bytes]: [Value; 2]) -> Option<PendingStore> {
         self.has_hooks().then(|| {
             let start = self.b.word(IntOp::And, place, !(Type::Vector.bytes() - 1));
-            self.b.load(Type::Vector, Address::indexed(Base::Memory, start, 0))
+            let quadword = Address::indexed(Base::Memory, start, 0);
+            PendingStore { quadword, old: self.b.load(Type::Vector, quadword), place, bytes }
         })
     }
 
-    /// `old` is `None` for a load.
-    pub fn show_access(&mut self, instruction: Instruction, address: Value, old: Option<Value>) {
+    /// After it has been made. `store` is `None` for a load.
+    pub fn show_access(&mut self, instruction: Instruction, address: Value, store: Option<PendingStore>) {
         if !self.has_hooks() {
             return;
         }
+        let is_full = store.map(|PendingStore { quadword, old, place, bytes }| {
+            let b = &mut self.b;
+            let header = Header::new().with_kind(Kind::Store).with_cycle(instruction.cycle);
+            let header = b.word(IntOp::Add, bytes, header.into_bits());
+            let entry = NewEntry::begin(b, header, instruction.pc, place);
+            let new = b.load(Type::Vector, quadword);
+            let difference = b.binary(VectorOp::Xor, old, new);
+            let changes_memory = b.overlap(difference, difference);
+            entry.describe_store(b, old, changes_memory);
+            entry.finish(b)
+        });
         let mut call = self.hook(Hook::Access(instruction), address);
-        call.vectors.extend(old);
-        if old.is_none() {
-            // The shift takes the line's number modulo the sets.
-            const { assert!(DATA_SETS == u64::BITS as usize) };
-            let sets = self.b.load(Type::U64, Address::at(Base::Context, field!(Context, load_sets)));
-            let line = self.b.word(IntOp::ShiftRight, address, LINE_BYTES.ilog2());
-            let bit = self.b.double(IntOp::ShiftRight, sets, line);
-            call.when.push(self.b.overlap(bit, 1));
-        }
+        call.when.push(is_urgent(&mut self.b, address));
+        call.when.extend(is_full);
         self.b.call(call);
     }
 }

@@ -101,7 +101,8 @@ impl Translator<'_> {
         };
         self.count_access(block, index);
         let place = self.find_place(instruction, aligned, ty);
-        let old = if op.row().unit == Unit::Store { self.quadword_to_show(place) } else { None };
+        let extent = self.extent(op, ty, address, place);
+        let store = if instruction.stores() { self.before_store(extent) } else { None };
         let place = Address::indexed(Base::Memory, place, 0);
         let half_at = |half: u8| Address { offset: 8 * i32::from(half), ..place };
         match op {
@@ -137,8 +138,24 @@ impl Translator<'_> {
                 self.set_gpr(word.rt(), value);
             }
         }
-        self.show_access(instruction, address, old);
+        self.show_access(instruction, address, store);
         true
+    }
+
+    /// The place of a store's first byte, and how many it has. `place` is that of the whole that it may be a part of.
+    fn extent(&mut self, op: Op, ty: Type, address: Value, place: Value) -> [Value; 2] {
+        let b = &mut self.b;
+        match op {
+            Op::Swl | Op::Sdl => {
+                let within = b.word(And, address, ty.bytes() - 1);
+                [place, b.word(Add, within, 1)]
+            }
+            Op::Swr | Op::Sdr => {
+                let within = b.word(And, address, ty.bytes() - 1);
+                [b.word(Add, place, within), b.word(Subtract, ty.bytes(), within)]
+            }
+            _ => [place, b.value(ty.bytes())],
+        }
     }
 
     fn access_part(

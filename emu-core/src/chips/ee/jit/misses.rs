@@ -12,6 +12,7 @@ use ps2_hw::ee::cop0::CacheMode;
 use super::caches::{CacheSet, Way, count_miss, entry_offset};
 use super::clock::CYCLE_SHIFT;
 use super::context::{self, Context};
+use super::journal::{self, Kind};
 use super::{Instrumentation, counts, hooks};
 use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
@@ -46,7 +47,11 @@ pub(super) struct Misses {
 }
 
 impl Misses {
-    pub fn new(runtime: &mut Runtime<Context>, instrumentation: Instrumentation) -> Option<Self> {
+    pub fn new(
+        runtime: &mut Runtime<Context>,
+        instrumentation: Instrumentation,
+        empty_journal: Routine,
+    ) -> Option<Self> {
         let helpers = match instrumentation {
             Instrumentation::None => [
                 runtime.helper(context::access::<false, false>)?,
@@ -65,7 +70,7 @@ impl Misses {
                 let helper = helpers[usize::from(is_store)];
                 *routine = runtime.routine(|b| {
                     let address = b.argument();
-                    Miss { address, is_store, helper, instrumentation }.build(b, 1 << size);
+                    Miss { address, is_store, helper, empty_journal, instrumentation }.build(b, 1 << size);
                 })?;
             }
         }
@@ -82,6 +87,7 @@ struct Miss {
     address: Value,
     is_store: bool,
     helper: Routine,
+    empty_journal: Routine,
     instrumentation: Instrumentation,
 }
 
@@ -92,9 +98,10 @@ impl Miss {
             let is_misaligned = b.overlap(address, bytes - 1);
             b.arm(is_misaligned, Heat::Cold, |b| b.give(-1));
         }
-        // Only the helper logs what the cache does.
-        if self.instrumentation == Instrumentation::Hooks {
-            return self.leave_to_helper(b);
+        let has_hooks = self.instrumentation == Instrumentation::Hooks;
+        if has_hooks {
+            let is_urgent = hooks::is_urgent(b, address);
+            self.unusual_if(b, is_urgent);
         }
         let segment = b.word(ShiftRight, address, SEGMENT_SHIFT - SPAN_BYTES.ilog2());
         let hash = b.word(Xor, segment, address);
@@ -116,6 +123,11 @@ impl Miss {
             let offset = b.load(Type::U32, offset);
             let place = b.word(Add, offset, address);
             self.require_plain_access(b, place);
+            if has_hooks {
+                let line = b.word(And, place, !(LINE_BYTES - 1));
+                let set = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, line);
+                set.if_holds(b, line, |b| self.leave_to_helper(b));
+            }
             let delay = b.value(if is_store { UNCACHED_STORE.0 } else { UNCACHED_LOAD.0 });
             self.delay(b, delay, false);
             b.give(place);
@@ -179,12 +191,13 @@ impl Miss {
                 self.move_fast_line(b, way, line);
             });
         }
-        for way in 0..2 {
-            let is_invalid = set.holds(b, way, Line::INVALID.place.0);
-            self.unusual_if(b, is_invalid);
-        }
+        set.if_has_room(b, |b| self.leave_to_helper(b));
 
         let way = set.choose_victim(b);
+        if self.instrumentation == Instrumentation::Hooks {
+            let old_line = b.load(Type::U32, way.at(field!(Line, place)));
+            journal::write(b, self.empty_journal, Kind::DataRefill, old_line, line);
+        }
         b.store(Type::U32, way.at(field!(Line, place)), line);
         let was_dirty = b.load(Type::U8, way.at(field!(Line, dirty)));
         b.store(Type::U8, way.at(field!(Line, dirty)), u32::from(self.is_store));

@@ -28,6 +28,7 @@ mod flow;
 mod fpu;
 mod hooks;
 mod integer;
+mod journal;
 mod memory;
 mod misses;
 mod mmi;
@@ -39,6 +40,7 @@ mod vu0;
 use self::context::Context;
 pub(crate) use self::counts::BlockCounts;
 pub(super) use self::flow::successors;
+pub(crate) use self::journal::{Deed, Journal};
 use self::misses::Misses;
 use self::targets::Targets;
 use self::translate::Translator;
@@ -76,6 +78,7 @@ struct Routines {
     fetch_line: Routine,
     cache: Routine,
     show: Routine,
+    empty_journal: Routine,
     enter_float_mode: Routine,
     raise_sticky_flags: Routine,
     misses: Misses,
@@ -93,22 +96,28 @@ impl Jit {
     /// `None` if this host cannot run compiled code.
     pub fn new(instrumentation: Instrumentation) -> Option<Self> {
         let mut runtime = Runtime::new(Context::new(instrumentation))?;
+        let empty_journal = runtime.helper(hooks::empty_journal)?;
         let (fetch_line, cache) = match instrumentation {
             Instrumentation::None => {
                 let helper = runtime.helper(context::fetch_line::<false>)?;
-                (runtime.routine(|b| caches::fetch_line(b, helper))?, runtime.helper(context::cache)?)
+                (runtime.routine(|b| caches::fetch_line(b, helper, None))?, runtime.helper(context::cache)?)
             }
             Instrumentation::Counts => (runtime.helper(counts::fetch_line)?, runtime.helper(counts::cache)?),
-            Instrumentation::Hooks => (runtime.helper(hooks::fetch_line)?, runtime.helper(hooks::cache)?),
+            Instrumentation::Hooks => {
+                let helper = runtime.helper(hooks::fetch_line)?;
+                let fetch_line = runtime.routine(|b| caches::fetch_line(b, helper, Some(empty_journal)))?;
+                (fetch_line, runtime.helper(hooks::cache)?)
+            }
         };
         let routines = Routines {
             interpret: runtime.helper(context::interpret)?,
             fetch_line,
             cache,
             show: runtime.helper(hooks::show)?,
+            empty_journal,
             enter_float_mode: runtime.helper(context::enter_float_mode)?,
             raise_sticky_flags: runtime.helper(context::raise_sticky_flags)?,
-            misses: Misses::new(&mut runtime, instrumentation)?,
+            misses: Misses::new(&mut runtime, instrumentation, empty_journal)?,
             multiplier: Multiplier::new(&mut runtime)?,
             divisions: Divisions::new(&mut runtime)?,
         };

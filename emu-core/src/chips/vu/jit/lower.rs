@@ -17,7 +17,7 @@ use crate::base::jit::ir::{
 };
 use crate::base::jit::{Builder, Data, IntoValue, field};
 use crate::chips::vu::registers::{CLIP_BITS, R_BITS};
-use crate::chips::vu::{self, Vector, Vu, VuId};
+use crate::chips::vu::{self, Evidence, Vector, Vu, VuId};
 
 const OWN: Location = Location::OWN;
 const P: Variable = OWN.variable(field!(Vu, regs.p), Type::U32);
@@ -127,6 +127,11 @@ impl Translator<'_> {
             let newest = self.vi(register);
             let replaced = self.b.double(Or, older, newest);
             self.b.set(REPLACED_VI, replaced);
+        }
+        if step.pair.masks_integers() {
+            let [is, it] = [word.is(), word.it()].map(|register| self.vi(register));
+            self.log_evidence(Type::U16, field!(Evidence, integers), is);
+            self.log_evidence(Type::U16, field!(Evidence, integers) + size_of::<u16>() as i32, it);
         }
         match op {
             Nop | Waitq | Waitp => {}
@@ -250,6 +255,8 @@ impl Translator<'_> {
         use LowerOp::*;
         let dest = word.dest();
         let offset = self.data_offset(access);
+        let quadword = self.b.word(ShiftRight, offset, QUADWORD_SHIFT);
+        self.log_evidence(Type::U16, field!(Evidence, address), quadword);
         let address = Address::indexed(Base::Memory, offset, 0);
         let source = match op {
             Lq | Lqi | Lqd => {
@@ -273,6 +280,10 @@ impl Translator<'_> {
         }
         let new = self.b.binary(VectorOp::Blend(lanes(dest)), old, source);
         self.b.store(Type::Vector, address, new);
+        let difference = self.b.binary(VectorOp::Xor, old, new);
+        let differs = self.b.overlap(difference, difference);
+        let changes_memory = self.b.flag(differs);
+        self.log_evidence(Type::U8, field!(Evidence, changes_memory), changes_memory);
     }
 
     /// A branch reads its registers before the integer writes just ahead of it have finished.

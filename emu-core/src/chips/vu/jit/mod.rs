@@ -40,13 +40,14 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::macros::{MacroFlags, Macros};
 use self::speculation::{Backoff, MOST_PAIRS, Tier, UndoEntry};
 use self::trace::{Closing, Trace};
-pub(crate) use self::trail::Trail;
+pub(crate) use self::trail::{CompiledBlock, Trail};
 use self::translate::Translator;
 use self::values::FloatReg;
 use super::flags::Writes;
 use super::{Signal, Vector, Vu};
 use crate::Cycles;
 use crate::base::float::Entry;
+use crate::base::interests::Interests;
 use crate::base::jit::divide::Divisions;
 use crate::base::jit::float::{self, Multiplier, Trust};
 use crate::base::jit::ir::{Address, Base, Lanes, Native, Routine, Type, Variable};
@@ -216,6 +217,8 @@ struct Context {
     next_undo: usize,
     /// Where the next block writes its number, if the code leaves a [`trail`].
     next_in_trail: usize,
+    /// And its pairs' evidence, if the trail has that.
+    next_evidence: usize,
     /// The address of the unit that is running.
     vu: usize,
     /// The index of the last exit that was taken, and the address that the last kick was of.
@@ -278,6 +281,7 @@ impl Jit {
             offsets: 0,
             next_undo: 0,
             next_in_trail: 0,
+            next_evidence: 0,
             vu: 0,
             exit: 0,
             kick: 0,
@@ -316,11 +320,13 @@ impl Jit {
         self.runtime.is_full() || self.exits.are_full()
     }
 
-    /// Whether code is to leave a trail from now on.
-    pub fn leave_trail(&mut self, leaves: bool) {
-        if leaves != self.trail.is_some() {
+    /// Has code leave such a trail from now on as observers with these interests need.
+    pub fn instrument(&mut self, interests: Interests) {
+        let leaves = interests.intersects(Interests::COUNTS | Interests::EVIDENCE);
+        let has_evidence = leaves.then(|| interests.contains(Interests::EVIDENCE));
+        if has_evidence != self.trail.as_ref().map(Trail::has_evidence) {
             self.clear();
-            self.trail = leaves.then(Trail::new);
+            self.trail = has_evidence.map(Trail::new);
         }
     }
 
@@ -405,6 +411,7 @@ impl Jit {
         let trace = as_loop.as_ref().map_or(&block, |&(trace, _)| trace);
         let mut translator = translator(trace);
         translator.first_number = self.trail.as_mut().map(|trail| trail.add(trace));
+        translator.logs_evidence = self.trail.as_ref().is_some_and(Trail::has_evidence);
         let (function, entry) = match as_loop {
             Some((_, values)) => translator.into_loop(values, &mut self.exits),
             None => translator.into_block(&mut self.exits),
@@ -441,6 +448,9 @@ impl Jit {
                 }
                 if exit.may_pause && vu.now >= until {
                     return ControlFlow::Break(None);
+                }
+                if self.trail.as_ref().is_some_and(Trail::is_long) {
+                    return ControlFlow::Continue(());
                 }
             }
             // A trace that assumes settled flags may be linked to only by one that knows that they are.

@@ -127,7 +127,7 @@ impl Jit {
     fn keep_window(&mut self) -> u32 {
         let context = &self.runtime.data.context;
         if let Some(trail) = &mut self.trail {
-            trail.keep_window(context.next_in_trail);
+            trail.keep_window(context);
         }
         context.exit
     }
@@ -136,7 +136,7 @@ impl Jit {
     fn enter(&mut self, code: Native, vu: &mut Vu, until: Cycles) -> bool {
         self.runtime.data.frame.clock = vu.now.0.wrapping_sub(until.0) as i64;
         if let Some(trail) = &mut self.trail {
-            self.runtime.data.context.next_in_trail = trail.window_start();
+            trail.start_window(&mut self.runtime.data.context);
         }
         let memory = vu.data.as_mut_ptr().cast();
         let state = std::ptr::from_mut(vu);
@@ -144,7 +144,7 @@ impl Jit {
         let pointers = Pointers { state: state.cast(), peer: std::ptr::null_mut(), memory };
         // SAFETY: `code` and every link are from this runtime since it was last cleared, and were compiled for this
         // unit, whose data memory they address under its own mask. A pair stores once at most, so `until` keeps it within
-        // `undo_log` and the trail's window.
+        // `undo_log` and the room that the trail has made.
         let was_out_of_range = float_mode::watch(|| unsafe { self.runtime.run(code, pointers) });
         let data = &mut *self.runtime.data;
         vu.now = Cycles(until.0.wrapping_add_signed(data.frame.clock));

@@ -36,6 +36,9 @@ pub(super) struct Translator<'a> {
     pub decision: Decision,
     /// The number of its first block, if the code leaves a [trail](super::trail).
     pub first_number: Option<u32>,
+    pub logs_evidence: bool,
+    /// Of the pair that is being translated.
+    pub index_in_block: usize,
     trace: &'a Trace,
     entry: Label,
 }
@@ -46,7 +49,19 @@ impl<'a> Translator<'a> {
         let entry = b.label();
         b.enter(entry, Heat::Hot);
         let values = Values::in_place(Location::OWN);
-        Self { b, key, vu, routines, values, decision: Decision::Taken, first_number: None, trace, entry }
+        Self {
+            b,
+            key,
+            vu,
+            routines,
+            values,
+            decision: Decision::Taken,
+            first_number: None,
+            logs_evidence: false,
+            index_in_block: 0,
+            trace,
+            entry,
+        }
     }
 
     /// For a trace of one block. Returns the function, and its entry.
@@ -143,7 +158,10 @@ impl<'a> Translator<'a> {
             self.add_to_trail(first + earlier as u32);
         }
         let steps = &self.trace.steps[block.steps.clone()];
-        for (step, &simplifications) in steps.iter().zip(&simplifications[block.steps.clone()]) {
+        for (index, (step, &simplifications)) in
+            steps.iter().zip(&simplifications[block.steps.clone()]).enumerate()
+        {
+            self.index_in_block = index;
             flags.pass(&mut self.b, step.stall);
             self.land(step.in_stall);
             flags.show(&mut self.b, step);
@@ -151,6 +169,7 @@ impl<'a> Translator<'a> {
             flags.issue(&mut self.b);
             self.land(step.after);
         }
+        self.end_evidence(steps.len());
         self.b.advance_clock(steps.iter().map(|step| u32::from(step.stall) + 1).sum::<u32>());
     }
 

@@ -13,7 +13,7 @@ use super::values::lanes;
 use crate::base::jit::float::{Carry, is_short};
 use crate::base::jit::ir::{Address, Base, Call, IntOp, Type, Value};
 use crate::base::jit::{Data, field};
-use crate::chips::vu::{self, Vector, Vu, upper};
+use crate::chips::vu::{self, Evidence, Vector, Vu, upper};
 
 /// In the argument of [`reference`], above the instruction.
 const FLAGS_ARE_WANTED: u64 = 1 << 32;
@@ -65,6 +65,11 @@ impl Translator<'_> {
             }
             _ if row.writes.contains(Resources::MAC) => {
                 let estimate = arithmetic.estimate(&mut self.b);
+                if step.pair.has_factors() {
+                    let first = field!(Evidence, factors);
+                    self.log_evidence(Type::Vector, first, estimate.inputs[0]);
+                    self.log_evidence(Type::Vector, first + size_of::<Vector>() as i32, estimate.inputs[1]);
+                }
                 Some(self.accept(step, estimate, flags))
             }
             _ => Some(arithmetic.exact(&mut self.b)),

@@ -5,14 +5,15 @@
 
 use std::collections::VecDeque;
 
-use super::taint::{Special, Taint, Taints};
+use super::taint::{Special, Taints};
 
-/// A pair that has read early.
-pub(super) type Suspect = usize;
+/// The pc of a pair that has read early.
+pub(super) type Suspect = u16;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Outcome {
-    lands: u64,
+    /// In so many cycles.
+    lands: u8,
     taints: Taints,
     /// Whether the instruction was plainly run for this result. Most arithmetic is not run for its flags.
     is_sought: bool,
@@ -30,8 +31,9 @@ pub(super) enum Reading {
     Again,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Late {
-    pub register: Special,
+    register: Special,
     coming: VecDeque<Outcome>,
     /// What it holds; for the clipping flags, the last four results.
     pub taints: Taints,
@@ -42,19 +44,26 @@ pub(super) struct Late {
 }
 
 impl Late {
-    pub fn new(register: Special, taint: Taint) -> Self {
-        Self { register, coming: VecDeque::new(), taints: [taint; 4], is_fresh: None, suspects: Vec::new() }
+    pub fn new(register: Special) -> Self {
+        Self {
+            register,
+            coming: VecDeque::new(),
+            taints: Taints::default(),
+            is_fresh: None,
+            suspects: Vec::new(),
+        }
     }
 
     pub fn start_program(&mut self) {
-        self.advance(u64::MAX);
+        self.advance(u8::MAX);
         self.is_fresh = None;
         self.suspects.clear();
     }
 
     #[inline]
-    pub fn advance(&mut self, cycle: u64) {
-        while let Some(outcome) = self.coming.pop_front_if(|outcome| outcome.lands <= cycle) {
+    pub fn advance(&mut self, cycles: u8) {
+        self.coming.iter_mut().for_each(|outcome| outcome.lands = outcome.lands.saturating_sub(cycles));
+        while let Some(outcome) = self.coming.pop_front_if(|outcome| outcome.lands == 0) {
             if self.register == Special::Clip {
                 self.taints = [outcome.taints[0], self.taints[0], self.taints[1], self.taints[2]];
             } else {
@@ -67,7 +76,7 @@ impl Late {
     }
 
     #[inline]
-    pub fn issue(&mut self, lands: u64, taints: Taints, is_sought: bool) {
+    pub fn issue(&mut self, lands: u8, taints: Taints, is_sought: bool) {
         let follows_used =
             is_sought && self.is_fresh == Some(false) && !self.coming.iter().any(|earlier| earlier.is_sought);
         self.coming.push_back(Outcome { lands, taints, is_sought, follows_used, suspect: None });

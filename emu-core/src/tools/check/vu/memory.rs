@@ -6,22 +6,21 @@ use ps2_hw::gif::{Descriptor, Format, GifTag};
 use ps2_hw::vu::control::{VU0_DATA, VU1_DATA};
 use ps2_hw::vu::{Field, Fields};
 
-use super::Shadow;
-use super::late::Late;
-use super::taint::{Cause, Special, Taint, Taints};
+use super::request::Ledger;
+use super::taint::{Cause, Taint, Taints};
 use crate::Cycles;
 use crate::base::trace::{Source, Unpacked};
-use crate::chips::vu::{Vector, Vu, VuId, blend};
+use crate::chips::vu::{Evidence, Vu, VuId, blend};
 use crate::tools::check::{Details, Findings, Hazard, Site};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Writer {
     Pair(u16),
     /// An UNPACK in a transfer that this instruction started.
     Vif(u32, Source),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Qword {
     pub taints: Taints,
     /// When its value last changed, and through whom.
@@ -60,34 +59,36 @@ fn fields_used(tag: GifTag, index: u32) -> Fields {
     }
 }
 
-impl Shadow {
-    pub(super) fn qword(&mut self, address: u16) -> &mut Qword {
+impl Ledger {
+    fn qword(&mut self, address: u16) -> &mut Qword {
         &mut self.memory[usize::from(address) & (self.memory.len() - 1)]
     }
 
     #[inline]
-    pub(super) fn load(&self, address: u16) -> Taints {
+    pub(super) fn load(&self, address: u16, fields: Fields, pc: u16) -> Taints {
         let address = usize::from(address) & (self.memory.len() - 1);
         let Qword { taints, changed, writer, .. } = self.memory[address];
         let is_overwritten = changed > self.started && matches!(writer, Writer::Vif(..));
         let taints = if is_overwritten { [Taint::of(Cause::Overwritten, address); 4] } else { taints };
-        taints.map(|taint| taint.read_by(self.pc))
+        if taints == Taints::default() {
+            return taints;
+        }
+        blend(Taints::default(), taints.map(|taint| taint.read_by(pc)), fields)
     }
 
     #[inline]
     pub(super) fn store(
         &mut self,
-        address: u16,
+        evidence: &Evidence,
         fields: Fields,
-        (value, taints): (Vector, Taints),
-        vu: &Vu,
+        taints: Taints,
+        (pc, now): (u16, Cycles),
         findings: &mut Findings,
     ) {
-        let old: Vector = bytemuck::cast(vu.data()[usize::from(address) & (self.memory.len() - 1)]);
-        let qword = self.qword(address);
+        let qword = self.qword(evidence.address);
         qword.taints = blend(qword.taints, taints, fields);
-        if blend(old, value, fields) != old {
-            self.change(address, self.now, Writer::Pair(self.pc), findings);
+        if evidence.changes_memory {
+            self.change(evidence.address, now, Writer::Pair(pc), findings);
         }
     }
 
@@ -125,16 +126,8 @@ impl Shadow {
         }
     }
 
-    pub fn assume_written(&mut self, qwords: &[u16], has_registers: bool) {
+    pub(super) fn assume_written(&mut self, qwords: &[u16]) {
         qwords.iter().for_each(|&address| self.qword(address).taints.fill(Taint::CLEAN));
-        if has_registers {
-            self.vf.fill(Default::default());
-            self.vi.fill(Taint::CLEAN);
-            self.acc = Default::default();
-            self.i = Taint::CLEAN;
-            self.late = [Special::Q, Special::P, Special::Mac, Special::Clip]
-                .map(|register| Late::new(register, Taint::CLEAN));
-        }
     }
 
     #[inline]

@@ -32,7 +32,7 @@ impl Cause {
 }
 
 /// The registers that have names and no numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Special {
     Q,
     P,
@@ -51,7 +51,7 @@ impl Special {
 }
 
 #[bitfield(u32)]
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Taint {
     /// The pair that first read it, if one has.
     #[bits(11)]

@@ -126,6 +126,10 @@ impl Backend for Aarch64 {
         if class == Class::Integer { Register(SCRATCH) } else { Register::vector(VECTOR_SCRATCH) }
     }
 
+    fn clock(&self) -> Register {
+        Register(CLOCK)
+    }
+
     fn copy(&self, code: &mut Code, target: Register, source: Operand) {
         let mut e = Encoder(code);
         match source {

@@ -119,6 +119,10 @@ impl Backend for X64 {
         if class == Class::Integer { Register(RAX) } else { Register::vector(VECTOR_SCRATCH) }
     }
 
+    fn clock(&self) -> Register {
+        Register(CLOCK)
+    }
+
     fn copy(&self, code: &mut Code, target: Register, source: Operand) {
         let mut e = Encoder(code);
         match source {

@@ -1,0 +1,189 @@
+//! The journal: where code with [hooks](super::hooks) writes down what the observers need not see at once.
+//!
+//! Most stores, refills of the caches, calls and returns only bring an observer's records up to date. They are shown in
+//! bulk, before anything else is shown or done. So an observer that reads memory for one of these [`Deed`]s finds it as
+//! the journal's last store left it. Two kinds of access are never put off, since the moment matters there: one in a set
+//! of the cache that an observer attends to, and an uncached one to a line that is in the cache.
+
+use bitfield_struct::bitfield;
+use bytemuck::{Zeroable, cast};
+
+use super::clock::End;
+use super::context::Context;
+use crate::Cycles;
+use crate::base::jit::ir::{Address, Base, Call, Condition, IntOp, Lanes, Routine, Test, Type, Value, Width};
+use crate::base::jit::{Builder, IntoValue, field};
+use crate::base::memory::Place;
+use crate::base::units::CacheId;
+use crate::chips::ee::{Jump, Store};
+
+/// Few enough to stay in the host's first cache.
+const ENTRIES: usize = 256;
+
+pub(crate) enum Deed {
+    Store(Store),
+    Jump(Jump),
+    /// A line has replaced another, which was written back if it was dirty.
+    Refill {
+        cache: CacheId,
+        old: Place,
+        new: Place,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub(super) enum Kind {
+    Store,
+    Call,
+    JumpRegister,
+    DataRefill,
+    InstructionRefill,
+}
+
+impl Kind {
+    const fn into_bits(self) -> u8 {
+        self as u8
+    }
+
+    const fn from_bits(bits: u8) -> Self {
+        match bits {
+            0 => Self::Store,
+            1 => Self::Call,
+            2 => Self::JumpRegister,
+            3 => Self::DataRefill,
+            _ => Self::InstructionRefill,
+        }
+    }
+}
+
+#[bitfield(u32)]
+#[derive(Zeroable)]
+pub(super) struct Header {
+    /// How many a store writes. They are lowest, so that code can add them.
+    pub bytes: u8,
+    #[bits(8)]
+    pub kind: Kind,
+    /// When a store issues, from the start of its block.
+    pub cycle: u16,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+struct Entry {
+    header: Header,
+    /// A store's pc and place; a jump's block, and its own pc or else its target; or the old line and the new.
+    words: [u32; 2],
+    /// The rest is a store's alone.
+    changes_memory: bool,
+    clock: i64,
+    old: Lanes,
+}
+
+#[repr(C)]
+pub(crate) struct Journal {
+    /// In bytes.
+    length: u32,
+    /// When the entries' clock reads zero.
+    pub(super) end: End,
+    entries: [Entry; ENTRIES],
+}
+
+impl Default for Journal {
+    fn default() -> Self {
+        Self { length: 0, end: End::default(), entries: [Entry::zeroed(); _] }
+    }
+}
+
+impl Journal {
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(Deed)) {
+        for entry in &self.entries[..self.length as usize / size_of::<Entry>()] {
+            let [first, second] = entry.words;
+            let refill = |cache| Deed::Refill { cache, old: Place(first), new: Place(second) };
+            match entry.header.kind() {
+                Kind::Store => visit(Deed::Store(Store {
+                    pc: first,
+                    place: Place(second),
+                    bytes: entry.header.bytes().into(),
+                    old: cast(entry.old),
+                    changes_memory: entry.changes_memory,
+                    at: self.end.time(entry.clock) + Cycles(entry.header.cycle().into()),
+                })),
+                Kind::Call => visit(Deed::Jump(Jump::Call { block: first, pc: second })),
+                Kind::JumpRegister => visit(Deed::Jump(Jump::Register { block: first, target: second })),
+                Kind::DataRefill => visit(refill(CacheId::Data)),
+                Kind::InstructionRefill => visit(refill(CacheId::Instruction)),
+            }
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    /// Takes back the last entry, which is a store. Returns the quadword that it replaced.
+    pub(super) fn take_back_store(&mut self) -> u128 {
+        self.length -= size_of::<Entry>() as u32;
+        cast(self.entries[self.length as usize / size_of::<Entry>()].old)
+    }
+}
+
+/// An entry that code is writing.
+#[derive(Clone, Copy)]
+pub(super) struct NewEntry {
+    offset: Value,
+}
+
+impl NewEntry {
+    const LENGTH: Address = Address::at(Base::Context, field!(Context, journal.length));
+
+    /// There is always room for one.
+    pub fn begin(
+        b: &mut Builder,
+        header: impl IntoValue,
+        first: impl IntoValue,
+        second: impl IntoValue,
+    ) -> Self {
+        let entry = Self { offset: b.load(Type::U32, Self::LENGTH) };
+        b.store(Type::U32, entry.at(field!(Entry, header)), header);
+        b.store(Type::U32, entry.at(field!(Entry, words)), first);
+        b.store(Type::U32, entry.at(field!(Entry, words) + size_of::<u32>() as i32), second);
+        entry
+    }
+
+    fn at(self, field: i32) -> Address {
+        Address::indexed(Base::Context, self.offset, field!(Context, journal.entries) + field)
+    }
+
+    pub fn describe_store(self, b: &mut Builder, old: Value, changes_memory: Condition) {
+        let changes_memory = b.flag(changes_memory);
+        b.store(Type::U8, self.at(field!(Entry, changes_memory)), changes_memory);
+        b.store(Type::Vector, self.at(field!(Entry, old)), old);
+        b.store_clock(self.at(field!(Entry, clock)));
+    }
+
+    /// Returns whether the journal is full. It must then be emptied.
+    pub fn finish(self, b: &mut Builder) -> Condition {
+        let length = b.word(IntOp::Add, self.offset, size_of::<Entry>() as u32);
+        b.store(Type::U32, Self::LENGTH, length);
+        b.compare(Test::Equal, Width::Word, length, (ENTRIES * size_of::<Entry>()) as u32)
+    }
+}
+
+/// Writes down anything but a store. `show` is the routine that empties the journal.
+pub(super) fn write(
+    b: &mut Builder,
+    show: Routine,
+    kind: Kind,
+    first: impl IntoValue,
+    second: impl IntoValue,
+) {
+    let entry = NewEntry::begin(b, Header::new().with_kind(kind).into_bits(), first, second);
+    let when = vec![entry.finish(b)];
+    b.call(Call { when, ..Call::to(show) });
+}
