@@ -29,7 +29,7 @@ pub(crate) struct Store {
     /// Its first byte. All are in one quadword.
     pub place: Place,
     pub bytes: u32,
-    /// What that quadword held before.
+    /// What they held before, each in its place in a quadword. The other bytes of that hold anything.
     pub old: u128,
     pub changes_memory: bool,
     pub at: Cycles,

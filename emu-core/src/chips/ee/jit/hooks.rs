@@ -7,10 +7,10 @@
 use ps2_hw::ee::cop0::CacheMode;
 
 use super::context::{self, Context};
-use super::journal::{self, Header, Kind, NewEntry};
+use super::journal::{self, Header, Kind, NewEntry, Whole};
 use super::translate::Translator;
 use crate::Cycles;
-use crate::base::jit::ir::{Address, Base, Call, Condition, IntOp, Type, Value, VectorOp};
+use crate::base::jit::ir::{Address, Base, Call, Condition, IntOp, Type, Value};
 use crate::base::jit::{Builder, Data, field};
 use crate::base::memory::LINE_BYTES;
 use crate::chips::ee::{Block, DATA_SETS, Ee, Instruction, Jump, Socket, Target};
@@ -52,7 +52,7 @@ pub(super) fn call_with<S: Socket>(data: &mut Data<Context>, argument: Option<u6
     };
     let index = (argument >> u32::BITS) as usize;
     let is_store = matches!(context.hooks[index], Hook::Access(instruction) if instruction.stores());
-    let old = if is_store { context.journal.take_back_store() } else { 0 };
+    let old = if is_store { context.journal.take_back_store(socket.memory()) } else { 0 };
     show_journal(context, socket);
     ee.flush_log(socket);
     match &context.hooks[index] {
@@ -129,12 +129,10 @@ pub(super) fn is_urgent(b: &mut Builder, address: Value) -> Condition {
 /// A store, before it is made.
 #[derive(Clone, Copy)]
 pub(super) struct PendingStore {
-    /// The place of its quadword, and what that holds.
-    quadword: Address,
-    old: Value,
+    pub whole: Whole,
     /// Its first byte's place, and how many it has.
-    place: Value,
-    bytes: Value,
+    pub place: Value,
+    pub bytes: Value,
 }
 
 /// None of these adds any code unless the code is to have hooks.
@@ -166,28 +164,17 @@ impl Translator<'_> {
         journal::write(&mut self.b, self.routines.empty_journal, kind, block.pc, word);
     }
 
-    pub fn before_store(&mut self, [place, bytes]: [Value; 2]) -> Option<PendingStore> {
-        self.has_hooks().then(|| {
-            let start = self.b.word(IntOp::And, place, !(Type::Vector.bytes() - 1));
-            let quadword = Address::indexed(Base::Memory, start, 0);
-            PendingStore { quadword, old: self.b.load(Type::Vector, quadword), place, bytes }
-        })
-    }
-
     /// After it has been made. `store` is `None` for a load.
     pub fn show_access(&mut self, instruction: Instruction, address: Value, store: Option<PendingStore>) {
         if !self.has_hooks() {
             return;
         }
-        let is_full = store.map(|PendingStore { quadword, old, place, bytes }| {
+        let is_full = store.map(|PendingStore { whole, place, bytes }| {
             let b = &mut self.b;
             let header = Header::new().with_kind(Kind::Store).with_cycle(instruction.cycle);
             let header = b.word(IntOp::Add, bytes, header.into_bits());
             let entry = NewEntry::begin(b, header, instruction.pc, place);
-            let new = b.load(Type::Vector, quadword);
-            let difference = b.binary(VectorOp::Xor, old, new);
-            let changes_memory = b.overlap(difference, difference);
-            entry.describe_store(b, old, changes_memory);
+            entry.describe_store(b, whole);
             entry.finish(b)
         });
         let mut call = self.hook(Hook::Access(instruction), address);

@@ -6,14 +6,16 @@
 //! of the cache that an observer attends to, and an uncached one to a line that is in the cache.
 
 use bitfield_struct::bitfield;
-use bytemuck::{Zeroable, cast};
+use bytemuck::{Zeroable, bytes_of, cast};
 
 use super::clock::End;
 use super::context::Context;
 use crate::Cycles;
-use crate::base::jit::ir::{Address, Base, Call, Condition, IntOp, Lanes, Routine, Test, Type, Value, Width};
+use crate::base::jit::ir::{
+    Address, Base, Call, Condition, IntOp, Lanes, Routine, Test, Type, Value, VectorOp, Width,
+};
 use crate::base::jit::{Builder, IntoValue, field};
-use crate::base::memory::Place;
+use crate::base::memory::{Memory, Place};
 use crate::base::units::CacheId;
 use crate::chips::ee::{Jump, Store};
 
@@ -126,10 +128,32 @@ impl Journal {
         self.length = 0;
     }
 
-    /// Takes back the last entry, which is a store. Returns the quadword that it replaced.
-    pub(super) fn take_back_store(&mut self) -> u128 {
+    /// Takes back the last entry, which is a store that has just been made. Returns the quadword that it changed.
+    pub(super) fn take_back_store(&mut self, memory: &Memory) -> u128 {
         self.length -= size_of::<Entry>() as u32;
-        cast(self.entries[self.length as usize / size_of::<Entry>()].old)
+        let Entry { header, words: [_, place], old, .. } =
+            self.entries[self.length as usize / size_of::<Entry>()];
+        let mut quadword = memory.read::<u128>(Place(place)).to_le_bytes();
+        let first = place as usize % size_of::<u128>();
+        let stored = first..first + usize::from(header.bytes());
+        quadword[stored.clone()].copy_from_slice(&bytes_of(&old)[stored]);
+        u128::from_le_bytes(quadword)
+    }
+}
+
+/// The aligned value that a store is about to replace, or a part of. Loading its whole quadword instead would make the
+/// host wait for the stores before it.
+#[derive(Clone, Copy)]
+pub(super) struct Whole {
+    ty: Type,
+    place: Value,
+    old: Value,
+}
+
+impl Whole {
+    pub fn read(b: &mut Builder, ty: Type, place: Value) -> Self {
+        let ty = if ty == Type::Float { Type::U32 } else { ty };
+        Self { ty, place, old: b.load(ty, Address::indexed(Base::Memory, place, 0)) }
     }
 }
 
@@ -160,11 +184,21 @@ impl NewEntry {
         Address::indexed(Base::Context, self.offset, field!(Context, journal.entries) + field)
     }
 
-    pub fn describe_store(self, b: &mut Builder, old: Value, changes_memory: Condition) {
+    /// For a store that has just been made.
+    pub fn describe_store(self, b: &mut Builder, Whole { ty, place, old }: Whole) {
+        let new = Whole::read(b, ty, place).old;
+        let changes_memory = if ty == Type::Vector {
+            let difference = b.binary(VectorOp::Xor, old, new);
+            b.overlap(difference, difference)
+        } else {
+            b.compare(Test::NotEqual, Width::Double, old, new)
+        };
         let changes_memory = b.flag(changes_memory);
         b.store(Type::U8, self.at(field!(Entry, changes_memory)), changes_memory);
-        b.store(Type::Vector, self.at(field!(Entry, old)), old);
         b.store_clock(self.at(field!(Entry, clock)));
+        let within = b.word(IntOp::And, place, Type::Vector.bytes() - ty.bytes());
+        let shifted = Self { offset: b.word(IntOp::Add, self.offset, within) };
+        b.store(ty, shifted.at(field!(Entry, old)), old);
     }
 
     /// Returns whether the journal is full. It must then be emptied.

@@ -3,6 +3,8 @@
 use ps2_hw::ee::{Op, Unit};
 
 use super::fpu::fpr;
+use super::hooks::PendingStore;
+use super::journal::Whole;
 use super::misses::{fast_line, fast_line_at, fast_tag};
 use super::translate::Translator;
 use super::vu0::vf;
@@ -101,8 +103,8 @@ impl Translator<'_> {
         };
         self.count_access(block, index);
         let place = self.find_place(instruction, aligned, ty);
-        let extent = self.extent(op, ty, address, place);
-        let store = if instruction.stores() { self.before_store(extent) } else { None };
+        let store =
+            (instruction.stores() && self.has_hooks()).then(|| self.pending_store(op, ty, address, place));
         let place = Address::indexed(Base::Memory, place, 0);
         let half_at = |half: u8| Address { offset: 8 * i32::from(half), ..place };
         match op {
@@ -142,10 +144,11 @@ impl Translator<'_> {
         true
     }
 
-    /// The place of a store's first byte, and how many it has. `place` is that of the whole that it may be a part of.
-    fn extent(&mut self, op: Op, ty: Type, address: Value, place: Value) -> [Value; 2] {
+    /// `place` is that of the whole that the store may be a part of.
+    fn pending_store(&mut self, op: Op, ty: Type, address: Value, place: Value) -> PendingStore {
         let b = &mut self.b;
-        match op {
+        let whole = Whole::read(b, ty, place);
+        let [place, bytes] = match op {
             Op::Swl | Op::Sdl => {
                 let within = b.word(And, address, ty.bytes() - 1);
                 [place, b.word(Add, within, 1)]
@@ -155,7 +158,8 @@ impl Translator<'_> {
                 [b.word(Add, place, within), b.word(Subtract, ty.bytes(), within)]
             }
             _ => [place, b.value(ty.bytes())],
-        }
+        };
+        PendingStore { whole, place, bytes }
     }
 
     fn access_part(
