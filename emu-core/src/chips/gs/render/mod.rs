@@ -168,7 +168,7 @@ impl Renderer {
             stamps: PageStamps { now: PageStamps::START, written: [PageStamps::START; _] },
             clut: Clut::default(),
             last_clut_copy: None,
-            textures: TextureCache::default(),
+            textures: TextureCache::new(simd::detect_decoder().filter(|_| simd)),
             current: None,
             current_in_batch: false,
             helpers: Helpers::default(),

@@ -1,7 +1,9 @@
 //! One texture, decoded to rows of RGBA.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use ps2_hw::gs::TexA;
 
 use super::PageStamps;
 use crate::chips::gs::color;
@@ -35,6 +37,23 @@ impl Texels {
         ((self.first_row[level] + v) * self.pitch + u) as usize
     }
 }
+
+/// One level of some [`Texels`].
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    words: &'a [AtomicU32],
+    pitch: u32,
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn row(self, v: i32) -> &'a [AtomicU32] {
+        &self.words[v as usize * self.pitch as usize..][..self.pitch as usize]
+    }
+}
+
+/// A quicker way to decode some rectangles. It returns whether it has.
+pub type Decoder = fn(&Vram, Buffer, TexA, Rect, Rows) -> bool;
 
 /// An indexed texture's colours. Those past its last index are zero.
 pub type Palette = [u32; 256];
@@ -177,11 +196,15 @@ impl Texture {
     }
 
     /// Decodes a rectangle within one tile.
-    pub fn decode(&self, level: usize, rect: Rect, vram: &Vram) {
+    pub fn decode(&self, level: usize, rect: Rect, vram: &Vram, decoder: Option<Decoder>) {
         let buffer = self.source.levels[level];
+        let words = &self.texels.words.words()[self.texels.index(level, 0, 0)..];
+        let pitch = self.texels.pitch;
+        if decoder.is_some_and(|decode| decode(vram, buffer, self.source.texa, rect, Rows { words, pitch })) {
+            return;
+        }
         if let Some(palette) = self.palette.as_ref().filter(|_| buffer.has_indexed_blocks(rect)) {
-            let texels = &self.texels.words.words()[self.texels.index(level, 0, 0)..];
-            return vram.read_indexed(buffer, rect, palette, texels, self.texels.pitch);
+            return vram.read_indexed(buffer, rect, palette, words, pitch);
         }
         let mut row = [0; 128];
         let row = &mut row[..rect.width() as usize];

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::texture::{Palette, Texels, Texture, Tile};
+use super::texture::{Decoder, Palette, Texels, Texture, Tile};
 use super::{PageStamps, for_each_span, planes, scalar};
 use crate::chips::gs::memory::swizzle::RUN;
 use crate::chips::gs::memory::{Clut, PageSet, SharedWords, Vram};
@@ -48,12 +48,17 @@ pub struct TextureCache {
     watching: bool,
     /// The number of the batch being filled.
     batch: u64,
+    decoder: Option<Decoder>,
     /// Whether texels are always, or never, decoded singly.
     #[cfg(test)]
     pub forced_singly: Option<bool>,
 }
 
 impl TextureCache {
+    pub fn new(decoder: Option<Decoder>) -> Self {
+        Self { decoder, ..Self::default() }
+    }
+
     pub fn palette_changed(&mut self) {
         self.palette = None;
     }
@@ -226,7 +231,7 @@ impl TextureCache {
                 } else {
                     tile.rect
                 };
-                texture.decode(tile.level, part, vram);
+                texture.decode(tile.level, part, vram, self.decoder);
                 texture.tiles[index].stamp =
                     if part == tile.rect { stamps.now } else { PageStamps::LONG_AGO };
             }

@@ -114,7 +114,7 @@ impl Tracer {
         }
         let texture = Texture::new(source, palette.clone(), SharedWords::new);
         for tile in texture.tiles.iter().filter(|tile| tile.level == 0) {
-            texture.decode(0, tile.rect, &renderer.vram);
+            texture.decode(0, tile.rect, &renderer.vram, None);
         }
         let texels = texture.whole().points().map(|(u, v)| texture.texels.get(0, u, v)).collect();
         let number = keep(source.levels[0], texture.whole(), texels, texture.pages);

@@ -5,6 +5,7 @@
 //! Primitives are drawn singly here, unless `fill` or `small` has a quicker way.
 
 mod colors;
+mod decode;
 mod fill;
 mod pipeline;
 mod sampler;
@@ -19,6 +20,7 @@ use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
+use super::texture::Decoder;
 use crate::chips::gs::Rect;
 use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::state::DrawState;
@@ -48,6 +50,15 @@ struct Workspace<'a> {
 pub fn detect() -> Option<fn(Runs)> {
     // SAFETY: the closure is handed out only if the processor has the features that `draw` enables.
     vector::is_supported().then_some(|runs| unsafe { draw(runs) })
+}
+
+/// The same for decoding textures.
+#[allow(unsafe_code, unused_unsafe)]
+pub fn detect_decoder() -> Option<Decoder> {
+    // SAFETY: as in `detect`.
+    vector::is_supported().then_some(|vram, buffer, texa, rect, rows| unsafe {
+        decode::columns(vram, buffer, texa, rect, rows)
+    })
 }
 
 /// A group's place on the screen.
