@@ -370,6 +370,8 @@ pub(crate) struct Call {
     pub argument: Option<Value>,
     /// They are passed in the [`Frame`](super::Frame), and a vector comes back in the first's place.
     pub vectors: Vec<Value>,
+    /// It is passed in the frame too, and costs nothing unless the call is made.
+    pub note: Option<u32>,
     /// The result when the call is not made. With none, it has the class of integers.
     pub otherwise: Option<Value>,
     /// If the routine returns a negative integer, that is as a guard that has failed.
@@ -383,6 +385,7 @@ impl Call {
             when: Vec::new(),
             argument: None,
             vectors: Vec::new(),
+            note: None,
             otherwise: None,
             is_guard: false,
         }

@@ -21,6 +21,8 @@ const FUNCTION_CONSTANTS: usize = 128;
 pub(crate) struct Frame {
     /// A call's vectors.
     pub vectors: [Lanes; 5],
+    /// That of the latest call that had one.
+    pub note: u32,
     /// It is here outside a run, and in a helper.
     pub clock: i64,
     /// The host's stack pointer as the run began, and how far down calls may take it.
@@ -41,6 +43,10 @@ impl Frame {
 
     pub(super) fn vector<V>(index: usize) -> Address<V> {
         Address::at(Base::Frame, field!(Self, vectors) + (index * size_of::<Lanes>()) as i32)
+    }
+
+    pub fn note<V>() -> Address<V> {
+        Address::at(Base::Frame, field!(Self, note))
     }
 
     pub(super) fn slot(index: usize) -> i32 {
@@ -139,6 +145,7 @@ impl<C> Runtime<C> {
         let backend = backend::for_this_host()?;
         let frame = Frame {
             vectors: Default::default(),
+            note: 0,
             clock: 0,
             stack: 0,
             stack_limit: 0,

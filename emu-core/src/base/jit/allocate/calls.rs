@@ -42,6 +42,10 @@ impl Allocator<'_> {
             }
             backend.store(&mut self.code, Type::Vector, Frame::vector(index), vector);
         }
+        if let Some(note) = call.note {
+            // A back end may need its scratch register for this, so it comes before the argument.
+            backend.store(&mut self.code, Type::U32, Frame::note(), Operand::Immediate(note.into()));
+        }
         self.run_routine(call.routine, argument);
         if call.is_guard {
             let failed = self.code.mark();

@@ -3,6 +3,7 @@
 
 use super::clock::CYCLE_SHIFT;
 use super::journal::{self, Kind};
+use super::{Instrumentation, counts};
 use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
 use crate::base::jit::{Builder, IntoValue, field};
@@ -96,8 +97,12 @@ fn known_code_entry(b: &mut Builder, line: Value) -> Address {
 }
 
 /// A routine that takes a line, as `Ee::fetch_line` does. It leaves all but a miss in a full set to `helper`.
-/// `empty_journal` is given if the code has hooks.
-pub(super) fn fetch_line(b: &mut Builder, helper: Routine, empty_journal: Option<Routine>) {
+pub(super) fn fetch_line(
+    b: &mut Builder,
+    helper: Routine,
+    instrumentation: Instrumentation,
+    empty_journal: Routine,
+) {
     let line = b.argument();
     let set = CacheSet::of(b, field!(Ee, caches.instruction), INSTRUCTION_SETS, line);
     let leave_to_helper = |b: &mut Builder| {
@@ -118,8 +123,10 @@ pub(super) fn fetch_line(b: &mut Builder, helper: Routine, empty_journal: Option
     let delay = count_miss(b, field!(Ee, caches.instruction_misses));
     let step = b.double(ShiftLeft, delay, CYCLE_SHIFT);
     b.advance_clock(step);
-    if let Some(empty_journal) = empty_journal {
-        journal::write(b, empty_journal, Kind::InstructionRefill, old_line, line);
+    match instrumentation {
+        Instrumentation::None => {}
+        Instrumentation::Counts => counts::count_fetch(b, delay),
+        Instrumentation::Hooks => journal::write(b, empty_journal, Kind::InstructionRefill, old_line, line),
     }
     b.give(0);
 }

@@ -14,7 +14,7 @@ use super::context::{self, Context};
 use super::translate::Translator;
 use crate::Cycles;
 use crate::base::jit::ir::{Address, Base, Heat, IntOp, Type, Value};
-use crate::base::jit::{Builder, Data, IntoValue, field};
+use crate::base::jit::{Builder, Data, Frame, IntoValue, field};
 use crate::chips::ee::issue::branch_penalty;
 use crate::chips::ee::{Block, Ee, Socket};
 
@@ -52,8 +52,10 @@ struct Counters {
     loops_unseen: Cell<bool>,
 }
 
+/// So many blocks' counters lie together, for the sake of the host's cache. They never move.
+const CHUNK: usize = 512;
+
 struct Counted {
-    counters: Box<Counters>,
     /// Where its instructions begin among the accesses. Its own list is filled only at the end.
     first_access: usize,
     counts: BlockCounts,
@@ -65,10 +67,13 @@ struct Counted {
 pub(super) struct Counts {
     /// The index of the block that is running.
     block: u32,
-    /// The offset in `accesses` of its latest instruction that may miss, and the address of `accesses`.
-    access: u32,
+    /// One for each instruction of each block.
     accesses_address: usize,
     accesses: Vec<Delays>,
+    /// One for each block.
+    fetches_address: usize,
+    fetches: Vec<Delays>,
+    counters: Vec<Box<[Counters; CHUNK]>>,
     /// 1 from a call until its target has counted it.
     pub follows_call: u32,
     blocks: Vec<Counted>,
@@ -97,13 +102,13 @@ impl BlockCounts {
 }
 
 impl Counted {
-    fn take(&mut self, accesses: &mut [Delays]) -> BlockCounts {
+    fn take(&mut self, counters: &Counters, accesses: &mut [Delays]) -> BlockCounts {
         let none = BlockCounts::none(&self.counts.block);
         let mut counts = std::mem::replace(&mut self.counts, none);
         let own = &mut accesses[self.first_access..][..counts.block.len()];
         counts.accesses = own.iter_mut().map(std::mem::take).collect();
-        counts.calls = self.counters.calls.take();
-        for (exits, is_taken) in self.counters.exits.iter().zip([false, true]) {
+        counts.calls = counters.calls.take();
+        for (exits, is_taken) in counters.exits.iter().zip([false, true]) {
             let penalty = flow_of(&counts.block).map_or(0, |flow| branch_penalty(flow, is_taken));
             let exits = exits.take();
             counts.runs += exits;
@@ -116,7 +121,18 @@ impl Counted {
 impl Counts {
     /// Counting goes on from zero.
     pub fn take(&mut self) -> Vec<BlockCounts> {
-        self.blocks.iter_mut().map(|block| block.take(&mut self.accesses)).collect()
+        let counters = self.counters.iter().flat_map(|chunk| chunk.iter());
+        let blocks = self.blocks.iter_mut().zip(counters).zip(&mut self.fetches);
+        blocks
+            .map(|((block, counters), fetches)| BlockCounts {
+                fetches: std::mem::take(fetches),
+                ..block.take(counters, &mut self.accesses)
+            })
+            .collect()
+    }
+
+    fn counters(&self, index: u32) -> &Counters {
+        &self.counters[index as usize / CHUNK][index as usize % CHUNK]
     }
 
     fn index_of(&mut self, block: &Block) -> u32 {
@@ -125,11 +141,12 @@ impl Counts {
             let first_access = self.accesses.len();
             self.accesses.resize(first_access + block.len(), Delays::default());
             self.accesses_address = self.accesses.as_mut_ptr().expose_provenance();
-            self.blocks.push(Counted {
-                counters: Box::default(),
-                first_access,
-                counts: BlockCounts::none(block),
-            });
+            self.fetches.push(Delays::default());
+            self.fetches_address = self.fetches.as_mut_ptr().expose_provenance();
+            if self.blocks.len().is_multiple_of(CHUNK) {
+                self.counters.push(Box::new(std::array::from_fn(|_| Counters::default())));
+            }
+            self.blocks.push(Counted { first_access, counts: BlockCounts::none(block) });
             self.blocks.len() as u32 - 1
         })
     }
@@ -140,9 +157,9 @@ impl Counts {
 
     /// Tells the observers that compiled code has stopped: at the end of a block, if `is_finished`.
     pub fn show_stop(&self, ee: &Ee, socket: &mut impl Socket, is_finished: bool) {
-        let Counted { counters, counts, .. } = &self.blocks[self.block as usize];
+        let counts = &self.blocks[self.block as usize].counts;
         let wants_laps = socket.leave_compiled_code(ee, &counts.block, is_finished);
-        counters.loops_unseen.set(!wants_laps);
+        self.counters(self.block).loops_unseen.set(!wants_laps);
     }
 }
 
@@ -150,15 +167,25 @@ const fn in_counts(field: i32) -> Address {
     Address::at(Base::Context, field!(Context, counts) + field)
 }
 
-/// In a routine for misses: the latest access has lost `time`.
+/// In a routine for misses: the access in the call's note has lost `time`.
 pub(super) fn count_delay(b: &mut Builder, time: Value, is_miss: bool) {
     let accesses = b.load(Type::U64, in_counts(field!(Counts, accesses_address)));
-    let offset = b.load(Type::U32, in_counts(field!(Counts, access)));
+    let offset = b.load(Type::U32, Frame::note());
     let delays = b.double(IntOp::Add, accesses, offset);
     add_to(b, Address::pointer(delays, field!(Delays, time)), time);
     if is_miss {
         add_to(b, Address::pointer(delays, field!(Delays, misses)), 1);
     }
+}
+
+/// In the routine that fetches a line: it has missed, and the block has lost `time`.
+pub(super) fn count_fetch(b: &mut Builder, time: Value) {
+    let fetches = b.load(Type::U64, in_counts(field!(Counts, fetches_address)));
+    let block = b.load(Type::U32, in_counts(field!(Counts, block)));
+    let offset = b.word(IntOp::ShiftLeft, block, size_of::<Delays>().ilog2());
+    let delays = b.double(IntOp::Add, fetches, offset);
+    add_to(b, Address::pointer(delays, field!(Delays, time)), time);
+    add_to(b, Address::pointer(delays, field!(Delays, misses)), 1);
 }
 
 fn add_to(b: &mut Builder, counter: Address, amount: impl IntoValue) {
@@ -172,7 +199,7 @@ impl Translator<'_> {
     fn counter(&mut self, block: &Block, field: i32) -> Address {
         let counts = &mut self.context.counts;
         let index = counts.index_of(block);
-        let counters = std::ptr::from_ref(&*counts.blocks[index as usize].counters);
+        let counters = std::ptr::from_ref(counts.counters(index));
         Address::pointer(self.b.value(counters.expose_provenance() as u64), field)
     }
 
@@ -195,14 +222,13 @@ impl Translator<'_> {
         }
     }
 
-    /// Before an access, by the instruction that has `index` before it in `block`.
-    pub fn count_access(&mut self, block: &Block, index: usize) {
-        if self.counts() {
+    /// The note for a miss of the instruction that has `index` before it in `block`: its offset among the accesses.
+    pub fn note_for_miss(&mut self, block: &Block, index: usize) -> Option<u32> {
+        self.counts().then(|| {
             let counts = &mut self.context.counts;
             let number = counts.index_of(block);
-            let offset = (counts.blocks[number as usize].first_access + index) * size_of::<Delays>();
-            self.b.store(Type::U32, in_counts(field!(Counts, access)), offset as u32);
-        }
+            ((counts.blocks[number as usize].first_access + index) * size_of::<Delays>()) as u32
+        })
     }
 
     /// On a way out of a block that adds `step` to the clock.
@@ -239,7 +265,8 @@ fn timed(data: &mut Data<Context>, helper: impl FnOnce(&mut Data<Context>) -> i6
 #[inline(always)]
 pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
     let (result, time) = timed(data, |data| context::fetch_line::<false>(data, line));
-    let fetches = &mut data.context.counts.current().fetches;
+    let counts = &mut data.context.counts;
+    let fetches = &mut counts.fetches[counts.block as usize];
     fetches.misses += u64::from(time > Cycles(0));
     fetches.time += time;
     result
@@ -260,7 +287,7 @@ pub(super) fn access<const IS_STORE: bool>(data: &mut Data<Context>, address: u6
     let (result, time) = timed(data, |data| context::access::<IS_STORE, false>(data, address));
     let is_miss = data.context.parts().0.caches.data_misses != before;
     let counts = &mut data.context.counts;
-    let delays = &mut counts.accesses[counts.access as usize / size_of::<Delays>()];
+    let delays = &mut counts.accesses[data.frame.note as usize / size_of::<Delays>()];
     delays.misses += u64::from(is_miss);
     delays.time += time;
     result

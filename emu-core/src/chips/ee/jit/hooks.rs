@@ -15,9 +15,9 @@ use crate::base::jit::{Builder, Data, field};
 use crate::base::memory::LINE_BYTES;
 use crate::chips::ee::{Block, DATA_SETS, Ee, Instruction, Jump, Socket, Target};
 
-/// A place in the code at which something is shown. The hook's argument is its index, above the word named here.
+/// A place in the code at which something is shown. The call's note is the hook's index.
 pub(super) enum Hook {
-    /// After an access, with its address. A store is the journal's last entry.
+    /// After an access, whose address is the argument. A store is the journal's last entry.
     Access(Instruction),
     /// Before the block.
     UnusualBlock(Box<Block>),
@@ -41,7 +41,7 @@ pub(super) fn show_journal(context: &mut Context, socket: &mut impl Socket) {
     }
 }
 
-/// Passes on the journal and the EE's log, and then shows what a hook's argument means.
+/// Passes on the journal and the EE's log, and then shows the hook, if its argument is given.
 pub(super) fn call_with<S: Socket>(data: &mut Data<Context>, argument: Option<u64>) {
     let Data { frame, context } = data;
     // SAFETY: `attach` has given this function the socket's type, and nothing else here reaches either part.
@@ -50,7 +50,7 @@ pub(super) fn call_with<S: Socket>(data: &mut Data<Context>, argument: Option<u6
         show_journal(context, socket);
         return ee.flush_log(socket);
     };
-    let index = (argument >> u32::BITS) as usize;
+    let index = frame.note as usize;
     let is_store = matches!(context.hooks[index], Hook::Access(instruction) if instruction.stores());
     let old = if is_store { context.journal.take_back_store(socket.memory()) } else { 0 };
     show_journal(context, socket);
@@ -137,19 +137,15 @@ pub(super) struct PendingStore {
 
 /// None of these adds any code unless the code is to have hooks.
 impl Translator<'_> {
-    fn hook(&mut self, hook: Hook, word: Value) -> Call {
+    fn hook(&mut self, hook: Hook) -> Call {
         let hooks = &mut self.context.hooks;
         hooks.push(hook);
-        let index = hooks.len() as u64 - 1;
-        let word = self.b.extend(Type::U32, word);
-        let argument = Some(self.b.double(IntOp::Or, word, index << u32::BITS));
-        Call { argument, ..Call::to(self.routines.show) }
+        Call { note: Some(hooks.len() as u32 - 1), ..Call::to(self.routines.show) }
     }
 
     pub fn show_block(&mut self, block: &Block) {
         if self.has_hooks() && block.is_unusual() {
-            let nothing = self.b.value(0);
-            let call = self.hook(Hook::UnusualBlock(Box::new(block.clone())), nothing);
+            let call = self.hook(Hook::UnusualBlock(Box::new(block.clone())));
             self.b.call(call);
         }
     }
@@ -177,7 +173,7 @@ impl Translator<'_> {
             entry.describe_store(b, whole);
             entry.finish(b)
         });
-        let mut call = self.hook(Hook::Access(instruction), address);
+        let mut call = Call { argument: Some(address), ..self.hook(Hook::Access(instruction)) };
         call.when.push(is_urgent(&mut self.b, address));
         call.when.extend(is_full);
         self.b.call(call);

@@ -38,7 +38,13 @@ impl Translator<'_> {
     ///
     /// Most addresses are their own places. Only an instruction that has been seen to use another kind waits for its
     /// entry's offset.
-    fn find_place(&mut self, Instruction { op, pc, .. }: Instruction, address: Value, ty: Type) -> Value {
+    fn find_place(
+        &mut self,
+        Instruction { op, pc, .. }: Instruction,
+        address: Value,
+        ty: Type,
+        note: Option<u32>,
+    ) -> Value {
         let b = &mut self.b;
         let is_store = op.row().unit == Unit::Store;
         let entry = fast_line(b, address);
@@ -57,6 +63,7 @@ impl Translator<'_> {
         let call = Call {
             when: vec![misses],
             argument: Some(address),
+            note,
             otherwise: Some(place),
             is_guard: true,
             ..call
@@ -101,8 +108,8 @@ impl Translator<'_> {
         } else {
             address
         };
-        self.count_access(block, index);
-        let place = self.find_place(instruction, aligned, ty);
+        let note = self.note_for_miss(block, index);
+        let place = self.find_place(instruction, aligned, ty, note);
         let store =
             (instruction.stores() && self.has_hooks()).then(|| self.pending_store(op, ty, address, place));
         let place = Address::indexed(Base::Memory, place, 0);

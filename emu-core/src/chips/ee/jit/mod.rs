@@ -99,19 +99,15 @@ impl Jit {
         let empty_journal = runtime.helper(hooks::empty_journal)?;
         let (fetch_line, cache) = match instrumentation {
             Instrumentation::None => {
-                let helper = runtime.helper(context::fetch_line::<false>)?;
-                (runtime.routine(|b| caches::fetch_line(b, helper, None))?, runtime.helper(context::cache)?)
+                (runtime.helper(context::fetch_line::<false>)?, runtime.helper(context::cache)?)
             }
             Instrumentation::Counts => (runtime.helper(counts::fetch_line)?, runtime.helper(counts::cache)?),
-            Instrumentation::Hooks => {
-                let helper = runtime.helper(hooks::fetch_line)?;
-                let fetch_line = runtime.routine(|b| caches::fetch_line(b, helper, Some(empty_journal)))?;
-                (fetch_line, runtime.helper(hooks::cache)?)
-            }
+            Instrumentation::Hooks => (runtime.helper(hooks::fetch_line)?, runtime.helper(hooks::cache)?),
         };
         let routines = Routines {
             interpret: runtime.helper(context::interpret)?,
-            fetch_line,
+            fetch_line: runtime
+                .routine(|b| caches::fetch_line(b, fetch_line, instrumentation, empty_journal))?,
             cache,
             show: runtime.helper(hooks::show)?,
             empty_journal,
