@@ -127,6 +127,17 @@ impl Datapath {
         self.clock.now < time && self.is_busy()
     }
 
+    /// No batch that ends before this time can move anything. It is known only where PATH3 alone is busy, and waits
+    /// for the GS; otherwise it has passed.
+    pub fn still_until(&self) -> Cycles {
+        if self.scratchpad_is_busy() || self.side_is_busy(VuId::Vu1) || self.side_is_busy(VuId::Vu0) {
+            return Cycles(0);
+        }
+        let channel = self.dmac.channel(Channel::Gif);
+        let awaits_room = self.gif.room() == 0 && channel.qwc > 0 && channel.at <= self.clock.now;
+        if awaits_room { self.gif.free_at() } else { self.gif.free_at().min(channel.at) }
+    }
+
     /// Whether nothing on VU1's side but the microprogram can go on, until that kicks or ends.
     fn awaits_vu1(&self) -> bool {
         self.vif1.wait == Some(Wait::Vu) && self.vu1.is_running() && !self.gif.has_kick()

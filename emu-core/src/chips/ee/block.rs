@@ -8,7 +8,7 @@ use ps2_hw::ee::{self, Flow, Op, Unit, Word};
 use ps2_hw::vu::MacroInstruction;
 
 use super::issue::time_block;
-use super::{Ee, Fault, Jump, MacroWrites, Target, polling};
+use super::{Ee, Fault, Jump, MacroWrites, Target, polling, spin};
 use crate::base::memory::{Memory, Place};
 
 /// The most instructions in a block, its delay slot apart.
@@ -59,6 +59,8 @@ pub(crate) struct Block {
     pub misplaced_root: Option<Instruction>,
     /// If it is a [polling loop](polling), the pc that it leaves when it is to go round again.
     pub polling_target: Option<u32>,
+    /// It may be a part of a longer loop that [waits for DMA](spin).
+    pub awaits_dma: bool,
 }
 
 impl Block {
@@ -220,8 +222,10 @@ impl Ee {
             short_loop: None,
             misplaced_root,
             polling_target: None,
+            awaits_dma: false,
         };
         let polling_target = polling::target(&block, memory);
-        Ok(Block { polling_target, short_loop: block.find_short_loop(memory), ..block })
+        let awaits_dma = polling_target.is_none() && block.is_cached && spin::only_awaits_dma(&block);
+        Ok(Block { polling_target, awaits_dma, short_loop: block.find_short_loop(memory), ..block })
     }
 }

@@ -24,6 +24,7 @@ mod observed;
 mod polling;
 mod run;
 mod socket;
+mod spin;
 #[cfg(test)]
 mod tests;
 mod tlb;
@@ -129,6 +130,8 @@ pub(crate) struct Ee {
     pub shows_instructions: bool,
     /// Whose code is running. The kernel says, for the observers.
     pub context: Context,
+    #[cfg(test)]
+    skipped_laps: u64,
 }
 
 impl Ee {

@@ -6,6 +6,7 @@ use super::block::Ending;
 use super::cache::MISS;
 use super::code_cache::Compiled;
 use super::issue::branch_penalty;
+use super::spin::Spin;
 use super::{Block, CodeCache, Ee, Exception, Instruction, Socket, Trap};
 use crate::Cycles;
 use crate::base::memory::Place;
@@ -18,6 +19,7 @@ impl Ee {
     /// Runs until the scheduler's deadline or an exception.
     pub fn run(&mut self, socket: &mut impl Socket, code: &mut CodeCache) -> Result<(), Exception> {
         code.drop_stale(self, socket.memory());
+        let mut spin = Spin::default();
         while self.now < socket.scheduler().deadline {
             let pc = self.regs.pc;
             let (block, native) = code.get(self, socket.memory()).map_err(|fault| Exception {
@@ -40,6 +42,10 @@ impl Ee {
             if block.polling_target == Some(self.regs.pc) && self.now < socket.scheduler().slice_end {
                 let steady_until = socket.scheduler().steady_until;
                 self.now = socket.wait(self.now, steady_until);
+            }
+            // An observer is shown every lap.
+            if block.awaits_dma && !socket.is_observed() {
+                spin.follow(self, socket, block);
             }
         }
         Ok(())

@@ -52,7 +52,8 @@ pub(crate) struct Gif {
 impl Gif {
     pub const FIFO_QWORDS: usize = 16;
 
-    fn free_at(&self) -> Cycles {
+    /// When the GS will have taken all that has been sent.
+    pub fn free_at(&self) -> Cycles {
         self.done_at.into_iter().fold(Cycles(0), Cycles::max)
     }
 
