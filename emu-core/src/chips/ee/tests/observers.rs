@@ -88,14 +88,15 @@ fn a_compiled_store_races_with_a_transfer_only_if_it_comes_before_the_read() {
 proptest! {
     #![proptest_config(seeded(200))]
 
-    /// A function loads and stores in lines that compete for two sets, and now and then goes behind the cache. At the
-    /// end, uncached loads show which bytes are dirty and who stored them; and cached ones, what the cache holds.
+    /// A function loads and stores in lines that compete for two sets, and in its last laps may go behind the
+    /// cache. At the end, uncached loads show which bytes are dirty and who stored them; and cached ones, what the
+    /// cache holds.
     #[test]
     fn the_journal_leaves_the_checks_knowing_what_the_interpreter_does(
         accesses in prop::collection::vec(
             (
                 prop::sample::select(&[Lw, Sb, Sh, Sw, Sd, Sq, Swl, Swr, Sdl, Sdr][..]),
-                prop_oneof![12 => Just(1), 1 => 2..4u32],
+                prop_oneof![6 => Just(1), 1 => 8..10u32],
                 0..4i32,
                 0..128i32,
             ),
@@ -109,12 +110,14 @@ proptest! {
         };
         let last_store = i(Sb, 5, 1, 128);
         let function: Vec<_> = accesses.iter().map(access).chain([r(Jr, 0, RA, 0), last_store]).collect();
-        let laps = [jump(Jal, 2), r(Daddu, 5, 5, 6), i(Addiu, 4, 4, -1), i(Bgtz, 0, 4, -4), NOP];
+        let switch_late = [i(Addiu, 15, 4, -3), r(Movz, 8, 2, 15), r(Movz, 9, 3, 15)];
+        let laps = [&switch_late[..], &[jump(Jal, 2), r(Daddu, 5, 5, 6), i(Addiu, 4, 4, -1), i(Bgtz, 0, 4, -7), NOP]].concat();
         let places = || (0..4).flat_map(|page| (0..132).step_by(4).map(move |byte| 4096 * page + byte));
         let looks = places().flat_map(|place| [i(Lw, 7, 2, place), i(Sw, 0, 2, place)]);
         let code = [&[jump(J, 2 + function.len()), NOP], &function[..], &laps].concat();
         let code: Vec<_> = code.into_iter().chain(looks).chain(places().map(|place| i(Lw, 7, 1, place))).collect();
-        let findings = findings_of(&code, &[DATA, 0x2000_0000 | DATA, 0x3000_0000 | DATA, 300, 0, 0x0101_0101]);
+        let inputs = [DATA, 0x2000_0000 | DATA, 0x3000_0000 | DATA, 300, 0, 0x0101_0101, 0, DATA, DATA];
+        let findings = findings_of(&code, &inputs);
         let last_store = Site::Ee { pc: CODE + 4 * (1 + function.len() as u32) };
         prop_assert!(findings.iter().filter_map(|finding| finding.related.as_ref()).any(|(_, site)| *site == last_store));
     }
