@@ -43,6 +43,7 @@ pub struct Outcome {
     text: u64,
     vu_memories: [u64; 2],
     picture: Option<u64>,
+    findings: Vec<String>,
 }
 
 fn digest(value: impl Hash) -> u64 {
@@ -53,10 +54,15 @@ fn digest(value: impl Hash) -> u64 {
 
 /// Runs to the first vertical blank at most.
 pub fn run(program: &Program, engine: Engine) -> Outcome {
+    run_prepared(program, engine, |_| {})
+}
+
+fn run_prepared(program: &Program, engine: Engine, prepare: fn(&mut Machine)) -> Outcome {
     let mut options = Options::default();
     options.engine = engine;
     options.simd = engine == Engine::Jit;
     let mut machine = Machine::new(program, &options);
+    prepare(&mut machine);
     let mut outside = Outside::default();
     let mut stop = Stop::Printed;
     while stop == Stop::Printed {
@@ -69,9 +75,13 @@ pub fn run(program: &Program, engine: Engine) -> Outcome {
         text: outside.0.finish(),
         vu_memories: [VuId::Vu0, VuId::Vu1].map(|unit| digest(machine.vu(unit).data())),
         picture: (machine.stats().gs_primitives > 0).then(|| digest(machine.screenshot().rgb)),
+        findings: machine.findings().iter().map(|finding| format!("{finding:?}")).collect(),
     }
 }
 
+/// The checks must find the same under both, and change nothing.
 pub fn run_on_both_engines(program: &Program) {
-    assert_eq!(run(program, Engine::Interpreter), run(program, Engine::Jit));
+    let checked = run_prepared(program, Engine::Interpreter, Machine::start_checks);
+    assert_eq!(checked, run_prepared(program, Engine::Jit, Machine::start_checks));
+    assert_eq!(Outcome { findings: Vec::new(), ..checked }, run(program, Engine::Jit));
 }
