@@ -4,7 +4,7 @@
 //! a mantissa is enough to take each of those steps only once. Neighbours are worked out together, which costs little
 //! more than one.
 //!
-//! About half of all other quotients follow from the true one. The rest need the reference's last digit, and the latest
+//! More than half of all other quotients follow from the true one. The rest need the reference's last digit, and the latest
 //! of those are kept: programs divide the same numbers again and again.
 
 use std::array::from_fn;
@@ -112,11 +112,22 @@ fn quotient(dividend: u32, divisor: u32, last_digits: &mut LastDigits) -> u32 {
         0 => truncated >= 2 * HIDDEN_BIT || remainder >= HIDDEN_BIT,
         _ => divisor - remainder > HIDDEN_BIT,
     };
-    if is_foregone || !last_digits.is_zero(dividend, divisor) {
-        truncated | 1
-    } else {
-        truncated.next_multiple_of(2)
+    if is_foregone {
+        return truncated | 1;
     }
+    if truncated.is_multiple_of(2) && must_end_in_zero(remainder, divisor) {
+        return truncated;
+    }
+    if last_digits.is_zero(dividend, divisor) { truncated.next_multiple_of(2) } else { truncated | 1 }
+}
+
+/// Whether what an even quotient leaves is too small for any last digit but 0.
+///
+/// A remainder below a half gets a 0, unless the digits before it have overshot. To overshoot, some step must have
+/// chosen a 1 for less than a half, or a 0 for less than -1.0 when the divisor is this large. The rule allows neither.
+#[inline(always)]
+fn must_end_in_zero(remainder: u32, divisor: u32) -> bool {
+    remainder < HIDDEN_BIT / 2 && remainder < 2 * (divisor - HIDDEN_BIT)
 }
 
 impl Divider {
@@ -203,6 +214,25 @@ fn the_last_digit_is_the_reference_s() {
         let (dividend, divisor) = (mantissas.next().unwrap(), mantissas.next().unwrap());
         let [expected] = quotients(dividend, [divisor]);
         assert_eq!(ends_in_zero(dividend, divisor), expected % 2 == 0, "{dividend:#x} / {divisor:#x}");
+    }
+}
+
+#[test]
+fn a_quotient_that_is_known_without_its_digits_is_the_reference_s() {
+    let mut last_digits = Divider::default().last_digits;
+    let mut bits = crate::testing::operands().map(|bits| bits % HIDDEN_BIT);
+    for _ in 0..1 << 20 {
+        // Divisors near 1.0 are where the digits can overshoot.
+        let [dividend, divisor, shift] = from_fn(|_| bits.next().unwrap());
+        let (dividend, divisor) =
+            (HIDDEN_BIT + (dividend >> (shift >> 21)), HIDDEN_BIT + (divisor >> (shift >> 21)));
+        let [expected] = quotients(dividend, [divisor]);
+        let cut = u32::from(expected >= 2 * HIDDEN_BIT);
+        assert_eq!(
+            quotient(dividend, divisor, &mut last_digits) >> cut,
+            expected >> cut,
+            "{dividend:#x} / {divisor:#x}"
+        );
     }
 }
 
