@@ -1,12 +1,12 @@
-//! What the allocator needs to know of a function: which ops are dead, where its loops are, and when each value and
-//! variable is next wanted.
+//! What the allocator needs to know of a function: which ops are dead, where its loops are, when each value and
+//! variable is next wanted, and which vectors are wanted only for their lowest word.
 //!
 //! A *position* is an op's index. Arms lie in line, so a use in one counts as soon after the arm's start.
 
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::ir::{Function, Heat, Label, Op, Value, VariableId};
+use super::ir::{Function, Heat, Label, Op, Span, Type, Value, VariableId};
 
 /// A use of a value, and the index of its next one.
 #[derive(Clone, Copy)]
@@ -35,6 +35,8 @@ pub(super) struct Analysis {
     next_barrier: Vec<usize>,
     /// By value: the variable that it, or what is made of it, ends in.
     pub destinations: Vec<Option<VariableId>>,
+    /// By value: how much of it is read, if it is a vector.
+    pub wanted: Vec<Span>,
     /// By value: its last use, and the earliest that has not been passed.
     last_uses: Vec<usize>,
     first_uses: Vec<Cell<Option<usize>>>,
@@ -53,6 +55,7 @@ impl Analysis {
             is_dead: vec![false; count],
             next_barrier: vec![count; count],
             destinations: vec![None; count],
+            wanted: vec![Span::Scalar; count],
             last_uses: vec![0; count],
             first_uses: vec![Cell::new(None); count],
             uses: Vec::with_capacity(2 * count),
@@ -107,8 +110,15 @@ impl Analysis {
                 Op::Set(variable, _) if !is_on_way_out => Some(variable),
                 _ => self.destinations[position],
             };
+            let span = match *op {
+                Op::Compute(expression) => expression.span(self.wanted[position]),
+                Op::Set(variable, _) if variables[variable.0 as usize].ty == Type::Float => Span::Scalar,
+                Op::Store(Type::Float, ..) => Span::Scalar,
+                _ => Span::Vector,
+            };
             op.for_each_operand(|Value(value)| {
                 let value = value as usize;
+                self.wanted[value] = self.wanted[value].max(span);
                 // Only the first operand is likely to share the result's register, and only if it ends here.
                 let passes_on = self.last_uses[value] == 0 && classes[value] == classes[position];
                 if let Some(variable) = destination.take().filter(|_| passes_on || matches!(op, Op::Set(..)))

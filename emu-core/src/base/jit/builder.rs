@@ -178,6 +178,9 @@ impl Builder {
     /// Whether two words, or two vectors, have a set bit in common.
     pub fn overlap(&mut self, a: impl IntoValue, b: impl IntoValue) -> Condition {
         let (a, b) = (self.value(a), self.value(b));
+        // A mask of all ones changes nothing, and would have to be fetched.
+        let b =
+            if matches!(self.ops[b.0 as usize], Op::Vector(lanes) if lanes == [u32::MAX; 4]) { a } else { b };
         Condition::Overlap { class: self.classes[a.0 as usize], a, b, is_so: true }
     }
 

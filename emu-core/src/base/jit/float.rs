@@ -11,14 +11,18 @@
 //!   either asks for its *doubts*, which are not zero in a lane that may be wrong; or notices afterwards, from the host's
 //!   flags and the exponents of the results.
 //!
+//! A few steps have two forms with one result, and the host's [tuning](TUNING) chooses.
+//!
 //! `lanes` has a bit for each lane that counts, from x up.
 
 #![allow(unsafe_code)]
 
-use super::ir::Lane::{Half, Word};
+use super::backend::TUNING;
+use super::ir::Lane::{Byte, Half, Word};
 use super::ir::VectorOp::*;
 use super::ir::{
-    Call, Condition, Heat, IntOp, Lanes, Routine, Span, TernaryOp, Test, Type, UnaryOp, Value, Width,
+    Call, Condition, Heat, IntOp, Lanes, Routine, Span, TernaryOp, Test, Transfer, Type, UnaryOp, Value,
+    Width,
 };
 use super::{Builder, Data, Frame, Pointers, Runtime, float_mode};
 use crate::base::float::{Float, lost_carry};
@@ -138,10 +142,7 @@ struct Suspects {
 impl Suspects {
     fn of(b: &mut Builder, [x, y]: [Value; 2], lanes: u8) -> Self {
         let product = b.binary(FloatMultiply(Span::Vector), x, y);
-        let power = b.binary(And, product, [SIGN | EXPONENT; 4]);
-        let carry = b.binary(FloatMultiply(Span::Vector), power, [power_of_two(-31); 4]);
-        let lowered = b.ternary(TernaryOp::MultiplySubtract, x, y, carry);
-        let is_close = b.binary(Xor, lowered, product);
+        let is_close = test_closeness(b, product, [x, y]);
         let is_long = b.binary(MinUnsigned(Half), y, in_lanes(lanes, 1));
         Self { product, operands: [x, y], is_close, is_long }
     }
@@ -159,6 +160,26 @@ impl Suspects {
         let when = vec![b.overlap(suspects, has_long_multiplicand)];
         b.call(Call { when, vectors: vec![product, x, y], otherwise: Some(lowered), ..Call::to(reference) })
     }
+}
+
+/// Builds [`Suspects::is_close`]. Taking a lost carry off such a product changes its lowest bit.
+fn test_closeness(b: &mut Builder, product: Value, [x, y]: [Value; 2]) -> Value {
+    let power = b.binary(And, product, [SIGN | EXPONENT; 4]);
+    let carry = b.binary(FloatMultiply(Span::Vector), power, [power_of_two(-31); 4]);
+    let lowered = b.ternary(TernaryOp::MultiplySubtract, x, y, carry);
+    b.binary(Xor, lowered, product)
+}
+
+/// Holds if there are [`Suspects`], and for a few other products too. It takes no float arithmetic: the low bits of the
+/// mantissas' product are those of the operands' product as integers.
+fn may_have_suspects(b: &mut Builder, [x, y]: [Value; 2], is_long: Value) -> Condition {
+    let low_product = b.binary(MultiplyLow(Word), x, y);
+    let borrow_bits = b.binary(And, low_product, [BORROW_BITS; 4]);
+    // This is 1 or 0. A multiplicand of zero is common, has no borrow bits, and has no unit to lose.
+    let exponent = exponents(b, x);
+    let can_lose = b.binary(MinUnsigned(Word), is_long, exponent);
+    let suspects = b.binary(Greater(Word), can_lose, borrow_bits);
+    b.overlap(suspects, suspects)
 }
 
 /// Negative where a multiplier loses a carry by its digits alone: where one of its five low Booth digits is negative,
@@ -184,6 +205,57 @@ pub(crate) fn correction(b: &mut Builder, multiplier: Value) -> Value {
     b.binary(And, loses, [SIGN | power_of_two(-33); 4])
 }
 
+/// The routine for the FPU's products that are out of the usual range, or may have lost a carry.
+fn multiply_unusual_scalars(b: &mut Builder, reference: Routine) {
+    let operands = b.vector_arguments();
+    let product = Suspects::of(b, operands, SCALAR).lower(b, reference);
+    let doubts = product_doubts(b, operands, product, product);
+    let is_doubtful = b.overlap(doubts, in_lanes(SCALAR, u32::MAX));
+    b.arm(is_doubtful, Heat::Cold, |b| b.give(-1));
+    b.give(product);
+}
+
+/// The same, with no float arithmetic but the product itself.
+fn multiply_unusual_scalars_as_integers(b: &mut Builder, reference: Routine) {
+    const LOW_HALF: u32 = 0xFFFF;
+    const HIDDEN_BIT: u32 = 1 << FRACTION_BITS;
+    let [x, y] = b.vector_arguments();
+    let product = b.binary(FloatMultiply(Span::Scalar), x, y);
+    let [x_bits, y_bits, bits] = [x, y, product].map(|float| b.low_word(float));
+    let exponent = b.word(IntOp::And, bits, EXPONENT);
+    let is_too_large = b.compare(Test::Above, Width::Word, exponent, GREATEST_EXPONENT);
+    b.arm(is_too_large, Heat::Cold, |b| b.give(-1));
+    for operand in [x_bits, y_bits] {
+        let is_zero = !b.overlap(operand, EXPONENT);
+        b.arm(is_zero, Heat::Warm, |b| b.give(product));
+    }
+    let is_too_small = b.compare(Test::Below, Width::Word, exponent, LEAST_PRODUCT);
+    b.arm(is_too_small, Heat::Cold, |b| b.give(-1));
+    let has_long_multiplicand = b.overlap(x_bits, LOW_HALF);
+    b.arm(has_long_multiplicand, Heat::Warm, |b| {
+        let lowered =
+            b.call(Call { vectors: vec![product, x, y], otherwise: Some(product), ..Call::to(reference) });
+        b.give(lowered);
+    });
+
+    // With a short multiplicand, a lost carry shows only if the product is exact. If the mantissas' product is 2 or
+    // more, one more of its bits has been cut off.
+    let [x_mantissa, y_mantissa] = [x_bits, y_bits].map(|bits| b.word(IntOp::Or, bits, HIDDEN_BIT));
+    let low_product = b.word(IntOp::Multiply, x_mantissa, y_mantissa);
+    let of_operands = b.word(IntOp::Xor, x_bits, y_bits);
+    let of_all = b.word(IntOp::Xor, of_operands, bits);
+    let is_single = b.word(IntOp::And, of_all, HIDDEN_BIT);
+    let cut_bits = b.word(IntOp::Xor, is_single, BORROW_BITS | HIDDEN_BIT);
+    let is_inexact = b.overlap(low_product, cut_bits);
+    let digits = test_digits(b, y);
+    let digits = b.low_word(digits);
+    let unit = b.word(IntOp::ShiftRight, digits, 31);
+    let lowered = b.word(IntOp::Subtract, bits, unit);
+    let bits = b.select(is_inexact, bits, lowered);
+    let result = b.transfer(Transfer::ToVector(Width::Word), bits);
+    b.give(result);
+}
+
 /// The routines that multiplying takes.
 #[derive(Clone, Copy)]
 pub(crate) struct Multiplier {
@@ -197,17 +269,18 @@ impl Multiplier {
     pub fn new<C>(runtime: &mut Runtime<C>) -> Option<Self> {
         let reference = runtime.helper(apply_lost_carry)?;
         let lower_suspects = runtime.routine(|b| {
-            let [product, x, y, is_close, is_long] = b.vector_arguments();
+            let [product, x, y, is_long, closeness] = b.vector_arguments();
+            let is_close =
+                if TUNING.prefers_integer_products { test_closeness(b, product, [x, y]) } else { closeness };
             let lowered = Suspects { product, operands: [x, y], is_close, is_long }.lower(b, reference);
             b.give(lowered);
         })?;
         let unusual_scalar = runtime.routine(|b| {
-            let operands = b.vector_arguments();
-            let product = Suspects::of(b, operands, SCALAR).lower(b, reference);
-            let doubts = product_doubts(b, operands, product, product);
-            let is_doubtful = b.overlap(doubts, in_lanes(SCALAR, u32::MAX));
-            b.arm(is_doubtful, Heat::Cold, |b| b.give(-1));
-            b.give(product);
+            if TUNING.prefers_integer_products {
+                multiply_unusual_scalars_as_integers(b, reference);
+            } else {
+                multiply_unusual_scalars(b, reference);
+            }
         })?;
         Some(Self { reference, lower_suspects, unusual_scalar })
     }
@@ -234,8 +307,14 @@ impl Multiplier {
             Carry::Likely => Suspects::of(b, [x, y], lanes).lower(b, self.reference),
             Carry::Unlikely => {
                 let Suspects { product, is_close, is_long, .. } = Suspects::of(b, [x, y], lanes);
-                let when = vec![b.overlap(is_close, is_long)];
-                let vectors = vec![product, x, y, is_close, is_long];
+                let mut vectors = vec![product, x, y, is_long];
+                let when = if TUNING.prefers_integer_products {
+                    // The routine tests for closeness itself, so `is_close` is dead code here.
+                    vec![may_have_suspects(b, [x, y], is_long)]
+                } else {
+                    vectors.push(is_close);
+                    vec![b.overlap(is_close, is_long)]
+                };
                 b.call(Call { when, vectors, otherwise: Some(product), ..Call::to(self.lower_suspects) })
             }
         }
@@ -281,9 +360,10 @@ fn greater_exponents(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
 pub(crate) fn product_doubts(b: &mut Builder, [x, y]: [Value; 2], product: Value, addend: Value) -> Value {
     let exponent = exponents(b, product);
     let is_small = b.binary(Greater(Word), [LEAST_PRODUCT; 4], exponent);
-    let [x_is_zero, y_is_zero] = [x, y].map(|operand| b.binary(FloatEqual, operand, [0; 4]));
-    let has_zero = b.binary(Or, x_is_zero, y_is_zero);
-    let is_too_small = b.binary(NotAnd, has_zero, is_small);
+    // A product with a factor of zero is right.
+    let [x_exponent, y_exponent] = [exponents(b, x), exponents(b, y)];
+    let least = b.binary(Min(Word), x_exponent, y_exponent);
+    let is_too_small = b.binary(And, is_small, least);
     let greatest = if addend == product { exponent } else { greater_exponents(b, [addend, product]) };
     let is_too_large = b.binary(Greater(Word), greatest, [GREATEST_EXPONENT; 4]);
     b.binary(Or, is_too_small, is_too_large)
@@ -298,16 +378,36 @@ pub(crate) fn sum_doubts(b: &mut Builder, terms: [Value; 2]) -> Value {
     b.binary(And, is_outside, greatest)
 }
 
+/// The bits that count of a term whose exponent is so much less than the other's. From 25 up they include none of its
+/// exponent, and the host reads what is left as zero.
+fn kept_bits(b: &mut Builder, lag: Value) -> Value {
+    /// They are these, shifted left by the lag and back by 8.
+    const KEPT_BITS: u32 = 0xFFFF_FF80;
+    let shifted = b.binary(ShiftLeft, [KEPT_BITS; 4], lag);
+    b.unary(UnaryOp::ShiftRightSigned(Word, 8), shifted)
+}
+
+/// In each word's lowest byte: the first's exponent, and by how much it is less than the second's, or else 0.
+fn exponent_and_lag(b: &mut Builder, terms: [Value; 2]) -> [Value; 2] {
+    let [own, other] = terms.map(|term| b.unary(UnaryOp::ShiftRight(Word, FRACTION_BITS), term));
+    [own, b.binary(SubtractUnsigned(Byte), other, own)]
+}
+
 /// Cuts the smaller term off one bit below the larger's last. Unless `keeps_order`, the two may change places.
 fn align(b: &mut Builder, [x, y]: [Value; 2], keeps_order: bool) -> [Value; 2] {
-    /// Shifted left by the difference of the exponents, and back by 8, these are the smaller term's bits that count.
-    const KEPT_BITS: u32 = 0xFFFF_FF80;
+    if TUNING.shifts_by_bytes {
+        // Each term is cut by its own lag. That is five steps in a row, where finding the smaller one takes seven.
+        return [[x, y], [y, x]].map(|[term, other]| {
+            let [_, lag] = exponent_and_lag(b, [term, other]);
+            let kept = kept_bits(b, lag);
+            b.binary(And, kept, term)
+        });
+    }
     let [x_exponent, y_exponent] = [exponents(b, x), exponents(b, y)];
     let difference = b.binary(Subtract(Word), x_exponent, y_exponent);
     let distance = b.unary(UnaryOp::Magnitude(Word), difference);
-    let count = b.unary(UnaryOp::ShiftRight(Word, FRACTION_BITS), distance);
-    let shifted = b.binary(ShiftLeft, [KEPT_BITS; 4], count);
-    let kept = b.unary(UnaryOp::ShiftRightSigned(Word, 8), shifted);
+    let lag = b.unary(UnaryOp::ShiftRight(Word, FRACTION_BITS), distance);
+    let kept = kept_bits(b, lag);
     if keeps_order {
         let [cut_x, cut_y] = [x, y].map(|term| b.binary(And, kept, term));
         return [
@@ -318,6 +418,18 @@ fn align(b: &mut Builder, [x, y]: [Value; 2], keeps_order: bool) -> [Value; 2] {
     let smaller = b.ternary(TernaryOp::Choose, y, x, difference);
     let larger = b.ternary(TernaryOp::Choose, x, y, difference);
     [b.binary(And, smaller, kept), larger]
+}
+
+/// The greater exponent of two scalars, from what [`align`] has worked out; and how far it has been shifted right.
+fn greater_exponent(b: &mut Builder, terms: [Value; 2]) -> (Value, u8) {
+    if TUNING.shifts_by_bytes {
+        let [exponent, lag] = exponent_and_lag(b, terms);
+        let greater = b.binary(Add(Byte), exponent, lag);
+        let greater = b.low_word(greater);
+        return (b.extend(Type::U8, greater), FRACTION_BITS);
+    }
+    let greater = greater_exponents(b, terms);
+    (b.low_word(greater), 0)
 }
 
 /// What is to be done with two terms.
@@ -345,14 +457,13 @@ impl Sum {
             b.give_up_if(is_too_large);
             return sum;
         }
-        let greatest = greater_exponents(b, terms);
-        let greatest = b.low_word(greatest);
-        let is_too_large = b.compare(Test::Above, Width::Word, greatest, GREATEST_EXPONENT);
+        let (greatest, shift) = greater_exponent(b, terms);
+        let is_too_large = b.compare(Test::Above, Width::Word, greatest, GREATEST_EXPONENT >> shift);
         b.give_up_if(is_too_large);
         if !adds_product {
             // Zero wraps round.
             let less = b.word(IntOp::Subtract, greatest, 1);
-            let is_too_small = b.compare(Test::Below, Width::Word, less, LEAST_TERM - 1);
+            let is_too_small = b.compare(Test::Below, Width::Word, less, (LEAST_TERM >> shift) - 1);
             b.give_up_if(is_too_small);
         }
         sum
@@ -373,11 +484,17 @@ fn scale(b: &mut Builder, floats: Value, power: i32) -> Value {
 }
 
 pub(crate) fn to_fixed(b: &mut Builder, floats: Value, fraction: u8) -> Value {
+    if TUNING.has_fixed_point {
+        return b.unary(UnaryOp::ToInteger(fraction), floats);
+    }
     let scaled = scale(b, floats, fraction.into());
-    b.unary(UnaryOp::ToInteger, scaled)
+    b.unary(UnaryOp::ToInteger(0), scaled)
 }
 
 pub(crate) fn from_fixed(b: &mut Builder, integers: Value, fraction: u8) -> Value {
-    let floats = b.unary(UnaryOp::ToFloat, integers);
+    if TUNING.has_fixed_point {
+        return b.unary(UnaryOp::ToFloat(fraction), integers);
+    }
+    let floats = b.unary(UnaryOp::ToFloat(0), integers);
     scale(b, floats, -i32::from(fraction))
 }

@@ -249,8 +249,8 @@ pub(crate) enum Lane {
     Double,
 }
 
-/// Which lanes a float operation is for. The other lanes of a scalar's result hold anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Which of a vector's words count: the lowest, or all four. The other words of a scalar result hold anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Span {
     Scalar,
     Vector,
@@ -269,9 +269,12 @@ pub(crate) enum UnaryOp {
     /// Which word goes to each place.
     Shuffle([u8; 4]),
     ScalarRoot,
-    ToFloat,
-    /// Truncates. What does not fit, even a NaN, gives the least or the greatest integer, as its sign says.
-    ToInteger,
+    /// From fixed point with so many bits of fraction. Only a host that
+    /// [has fixed point](super::backend::Tuning::has_fixed_point) can have any.
+    ToFloat(u8),
+    /// The reverse. It truncates. What does not fit, even a NaN, gives the least or the greatest integer, as its sign
+    /// says.
+    ToInteger(u8),
 }
 
 /// Operations on two vectors. A comparison gives all ones in a lane where it holds. Floats follow the
@@ -301,7 +304,9 @@ pub(crate) enum VectorOp {
     MultiplyLow(Lane),
     /// The upper halves of the products of signed halves.
     MultiplyHigh,
-    /// Each word by its own count. From 32 up, that gives 0.
+    /// Each word by its own count, which is below 256 unless the host
+    /// [shifts by bytes](super::backend::Tuning::shifts_by_bytes). From 32 up, all that is certain is that the top bit
+    /// is clear.
     ShiftLeft,
     /// Lanes of the first and the second in turn, from their lower or upper halves.
     ZipLow(Lane),
@@ -531,6 +536,27 @@ impl<V: Copy> Expression<V> {
             }
             Self::Transfer(transfer, a) => Expression::Transfer(transfer, convert(a, Register)),
             Self::Insert(half, a, b) => Expression::Insert(half, convert(a, Register), convert(b, Register)),
+        }
+    }
+
+    /// How much of its vector operands it reads, if so much of its result is `wanted`.
+    ///
+    /// Float arithmetic keeps the span that it was given, since the flags that it raises count too.
+    pub fn span(&self, wanted: Span) -> Span {
+        use UnaryOp::{Magnitude, ScalarRoot, ShiftRight, ShiftRightSigned, ToFloat, ToInteger};
+        use VectorOp::*;
+        match *self {
+            Self::Unary(UnaryOp::ShiftLeft(..) | ShiftRight(..) | ShiftRightSigned(..) | Magnitude(_), _)
+            | Self::Unary(ToFloat(_) | ToInteger(_), _)
+            | Self::Binary(And | NotAnd | Or | Xor | Add(_) | Subtract(_) | MultiplyLow(_) | ShiftLeft, ..)
+            | Self::Binary(Equal(_) | Greater(_) | Min(_) | Max(_) | MinUnsigned(_) | MaxUnsigned(_), ..)
+            | Self::Binary(SubtractUnsigned(_) | FloatEqual | FloatLess | FloatLessOrEqual, ..)
+            | Self::Ternary(TernaryOp::Choose, ..) => wanted,
+            Self::Binary(FloatAdd(span) | FloatSubtract(span) | FloatMultiply(span), ..) => span,
+            Self::Unary(ScalarRoot, _)
+            | Self::Binary(ScalarDivide, ..)
+            | Self::Transfer(Transfer::Extract(Width::Word, 0), _) => Span::Scalar,
+            _ => Span::Vector,
         }
     }
 

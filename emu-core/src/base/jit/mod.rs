@@ -10,9 +10,9 @@
 //! | 4 | [`backend`], [`code`] | Encodes x86-64 or AArch64, with the rare paths after the rest |
 //! | 5 | [`arena`] | Executable memory |
 //!
-//! Only the back ends and [`float_mode`] know a host. Four libraries are written in the form, for any compiler:
-//! [`float`] and [`divide`] do the PS2's arithmetic exactly, [`mips`] has what two processors share, and [`links`] lead
-//! from one function to the next.
+//! Only the back ends and [`float_mode`] know a host; the rest asks its [tuning](backend::Tuning) what is cheap there.
+//! Four libraries are written in the form, for any compiler: [`float`] and [`divide`] do the PS2's arithmetic exactly,
+//! [`mips`] has what two processors share, and [`links`] lead from one function to the next.
 
 mod allocate;
 mod analysis;

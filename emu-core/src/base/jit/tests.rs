@@ -1,11 +1,12 @@
-//! The allocator and this host's back end, against plain arithmetic. The compilers' own tests cover the vectors.
+//! The allocator and this host's back end, against plain arithmetic. The compilers' own tests cover the floats,
+//! and the rarer operations on vectors.
 
 #![allow(unsafe_code)]
 
 use proptest::prelude::*;
 
 use super::float::{Trust, test_host};
-use super::ir::{Base, Heat, IntOp, Test, Type, Value, Variable, Width};
+use super::ir::{Base, Heat, IntOp, Lane, Lanes, Test, Type, Value, Variable, VectorOp, Width};
 use super::{Builder, Pointers, Runtime, fold};
 use crate::testing::seeded;
 
@@ -174,6 +175,103 @@ proptest! {
         // SAFETY: the code has just been compiled, and touches only the variables.
         unsafe { runtime.run(code, Pointers { state: variables.as_mut_ptr().cast(), peer: nowhere, memory: nowhere }) };
         prop_assert_eq!(variables, expected);
+    }
+}
+
+/// An operation on words, and what it does to each.
+type WordOp = (VectorOp, fn(u32, u32) -> u32);
+
+const WORD_OPS: &[WordOp] = &[
+    (VectorOp::Xor, |a, b| a ^ b),
+    (VectorOp::NotAnd, |a, b| !a & b),
+    (VectorOp::Add(Lane::Word), u32::wrapping_add),
+    (VectorOp::Subtract(Lane::Word), u32::wrapping_sub),
+    (VectorOp::MultiplyLow(Lane::Word), u32::wrapping_mul),
+    (VectorOp::MaxUnsigned(Lane::Word), u32::max),
+];
+
+/// `target = op(op(source, constant), target)`, with the index of one of the loop's constants.
+#[derive(Clone, Copy, Debug)]
+struct VectorStatement {
+    target: usize,
+    source: usize,
+    constant: prop::sample::Index,
+    ops: [WordOp; 2],
+}
+
+/// Every other variable is a scalar.
+fn vector_variable(index: usize) -> Variable {
+    let ty = if index % 2 == 1 { Type::Float } else { Type::Vector };
+    Variable::new(Base::State, (index * size_of::<Lanes>()) as i32, ty)
+}
+
+/// A scalar's other words hold anything, so only a scalar is made from one.
+fn any_vector_statement() -> impl Strategy<Value = VectorStatement> {
+    let ops = prop::array::uniform2(prop::sample::select(WORD_OPS));
+    (0..VARIABLES, 0..VARIABLES, any::<prop::sample::Index>(), ops).prop_map(
+        |(target, source, constant, ops)| {
+            let source = if vector_variable(target).ty == Type::Float { source } else { source & !1 };
+            VectorStatement { target, source, constant, ops }
+        },
+    )
+}
+
+/// Many are of the forms that a host can make without a load, or nearly so.
+fn any_vector() -> impl Strategy<Value = Lanes> {
+    let word = (any::<u8>(), 0..4u32, any::<[bool; 2]>()).prop_map(
+        |(byte, place, [has_ones_below, is_inverted])| {
+            let unit = 1 << (8 * place);
+            let word = u32::from(byte) * unit + if has_ones_below { unit - 1 } else { 0 };
+            if is_inverted { !word } else { word }
+        },
+    );
+    let in_three_words = word.clone().prop_map(|word| [word, word, word, 0]);
+    prop_oneof![4 => word.prop_map(|word| [word; 4]), 1 => in_three_words, 1 => any::<Lanes>()]
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    /// Its constants compete with its variables for registers, and its scalars share work with its vectors.
+    #[test]
+    fn a_loop_of_vectors_and_scalars_gives_what_its_statements_do(
+        statements in prop::collection::vec(any_vector_statement(), 1..30),
+        constants in prop::collection::vec(any_vector(), 1..16),
+        start in any::<[Lanes; VARIABLES]>(),
+    ) {
+        #[repr(align(16))]
+        struct Homes([Lanes; VARIABLES]);
+
+        let Some(mut runtime) = Runtime::new(()) else { return Ok(()) };
+        let mut b = Builder::default();
+        let [entry, again] = [(); 2].map(|()| b.label());
+        b.enter(entry, Heat::Hot);
+        b.jump(again);
+        b.enter(again, Heat::Hot);
+        for &VectorStatement { target, source, constant, ops } in &statements {
+            let first = b.binary(ops[0].0, vector_variable(source), *constant.get(&constants));
+            let second = b.binary(ops[1].0, first, vector_variable(target));
+            b.set(vector_variable(target), second);
+        }
+        b.advance_clock(1);
+        b.arm(super::ir::Condition::EXPIRED, Heat::Cold, Builder::leave);
+        b.jump(again);
+        let code = runtime.function(b, &[entry]).unwrap()[0];
+
+        let mut expected = start;
+        for &VectorStatement { target, source, constant, ops } in &statements.repeat(ITERATIONS as usize) {
+            let words = vector_variable(target).ty.bytes() as usize / size_of::<u32>();
+            for (lane, &constant) in constant.get(&constants).iter().enumerate().take(words) {
+                let first = ops[0].1(expected[source][lane], constant);
+                expected[target][lane] = ops[1].1(first, expected[target][lane]);
+            }
+        }
+        let mut homes = Homes(start);
+        runtime.data.frame.clock = -(ITERATIONS as i64);
+        let nowhere = std::ptr::null_mut();
+        // SAFETY: the code has just been compiled, and touches only the variables.
+        unsafe { runtime.run(code, Pointers { state: homes.0.as_mut_ptr().cast(), peer: nowhere, memory: nowhere }) };
+        prop_assert_eq!(homes.0, expected);
     }
 }
 

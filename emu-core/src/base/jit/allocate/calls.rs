@@ -7,7 +7,9 @@ use super::registers::{Binding, State};
 use crate::base::jit::Frame;
 use crate::base::jit::backend::Operand;
 use crate::base::jit::code::{Mark, Target};
-use crate::base::jit::ir::{Call, Class, Condition, Expression, Fallback, Form, Routine, Test, Type, Width};
+use crate::base::jit::ir::{
+    Call, Class, Condition, Expression, Fallback, Form, Routine, Span, Test, Type, Width,
+};
 
 impl Allocator<'_> {
     pub(super) fn call(&mut self, call: &Call) {
@@ -36,7 +38,7 @@ impl Allocator<'_> {
         });
 
         for (index, mut vector) in vectors.into_iter().enumerate() {
-            if let Operand::Memory(..) = vector {
+            if !matches!(vector, Operand::Register(_)) {
                 backend.copy(&mut self.code, backend.scratch(Class::Vector), vector);
                 vector = Operand::Register(backend.scratch(Class::Vector));
             }
@@ -56,7 +58,8 @@ impl Allocator<'_> {
         }
         match target {
             Some(target) if target.class() == Class::Vector => {
-                backend.compute(&mut self.code, target, Expression::Load(Type::Vector, Frame::vector(0)));
+                let result = Expression::Load(Type::Vector, Frame::vector(0));
+                backend.compute(&mut self.code, target, result, Span::Vector);
             }
             Some(target) => {
                 backend.copy(&mut self.code, target, Operand::Register(backend.scratch(Class::Integer)))

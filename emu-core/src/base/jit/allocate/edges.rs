@@ -1,15 +1,16 @@
 //! Labels, and the jumps to them.
 //!
 //! A loop's header pins the variables that the loop has most need of. Any other label pins what the first jump to it
-//! has in registers, so that jump costs nothing.
+//! has in registers, so that jump costs nothing. A host that has no memory operands also keeps a simple loop's constants
+//! in the registers that are left over.
 
 use std::cmp::Reverse;
 
 use super::Allocator;
 use super::registers::{Binding, State};
 use crate::base::jit::analysis::Loop;
-use crate::base::jit::backend::{Operand, Register};
-use crate::base::jit::ir::{Class, Heat, Label, VariableId};
+use crate::base::jit::backend::{Operand, Register, TUNING};
+use crate::base::jit::ir::{Class, Heat, Label, Op, Value, VariableId};
 
 /// A variable that is in a register at a label.
 #[derive(Clone, Copy)]
@@ -53,6 +54,46 @@ impl Allocator<'_> {
         pins
     }
 
+    /// The constant vectors that a loop's line reads, those that it reads most often first.
+    fn constants_in(&self, Loop { positions, .. }: &Loop) -> Vec<Value> {
+        let ops = &self.function.ops;
+        let mut counts: Vec<(Value, usize)> = Vec::new();
+        let mut open_arms = 0;
+        for position in positions.clone().filter(|&position| !self.analysis.is_dead[position]) {
+            match ops[position] {
+                Op::BeginArm(..) => open_arms += 1,
+                Op::EndArm => open_arms -= 1,
+                ref op if open_arms == 0 => op.for_each_operand(|value| {
+                    if let Some((_, count)) = counts.iter_mut().find(|counted| counted.0 == value) {
+                        *count += 1;
+                    } else if matches!(ops[value.0 as usize], Op::Vector(_)) {
+                        counts.push((value, 1));
+                    }
+                }),
+                _ => {}
+            }
+        }
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts.into_iter().map(|(value, _)| value).collect()
+    }
+
+    /// The constants that are in registers at a label. Only a loop with no other label has any, since the next would
+    /// drop them.
+    fn constants_at(&self, label: Label, pins: &[Pin]) -> Vec<(Register, Value)> {
+        if TUNING.has_memory_operands {
+            return Vec::new();
+        }
+        let is_simple = |found: &&Loop| {
+            let within = found.positions.start + 1..found.positions.end;
+            !found.forgets && !self.analysis.label_positions.iter().any(|position| within.contains(position))
+        };
+        let found = self.analysis.loops.iter().find(|found| found.header == label);
+        let Some(found) = found.filter(is_simple) else { return Vec::new() };
+        let mut spare = self.backend.registers(Class::Vector);
+        pins.iter().for_each(|pin| spare.remove(pin.register));
+        spare.iter().skip(unpinned(Class::Vector)).zip(self.constants_in(found)).collect()
+    }
+
     /// What is in registers now, and is wanted after `position`.
     fn pins_as_they_are(&self, position: usize) -> Vec<Pin> {
         let is_wanted = |binding: &Binding| {
@@ -86,6 +127,8 @@ impl Allocator<'_> {
             self.state.registers.push((register, value));
             self.state.bindings.push(Binding { variable, value, is_dirty });
         }
+        self.loop_constants = self.constants_at(label, &pins);
+        self.state.registers.extend(&self.loop_constants);
         if self.analysis.loops.iter().any(|found| found.header == label && !found.forgets) {
             self.code.align_piece();
             self.loop_pins = pins;
@@ -103,6 +146,7 @@ impl Allocator<'_> {
             }
         }
 
+        let constants = self.constants_at(label, &pins);
         let mut moves = Vec::new();
         let mut missing = Vec::new();
         for Pin { variable, register, .. } in pins {
@@ -117,6 +161,12 @@ impl Allocator<'_> {
             match value.and_then(|value| self.constant(value)) {
                 Some(constant) => self.backend.copy(&mut self.code, register, constant),
                 None => self.load(register, self.variable(variable)),
+            }
+        }
+        for (register, value) in constants {
+            if self.state.value_in(register) != Some(value) {
+                let constant = self.constant(value).expect("it is a constant");
+                self.backend.copy(&mut self.code, register, constant);
             }
         }
         self.code.go_on_at(self.marks[label.0]);

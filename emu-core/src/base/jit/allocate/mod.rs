@@ -12,7 +12,7 @@ mod registers;
 use self::edges::Pin;
 use self::registers::State;
 use super::analysis::Analysis;
-use super::backend::{Backend, Operand, RegisterSet};
+use super::backend::{Backend, Operand, Register, RegisterSet};
 use super::code::{Code, Mark, PieceId, Target};
 use super::ir::{Class, Condition, Form, Function, Heat, Label, Native, Op, Type, Value};
 use super::runtime::Pool;
@@ -48,6 +48,8 @@ struct Allocator<'a> {
     pins: Vec<Option<Vec<Pin>>>,
     /// Those of the loop that was entered last.
     loop_pins: Vec<Pin>,
+    /// The constants that the present label has in registers, and that the jump back to it will want there again.
+    loop_constants: Vec<(Register, Value)>,
     /// For each open arm, where to go on after it.
     arms: Vec<(PieceId, State)>,
     /// The present section's guards, with the state at each.
@@ -88,6 +90,7 @@ pub(super) fn compile(
         is_routine,
         pins: vec![None; function.labels],
         loop_pins: Vec::new(),
+        loop_constants: Vec::new(),
         arms: Vec::new(),
         guards: Vec::new(),
         rare_calls,
@@ -142,7 +145,8 @@ impl Allocator<'_> {
                     operand
                 });
                 let target = self.define(first);
-                backend.compute(&mut self.code, target, expression);
+                let span = expression.span(self.analysis.wanted[self.position]);
+                backend.compute(&mut self.code, target, expression, span);
             }
 
             Op::Get(variable) => self.get(variable),

@@ -5,8 +5,10 @@
 
 use super::Allocator;
 use crate::base::jit::Frame;
-use crate::base::jit::backend::{Operand, Register};
-use crate::base::jit::ir::{Address, Base, Class, Expression, Form, Op, Type, Value, Variable, VariableId};
+use crate::base::jit::backend::{Operand, Register, TUNING};
+use crate::base::jit::ir::{
+    Address, Base, Class, Expression, Form, Op, Span, Type, Value, Variable, VariableId,
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Binding {
@@ -58,6 +60,7 @@ impl Allocator<'_> {
     pub(super) fn constant(&mut self, value: Value) -> Option<Operand> {
         match *self.function.ops.get(value.0 as usize)? {
             Op::Integer(number) => Some(Operand::Immediate(number)),
+            Op::Vector(lanes) if let Some(immediate) = self.backend.immediate(lanes) => Some(immediate),
             Op::Vector(lanes) => {
                 let offset = self.pool.offset_of(lanes);
                 self.has_overflowed |= offset.is_none();
@@ -69,6 +72,10 @@ impl Allocator<'_> {
 
     fn is_constant(&self, value: Value) -> bool {
         matches!(self.function.ops.get(value.0 as usize), Some(Op::Integer(_) | Op::Vector(_)))
+    }
+
+    fn is_loop_constant(&self, value: Value) -> bool {
+        self.loop_constants.iter().any(|held| held.1 == value)
     }
 
     /// Where in memory a value is, other than a constant.
@@ -86,14 +93,15 @@ impl Allocator<'_> {
     }
 
     pub(super) fn load(&mut self, target: Register, Variable { base, offset, ty }: Variable) {
-        self.backend.compute(&mut self.code, target, Expression::Load(ty, Address::at(base, offset)));
+        let load = Expression::Load(ty, Address::at(base, offset));
+        self.backend.compute(&mut self.code, target, load, Span::Vector);
     }
 
     /// Stores a value that is in a register, or is a constant.
     pub(super) fn store(&mut self, Variable { base, offset, ty }: Variable, value: Value) {
         let held = self.state.register_of(value).map(Operand::Register);
         let mut source = held.or_else(|| self.constant(value)).expect("a dirty value is at hand");
-        if let Operand::Memory(..) = source {
+        if held.is_none() && ty.class() == Class::Vector {
             let scratch = self.backend.scratch(Class::Vector);
             self.backend.copy(&mut self.code, scratch, source);
             source = Operand::Register(scratch);
@@ -107,7 +115,8 @@ impl Allocator<'_> {
         let constant = self.constant(value);
         let held = self.state.register_of(value);
         match (held, constant) {
-            (None, Some(constant)) | (_, Some(constant @ Operand::Immediate(_))) if form == Form::Any => {
+            (_, Some(constant)) if form == Form::Any && class == Class::Integer => return constant,
+            (None, Some(constant)) if form == Form::Any && !self.should_keep_constant(value) => {
                 return constant;
             }
             (Some(register), _) => {
@@ -117,11 +126,10 @@ impl Allocator<'_> {
             _ => {}
         }
         let place = self.place_of(value);
-        if let Some(Variable { base, offset, ty: Type::Vector }) = place.filter(|_| form == Form::Any) {
-            let is_wanted_again = self.analysis.is_used_from(value, self.position + 1);
-            if !is_wanted_again || self.free_register(class).is_none() {
-                return Operand::Memory(base, offset);
-            }
+        if let Some(Variable { base, offset, ty: Type::Vector }) = place.filter(|_| form == Form::Any)
+            && !self.can_keep_for_later(value)
+        {
+            return Operand::Memory(base, offset);
         }
         let bound = self.state.bindings_to(value).next().map(|binding| binding.variable);
         let register = self.take_register(class, [self.pinned_register(bound), None], self.position);
@@ -131,6 +139,16 @@ impl Allocator<'_> {
         }
         self.state.registers.push((register, value));
         Operand::Register(register)
+    }
+
+    /// Whether a later op wants a vector too, and a register is free to hold it until then.
+    fn can_keep_for_later(&self, vector: Value) -> bool {
+        self.analysis.is_used_from(vector, self.position + 1) && self.free_register(Class::Vector).is_some()
+    }
+
+    /// Whether a constant vector is better in a register. A routine would have to save that first.
+    fn should_keep_constant(&self, vector: Value) -> bool {
+        !TUNING.has_memory_operands && !self.is_routine && self.can_keep_for_later(vector)
     }
 
     /// Gives the present op's result a register, which may be one of its operands'.
@@ -167,7 +185,8 @@ impl Allocator<'_> {
     fn is_spent(&self, register: Register, from: usize) -> bool {
         self.state.value_in(register).is_none_or(|value| {
             let is_replaced = |binding: Binding| self.is_replaced(binding.variable);
-            !self.analysis.is_used_from(value, from) && self.state.bindings_to(value).all(is_replaced)
+            let is_wanted = self.analysis.is_used_from(value, from) || self.is_loop_constant(value);
+            !is_wanted && self.state.bindings_to(value).all(is_replaced)
         })
     }
 
@@ -251,7 +270,7 @@ impl Allocator<'_> {
 
     /// Frees the register of a value that nothing wants any more.
     pub(super) fn release(&mut self, value: Value) {
-        let is_wanted = self.analysis.is_used_from(value, self.position + 1);
+        let is_wanted = self.analysis.is_used_from(value, self.position + 1) || self.is_loop_constant(value);
         if !is_wanted && self.state.bindings_to(value).next().is_none() {
             self.state.registers.retain(|held| held.1 != value);
         }

@@ -6,7 +6,7 @@ mod aarch64;
 mod x64;
 
 use super::code::{Code, Mark, Target};
-use super::ir::{Address, Base, Class, Condition, Expression, Native, Type};
+use super::ir::{Address, Base, Class, Condition, Expression, Lanes, Native, Span, Type};
 
 /// The key of the call that a run starts with. No guest's call has it, since it is odd.
 pub(super) const NO_CALLER: u32 = 1;
@@ -23,6 +23,20 @@ pub(super) fn for_this_host() -> Option<&'static dyn Backend> {
     let has_avx2 = false;
     if has_avx2 { Some(&x64::X64) } else { cfg!(target_arch = "aarch64").then_some(&aarch64::Aarch64) }
 }
+
+/// What a host is good at, where that decides between two sequences of code with the same result.
+pub(super) struct Tuning {
+    /// An operation can take a vector from memory, for no more than from a register.
+    pub has_memory_operands: bool,
+    /// Its conversions between floats and integers can scale by a power of two.
+    pub has_fixed_point: bool,
+    /// A [shift](super::ir::VectorOp::ShiftLeft) by a vector reads only the lowest byte of each count.
+    pub shifts_by_bytes: bool,
+    /// The test for a lost carry costs less with a product of integers than with a fused one of floats.
+    pub prefers_integer_products: bool,
+}
+
+pub(super) const TUNING: Tuning = if cfg!(target_arch = "aarch64") { aarch64::TUNING } else { x64::TUNING };
 
 /// A host register: one for integers, by its number, or one for vectors, by 32 more than its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +105,7 @@ impl RegisterSet {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operand {
     Register(Register),
-    /// An integer.
+    /// An integer, or a back end's own [code](Backend::immediate) for a vector.
     Immediate(u64),
     /// A vector.
     Memory(Base, i32),
@@ -123,7 +137,13 @@ pub(super) trait Backend {
 
     fn copy(&self, code: &mut Code, target: Register, source: Operand);
 
-    fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>);
+    /// The operand for a constant vector that it can make without a load.
+    fn immediate(&self, _: Lanes) -> Option<Operand> {
+        None
+    }
+
+    /// `span` is [how much](Expression::span) of the vectors counts. It may work on more.
+    fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>, span: Span);
 
     fn store(&self, code: &mut Code, ty: Type, address: Address<Operand>, value: Operand);
 

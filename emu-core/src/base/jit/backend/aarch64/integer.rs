@@ -1,6 +1,9 @@
 //! AArch64's integer operations, loads, stores and tests.
 
-use super::{CLOCK, CONTEXT, Encoder, FRAME, MEMORY, PEER, SCRATCH, SECOND_SCRATCH, STATE, ZERO};
+use super::{
+    CLOCK, CONTEXT, Encoder, FAR_STATE, FAR_STATE_OFFSET, FRAME, MEMORY, PEER, SCRATCH, SECOND_SCRATCH,
+    STATE, ZERO,
+};
 use crate::base::jit::backend::Operand;
 use crate::base::jit::ir::{Address, Base, Class, Condition, IntOp, Test, Type, Width};
 
@@ -23,7 +26,7 @@ const SIGNED_FIELD: u32 = 0x1300_0000;
 /// Bit fields, rotations and masks of doublewords have this bit too.
 const WIDE_FIELD: u32 = 1 << 22;
 
-/// What the flags say, as a conditional instruction has it. The lowest bit negates it.
+/// What the flags say, as a conditional instruction has it.
 #[derive(Clone, Copy)]
 pub(super) struct Flags(pub u32);
 
@@ -42,13 +45,17 @@ impl Flags {
             Test::LessOrEqual => 13,
         })
     }
-
-    fn negated_unless(self, is_so: bool) -> Self {
-        Self(self.0 ^ u32::from(!is_so))
-    }
 }
 
-fn sized(opcode: u32, width: Width) -> u32 {
+/// A condition that one instruction can test, of a register and an operand.
+#[derive(Clone, Copy)]
+pub(super) enum Check {
+    Compare(Test, Width, u8, Operand),
+    /// Compares the bits that two words have in common with zero.
+    Mask(Test, u8, Operand),
+}
+
+pub(super) fn sized(opcode: u32, width: Width) -> u32 {
     opcode | u32::from(width == Width::Double) << 31
 }
 
@@ -156,8 +163,9 @@ impl Encoder<'_> {
             (Add, _) => return self.arithmetic(ADD, width, target, a, b),
             (Subtract, _) => return self.arithmetic(SUBTRACT, width, target, a, b),
             (DoubleAndAdd, _) => {
-                self.three(sized(ADD, width), target, a, a);
-                return self.arithmetic(ADD, width, target, target, b);
+                const SECOND_IS_DOUBLED: u32 = 1 << 10;
+                let addend = self.in_register(b);
+                return self.three(sized(ADD, width) | SECOND_IS_DOUBLED, target, addend, a);
             }
             (And, _) => return self.logic(AND, width, target, a, b),
             (Or, _) => return self.logic(OR, width, target, a, b),
@@ -205,6 +213,10 @@ impl Encoder<'_> {
         let Address { base, index, shift, mut offset } = address;
         let mut index = index.map(Operand::number);
         let mut base = match base {
+            Some(Base::State) if offset >= FAR_STATE_OFFSET => {
+                offset -= FAR_STATE_OFFSET;
+                FAR_STATE
+            }
             Some(Base::State) => STATE,
             Some(Base::Peer) => PEER,
             Some(Base::Memory) => MEMORY,
@@ -252,22 +264,20 @@ impl Encoder<'_> {
         self.access_at(PREFETCH, 8, 0, address);
     }
 
-    /// Sets the flags, and returns those that mean that `condition` holds.
-    pub fn test(&mut self, condition: Condition<Operand>) -> Flags {
+    /// Does all of a condition's work but its last instruction.
+    pub fn reduce(&mut self, condition: Condition<Operand>) -> Check {
+        const NOTHING: Operand = Operand::Immediate(0);
+        let equal_if = |is_so| if is_so { Test::Equal } else { Test::NotEqual };
         match condition {
-            Condition::Compare(test, width, a, b) => {
-                self.arithmetic(COMPARE, width, ZERO, a.number(), b);
-                Flags::of(test)
+            Condition::Compare(test, width, a, b) => Check::Compare(test, width, a.number(), b),
+            Condition::Overlap { class: Class::Vector, a, b, is_so } => {
+                self.common_bits(a.number(), b);
+                Check::Compare(equal_if(!is_so), Width::Double, SCRATCH, NOTHING)
             }
-            Condition::Overlap { class, a, b, is_so } => {
-                if class == Class::Vector {
-                    self.common_bits(a.number(), b);
-                    self.arithmetic(COMPARE, Width::Double, ZERO, SCRATCH, Operand::Immediate(0));
-                } else {
-                    self.logic(TEST, Width::Word, ZERO, a.number(), b);
-                }
-                Flags::of(Test::NotEqual).negated_unless(is_so)
+            Condition::Overlap { a, b, is_so, .. } if a == b => {
+                Check::Compare(equal_if(!is_so), Width::Word, a.number(), NOTHING)
             }
+            Condition::Overlap { a, b, is_so, .. } => Check::Mask(equal_if(!is_so), a.number(), b),
             Condition::Holds { address, ty, value, mask, is_so } => {
                 let mask = u64::from(mask & u32::MAX >> (32 - 8 * ty.bytes()));
                 let expected = match value {
@@ -279,14 +289,33 @@ impl Encoder<'_> {
                     }
                 };
                 self.load(ty, SECOND_SCRATCH, address);
-                self.arithmetic(COMPARE, Width::Word, ZERO, SECOND_SCRATCH, expected);
-                Flags::of(Test::Equal).negated_unless(is_so)
+                Check::Compare(equal_if(is_so), Width::Word, SECOND_SCRATCH, expected)
             }
             Condition::Expired { is_so } => {
-                self.arithmetic(COMPARE, Width::Double, ZERO, CLOCK, Operand::Immediate(0));
-                Flags::of(Test::GreaterOrEqual).negated_unless(is_so)
+                let test = if is_so { Test::GreaterOrEqual } else { Test::Less };
+                Check::Compare(test, Width::Double, CLOCK, NOTHING)
             }
         }
+    }
+
+    /// Returns the flags that mean that `check` holds.
+    pub fn set_flags(&mut self, check: Check) -> Flags {
+        match check {
+            Check::Compare(test, width, a, b) => {
+                self.arithmetic(COMPARE, width, ZERO, a, b);
+                Flags::of(test)
+            }
+            Check::Mask(test, a, b) => {
+                self.logic(TEST, Width::Word, ZERO, a, b);
+                Flags::of(test)
+            }
+        }
+    }
+
+    /// Sets the flags, and returns those that mean that `condition` holds.
+    fn test(&mut self, condition: Condition<Operand>) -> Flags {
+        let check = self.reduce(condition);
+        self.set_flags(check)
     }
 
     pub fn flag(&mut self, target: u8, condition: Condition<Operand>) {

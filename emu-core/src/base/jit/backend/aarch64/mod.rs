@@ -6,17 +6,27 @@
 //! | `x16`, `x17`, `v29` to `v31` | Scratch |
 //! | `x19` to `x23` | The five bases |
 //! | `x24` | The clock |
+//! | `x25` | A second base for the state, further on |
 //!
 //! `x18` is the system's on macOS and Windows. `v8` to `v15` are left alone, so that a run need not save them.
 
 mod integer;
 mod vector;
 
-use self::integer::{ADD, COMPARE, Flags, SUBTRACT};
-use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet};
+use self::integer::{ADD, COMPARE, Check, Flags, SUBTRACT, sized};
+use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet, Tuning};
 use crate::base::jit::code::{Code, Mark, Target};
-use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Native, Test, Type, Width};
+use crate::base::jit::ir::{
+    Address, Base, Class, Condition, Expression, Lanes, Native, Span, Test, Type, Width,
+};
 use crate::base::jit::{Frame, field};
+
+pub(super) const TUNING: Tuning = Tuning {
+    has_memory_operands: false,
+    has_fixed_point: true,
+    shifts_by_bytes: true,
+    prefers_integer_products: true,
+};
 
 const SCRATCH: u8 = 16;
 const SECOND_SCRATCH: u8 = 17;
@@ -26,6 +36,7 @@ const MEMORY: u8 = 21;
 const CONTEXT: u8 = 22;
 const FRAME: u8 = 23;
 const CLOCK: u8 = 24;
+const FAR_STATE: u8 = 25;
 const LINK: u8 = 30;
 /// Which of the two this number means depends on the instruction.
 const ZERO: u8 = 31;
@@ -34,15 +45,20 @@ const OPERAND_SCRATCH: u8 = 29;
 const SECOND_VECTOR_SCRATCH: u8 = 30;
 const VECTOR_SCRATCH: u8 = 31;
 
+/// How far into the state its second base points. A word's offset reaches no further, and the EE's tables lie beyond.
+const FAR_STATE_OFFSET: i32 = 0x4000;
+
 const INTEGERS: RegisterSet = RegisterSet::integers(0xFFFF);
 const VECTORS: RegisterSet = RegisterSet::vectors(0x1FFF_00FF);
 const WITH_LINK: RegisterSet = RegisterSet::integers(1 << LINK);
 /// Those that the gateway must keep for Rust: the bases and the clock.
-const KEPT_FOR_RUST: RegisterSet = RegisterSet::integers(0x01F8_0000).with(WITH_LINK);
+const KEPT_FOR_RUST: RegisterSet = RegisterSet::integers(0x03F8_0000).with(WITH_LINK);
 
 const JUMP: u32 = 0x1400_0000;
 const CALL: u32 = 0x9400_0000;
 const JUMP_IF: u32 = 0x5400_0000;
+const JUMP_IF_ZERO: u32 = 0x3400_0000;
+const JUMP_UNLESS_ZERO: u32 = 0x3500_0000;
 const ADDRESS_OF: u32 = 0x1000_0000;
 const JUMP_TO_REGISTER: u32 = 0xD61F_0000;
 const CALL_REGISTER: u32 = 0xD63F_0000;
@@ -139,7 +155,11 @@ impl Backend for Aarch64 {
         }
     }
 
-    fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>) {
+    fn immediate(&self, lanes: Lanes) -> Option<Operand> {
+        vector::filling(lanes).map(|instruction| Operand::Immediate(instruction.into()))
+    }
+
+    fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>, span: Span) {
         let mut e = Encoder(code);
         let target = target.number();
         match expression {
@@ -148,9 +168,9 @@ impl Backend for Aarch64 {
             Expression::Flag(condition) => e.flag(target, condition),
             Expression::Select(condition, a, b) => e.select(target, condition, a.number(), b.number()),
             Expression::Load(ty, address) => e.load(ty, target, address),
-            Expression::Unary(op, a) => e.unary(op, target, a),
-            Expression::Binary(op, a, b) => e.binary(op, target, a.number(), b),
-            Expression::Ternary(op, a, b, c) => e.ternary(op, target, a.number(), b, c.number()),
+            Expression::Unary(op, a) => e.unary(op, span, target, a),
+            Expression::Binary(op, a, b) => e.binary(op, span, target, a.number(), b),
+            Expression::Ternary(op, a, b, c) => e.ternary(op, span, target, a.number(), b, c.number()),
             Expression::Transfer(transfer, a) => e.transfer(transfer, target, a.number()),
             Expression::Insert(half, a, b) => e.insert(half, target, a.number(), b.number()),
         }
@@ -170,8 +190,16 @@ impl Backend for Aarch64 {
 
     fn branch(&self, code: &mut Code, condition: Condition<Operand>, target: Mark) {
         let mut e = Encoder(code);
-        let flags = e.test(condition);
-        e.relative(JUMP_IF | flags.0, Target::Mark(target));
+        let opcode = match e.reduce(condition) {
+            Check::Compare(Test::Equal, width, a, Operand::Immediate(0)) => {
+                sized(JUMP_IF_ZERO, width) | u32::from(a)
+            }
+            Check::Compare(Test::NotEqual, width, a, Operand::Immediate(0)) => {
+                sized(JUMP_UNLESS_ZERO, width) | u32::from(a)
+            }
+            check => JUMP_IF | e.set_flags(check).0,
+        };
+        e.relative(opcode, Target::Mark(target));
     }
 
     fn jump(&self, code: &mut Code, target: Target) {
@@ -245,6 +273,7 @@ impl Backend for Aarch64 {
             e.mov(base, argument);
         }
         e.add(CONTEXT, FRAME, Frame::CONTEXT);
+        e.add(FAR_STATE, STATE, FAR_STATE_OFFSET);
         e.load(Type::U64, CLOCK, clock);
         e.add(SCRATCH, STACK, 0);
         e.store_register(Type::U64, stack, SCRATCH);

@@ -1,17 +1,50 @@
 //! AArch64's vector operations, with NEON.
+//!
+//! A scalar is worked on in a register's lower half. Some cores do that faster, and a whole register gains nothing.
 
-use super::{Encoder, OPERAND_SCRATCH, SCRATCH, SECOND_VECTOR_SCRATCH, VECTOR_SCRATCH};
-use crate::base::jit::backend::Operand;
-use crate::base::jit::ir::{Address, Lane, Span, TernaryOp, Transfer, Type, UnaryOp, VectorOp, Width};
+use super::{Encoder, OPERAND_SCRATCH, SCRATCH, SECOND_SCRATCH, SECOND_VECTOR_SCRATCH, VECTOR_SCRATCH};
+use crate::base::jit::backend::{Operand, Register};
+use crate::base::jit::ir::{
+    Address, IntOp, Lane, Lanes, Span, TernaryOp, Transfer, Type, UnaryOp, VectorOp, Width,
+};
 
 const AND: u32 = 0x4E20_1C00;
 const OR: u32 = 0x4EA0_1C00;
-const MIN_SIGNED: u32 = 0x4E20_6C00;
-const MIN_UNSIGNED: u32 = 0x6E20_6C00;
 const SHIFT_RIGHT: u32 = 0x6F00_0400;
 /// The same, and adds the result to the target.
 const SHIFT_RIGHT_AND_ADD: u32 = 0x6F00_1400;
 const TO_INTEGER_REGISTER: u32 = 0x0E00_3C00;
+
+/// Makes an instruction work on half a register, if that is enough.
+fn narrowed(opcode: u32, span: Span) -> u32 {
+    const WHOLE: u32 = 1 << 30;
+    if span == Span::Scalar { opcode & !WHOLE } else { opcode }
+}
+
+/// Makes a comparison or a conversion of floats work on one lane, if that is enough.
+fn narrowed_to_lane(opcode: u32, span: Span) -> u32 {
+    const ONE_LANE: u32 = 1 << 28;
+    if span == Span::Scalar { opcode | ONE_LANE } else { opcode }
+}
+
+/// The instruction, less its target, that fills each word with one byte, so many `place`s up from the lowest.
+fn filling_with(byte: u32, place: u32) -> u32 {
+    0x4F00_0400 | byte >> 5 << 16 | place << 13 | (byte & 31) << 5
+}
+
+/// The instruction, less its target, that makes this vector; if there is one.
+pub(super) fn filling(lanes: Lanes) -> Option<u32> {
+    const INVERTED: u32 = 1 << 29;
+    /// With this, the byte is each word's third, and the two below it are all ones.
+    const ABOVE_ONES: u32 = 0xD000;
+    let word = lanes[0];
+    let of_word = |word: u32| match (0..4).find(|place| word & !(0xFF << (8 * place)) == 0) {
+        Some(place) => Some(filling_with(word >> (8 * place), place)),
+        None => (word & !0xFF_0000 == 0xFFFF).then(|| filling_with(word >> 16, 0) | ABOVE_ONES),
+    };
+    let instruction = of_word(word).or(of_word(!word).map(|instruction| instruction | INVERTED));
+    instruction.filter(|_| lanes == [word; 4])
+}
 
 fn with_lane(opcode: u32, lane: Lane) -> u32 {
     opcode | (lane as u32) << 22
@@ -29,8 +62,10 @@ fn lane_of(width: Width) -> Lane {
 impl Encoder<'_> {
     /// The register that holds an operand: its own, or else one that is kept for this.
     fn vector(&mut self, operand: Operand) -> u8 {
-        let Operand::Memory(base, offset) = operand else { return operand.number() };
-        self.load(Type::Vector, OPERAND_SCRATCH, Address::at(base, offset));
+        if let Operand::Register(register) = operand {
+            return register.number();
+        }
+        self.copy_vector(OPERAND_SCRATCH, operand);
         OPERAND_SCRATCH
     }
 
@@ -43,13 +78,9 @@ impl Encoder<'_> {
     pub fn copy_vector(&mut self, target: u8, source: Operand) {
         match source {
             Operand::Memory(base, offset) => self.load(Type::Vector, target, Address::at(base, offset)),
-            _ => self.mov_vector(target, source.number()),
+            Operand::Immediate(filling) => self.word(filling as u32 | u32::from(target)),
+            Operand::Register(source) => self.mov_vector(target, source.number()),
         }
-    }
-
-    /// Fills each word with one byte, the rest being zero.
-    fn fill(&mut self, target: u8, byte: u32, place: u32) {
-        self.word(0x4F00_0400 | byte >> 5 << 16 | place << 13 | (byte & 31) << 5 | u32::from(target));
     }
 
     fn move_word(&mut self, (target, to): (u8, u8), (source, from): (u8, u8)) {
@@ -62,33 +93,47 @@ impl Encoder<'_> {
 
     /// Leaves the scratch register zero only if two vectors have no set bit in common.
     pub fn common_bits(&mut self, a: u8, b: Operand) {
-        const MAX_OF_PAIRS: u32 = 0x6EA0_A400;
-        let b = self.vector(b);
-        self.three(AND, VECTOR_SCRATCH, a, b);
-        self.three(MAX_OF_PAIRS, VECTOR_SCRATCH, VECTOR_SCRATCH, VECTOR_SCRATCH);
-        self.transfer(Transfer::Extract(Width::Double, 0), SCRATCH, VECTOR_SCRATCH);
+        let mut common = self.vector(b);
+        if common != a {
+            self.three(AND, VECTOR_SCRATCH, a, common);
+            common = VECTOR_SCRATCH;
+        }
+        // The halves leave the vector unit side by side. Joining them there first would make one step wait for another.
+        self.transfer(Transfer::Extract(Width::Double, 0), SCRATCH, common);
+        self.transfer(Transfer::Extract(Width::Double, 1), SECOND_SCRATCH, common);
+        self.integer(IntOp::Or, Width::Double, SCRATCH, SCRATCH, Operand::Register(Register(SECOND_SCRATCH)));
     }
 
-    pub fn unary(&mut self, op: UnaryOp, target: u8, a: Operand) {
+    pub fn unary(&mut self, op: UnaryOp, span: Span, target: u8, a: Operand) {
         let a = self.vector(a);
+        let conversion = |of_integers, of_fixed_point: u32, fraction: u8| {
+            let opcode =
+                if fraction == 0 { of_integers } else { of_fixed_point | (64 - u32::from(fraction)) << 16 };
+            narrowed_to_lane(opcode, span)
+        };
         match op {
             UnaryOp::Copy => self.mov_vector(target, a),
             UnaryOp::ShiftLeft(lane, count) => {
-                self.two(0x4F00_5400 | ((8 << lane as u32) + u32::from(count)) << 16, target, a);
+                let opcode = 0x4F00_5400 | ((8 << lane as u32) + u32::from(count)) << 16;
+                self.two(narrowed(opcode, span), target, a);
             }
-            UnaryOp::ShiftRight(lane, count) => self.shift_right(SHIFT_RIGHT, lane, [target, a], count),
-            UnaryOp::ShiftRightSigned(lane, count) => self.shift_right(0x4F00_0400, lane, [target, a], count),
-            UnaryOp::Magnitude(lane) => self.two(with_lane(0x4E20_B800, lane), target, a),
+            UnaryOp::ShiftRight(lane, count) => {
+                self.shift_right(narrowed(SHIFT_RIGHT, span), lane, [target, a], count)
+            }
+            UnaryOp::ShiftRightSigned(lane, count) => {
+                self.shift_right(narrowed(0x4F00_0400, span), lane, [target, a], count)
+            }
+            UnaryOp::Magnitude(lane) => self.two(narrowed(with_lane(0x4E20_B800, lane), span), target, a),
             UnaryOp::Shuffle(order) => self.shuffle(order, target, a),
             UnaryOp::ScalarRoot => self.two(0x1E21_C000, target, a),
-            UnaryOp::ToFloat => self.two(0x4E21_D800, target, a),
-            UnaryOp::ToInteger => {
+            UnaryOp::ToFloat(fraction) => self.two(conversion(0x4E21_D800, 0x4F00_E400, fraction), target, a),
+            UnaryOp::ToInteger(fraction) => {
                 // The host saturates, but makes 0 of a NaN. So magnitudes are first cut to 2^31, as integers.
-                self.fill(VECTOR_SCRATCH, 0x4F, 3);
-                self.three(with_lane(MIN_SIGNED, Lane::Word), target, a, VECTOR_SCRATCH);
-                self.fill(VECTOR_SCRATCH, 0xCF, 3);
-                self.three(with_lane(MIN_UNSIGNED, Lane::Word), target, target, VECTOR_SCRATCH);
-                self.two(0x4EA1_B800, target, target);
+                let [greatest, least] =
+                    [0x4F, 0xCF].map(|top| Operand::Immediate(filling_with(top, 3).into()));
+                self.binary(VectorOp::Min(Lane::Word), span, target, a, greatest);
+                self.binary(VectorOp::MinUnsigned(Lane::Word), span, target, target, least);
+                self.two(conversion(0x4EA1_B800, 0x4F00_FC00, fraction), target, target);
             }
         }
     }
@@ -112,7 +157,7 @@ impl Encoder<'_> {
         }
     }
 
-    pub fn binary(&mut self, op: VectorOp, target: u8, a: u8, b: Operand) {
+    pub fn binary(&mut self, op: VectorOp, span: Span, target: u8, a: u8, b: Operand) {
         use VectorOp::*;
         let b = self.vector(b);
         let by_span = |span, scalar, vector| if span == Span::Scalar { scalar } else { vector };
@@ -128,9 +173,9 @@ impl Encoder<'_> {
             AddUnsigned(lane) => with_lane(0x6E20_0C00, lane),
             SubtractSigned(lane) => with_lane(0x4E20_2C00, lane),
             SubtractUnsigned(lane) => with_lane(0x6E20_2C00, lane),
-            Min(lane) => with_lane(MIN_SIGNED, lane),
+            Min(lane) => with_lane(0x4E20_6C00, lane),
             Max(lane) => with_lane(0x4E20_6400, lane),
-            MinUnsigned(lane) => with_lane(MIN_UNSIGNED, lane),
+            MinUnsigned(lane) => with_lane(0x6E20_6C00, lane),
             MaxUnsigned(lane) => with_lane(0x6E20_6400, lane),
             MultiplyLow(lane) => with_lane(0x4E20_9C00, lane),
             ZipLow(lane) => with_lane(0x4E00_3800, lane),
@@ -140,11 +185,13 @@ impl Encoder<'_> {
             FloatSubtract(span) => by_span(span, 0x1E20_3800, 0x4EA0_D400),
             FloatMultiply(span) => by_span(span, 0x1E20_0800, 0x6E20_DC00),
             ScalarDivide => 0x1E20_1800,
-            FloatEqual => 0x4E20_E400,
+            // The host takes a count's lowest byte with its sign, so from 128 up it shifts right.
+            ShiftLeft => 0x6EA0_4400,
+            FloatEqual => return self.three(narrowed_to_lane(0x4E20_E400, span), target, a, b),
             // The host has these three only the other way round.
-            NotAnd => return self.three(0x4E60_1C00, target, b, a),
-            FloatLess => return self.three(0x6EA0_E400, target, b, a),
-            FloatLessOrEqual => return self.three(0x6E20_E400, target, b, a),
+            NotAnd => return self.three(narrowed(0x4E60_1C00, span), target, b, a),
+            FloatLess => return self.three(narrowed_to_lane(0x6EA0_E400, span), target, b, a),
+            FloatLessOrEqual => return self.three(narrowed_to_lane(0x6E20_E400, span), target, b, a),
             Blend(lanes) => return self.blend(lanes, target, a, b),
             MultiplyHigh => {
                 // The products of the lower lanes, those of the upper, and the odd halves of both.
@@ -152,18 +199,12 @@ impl Encoder<'_> {
                 self.three(0x4E60_C000, SECOND_VECTOR_SCRATCH, a, b);
                 return self.three(0x4E40_5800, target, VECTOR_SCRATCH, SECOND_VECTOR_SCRATCH);
             }
-            ShiftLeft => {
-                // The host takes a count's lowest byte, with its sign.
-                self.fill(VECTOR_SCRATCH, 32, 0);
-                self.three(with_lane(MIN_UNSIGNED, Lane::Word), VECTOR_SCRATCH, VECTOR_SCRATCH, b);
-                return self.three(0x6EA0_4400, target, a, VECTOR_SCRATCH);
-            }
         };
-        self.three(opcode, target, a, b);
+        self.three(narrowed(opcode, span), target, a, b);
     }
 
     /// Each of these overwrites a form of `c`.
-    pub fn ternary(&mut self, op: TernaryOp, target: u8, a: u8, b: Operand, c: u8) {
+    pub fn ternary(&mut self, op: TernaryOp, span: Span, target: u8, a: u8, b: Operand, c: u8) {
         const IS_NEGATIVE: u32 = 0x4EA0_A800;
         const SELECT_BITS: u32 = 0x6E60_1C00;
         const NEGATE: u32 = 0x6EA0_F800;
@@ -171,11 +212,12 @@ impl Encoder<'_> {
         let b = self.vector(b);
         let result = if target == a || target == b { VECTOR_SCRATCH } else { target };
         match op {
-            TernaryOp::Choose => self.two(IS_NEGATIVE, result, c),
+            TernaryOp::Choose => self.two(narrowed(IS_NEGATIVE, span), result, c),
             TernaryOp::MultiplyAdd => self.mov_vector(result, c),
             TernaryOp::MultiplySubtract => self.two(NEGATE, result, c),
         }
-        self.three(if op == TernaryOp::Choose { SELECT_BITS } else { MULTIPLY_ADD }, result, b, a);
+        let opcode = if op == TernaryOp::Choose { narrowed(SELECT_BITS, span) } else { MULTIPLY_ADD };
+        self.three(opcode, result, b, a);
         self.mov_vector(target, result);
     }
 

@@ -17,10 +17,17 @@ mod vector;
 
 use self::encode::{Encoder, Rm, Size};
 use self::integer::{Alu, Flags};
-use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet};
+use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet, Tuning};
 use crate::base::jit::code::{Code, Mark, Target};
-use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Native, Type};
+use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Native, Span, Type};
 use crate::base::jit::{Frame, field};
+
+pub(super) const TUNING: Tuning = Tuning {
+    has_memory_operands: true,
+    has_fixed_point: false,
+    shifts_by_bytes: false,
+    prefers_integer_products: false,
+};
 
 const RAX: u8 = 0;
 const RCX: u8 = 1;
@@ -132,7 +139,7 @@ impl Backend for X64 {
         }
     }
 
-    fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>) {
+    fn compute(&self, code: &mut Code, target: Register, expression: Expression<Operand>, _: Span) {
         let mut e = Encoder(code);
         let target = target.number();
         match expression {

@@ -87,8 +87,9 @@ impl Encoder<'_> {
                 let Rm::Register(source) = a else { unreachable!("a radicand is in a register") };
                 self.vex(Vex::new(0xF3_0F_51), target, source, a);
             }
-            UnaryOp::ToFloat => self.vex(Vex::new(0x0F_5B), target, NO_SOURCE, a),
-            UnaryOp::ToInteger => self.truncate(target, a),
+            UnaryOp::ToFloat(0) => self.vex(Vex::new(0x0F_5B), target, NO_SOURCE, a),
+            UnaryOp::ToInteger(0) => self.truncate(target, a),
+            UnaryOp::ToFloat(_) | UnaryOp::ToInteger(_) => unreachable!("this host has no fixed point"),
         }
     }
 
