@@ -4,8 +4,8 @@
 //! a mantissa is enough to take each of those steps only once. Neighbours are worked out together, which costs little
 //! more than one.
 //!
-//! More than half of all other quotients follow from the true one. The rest need the reference's last digit, and the latest
-//! of those are kept: programs divide the same numbers again and again.
+//! More than half of all other quotients follow from the true one. The rest need the reference's last digit, and the
+//! latest of those are kept: programs divide the same numbers again and again.
 
 use std::array::from_fn;
 use std::hint::select_unpredictable;

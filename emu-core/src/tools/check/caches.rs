@@ -101,7 +101,7 @@ impl DataLine {
         self.in_cache = contents(line, memory);
     }
 
-    /// The EE has stored `bytes` through the cache. `old` has what they held before, as the quadword at `place` did.
+    /// The EE has stored `bytes` through the cache. `old` has what they held, in their places in a quadword.
     #[inline(always)]
     fn store(&mut self, place: Place, bytes: Bytes, old: u128, memory: &Memory) {
         let index = place.0 as usize % LINE / QWORD;

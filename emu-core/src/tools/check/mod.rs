@@ -7,7 +7,8 @@
 //!
 //! 1. Give it a row at the end of the table in `hazard.rs`.
 //! 2. Call `Findings::add` where it shows. [`Checks`] below hands each block, access, pair, [`TraceEvent`] and
-//!    [`GsEvent`] to the file for its subject.
+//!    [`GsEvent`] to the file for its subject. Compiled code shows most stores in a [`Journal`] instead, and most pairs
+//!    in a [`Trail`].
 //! 3. Give it a row in `docs/checks.md`.
 //! 4. Give it a case that trips it alone, with a mended twin that is clean. `cli/tests/console/checks.rs` runs them:
 //!    - A DMA chain is a `.dsm` file in `cli/tests/console/hazards`. Its first line is `; NAME: words of the finding`,

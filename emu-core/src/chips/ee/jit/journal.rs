@@ -2,8 +2,8 @@
 //!
 //! Most stores, refills of the caches, calls and returns only bring an observer's records up to date. They are shown in
 //! bulk, before anything else is shown or done. So an observer that reads memory for one of these [`Deed`]s finds it as
-//! the journal's last store left it. Two kinds of access are never put off, since the moment matters there: one in a set
-//! of the cache that an observer attends to, and an uncached one to a line that is in the cache.
+//! the journal's last store left it. Two kinds of access are never put off, since the moment matters there: one in a
+//! set of the cache that an observer attends to, and an uncached one to a line that is in the cache.
 
 use bitfield_struct::bitfield;
 use bytemuck::{Zeroable, bytes_of, cast};

@@ -1,8 +1,8 @@
 //! A shadow of one VU: which of its values a console would not have computed alike, and who is using its memory.
 //!
-//! It has two halves. The [`Marks`] on the registers follow from the code, and from the replies to a few [requests](request)
-//! that each pair makes of the [`Ledger`], which holds all else. So what a compiled block does to the marks can be
-//! [remembered](routes), and only its requests made again.
+//! It has two halves. The [`Marks`] on the registers follow from the code, and from the replies to a few
+//! [requests](request) that each pair makes of the [`Ledger`], which holds all else. So what a compiled block does to
+//! the marks can be [remembered](routes), and only its requests made again.
 
 mod flow;
 mod late;
