@@ -12,6 +12,7 @@ void *memset(void *place, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
 void bzero(void *place, size_t size);
 void bcopy(const void *data, void *place, size_t size);
+int ffs(int bits);
 void *memchr(const void *data, int byte, size_t size);
 
 size_t strlen(const char *text);

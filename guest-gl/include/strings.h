@@ -1,2 +1,2 @@
-/* For programs that name this header, and use only what string.h has. */
+/* string.h has all of this header's functions, as it does on a desktop. */
 #include <string.h>

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static uint64_t state = 1, digest;
 
@@ -60,6 +61,22 @@ static void doubles(void)
         note_double(narrow);
     }
     report("floats");
+    /* Where the quick product gives way to the plain one, and where floats end. */
+    for (int i = 0; i < 10000; i++) {
+        static const int limits[] = {767, 768, 1279, 1280};
+        volatile double a = any_double(limits[i % 4]), b = any_double(limits[i / 4 % 4]);
+        volatile double c = any_double(i % 2 ? 897 + i / 2 % 2 : 1149 + i / 2 % 3);
+        volatile float narrow = c;
+        note_double(a * b), note_double(narrow);
+    }
+    report("limits");
+    for (int i = 0; i < 40000; i++) {
+        int first = i % 4 ? 500 + (int)(next() % 1050) : edges[next() % 14];
+        int second = i % 5 ? 500 + (int)(next() % 1050) : edges[next() % 14];
+        volatile double a = any_double(first), b = any_double(second);
+        note_double(a / b), note_double(sqrt(a)), note_double(sqrt(b * b));
+    }
+    report("quotients and roots");
 }
 
 /* Against the library's tangent, which is worked out another way, and against Pythagoras. */
@@ -143,6 +160,8 @@ int main(void)
         puts("jumped");
     else
         descend(3);
+    static volatile int bits[] = {0, 1, 0x50, -0x7fffffff - 1};
+    printf("first bits: %d %d %d %d\n", ffs(bits[0]), ffs(bits[1]), ffs(bits[2]), ffs(bits[3]));
     fclose(fopen("arithmetic.tmp", "w"));
     printf("made again exclusively: %d\n", fopen("arithmetic.tmp", "wx") != NULL);
     return 0;

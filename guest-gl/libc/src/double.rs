@@ -7,13 +7,13 @@ use core::arch::global_asm;
 
 use guest_rt::precision::{narrow, widen};
 
-const FRACTION_BITS: u32 = 52;
-const SIGN: u64 = 1 << 63;
-const INFINITY: u64 = 0x7ff << FRACTION_BITS;
-const NAN: u64 = INFINITY | 1 << (FRACTION_BITS - 1);
-const BIAS: i32 = 1023;
+pub const FRACTION_BITS: u32 = 52;
+pub const SIGN: u64 = 1 << 63;
+pub const INFINITY: u64 = 0x7ff << FRACTION_BITS;
+pub const NAN: u64 = INFINITY | 1 << (FRACTION_BITS - 1);
+pub const BIAS: i32 = 1023;
 /// While it is worked on, a mantissa has its leading one in bit 62, and so many bits below those that are kept.
-const SPARE_BITS: u32 = 10;
+pub const SPARE_BITS: u32 = 10;
 
 // The operands come in $4 and $5, and $6 and $7, low word first. They stay there for the plain code.
 global_asm!(
@@ -77,7 +77,6 @@ __adddf3:
     or      $11, $14, $24
     daddu   $10, $10, $11
     # The mantissa is in $10, the exponent in $12, and the sign at the top of $8.
-.Lcarry:
     bgez    $10, .Lround
     andi    $14, $10, 1
     dsrl    $10, $10, 1
@@ -104,18 +103,15 @@ __adddf3:
     dsll    $14, $10, 1
     bltz    $14, .Lround
     nop
-3:  dsrl32  $14, $10, 22            # Much may have cancelled: first by bytes, then by bits.
+    dsrl    $14, $10, 31            # Much may have cancelled.
     bnez    $14, 2f
     nop
-    dsll    $10, $10, 8
-    addiu   $12, $12, -8
-    b       3b
-    nop
-4:  dsll    $10, $10, 1
-    addiu   $12, $12, -1
-2:  dsll    $14, $10, 1
-    bgez    $14, 4b
-    nop
+    dsll    $10, $10, 31
+    addiu   $12, $12, -31
+2:  .word   0x71407004              # plzcw $14, $10: each word's leading zeros, less one
+    dsra32  $14, $14, 0
+    dsllv   $10, $10, $14
+    subu    $12, $12, $14
     b       .Lround
     nop
 .Lzero:
@@ -135,46 +131,75 @@ __adddf3:
     nop
     .size __adddf3, . - __adddf3
 
+    # One straight run, in pairs that issue together. Exponents stay where they are in the high words, with the signs
+    # above them, so one sum gives the product's exponent and sign.
 __muldf3:
-    sll     $10, $5, 1
-    sll     $11, $7, 1
-    srl     $12, $10, 21            # the exponents
-    srl     $13, $11, 21
-    addiu   $14, $12, -512          # With both from 512 to 1534, the result's is in range.
-    addiu   $15, $13, -512
-    sltiu   $14, $14, 1023
-    sltiu   $15, $15, 1023
-    and     $14, $14, $15
-    lui     $25, 0x8000
-    beqz    $14, .Lodd_product
-    sll     $10, $5, 11
-    sll     $11, $7, 11
-    or      $10, $10, $25
-    wide_product 24, 4, 6
-    or      $11, $11, $25
-    srl     $10, $10, 11            # the mantissas' high words
-    srl     $11, $11, 11
+    wide_product 24, 4, 6           # low by low
+    lui     $8, 0xfff0
+    lui     $9, 0x0020
+    or      $10, $5, $8
+    or      $11, $7, $8
+    addu    $10, $10, $9            # the mantissas' high words
+    addu    $11, $11, $9
     wide_product 14, 10, 6
-    addu    $12, $12, $13
+    and     $12, $5, $8
+    and     $13, $7, $8
     wide_product 15, 11, 4
-    xor     $8, $5, $7
-    wide_product 10, 10, 11
+    lui     $8, 0xd000
     dsrl32  $9, $24, 0
-    addiu   $12, $12, -1023
-    dsll32  $24, $24, 0
+    wide_product 10, 10, 11
     daddu   $14, $14, $9
-    dsll32  $25, $25, 0
-    daddu   $14, $14, $15
-    dsll    $10, $10, 22
+    addu    $12, $12, $8            # the exponents, less 768
+    daddu   $14, $14, $15           # the middle of the product
+    addu    $13, $13, $8
     andi    $9, $14, 0x3ff
+    sll     $24, $24, 0
     dsrl    $14, $14, 10
-    or      $9, $9, $24
-    daddu   $10, $10, $14
-    sltu    $9, $0, $9              # whether any bit was lost
-    b       .Lcarry
-    or      $10, $10, $9
+    dsll    $10, $10, 22
+    daddu   $10, $10, $14           # its top, with the leading one in bit 62 or 63
+    or      $9, $9, $24             # what is lost
+    dsrl32  $15, $10, 31
+    or      $25, $12, $13
+    and     $14, $10, $15
+    dsrlv   $10, $10, $15
+    or      $9, $9, $14
+    andi    $14, $10, 0x400
+    or      $9, $9, $14             # A tie rounds up if anything is lost, or if the mantissa is odd.
+    addu    $12, $12, $13
+    sltu    $9, $0, $9
+    daddiu  $10, $10, 0x1ff
+    daddu   $10, $10, $9
+    addiu   $15, $15, 512           # twice 768, less the bias, less the one that the leading one adds
+    dsrl    $10, $10, 10
+    sll     $15, $15, 20
+    sll     $25, $25, 1
+    addu    $12, $12, $15
+    srl     $25, $25, 30            # zero if both exponents are from 768 to 1279
+    dsra32  $3, $10, 0
+    bnez    $25, .Lodd_product
+    sll     $2, $10, 0
+    jr      $31
+    addu    $3, $3, $12
 .Lodd_product:
-    j       {odd_product}
+    sll     $8, $5, 1               # Zero times a finite number is common too.
+    sll     $9, $7, 1
+    lui     $10, 0xffe0
+    sltu    $11, $8, $10
+    sltu    $12, $9, $10
+    or      $8, $8, $4
+    or      $9, $9, $6
+    and     $11, $11, $12
+    sltiu   $8, $8, 1
+    sltiu   $9, $9, 1
+    or      $8, $8, $9
+    and     $8, $8, $11
+    xor     $3, $5, $7
+    beqz    $8, 1f
+    lui     $10, 0x8000
+    move    $2, $0
+    jr      $31
+    and     $3, $3, $10
+1:  j       {odd_product}
     nop
     .size __muldf3, . - __muldf3
     .set pop
@@ -185,7 +210,7 @@ __muldf3:
 );
 
 /// The exponent and the mantissa of a magnitude that is neither zero nor infinite.
-fn split(magnitude: u64) -> (i32, u64) {
+pub fn split(magnitude: u64) -> (i32, u64) {
     let exponent = (magnitude >> FRACTION_BITS) as i32;
     let mantissa = magnitude & ((1 << FRACTION_BITS) - 1) | u64::from(exponent > 0) << FRACTION_BITS;
     let shift = mantissa.leading_zeros() - 1;
@@ -199,7 +224,7 @@ fn shift_sticky(value: u64, amount: u32) -> u64 {
 }
 
 /// The magnitude that is nearest to a mantissa that is not zero.
-fn join(exponent: i32, mantissa: u64) -> u64 {
+pub fn join(exponent: i32, mantissa: u64) -> u64 {
     let excess = 1 - mantissa.leading_zeros() as i32;
     let rounded_exponent = (exponent + excess).max(1);
     if rounded_exponent >= (INFINITY >> FRACTION_BITS) as i32 {
@@ -250,11 +275,13 @@ extern "C" fn odd_product(a: u64, b: u64) -> u64 {
 }
 
 #[unsafe(no_mangle)]
+#[unsafe(link_section = ".text.hot_doubles")]
 extern "C" fn __extendsfdf2(value: f32) -> u64 {
     widen(value).to_bits()
 }
 
 #[unsafe(no_mangle)]
+#[unsafe(link_section = ".text.hot_doubles")]
 extern "C" fn __truncdfsf2(value: u64) -> f32 {
     narrow(f64::from_bits(value))
 }

@@ -30,6 +30,7 @@ mod memory;
 mod path;
 mod print;
 mod process;
+mod quotient;
 mod scan;
 mod sine;
 mod sound;

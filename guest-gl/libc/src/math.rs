@@ -24,7 +24,6 @@ from_libm!((x): erf erff erfc erfcf tgamma tgammaf lgamma lgammaf);
 from_libm!((x, y): remainder remainderf fdim fdimf nextafter nextafterf);
 from_libm!(@one fma f64 (x, y, z));
 from_libm!(@one tan f64 (x));
-from_libm!(@one sqrt f64 (x));
 from_libm!(@one rint f64 (x));
 from_libm!(@one round f64 (x));
 from_libm!(@one log2 f64 (x));

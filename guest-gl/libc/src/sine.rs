@@ -1,6 +1,8 @@
 //! `sin` and `cos` in fixed point, which is three times as quick here as arithmetic on doubles.
 //! Each `u64` is a fraction, in units of 2^-64.
 
+use core::arch::global_asm;
+
 /// The high and the low half.
 const TWO_OVER_PI: [u64; 2] = [0xa2f9_836e_4e44_1529, 0xfc27_57d1_f534_ddc0];
 const QUARTER_PI: u64 = 0xc90f_daa2_2168_c234;
@@ -63,55 +65,83 @@ fn turned(x: f64, right_angles: u32) -> Option<f64> {
 const SIGN: u64 = 1 << 63;
 const SET_BITS: u32 = 8;
 
-/// A result, after its exclusive-or with the question. So an entry that another thread has half written matches
-/// nothing. An empty one answers for the sine of zero, and rightly.
+/// A question is the bits of an angle's magnitude, doubled, plus one for a cosine. An entry is its exclusive-or with
+/// the answer, and then the answer. So one that another thread has half written matches nothing. An empty one answers
+/// for the sine of zero, and rightly.
 type Entry = [u64; 2];
 
 /// The two latest sines, and the two latest cosines, of the angles that have one hash. It is a line of the data cache.
 #[repr(C, align(64))]
 struct Set([[Entry; 2]; 2]);
 
+/// Programs that draw circles ask for the same few angles again and again.
 static mut REMEMBERED: [Set; 1 << SET_BITS] = [const { Set([[[0; 2]; 2]; 2]) }; _];
 
-/// The sine of `x`'s magnitude plus no right angle or one, as bits. Programs that draw circles ask for the same few
-/// angles again and again.
-#[inline(always)]
-unsafe fn recalled(x: f64, right_angles: u32) -> u64 {
-    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    let angle = x.to_bits() & !SIGN;
-    let question = angle | u64::from(right_angles) << 63;
-    let hash = ((angle >> 32) as u32 ^ angle as u32).wrapping_mul(GOLDEN_RATIO);
-    let entries = &raw mut REMEMBERED[(hash >> (u32::BITS - SET_BITS)) as usize].0[right_angles as usize];
-    for age in 0..2 {
-        let entry = entries.cast::<Entry>().add(age).cast::<u64>();
-        let answer = entry.add(1).read_volatile();
-        if entry.read_volatile() ^ answer == question {
-            return answer;
-        }
-    }
-    work_out(question, entries.cast())
-}
+// The look-up is assembly for the sake of the 64-bit registers. The angle comes in $4 and $5, low word first.
+global_asm!(
+    r#"
+    .pushsection .text.hot_doubles, "ax", @progbits
+    .set push
+    .set mips3
+    .set noreorder
 
-/// Answers a question of [`recalled`]'s, and makes that the newer of two `entries`.
-#[inline(never)]
-unsafe fn work_out(question: u64, entries: *mut Entry) -> u64 {
-    let angle = f64::from_bits(question & !SIGN);
-    let is_cosine = question & SIGN != 0;
+    .macro recall name, is_cosine
+    .globl \name
+    .type \name, @function
+    .p2align 2
+\name:
+    sll     $8, $5, 1
+    lui     $9, 0x9e37              # the golden ratio
+    xor     $8, $8, $4
+    ori     $9, $9, 0x79b9
+    .word   0x01094018              # mult $8, $8, $9
+    dsll32  $10, $4, 0
+    dsll32  $11, $5, 1
+    dsrl    $10, $10, 31
+    lui     $6, %hi({remembered} + 32 * \is_cosine)
+    or      $10, $10, $11
+    addiu   $6, $6, %lo({remembered} + 32 * \is_cosine)
+    srl     $8, $8, 32 - {set_bits}
+    ori     $10, $10, \is_cosine    # the question
+    sll     $8, $8, 6
+    lui     $12, 0x8000 * (1 - \is_cosine)
+    addu    $6, $6, $8              # the two entries
+    and     $12, $12, $5            # the sign that a sine takes from its angle
+    ld      $11, 8($6)
+    ld      $9, 0($6)
+    xor     $8, $11, $10
+    bne     $8, $9, 2f
+    dsra32  $3, $11, 0
+1:  sll     $2, $11, 0
+    jr      $31
+    xor     $3, $3, $12
+2:  ld      $11, 24($6)
+    ld      $9, 16($6)
+    xor     $8, $11, $10
+    beq     $8, $9, 1b
+    dsra32  $3, $11, 0
+    j       {work_out}
+    li      $7, \is_cosine
+    .size \name, . - \name
+    .endm
+
+    recall sin, 0
+    recall cos, 1
+    .set pop
+    .popsection
+    "#,
+    remembered = sym REMEMBERED,
+    set_bits = const SET_BITS,
+    work_out = sym work_out,
+);
+
+/// The sine or the cosine of an angle that is not remembered. It becomes the newer of two `entries`.
+unsafe extern "C" fn work_out(x_bits: u64, entries: *mut Entry, is_cosine: bool) -> f64 {
+    let angle = f64::from_bits(x_bits & !SIGN);
     let slowly = || if is_cosine { libm::cos(angle) } else { libm::sin(angle) };
     let answer = turned(angle, is_cosine.into()).unwrap_or_else(slowly).to_bits();
+    let question = x_bits << 1 | u64::from(is_cosine);
     entries.add(1).write_volatile(entries.read_volatile());
     entries.write_volatile([question ^ answer, answer]);
-    answer
-}
-
-#[unsafe(no_mangle)]
-#[unsafe(link_section = ".text.hot_doubles")]
-pub(crate) unsafe extern "C" fn sin(x: f64) -> f64 {
-    f64::from_bits(recalled(x, 0) ^ x.to_bits() & SIGN)
-}
-
-#[unsafe(no_mangle)]
-#[unsafe(link_section = ".text.hot_doubles")]
-pub(crate) unsafe extern "C" fn cos(x: f64) -> f64 {
-    f64::from_bits(recalled(x, 1))
+    f64::from_bits(if is_cosine { answer } else { answer ^ x_bits & SIGN })
 }

@@ -101,6 +101,8 @@ export! {
         at(text, (0..=whole.len()).find(|&index| whole[index..].starts_with(part)))
     }
 
+    fn ffs(bits: i32) -> u32 { if bits == 0 { 0 } else { bits.trailing_zeros() + 1 } }
+
     fn strspn(text: *const u8, set: *const u8) -> usize { span(text, set, true) }
     fn strcspn(text: *const u8, set: *const u8) -> usize { span(text, set, false) }
 

@@ -32,15 +32,23 @@ pub fn narrow(value: f64) -> f32 {
     const TOO_LARGE: u32 = REBIAS + (INFINITY >> OVERHANG);
     let high = (value.to_bits() >> 32) as u32;
     let low = value.to_bits() as u32;
-    let magnitude = match high & !SIGN {
-        high @ LEAST..TOO_LARGE => {
-            let kept = (high - REBIAS) << OVERHANG | low >> (32 - OVERHANG);
-            kept + u32::from((low << OVERHANG | kept & 1) > SIGN)
-        }
-        high => {
-            core::hint::cold_path();
-            if high < LEAST { 0 } else { INFINITY }
-        }
-    };
+    let kept = high.wrapping_sub(REBIAS) << OVERHANG | low >> (32 - OVERHANG);
+    let rounded = kept.wrapping_add(u32::from((low << OVERHANG | kept & 1) > SIGN));
+    let magnitude = replace_if(high << 1 < LEAST << 1, rounded, 0);
+    let magnitude = replace_if(high << 1 >= TOO_LARGE << 1, magnitude, INFINITY);
     f32::from_bits(high & SIGN | magnitude)
+}
+
+/// With the EE's conditional move. MIPS II has none, so the compiler would branch, which costs several times as much.
+#[inline(always)]
+fn replace_if(condition: bool, mut value: u32, replacement: u32) -> u32 {
+    // SAFETY: it only moves between registers.
+    unsafe {
+        core::arch::asm!(
+            ".set push", ".set noat", ".set mips4", "movn {}, {}, {}", ".set pop",
+            inout(reg) value, in(reg) replacement, in(reg) usize::from(condition),
+            options(pure, nomem, nostack),
+        );
+    }
+    value
 }
