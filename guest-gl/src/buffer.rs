@@ -54,6 +54,8 @@ struct Kept {
 pub struct Buffers {
     /// A name that is reserved has no buffer yet.
     pub named: Named<Option<Buffer>>,
+    /// Until one has been bound, no array can be in one.
+    pub has_had_any: bool,
     /// By hash.
     kept: Vec<Kept>,
     kept_qwords: usize,

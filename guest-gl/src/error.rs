@@ -20,6 +20,7 @@ pub enum Error {
     // What only a drawing finds that it cannot do. The program sees `GL_INVALID_OPERATION`.
     UnsupportedStencil,
     UnsupportedSecondTexture,
+    UnsupportedTexturedBlend,
     UnsupportedWithoutArrays,
 }
 
@@ -85,6 +86,7 @@ impl Errors {
             Error::UnsupportedSecondTexture => self.unsupported(
                 "a paletted second texture, or modulating by one that is alpha or is only in the GS",
             ),
+            Error::UnsupportedTexturedBlend => self.unsupported("this pair of blend factors with a texture"),
             Error::UnsupportedWithoutArrays => self.unsupported(
                 "skinning without vertex arrays, or a second texture without coordinates of its own",
             ),

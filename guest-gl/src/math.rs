@@ -62,6 +62,12 @@ pub fn sub(a: Vector, b: Vector) -> Vector {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]]
 }
 
+/// To the bit. `==` would wait for the FPU, and branch, for each field.
+#[inline]
+pub fn are_same(a: &Vector, b: &Vector) -> bool {
+    (0..4).fold(0, |bits, field| bits | (a[field].to_bits() ^ b[field].to_bits())) == 0
+}
+
 /// Field by field.
 #[inline]
 pub fn product(a: Vector, b: Vector) -> Vector {
@@ -109,21 +115,6 @@ fn times(a: f32, b: f32) -> f32 {
     product
 }
 
-/// Has all four fields worked out before any is used, so that each fills the others' waits for the FPU. The compiler
-/// knows nothing of those.
-#[inline(always)]
-fn side_by_side([mut x, mut y, mut z, mut w]: Vector) -> Vector {
-    // SAFETY: it is empty.
-    unsafe {
-        core::arch::asm!(
-            "/* {0} {1} {2} {3} */",
-            inout(freg) x, inout(freg) y, inout(freg) z, inout(freg) w,
-            options(pure, nomem, nostack),
-        );
-    }
-    [x, y, z, w]
-}
-
 /// The direction of `a`, with w = 0. Zero stays zero.
 pub fn unit(a: Vector) -> Vector {
     let length = sqrt(dot3(a, a));
@@ -167,12 +158,46 @@ impl Matrix {
         unsafe { Qword::copy_four(other.qwords(), core::ptr::from_mut(self).cast()) };
     }
 
-    /// Multiplies by a translation.
+    /// Multiplies by a translation: adds x, y and z times the first three columns to the last, in that order.
+    ///
+    /// The FPU's accumulator takes a product every cycle, where compiled code would wait four for each sum. Each row's
+    /// values are loaded while the row before is worked out.
     #[inline(always)]
     pub fn translate(&mut self, x: f32, y: f32, z: f32) {
-        let [a, b, c, origin] = &mut self.0;
-        for (column, by) in [(a, x), (b, y), (c, z)] {
-            *origin = side_by_side(add(*origin, side_by_side(column.map(|field| times(by, field)))));
+        // SAFETY: it reads and writes only the matrix. Compiled code keeps nothing in the accumulator.
+        unsafe {
+            core::arch::asm!(
+                r"
+                .set push
+                .set noat
+                lwc1 $f2, 48({matrix})
+                mtc1 $0, $f1
+                lwc1 $f3, 0({matrix})
+                lwc1 $f4, 16({matrix})
+                lwc1 $f5, 32({matrix})
+                .irp row, 0, 1, 2
+                .word 0x46011018                    # adda.s $f2, $f1
+                lwc1 $f2, 52 + 4 * \row({matrix})
+                .word 0x4603601e                    # madda.s $f12, $f3
+                lwc1 $f3, 4 + 4 * \row({matrix})
+                .word 0x4604701e                    # madda.s $f14, $f4
+                lwc1 $f4, 20 + 4 * \row({matrix})
+                .word 0x4605001c | (6 + \row) << 6  # madd.s $f6 to $f8, $f0, $f5
+                lwc1 $f5, 36 + 4 * \row({matrix})
+                .endr
+                .word 0x46011018, 0x4603601e        # The last row, into $f9.
+                swc1 $f6, 48({matrix})
+                .word 0x4604701e, 0x4605025c
+                swc1 $f7, 52({matrix})
+                swc1 $f8, 56({matrix})
+                swc1 $f9, 60({matrix})
+                .set pop
+                ",
+                matrix = in(reg) self, in("$f12") x, in("$f14") y, in("$f0") z,
+                out("$f1") _, out("$f2") _, out("$f3") _, out("$f4") _, out("$f5") _,
+                out("$f6") _, out("$f7") _, out("$f8") _, out("$f9") _,
+                options(nostack),
+            );
         }
     }
 

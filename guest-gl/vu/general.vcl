@@ -94,11 +94,12 @@ normals_done:
 lighting_done:
 
     unless      stages, STAGE_CHANNEL, channel_done
-    lq.xyz      choice, CHANNEL(vi00)
+    lq          choice, CHANNEL(vi00)
     each_vertex channel_as_alpha
-    lq.xyz      color, COLOR(vertex)
+    lq          color, COLOR(vertex)
     dot         chosen, color, choice
-    mulx.w      color, vf00, chosen[x]
+    mula.w      acc, color, choice
+    maddx.w     color, vf00, chosen[x]
     sq.w        color, COLOR(vertex)
     next_vertex channel_as_alpha
 channel_done:

@@ -23,7 +23,7 @@
 #define CURRENT        32   // normal, colour and texture coordinates for vertices that have none
 #define TILE_AREA      35   // the scissor, in pixels: its first column and row, and those after its last
 #define TILE_SETTINGS  36   // the GS's coordinates of the first pixel; the ratio of depths above which a polygon is tiled
-#define CHANNEL        37   // 1 in the field of the colour that a multiplying blend takes for alpha
+#define CHANNEL        37   // the share of each field of the colour in what a multiplying blend takes for alpha
 #define FAST_LIGHTS    38   // three rows of directions, three colours, the ambient colour, the limit
 #define TEXGEN         46   // matrices for the given coordinates and the position, two columns for the sphere map
 #define PLANES         56   // in eye space: six of the guard band's, then the user's

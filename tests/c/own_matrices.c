@@ -1,6 +1,7 @@
 /* Small drawings that each have their own matrix, against the same with glFlush after each, which keeps them apart.
    Colours and depths must be the same to the bit. */
 #include <GL/glut.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,8 +66,8 @@ static void draw_primitive(GLenum mode, int vertices)
     glEnd();
 }
 
-/* With `is_mixed`, other things come between the triangles now and then. */
-static void draw_piece(int is_mixed)
+/* With `is_mixed`, other things come between the triangles or quads now and then. */
+static void draw_piece(int is_mixed, int is_quad)
 {
     glPushMatrix();
     glTranslatef(between(-2, 2), between(-2, 2), between(-6, -1));
@@ -85,7 +86,7 @@ static void draw_piece(int is_mixed)
     case 0: draw_primitive(rand() % (GL_POLYGON + 1), rand() % 8); break;
     case 1: draw_primitive(GL_TRIANGLE_STRIP, 20 + rand() % 50); break;
     case 2: break;
-    default: draw_primitive(GL_TRIANGLES, 3);
+    default: draw_primitive(is_quad ? GL_QUADS : GL_TRIANGLES, 3 + is_quad);
     }
     glPopMatrix();
 }
@@ -107,7 +108,7 @@ static void draw(int seed, int keeps_apart, struct picture *picture)
     start_picture();
     choose_state();
     for (int i = 0; i < PIECES; i++) {
-        draw_piece(seed % 4 != 0);
+        draw_piece(seed % 4 != 0, seed % 3 == 0);
         if (keeps_apart)
             glFlush();
     }
@@ -149,6 +150,25 @@ static void compare_two_sided_times(void)
     printf("lighting the side that shows saves a quarter: %d\n", 4 * one_side < 3 * time_triangles(1));
 }
 
+/* The FPU's last bits depend on the order of its sums, so the two need not be exactly the same. */
+static int translates_as_a_product_does(void)
+{
+    GLfloat start[16], translated[16], multiplied[16];
+    GLfloat shift[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0.75f, -2.5f, 1.25f, 1};
+    int wrong = 0;
+    for (int i = 0; i < 16; i++)
+        start[i] = between(-2, 2);
+    glLoadMatrixf(start);
+    glTranslatef(shift[12], shift[13], shift[14]);
+    glGetFloatv(GL_MODELVIEW_MATRIX, translated);
+    glLoadMatrixf(start);
+    glMultMatrixf(shift);
+    glGetFloatv(GL_MODELVIEW_MATRIX, multiplied);
+    for (int i = 0; i < 16; i++)
+        wrong += fabsf(translated[i] - multiplied[i]) > 1e-5f;
+    return wrong == 0;
+}
+
 int main(void)
 {
     static struct picture together, apart;
@@ -180,6 +200,7 @@ int main(void)
     printf("errors: %s\n", gluErrorString(glGetError()));
     printf("a triangle takes the EE under 2 microseconds: %d\n", time_triangles(0) < 2000);
     compare_two_sided_times();
+    printf("glTranslatef is a product: %d\n", translates_as_a_product_does());
 
     glBegin(GL_TRIANGLES);
     glTranslatef(1, 0, 0);

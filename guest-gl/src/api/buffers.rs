@@ -48,6 +48,7 @@ fn bind(gl: &mut Context, target: GLenum, name: GLuint) -> Result {
     if name != 0 && gl.buffers.get(name).is_err() {
         gl.buffers.named.insert(name, Some(Buffer::new()))?;
     }
+    gl.buffers.has_had_any |= name != 0;
     binding(gl, target).map(|binding| *binding = name)
 }
 

@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use crate::context::{Context, at_once};
 use crate::entry::{Input, Lent, Pointer};
 use crate::error::{Error, Result, size};
-use crate::geometry::{Array, Attribute, Mode, Role, Step};
+use crate::geometry::{Array, Attribute, Elements, Mode, Role, Step};
 use crate::math::Vector;
 use crate::number::DataType::{self, *};
 use crate::state::Extras;
@@ -21,7 +21,7 @@ pub(super) enum Indices<'a> {
     Listed { bytes: &'a [u8], width: usize, restart: Option<usize> },
 }
 
-impl Indices<'_> {
+impl<'a> Indices<'a> {
     pub fn count(self) -> usize {
         match self {
             Self::Run { count, .. } => count,
@@ -49,29 +49,51 @@ impl Indices<'_> {
         (0..self.count()).map(move |place| self.get(place))
     }
 
-    /// Fills `indices` from `start` on, for a list with no restarts.
-    #[inline(never)]
-    #[unsafe(link_section = ".text.hot_arrays")]
-    pub fn copy(self, start: usize, indices: &mut [u32]) {
-        fn widen<T: Copy + Into<u32>>(list: &[T], indices: &mut [u32]) {
-            let (fours, rest) = list[..indices.len()].as_chunks::<4>();
-            let (places, last_places) = indices.as_chunks_mut::<4>();
-            for (place, &[a, b, c, d]) in places.iter_mut().zip(fours) {
-                *place = [a.into(), b.into(), c.into(), d.into()];
-            }
-            last_places.iter_mut().zip(rest).for_each(|(place, &index)| *place = index.into());
-        }
+    pub fn has_restarts(self) -> bool {
+        matches!(self, Self::Listed { restart: Some(_), .. })
+    }
+
+    /// The same as they lie, unless they are bytes or are not aligned. For a list with no restarts.
+    #[inline(always)]
+    pub fn as_elements(self) -> Option<Elements<'a>> {
         match self {
-            Self::Listed { bytes, width: 1, .. } => widen(&bytes[start..], indices),
-            Self::Listed { bytes, width: 2, .. } if bytes.as_ptr().cast::<u16>().is_aligned() => {
-                widen::<u16>(&bytemuck::cast_slice(bytes)[start..], indices)
+            Self::Run { first, .. } => Some(Elements::From(first)),
+            Self::Listed { bytes, width: 2, .. } => {
+                bytemuck::try_cast_slice(bytes).ok().map(Elements::Shorts)
             }
-            Self::Listed { bytes, width: 4, .. } if bytes.as_ptr().cast::<u32>().is_aligned() => {
-                widen::<u32>(&bytemuck::cast_slice(bytes)[start..], indices)
+            Self::Listed { bytes, width: 4, .. } => bytemuck::try_cast_slice(bytes).ok().map(Elements::Words),
+            Self::Listed { .. } => None,
+        }
+    }
+
+    /// Fills `indices` from `start` on, in the order in which `mode` sends them. For a list with no restarts.
+    #[inline(never)]
+    pub fn copy(self, mode: Mode, start: usize, indices: &mut [u32]) {
+        fn shuffle<const N: usize>(order: [usize; N], indices: &mut [u32]) {
+            indices
+                .as_chunks_mut::<N>()
+                .0
+                .iter_mut()
+                .for_each(|group| *group = order.map(|place| group[place]));
+        }
+        fn widen<T: Copy + Into<u32>>(list: &[T], indices: &mut [u32]) {
+            indices.iter_mut().zip(list).for_each(|(place, &index)| *place = index.into());
+        }
+        match (self.as_elements(), self) {
+            (Some(Elements::From(first)), _) => {
+                indices.iter_mut().zip(first + start..).for_each(|(place, index)| *place = index as u32)
             }
-            _ => {
-                (start..).zip(indices).for_each(|(place, index)| *index = self.get(place).unwrap_or(0) as u32)
-            }
+            (Some(Elements::Shorts(list)), _) => widen(&list[start..], indices),
+            (Some(Elements::Words(list)), _) => widen(&list[start..], indices),
+            (_, Self::Listed { bytes, width: 1, .. }) => widen(&bytes[start..], indices),
+            _ => (start..)
+                .zip(&mut *indices)
+                .for_each(|(place, index)| *index = self.get(place).unwrap_or(0) as u32),
+        }
+        match mode.shuffle() {
+            Some(&[a, b, c, d]) => shuffle([a, b, c, d], indices),
+            Some(&[a, b]) => shuffle([a, b], indices),
+            _ => {}
         }
     }
 
@@ -86,6 +108,9 @@ impl Indices<'_> {
 impl Context {
     /// Finds where the first `count` arrays are now, if they are in buffers.
     pub(super) fn resolve_arrays(&mut self, count: usize) -> Result {
+        if !self.buffers.has_had_any {
+            return Ok(());
+        }
         for array in self.client.arrays[..count].iter_mut().filter(|array| array.enabled && array.buffer != 0)
         {
             array.data = self.buffers.resolve(array.buffer, Lent { start: array.pointer, bytes: 0 })?;
@@ -140,8 +165,9 @@ impl Context {
 
     /// Draws one instance.
     pub(super) fn draw_from_arrays(&mut self, name: GLenum, indices: Indices) -> Result {
-        // Few vertices are better joined to their neighbours' batch. Quads and fans must be rearranged anyway.
-        let is_bulk = indices.count() > MOST_JOINED && Mode::named(name)?.pattern().is_some();
+        // Few vertices are better joined to their neighbours' batch. Fans and loops repeat vertices, and
+        // must be rearranged one by one anyway.
+        let is_bulk = indices.count() > MOST_JOINED && Mode::named(name)?.repeating_controls().is_some();
         if (is_bulk || self.wants_packing()) && self.can_pack() {
             return self.draw_packed(Mode::named(name)?, indices);
         }

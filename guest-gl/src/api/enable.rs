@@ -1,28 +1,71 @@
 //! Switches and hints.
 
 use super::unsupported::POLYGON_STIPPLE;
-use crate::context::{Context, command, command_unless, query};
+use crate::context::{Context, command, command_unless, query, run_directly};
 use crate::error::{Result, index_from, one_of};
 use crate::render::Dirty;
 use crate::state::{Capabilities, Extras};
 use crate::types::*;
 
-/// What switching each capability makes stale, besides the settings.
-const EFFECTS: [(Capabilities, Dirty); 5] = [
+/// What switching each capability makes stale, besides the choice of stages.
+const EFFECTS: [(Capabilities, Dirty); 7] = [
     (Capabilities::LIGHTS.union(Capabilities::COLOR_MATERIAL), Dirty::LIGHTING),
+    (Capabilities::LIGHTS.union(Capabilities::CLIP_PLANES), Dirty::MEASURES),
     (Capabilities::CLIP_PLANES, Dirty::PROJECTION),
     (Capabilities::TEXTURE_GEN, Dirty::TEXGEN),
     (Capabilities::TEXTURE_1D.union(Capabilities::TEXTURE_2D), Dirty::TEXTURE),
+    (Capabilities::ALPHA_TEST.union(Capabilities::DEPTH_TEST).union(Capabilities::BLEND), Dirty::TESTS),
     (
-        Capabilities::SCISSOR_TEST
-            .union(Capabilities::ALPHA_TEST)
-            .union(Capabilities::DEPTH_TEST)
-            .union(Capabilities::STENCIL_TEST)
-            .union(Capabilities::BLEND)
-            .union(Capabilities::DITHER),
+        Capabilities::SCISSOR_TEST.union(Capabilities::STENCIL_TEST).union(Capabilities::DITHER),
         Dirty::FRAGMENT,
     ),
 ];
+
+const fn effects(capability: Capabilities) -> Dirty {
+    let mut stale = Dirty::STAGES;
+    let mut index = 0;
+    while index < EFFECTS.len() {
+        let (cause, effect) = EFFECTS[index];
+        if cause.intersects(capability) {
+            stale = stale.union(effect);
+        }
+        index += 1;
+    }
+    stale
+}
+
+/// A capability that programs switch all the time, and for which nothing need be done but to note it.
+struct Plain {
+    /// Its bit, which is among the low ones.
+    bit: u32,
+    stale: Dirty,
+}
+
+const fn plain(capability: Capabilities) -> Plain {
+    assert!(capability.bits() <= u32::MAX as u64);
+    Plain { bit: capability.bits() as u32, stale: effects(capability) }
+}
+
+#[inline(always)]
+fn plain_named(name: GLenum) -> Option<Plain> {
+    Some(match name {
+        GL_TEXTURE_2D => const { plain(Capabilities::TEXTURE_2D) },
+        GL_BLEND => const { plain(Capabilities::BLEND) },
+        GL_LIGHTING => const { plain(Capabilities::LIGHTING) },
+        GL_DEPTH_TEST => const { plain(Capabilities::DEPTH_TEST) },
+        GL_CULL_FACE => const { plain(Capabilities::CULL_FACE) },
+        GL_ALPHA_TEST => const { plain(Capabilities::ALPHA_TEST) },
+        GL_NORMALIZE => const { plain(Capabilities::NORMALIZE) },
+        GL_FOG => const { plain(Capabilities::FOG) },
+        GL_POLYGON_OFFSET_FILL => const { plain(Capabilities::POLYGON_OFFSET_FILL) },
+        GL_LIGHT0..=GL_LIGHT7 => {
+            const FIRST: Plain =
+                plain(Capabilities::from_bits_retain(1 << Capabilities::LIGHTS.bits().trailing_zeros()));
+            Plain { bit: FIRST.bit << (name - GL_LIGHT0), ..FIRST }
+        }
+        _ => return None,
+    })
+}
 
 const IMPOSSIBLE: [(Capabilities, &str); 3] = [
     (Capabilities::LINE_STIPPLE, "line stipple"),
@@ -53,14 +96,9 @@ fn switch(gl: &mut Context, name: GLenum, capability: Result<Capabilities>, on: 
     if capability == Capabilities::COLOR_MATERIAL {
         gl.state.settle_materials();
     }
-    let mut stale = Dirty::SETTINGS;
+    let mut stale = effects(capability);
     if capability == Capabilities::LIGHTING && gl.state.uses(Extras::SEPARATE_SPECULAR) {
         stale |= Dirty::TEXTURE;
-    }
-    for (cause, effect) in EFFECTS {
-        if cause.intersects(capability) {
-            stale |= effect;
-        }
     }
     gl.change(stale).enabled.set(capability, on);
     if on && let Some((_, feature)) = IMPOSSIBLE.iter().find(|(impossible, _)| *impossible == capability) {
@@ -69,6 +107,35 @@ fn switch(gl: &mut Context, name: GLenum, capability: Result<Capabilities>, on: 
     Ok(())
 }
 
+/// The short form of [`switch`]. Says whether it was enough.
+#[inline(always)]
+fn try_to_switch(gl: &mut Context, name: GLenum, on: bool) -> bool {
+    let Some(Plain { bit, stale }) = plain_named(name) else { return false };
+    let capability = Capabilities::from_bits_retain(bit.into());
+    if gl.is_in_primitive() || gl.state.texturing.unit != 0 || gl.state.uses(Extras::SEPARATE_SPECULAR) {
+        return false;
+    }
+    if gl.state.has(capability) != on {
+        let settled = gl.settle();
+        gl.errors.note(settled);
+        gl.change(stale).enabled.toggle(capability);
+    }
+    true
+}
+
+#[inline(never)]
+fn switch_named(name: GLenum, on: bool) {
+    let mut is_done = false;
+    run_directly(
+        #[inline(always)]
+        |gl| is_done = try_to_switch(gl, name, on),
+    );
+    if !is_done {
+        switch_if_needed(name, on);
+    }
+}
+
+#[inline(never)]
 fn switch_if_needed(name: GLenum, on: bool) {
     let capability = Capabilities::named(name);
     command_unless(
@@ -104,8 +171,8 @@ fn hint(gl: &mut Context, target: GLenum, mode: GLenum) -> Result {
 }
 
 entry_points! {
-    glEnable(cap: GLenum) => switch_if_needed(cap, true);
-    glDisable(cap: GLenum) => switch_if_needed(cap, false);
+    glEnable(cap: GLenum) => switch_named(cap, true);
+    glDisable(cap: GLenum) => switch_named(cap, false);
     glIsEnabled(cap: GLenum) -> GLboolean => query(|gl| is_enabled(gl, cap)).into();
     glHint(target: GLenum, mode: GLenum) => command(move |gl| hint(gl, target, mode));
 }

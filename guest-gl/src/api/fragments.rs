@@ -6,7 +6,7 @@ use super::matrices::rectangle_of;
 use crate::context::{Context, command, command_unless, query, set};
 use crate::error::{Error, Result};
 use crate::math::{Vector, saturate};
-use crate::render::{Dirty, Recipe};
+use crate::render::{Dirty, Recipe, blend_equation};
 use crate::types::*;
 
 fn within(names: RangeInclusive<GLenum>, name: GLenum) -> Result<GLenum> {
@@ -23,21 +23,22 @@ fn alpha_function(function: GLenum, reference: f32) {
 }
 
 fn depth_function(gl: &mut Context, function: GLenum) -> Result {
-    gl.change(Dirty::FRAGMENT | Dirty::SETTINGS).depth.function = comparison(function)?;
+    gl.change(Dirty::TESTS | Dirty::STAGES).depth.function = comparison(function)?;
     if function == GL_NOTEQUAL { gl.refuse("the depth function GL_NOTEQUAL") } else { Ok(()) }
 }
 
 fn blend_function(gl: &mut Context, source: GLenum, destination: GLenum) -> Result {
     within(GL_ZERO..=GL_ONE, source).or(within(GL_SRC_ALPHA..=GL_SRC_ALPHA_SATURATE, source))?;
     within(GL_ZERO..=GL_ONE, destination).or(within(GL_SRC_COLOR..=GL_ONE_MINUS_DST_ALPHA, destination))?;
-    let recipe = Recipe::of((source, destination));
-    let needs_passes = recipe.is_some_and(|recipe| recipe.scaling.is_some());
+    let one_pass_equation = blend_equation((source, destination));
+    let needs_passes = one_pass_equation.is_none() && Recipe::of((source, destination)).is_some();
     let stale = if needs_passes { Dirty::TEXTURE } else { Dirty::empty() };
-    let color = &mut gl.change(Dirty::FRAGMENT | Dirty::SETTINGS | stale).color;
+    let color = &mut gl.change(Dirty::TESTS | Dirty::STAGES | stale).color;
     color.blend_factors = (source, destination);
     color.needs_passes = needs_passes;
+    color.one_pass_equation = one_pass_equation;
     color.equation = None;
-    if recipe.is_some() { Ok(()) } else { gl.refuse("this pair of blend factors") }
+    if one_pass_equation.is_some() || needs_passes { Ok(()) } else { gl.refuse("this pair of blend factors") }
 }
 
 fn set_blend_function(source: GLenum, destination: GLenum) {
@@ -118,7 +119,8 @@ entry_points! {
     glDrawBuffer(mode: GLenum) => command(move |gl| draw_buffer(gl, mode));
     glColorMask(r: GLboolean, g: GLboolean, b: GLboolean, a: GLboolean)
         => set(Dirty::FRAGMENT, Ok([r, g, b, a].map(|on| on != GL_FALSE)), |state| &mut state.color.writes);
-    glDepthMask(flag: GLboolean) => set(Dirty::FRAGMENT | Dirty::SETTINGS, Ok(flag != GL_FALSE), |state| &mut state.depth.writes);
+    glDepthMask(flag: GLboolean)
+        => set(Dirty::TESTS | Dirty::STAGES, Ok(flag != GL_FALSE), |state| &mut state.depth.writes);
     glClear(mask: GLbitfield) => command(move |gl| clear(gl, mask));
     glClearColor(r: GLclampf, g: GLclampf, b: GLclampf, a: GLclampf)
         => set(Dirty::empty(), Ok([r, g, b, a].map(saturate)), |state| &mut state.color.clear);

@@ -76,7 +76,12 @@ fn get_light<T: Number>(light: GLenum, name: GLenum, output: impl Output<T>) {
 
 fn set_model<T: Number>(name: GLenum, values: impl Input<T>) {
     command_with(parameter(name, values), move |gl, &values| {
-        let State { lighting, extras, .. } = gl.change(Dirty::LIGHTING | Dirty::SETTINGS | Dirty::TEXTURE);
+        let stale = match name {
+            GL_LIGHT_MODEL_AMBIENT => Dirty::empty(),
+            GL_LIGHT_MODEL_TWO_SIDE => Dirty::STAGES,
+            _ => Dirty::SETTINGS | Dirty::TEXTURE,
+        };
+        let State { lighting, extras, .. } = gl.change(Dirty::LIGHTING | stale);
         match name {
             GL_LIGHT_MODEL_COLOR_CONTROL => {
                 let control = one_of(values[0] as GLenum, &[GL_SINGLE_COLOR, GL_SEPARATE_SPECULAR_COLOR])?;
@@ -91,25 +96,29 @@ fn set_model<T: Number>(name: GLenum, values: impl Input<T>) {
     });
 }
 
+#[inline(never)]
+fn change_material(gl: &mut Context, face: GLenum, name: GLenum, values: &Vector) -> Result {
+    let sides = sides(face)?;
+    // Programs often set what is set already, and a change ends the batch.
+    if gl.state.lighting.materials[sides.clone()].iter().all(|material| material.has(name, values)) {
+        return Ok(());
+    }
+    if gl.waiting != Waiting::Nothing {
+        gl.before_material();
+    }
+    for material in &mut gl.change(Dirty::MATERIALS | Dirty::FAST_LIGHTS).lighting.materials[sides] {
+        match name {
+            GL_SHININESS => material.shininess = up_to(values[0], MAX_EXPONENT)?,
+            GL_COLOR_INDEXES => material.color_indexes = *values,
+            _ => material.paint(Tracked::named(name).ok_or(Error::InvalidEnum)?, *values),
+        }
+    }
+    Ok(())
+}
+
 fn set_material<T: Number>(face: GLenum, name: GLenum, values: impl Input<T>) {
     let values = parameter(name, values);
-    command_anywhere(move |gl| {
-        let values = values?;
-        // Programs often set what is set already, and a change ends the batch.
-        if gl.state.lighting.materials[sides(face)?].iter().all(|material| material.has(name, values)) {
-            return Ok(());
-        }
-        gl.before_material();
-        for material in &mut gl.change(Dirty::MATERIALS | Dirty::FAST_LIGHTS).lighting.materials[sides(face)?]
-        {
-            match name {
-                GL_SHININESS => material.shininess = up_to(values[0], MAX_EXPONENT)?,
-                GL_COLOR_INDEXES => material.color_indexes = values,
-                _ => material.paint(Tracked::named(name).ok_or(Error::InvalidEnum)?, values),
-            }
-        }
-        Ok(())
-    });
+    hot_command(move |gl| change_material(gl, face, name, &values?));
 }
 
 fn get_material<T: Number>(face: GLenum, name: GLenum, output: impl Output<T>) {
@@ -138,7 +147,7 @@ fn color_material(gl: &mut Context, face: GLenum, mode: GLenum) -> Result {
 
 entry_points! {
     glShadeModel(mode: GLenum)
-        => set(Dirty::SETTINGS, one_of(mode, &[GL_FLAT, GL_SMOOTH]), |state| &mut state.lighting.shade_model);
+        => set(Dirty::STAGES, one_of(mode, &[GL_FLAT, GL_SMOOTH]), |state| &mut state.lighting.shade_model);
     glColorMaterial(face: GLenum, mode: GLenum) => command(move |gl| color_material(gl, face, mode));
 
     glLightf(light: GLenum, pname: GLenum, param: GLfloat) => set_light(light, pname, Single(param));

@@ -115,6 +115,10 @@ impl Context {
             let result = match entry {
                 Entry::Call(call) => call(self),
                 Entry::Geometry(Piece::Mesh(mesh)) => self.draw_mesh(mesh),
+                Entry::Geometry(Piece::Set(attribute)) => {
+                    self.state.current.set(*attribute);
+                    Ok(())
+                }
                 Entry::Geometry(Piece::Steps(steps)) => self.replay(steps),
             };
             self.errors.note(result);

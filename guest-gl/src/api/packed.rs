@@ -6,15 +6,15 @@ use guest_rt::dma::Qword;
 
 use super::drawing::Indices;
 use super::{Client, counted};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Buffers};
 use crate::context::{Context, command, query, set};
 use crate::error::{Error, Result};
-use crate::geometry::{Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
+use crate::geometry::{self, Elements, Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector, dot, dot3, scaled, sub};
 use crate::memory;
 use crate::number::DataType;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD, IS_COMPACT};
-use crate::render::{Dirty, Inputs, Visibility, floats};
+use crate::render::{Dirty, Inputs, Renderer, Stream, Visibility, floats};
 use crate::state::{Capabilities, Extras, State, Texturing};
 use crate::types::*;
 
@@ -228,63 +228,94 @@ impl Context {
             }
             _ => {}
         }
-        let list = feeds.list();
-        let kind = (mode, feeds.batch_bits());
         let inputs = Inputs { state, matrices, textures, face: 0 };
-        let run = match indices {
-            Indices::Run { first, count } if Packer::takes_run(mode, first) => Some(first..first + count),
-            _ => None,
-        };
-        // Interleaved arrays cost DMA a pass each, so what is the library's own and static is better gathered.
-        let stays = |feed: &Feed| {
-            let is_lent = || buffers.get(feed.array.buffer).is_ok_and(Buffer::is_lent);
-            feed.lanes().is_some_and(|lanes| lanes.count == 1 || is_lent())
-        };
-        let is_referred = run.is_some() && list.iter().all(stays);
-        let element_buffer = matches!(indices, Indices::Listed { .. }).then_some(client.element_buffer);
-        let sources = list.iter().map(|feed| feed.array.buffer).chain(element_buffer);
-
-        if !is_referred
-            && sources.clone().all(|name| buffers.get(name).is_ok_and(|buffer| buffer.is_static()))
-        {
-            let key = Key::new(list, mode, indices);
-            let batches = match buffers.find_batches(key.words()) {
-                Some(batches) => batches,
-                None => {
-                    if let Some(strips) = counted::find(list, buffers, mode, indices) {
-                        return counted::draw(
-                            &[strips],
-                            &feeds,
-                            (&inputs, visibility),
-                            (packer, renderer, buffers),
-                        );
-                    }
-                    feeds.check(indices)?;
-                    let batches = gather(packer, list, kind, indices)?;
-                    buffers.keep_batches(key.words(), sources.collect(), batches)?
-                }
-            };
-            return renderer.draw_shared(&inputs, &feeds.form, visibility, &batches);
-        }
-
-        if let Some(strips) = counted::find(list, buffers, mode, indices) {
-            return counted::draw(&[strips], &feeds, (&inputs, visibility), (packer, renderer, buffers));
+        if !can_gather(mode, indices) || feeds.list().iter().any(|feed| feed.array.buffer != 0) {
+            let parts = (&mut **packer, renderer, buffers);
+            return draw_any(&feeds, (mode, indices, client.element_buffer), (&inputs, visibility), parts);
         }
         feeds.check(indices)?;
-        let drawn = renderer.draw_form(&inputs, &feeds.form, visibility, &mut |stream| {
-            match (run.clone(), indices) {
-                (Some(range), _) => packer.pack_run(list, kind, range, None, stream),
-                (None, Indices::Listed { restart: None, .. }) if Packer::takes_run(mode, 0) => {
-                    let lookup = |start, places: &mut [u32]| indices.copy(start, places);
-                    packer.pack_run(list, kind, 0..indices.count(), Some(&lookup), stream);
-                }
-                _ => packer.pack_listed(list, kind, indices.iter(), &mut stream.sink())?,
-            }
+        renderer.draw_form(&inputs, &feeds.form, visibility, &mut |stream| {
+            gather_into(stream, feeds.list(), (mode, feeds.batch_bits()), indices);
             Ok(())
-        });
-        let mut referred = list.iter().filter(|feed| run.is_some() && feed.lanes().is_some());
-        referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
+        })
     }
+}
+
+fn can_gather(mode: Mode, indices: Indices) -> bool {
+    mode.repeating_controls().is_some() && !indices.has_restarts()
+}
+
+#[inline(always)]
+fn gather_into(stream: &mut Stream, feeds: &[Feed], kind @ (mode, _): (Mode, u16), indices: Indices) {
+    let look_up = |start, places: &mut [u32]| indices.copy(mode, start, places);
+    let as_they_lie = indices.as_elements().filter(|_| mode.shuffle().is_none());
+    geometry::gather(
+        feeds,
+        kind,
+        as_they_lie.unwrap_or(Elements::LookedUp(&look_up)),
+        indices.count(),
+        stream,
+    );
+}
+
+/// Draws arrays that may be in buffers, as any kind of primitive.
+#[inline(never)]
+fn draw_any(
+    feeds: &Feeds,
+    (mode, indices, element_buffer): (Mode, Indices, GLuint),
+    (inputs, visibility): (&Inputs, Visibility),
+    (packer, renderer, buffers): (&mut Packer, &mut Renderer, &mut Buffers),
+) -> Result {
+    let list = feeds.list();
+    let kind = (mode, feeds.batch_bits());
+    let run = match indices {
+        Indices::Run { first, count } if Packer::takes_run(mode, first) => Some(first..first + count),
+        _ => None,
+    };
+    // Interleaved arrays cost DMA a pass each, so what is the library's own and static is better gathered.
+    let stays = |feed: &Feed| {
+        let is_lent = || buffers.get(feed.array.buffer).is_ok_and(Buffer::is_lent);
+        feed.lanes().is_some_and(|lanes| lanes.count == 1 || is_lent())
+    };
+    let is_referred = run.is_some() && list.iter().all(stays);
+    let element_buffer = matches!(indices, Indices::Listed { .. }).then_some(element_buffer);
+    let sources = list.iter().map(|feed| feed.array.buffer).chain(element_buffer);
+
+    if !is_referred && sources.clone().all(|name| buffers.get(name).is_ok_and(|buffer| buffer.is_static())) {
+        let key = Key::new(list, mode, indices);
+        let batches = match buffers.find_batches(key.words()) {
+            Some(batches) => batches,
+            None => {
+                if let Some(strips) = counted::find(list, buffers, mode, indices) {
+                    return counted::draw(
+                        &[strips],
+                        feeds,
+                        (inputs, visibility),
+                        (packer, renderer, buffers),
+                    );
+                }
+                feeds.check(indices)?;
+                let batches = gather(packer, list, kind, indices)?;
+                buffers.keep_batches(key.words(), sources.collect(), batches)?
+            }
+        };
+        return renderer.draw_shared(inputs, &feeds.form, visibility, &batches);
+    }
+
+    if let Some(strips) = counted::find(list, buffers, mode, indices) {
+        return counted::draw(&[strips], feeds, (inputs, visibility), (packer, renderer, buffers));
+    }
+    feeds.check(indices)?;
+    let drawn = renderer.draw_form(inputs, &feeds.form, visibility, &mut |stream| {
+        match run.clone().filter(|_| list.iter().any(|feed| feed.lanes().is_some())) {
+            Some(range) => packer.pack_run(list, kind, range, stream),
+            None if can_gather(mode, indices) => gather_into(stream, list, kind, indices),
+            None => packer.pack_listed(list, kind, indices.iter(), &mut stream.sink())?,
+        }
+        Ok(())
+    });
+    let mut referred = list.iter().filter(|feed| run.is_some() && feed.lanes().is_some());
+    referred.try_for_each(|feed| renderer.hold(buffers.get_mut(feed.array.buffer)?)).and(drawn)
 }
 
 /// All that a drawing's batches depend on, but for what is in its buffers.

@@ -60,13 +60,30 @@ impl Context {
         true
     }
 
-    /// The same for `glEnd`.
+    /// The same for `glEnd`, in a chain of triangles or of quads.
+    #[inline(always)]
+    pub(crate) fn try_end_lone(&mut self) -> bool {
+        let Some(run) = &mut self.run else { return false };
+        let modelview = (&self.matrices.modelview.top, &mut self.renderer.dirty);
+        let is_done = match self.primitive.mode {
+            Some(Mode::Triangles) => self.primitive.try_end_lone::<3>(run, modelview),
+            Some(Mode::Quads) => self.primitive.try_end_lone::<4>(run, modelview),
+            _ => false,
+        };
+        if is_done {
+            self.waiting = Waiting::Chain;
+        }
+        is_done
+    }
+
+    /// The same for most other primitives.
     #[inline(always)]
     pub(crate) fn try_end(&mut self) -> bool {
         let Some(run) = &mut self.run else { return false };
+        let waiting = if run.chain.is_some() { Waiting::Chain } else { Waiting::Vertices };
         let is_done = self.primitive.try_end(run, (&self.matrices.modelview.top, &mut self.renderer.dirty));
-        if is_done && run.chain.is_some() {
-            self.waiting = Waiting::Chain;
+        if is_done {
+            self.waiting = waiting;
         }
         is_done
     }
@@ -160,7 +177,10 @@ impl Context {
         if is_outline {
             return self.leave_quick_way();
         }
-        self.write_primitive(mode);
+        let modelview = (&self.matrices.modelview.top, &mut self.renderer.dirty);
+        if !self.run.as_mut().is_some_and(|run| self.primitive.try_write(run, modelview)) {
+            self.write_primitive(mode);
+        }
         self.primitive.keep_shared(mode);
     }
 

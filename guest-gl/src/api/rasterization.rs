@@ -19,7 +19,7 @@ fn sound_size(size: f32) -> Result<f32> {
 fn polygon_mode(face: GLenum, mode: GLenum) {
     command(move |gl| {
         let mode = one_of(mode, &[GL_POINT, GL_LINE, GL_FILL])?;
-        gl.change(Dirty::SETTINGS).polygon.modes[sides(face)?].fill(mode);
+        gl.change(Dirty::STAGES).polygon.modes[sides(face)?].fill(mode);
         Ok(())
     });
 }
@@ -47,9 +47,9 @@ entry_points! {
     glLineStipple(factor: GLint, pattern: GLushort)
         => set(Dirty::empty(), Ok((factor.clamp(1, 256), pattern)), |state| &mut state.line.stipple);
     glCullFace(mode: GLenum)
-        => set(Dirty::SETTINGS, sides(mode).map(|_| mode), |state| &mut state.polygon.cull_face);
+        => set(Dirty::STAGES, sides(mode).map(|_| mode), |state| &mut state.polygon.cull_face);
     glFrontFace(mode: GLenum)
-        => set(Dirty::SETTINGS, one_of(mode, &[GL_CW, GL_CCW]), |state| &mut state.polygon.front_face);
+        => set(Dirty::STAGES, one_of(mode, &[GL_CW, GL_CCW]), |state| &mut state.polygon.front_face);
     glPolygonMode(face: GLenum, mode: GLenum) => polygon_mode(face, mode);
     glPolygonOffset(factor: GLfloat, units: GLfloat)
         => set(Dirty::SETTINGS, Ok([factor, units]), |state| &mut state.polygon.offset);

@@ -92,8 +92,13 @@ hot_entry_points! {
     glTexCoord2fv(v: (&[GLfloat; 2])) => texcoord(v);
     glRectf(x1: GLfloat, y1: GLfloat, x2: GLfloat, y2: GLfloat) => rectangle(&[x1, y1], &[x2, y2]);
     glBegin(mode: GLenum) => begin(mode);
-    glEnd() => end();
     glVertex2f(x: GLfloat, y: GLfloat) => vertex(&[x, y]);
+}
+
+// Most of its code is for chains.
+hot_entry_points! {
+    in ".text.hot_objects":
+    glEnd() => end();
 }
 
 hot_entry_points! {

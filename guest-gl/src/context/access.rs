@@ -4,6 +4,7 @@ use core::cell::{Cell, UnsafeCell};
 use core::mem::MaybeUninit;
 
 use super::Context;
+use crate::geometry::Primitive;
 use crate::render::Window;
 
 /// What a call may do with the context now.
@@ -32,7 +33,7 @@ struct ContextCell {
 unsafe impl Sync for ContextCell {}
 
 static CONTEXT: ContextCell =
-    ContextCell { access: Cell::new(Access::Absent), context: UnsafeCell::new(MaybeUninit::uninit()) };
+    ContextCell { access: Cell::new(Access::Absent), context: UnsafeCell::new(MaybeUninit::zeroed()) };
 
 impl ContextCell {
     /// # Safety
@@ -87,11 +88,32 @@ pub fn run_directly(action: impl FnOnce(&mut Context)) -> bool {
     is_ready
 }
 
+/// The context's address, in a register. Left to itself the compiler makes it again after every branch.
+#[inline(always)]
+fn address() -> *mut Context {
+    let mut address = CONTEXT.context.get().expose_provenance();
+    // SAFETY: it is empty, and only hides where the value came from.
+    unsafe { core::arch::asm!("/* {0} */", inout(reg) address, options(pure, nomem, nostack)) };
+    core::ptr::with_exposed_provenance_mut(address)
+}
+
 /// Tries the short form of a call, which must call nothing itself. Says whether that was enough.
 #[inline(always)]
 pub fn try_shortly(action: impl FnOnce(&mut Context) -> bool) -> bool {
     // SAFETY: it is ready, and nothing that the action does could ask for it.
-    CONTEXT.access.get() == Access::Ready && action(unsafe { CONTEXT.context() })
+    CONTEXT.access.get() == Access::Ready && action(unsafe { &mut *address() })
+}
+
+/// The short form of `glVertex`. Room in the primitive is its only test: there is none before the context is opened,
+/// or while a list is recorded.
+#[inline(always)]
+pub fn try_to_add_vertex(position: [f32; 3]) -> bool {
+    let context = address();
+    // SAFETY: the memory starts as zeros, so with room the context exists. No call that has it calls the program.
+    unsafe {
+        Primitive::has_room_at(&raw const (*context).primitive)
+            && (*context).primitive.try_add(&(*context).state.current.vertex, position)
+    }
 }
 
 /// Several tests for a short form, with one branch. Left to itself the compiler makes one for each, at four cycles.

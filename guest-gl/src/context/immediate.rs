@@ -1,7 +1,7 @@
 //! The calls from `glBegin` to `glEnd`. Each has a short form for the common case, and falls back on [`step`].
 
 use super::Context;
-use super::access::{run_directly, try_shortly, with};
+use super::access::{run_directly, try_shortly, try_to_add_vertex, with};
 use crate::geometry::{Attribute, Step};
 use crate::types::GLenum;
 
@@ -33,8 +33,15 @@ pub fn end() {
             step(Step::End);
         }
     }
-    if !try_shortly(Context::try_end) {
-        slowly();
+    #[inline(never)]
+    #[unsafe(link_section = ".text.hot")]
+    fn in_order() {
+        if !try_shortly(Context::try_end) {
+            slowly();
+        }
+    }
+    if !try_shortly(Context::try_end_lone) {
+        in_order();
     }
 }
 
@@ -51,10 +58,7 @@ pub fn add_vertex(x: f32, y: f32, z: f32) {
             step(Step::Vertex([x, y, z, 1.0]));
         }
     }
-    if !try_shortly(
-        #[inline(always)]
-        |gl| gl.primitive.try_add(&gl.state.current.vertex, [x, y, z]),
-    ) {
+    if !try_to_add_vertex([x, y, z]) {
         slowly(x, y, z);
     }
 }

@@ -1,6 +1,6 @@
 //! The one context, and the ways in which a call reaches it.
 //!
-//! The functions on the common path of a drawing are in the section `.text.hot`. Those for matrices and display lists
+//! The functions on the common path of a drawing are in the section `.text.hot`. Those for matrices, chains and lists
 //! are in `.text.hot_objects`, and those that change the texture in `.text.hot_textures`. The linker script puts one on
 //! each side of it. So either path fits in the instruction cache, and none of its functions pushes another out. Text,
 //! vertex arrays, long primitives and doubles have small sections of their own, for the same reason.
@@ -11,7 +11,7 @@ mod immediate;
 
 use alloc::boxed::Box;
 
-pub use self::access::{all_zero, try_shortly, with};
+pub use self::access::{all_zero, run_directly, try_shortly, with};
 pub use self::commands::*;
 pub use self::immediate::*;
 use crate::api::{Client, Framebuffers, Lists, Maps, Selection, Stacks};

@@ -1,5 +1,7 @@
 //! An array as VIF unpacks it. Floats, shorts and bytes travel as they are, and VU1 converts them.
 
+use core::ops::Range;
+
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{MaskSource, Unpack, UnpackFormat};
 
@@ -32,6 +34,14 @@ pub struct Feed<'a> {
     place: u16,
     /// Whether VIF and VU1 can take its values. If not, the EE makes floats of them.
     is_native: bool,
+    /// Of one value as it travels, in bytes.
+    width: u8,
+    is_unsigned: bool,
+    /// What one element takes when it is gathered.
+    words: u8,
+    gathered_format: UnpackFormat,
+    /// Whether the elements can be copied a word at a time.
+    is_aligned: bool,
     /// What fills the fields that the array lacks. VIF's row is 0, 0, 1, 1, and its column 0.
     pub mask: u32,
     /// Whether a batch must leave room for its vertices' twins.
@@ -53,6 +63,15 @@ fn times([mut first, mut second, mut third]: [u32; 3], factor: usize) -> [u32; 3
     [first, second, third]
 }
 
+/// For vectors of `bytes`, whose values take `width` each.
+fn format(width: usize, bytes: usize) -> UnpackFormat {
+    use UnpackFormat::*;
+    const FORMATS: [[UnpackFormat; 4]; 3] =
+        [[S8, V2_8, V3_8, V4_8], [S16, V2_16, V3_16, V4_16], [S32, V2_32, V3_32, V4_32]];
+    let log_width = width / 2;
+    FORMATS[log_width][(bytes >> log_width) - 1]
+}
+
 impl<'a> Feed<'a> {
     /// With `as_floats`, the EE converts integers even if VU1 could.
     pub fn new(role: Role, array: &'a Array, as_floats: bool) -> Self {
@@ -72,11 +91,18 @@ impl<'a> Feed<'a> {
         let sources = [Input, Column, fill[0], fill[1]];
         let mask = (array.size..4).map(|field| (sources[field] as u32) << (2 * field)).sum();
         let is_native = array.kind == Float || (!as_floats && integers.contains(&array.kind));
+        let width = if is_native { array.kind.bytes() } else { WORD };
+        let words = (array.size * width).div_ceil(WORD);
         Self {
             array,
             role,
             place: place + if is_extra { EXTRA } else { 0 },
             is_native,
+            width: width as u8,
+            is_unsigned: array.kind == UnsignedByte,
+            words: words as u8,
+            gathered_format: format(width, words * WORD),
+            is_aligned: is_native && (array.data.start.addr() | array.step).is_multiple_of(WORD),
             mask,
             needs_twin: is_extra,
         }
@@ -128,32 +154,42 @@ impl<'a> Feed<'a> {
         ]
     }
 
-    /// Of one value, in bytes.
     fn width(&self) -> usize {
-        if self.is_native { self.array.kind.bytes() } else { WORD }
+        self.width.into()
     }
 
     /// The code that unpacks `count` vectors of `bytes` each, from the vertex at `first` on. The first `lead` come
     /// before its own.
     pub fn unpack(&self, first: u16, lead: usize, count: usize, bytes: usize) -> Unpack {
-        use UnpackFormat::*;
-        const FORMATS: [[UnpackFormat; 4]; 3] =
-            [[S8, V2_8, V3_8, V4_8], [S16, V2_16, V3_16, V4_16], [S32, V2_32, V3_32, V4_32]];
-        let log_width = self.width() / 2;
-        let unpack =
-            Unpack::new().with_format(FORMATS[log_width][(bytes >> log_width) - 1]).with_masked(true);
-        let unpack = unpack.with_unsigned(self.array.kind == UnsignedByte).with_from_tops(true);
-        unpack.with_address(first + self.place - lead as u16).with_num(count as u8)
+        self.unpack_as(format(self.width(), bytes), first + self.place - lead as u16, count)
+    }
+
+    /// The same for elements that have been gathered.
+    #[inline(always)]
+    pub fn unpack_gathered(&self, first: u16, count: usize) -> Unpack {
+        self.unpack_as(self.gathered_format, first + self.place, count)
+    }
+
+    #[inline(always)]
+    fn unpack_as(&self, format: UnpackFormat, address: u16, count: usize) -> Unpack {
+        let unpack = Unpack::new().with_format(format).with_masked(true).with_from_tops(true);
+        unpack.with_unsigned(self.is_unsigned).with_address(address).with_num(count as u8)
     }
 
     /// How DMA can take the array where it is, if it can.
+    #[inline]
     pub fn lanes(&self) -> Option<Lanes> {
+        if self.array.buffer == 0 { None } else { self.lanes_in_buffer() }
+    }
+
+    #[inline(never)]
+    fn lanes_in_buffer(&self) -> Option<Lanes> {
         /// Longer periods waste too much of each batch.
         const LONGEST: usize = 8;
-        let Array { step, size, buffer, pointer, data, .. } = *self.array;
+        let Array { step, size, pointer, data, .. } = *self.array;
         let width = self.width();
         let period = (size_of::<Qword>() >> step.trailing_zeros().min(4)).max(1);
-        if !self.is_native || buffer == 0 || period > LONGEST {
+        if !self.is_native || period > LONGEST {
             return None;
         }
         (1..=MOST_LANES).find_map(|count| {
@@ -181,59 +217,95 @@ impl<'a> Feed<'a> {
         self.array.size * self.width()
     }
 
-    /// The words that one element takes when it is gathered.
     pub fn words(&self) -> usize {
-        self.bytes().div_ceil(WORD)
+        self.words.into()
     }
 
     /// Starts `words` with the elements at `indices`, which the array reaches.
-    #[inline(never)]
-    #[unsafe(link_section = ".text.hot_arrays")]
-    pub fn gather(&self, indices: &[u32], words: &mut [u32]) {
-        let array = self.array;
-        let count = self.words();
-        if self.is_word_aligned() {
-            return match count {
-                1 => self.gather_aligned::<1>(indices, words),
-                2 => self.gather_aligned::<2>(indices, words),
-                3 => self.gather_aligned::<3>(indices, words),
-                _ => self.gather_aligned::<4>(indices, words),
-            };
+    #[inline]
+    pub fn gather<I: Copy + Into<u32>>(&self, indices: &[I], words: &mut [u32]) {
+        match self.aligned_words() {
+            Some(3) => gather_aligned::<3, I>(self.array, indices, words),
+            Some(2) => gather_aligned::<2, I>(self.array, indices, words),
+            Some(1) => gather_aligned::<1, I>(self.array, indices, words),
+            Some(_) => gather_aligned::<4, I>(self.array, indices, words),
+            None => self.gather_any(&mut indices.iter().map(|&index| index.into() as usize), words),
         }
-        for (element, &index) in words.chunks_exact_mut(count).zip(indices) {
+    }
+
+    /// The same for consecutive elements.
+    #[inline]
+    pub fn gather_range(&self, mut indices: Range<usize>, words: &mut [u32]) {
+        match self.aligned_words() {
+            Some(3) => copy_aligned::<3>(self.array, indices, words),
+            Some(2) => copy_aligned::<2>(self.array, indices, words),
+            Some(1) => copy_aligned::<1>(self.array, indices, words),
+            Some(_) => copy_aligned::<4>(self.array, indices, words),
+            None => self.gather_any(&mut indices, words),
+        }
+    }
+
+    #[inline(never)]
+    fn gather_any(&self, indices: &mut dyn Iterator<Item = usize>, words: &mut [u32]) {
+        for (element, index) in words.chunks_exact_mut(self.words()).zip(indices) {
             if self.is_native {
-                let from = array.address(index as usize);
-                let bytes = self.bytes();
+                let from = self.array.address(index);
                 // SAFETY: the array reaches the element, and `words` has room for it.
-                unsafe { from.copy_to_nonoverlapping(element.as_mut_ptr().cast(), bytes) };
+                unsafe { from.copy_to_nonoverlapping(element.as_mut_ptr().cast(), self.bytes()) };
             } else {
-                let floats = array.element(index as usize, self.role.takes_fractions());
+                let floats = self.array.element(index, self.role.takes_fractions());
                 element.iter_mut().zip(floats).for_each(|(word, value)| *word = value.to_bits());
             }
         }
     }
 
-    fn is_word_aligned(&self) -> bool {
-        self.is_native && (self.array.data.start.addr() | self.array.step).is_multiple_of(WORD)
+    #[inline(always)]
+    fn aligned_words(&self) -> Option<usize> {
+        self.is_aligned.then(|| self.words())
     }
+}
 
-    #[inline(never)]
-    #[unsafe(link_section = ".text.hot_arrays")]
-    fn gather_aligned<const WORDS: usize>(&self, indices: &[u32], words: &mut [u32]) {
-        let array = *self.array;
-        let place = |index: u32| array.address(index as usize).cast::<u32>();
-        let read = |from: *const u32| -> [u32; WORDS] {
-            // SAFETY: the array reaches the element. The rest of its last word is masked, and reading it is harmless.
-            core::array::from_fn(|word| unsafe { from.wrapping_add(word).read_volatile() })
-        };
+/// The element at `from`, which is aligned and in its array.
+#[inline(always)]
+fn read<const WORDS: usize>(from: *const u8) -> [u32; WORDS] {
+    // SAFETY: the array reaches the element. The rest of its last word is masked, and reading it is harmless.
+    core::array::from_fn(|word| unsafe { from.cast::<u32>().wrapping_add(word).read_volatile() })
+}
+
+#[inline(never)]
+#[unsafe(link_section = ".text.hot_arrays")]
+fn gather_aligned<const WORDS: usize, I: Copy + Into<u32>>(array: &Array, indices: &[I], words: &mut [u32]) {
+    let Array { data, step, .. } = *array;
+    let at = |offset: u32| read(data.start.wrapping_add(offset as usize));
+    let mut place = words[..indices.len() * WORDS].as_mut_ptr().cast::<[u32; WORDS]>();
+    let mut rest = indices;
+    // SAFETY: `words` has room for an element for each index. Slices of chunks would cost two divisions a call.
+    unsafe {
         // Three at a time, so that each one's multiplication and loads fill the others' waits.
-        let (threes, rest) = words.as_chunks_mut::<WORDS>().0[..indices.len()].as_chunks_mut::<3>();
-        let (index_threes, last_indices) = indices.as_chunks::<3>();
-        for (three, &indices) in threes.iter_mut().zip(index_threes) {
-            let [first, second, third] = times(indices, array.step);
-            let at = |offset: u32| read(array.data.start.wrapping_add(offset as usize).cast());
-            *three = [at(first), at(second), at(third)];
+        while let [first, second, third, after @ ..] = rest {
+            let [first, second, third] = times([*first, *second, *third].map(I::into), step);
+            place.cast::<[_; 3]>().write([at(first), at(second), at(third)]);
+            place = place.add(3);
+            rest = after;
         }
-        rest.iter_mut().zip(last_indices).for_each(|(element, &index)| *element = read(place(index)));
+        for &index in rest {
+            place.write(at(index.into() * step as u32));
+            place = place.add(1);
+        }
+    }
+}
+
+#[inline(never)]
+#[unsafe(link_section = ".text.hot_arrays")]
+fn copy_aligned<const WORDS: usize>(array: &Array, indices: Range<usize>, words: &mut [u32]) {
+    let step = array.step;
+    let mut from = array.address(indices.start);
+    let (pairs, rest) = words.as_chunks_mut::<WORDS>().0[..indices.len()].as_chunks_mut::<2>();
+    for pair in pairs {
+        *pair = [read(from), read(from.wrapping_add(step))];
+        from = from.wrapping_add(2 * step);
+    }
+    if let [last] = rest {
+        *last = read(from);
     }
 }

@@ -1,89 +1,45 @@
 //! The quick way from `glBegin` to the DMA buffer.
 //!
-//! `glVertex` only appends to the open [`Primitive`]. `glEnd` copies its vertices to the open [`Run`], in the order
+//! `glVertex` only appends to the open [`Primitive`]. `glEnd` copies its vertices to the open [`Run`], in the [`Order`]
 //! that [`Strips`](super::Strips) once gave for a primitive of that kind and length. A run is drawn when the state is
 //! about to change, so any number of small primitives cost one drawing.
 //!
 //! A run may also be a [`Chain`], which goes on through changes of the modelview matrix.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-use core::num::NonZeroU16;
-
 use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
-use super::packer::arrange;
+use super::lone::Lone;
+use super::orders::{MOST_VERTICES, Order, Orders};
 use super::{BATCH, Class, Corner, Current, Form, Mode, Vertex, header};
+use crate::context::all_zero;
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::render::layout::{EXTRA, HALF_BATCH, TEXCOORD, VERTEX_SIZE};
-use crate::render::{Chain, Dirty, Region, codes, floats, unpack_to_batch};
+use crate::render::{Chain, Dirty, Region, codes, floats, store, unpack_to_batch};
 
-/// A longer primitive goes out in parts. Lines, triangles and quads all end here, and a fan still fits a batch.
-const MOST_VERTICES: usize = 24;
-/// The same for the half batches that a second texture needs.
+/// Takes the place of [`MOST_VERTICES`] in the half batches that a second texture needs.
 const MOST_WITH_TWINS: usize = 12;
 /// The VIFcodes and the header before a batch's vertices.
-const LEAD: usize = 2;
-/// What comes before that in a chain: a matrix, and a quadword of VIFcodes on each side of it.
-const LINK: usize = 6;
+pub(super) const LEAD: usize = 2;
+/// What comes before that in a chain: a quadword of VIFcodes, and a matrix.
+pub(super) const LINK: usize = 5;
 const QWORDS_A_VERTEX: usize = VERTEX_SIZE as usize;
 /// For the longest primitive, a matrix, and the ends of a batch on either side of those.
 const LEAST_ROOM: usize = BATCH * QWORDS_A_VERTEX + LINK + 2 * (LEAD + 1);
 
-/// A vertex of a strip.
-#[derive(Clone, Copy)]
-struct Turn {
-    /// Where the primitive's vertex is among the others, in bytes.
-    offset: usize,
-    control: f32,
+/// What comes before a batch's vertices.
+#[inline(always)]
+pub(super) const fn lead(first_code: VifCode, vertices: usize) -> [Qword; LEAD] {
+    let unpack = unpack_to_batch(0, 1 + vertices * QWORDS_A_VERTEX);
+    [codes([first_code, VifCode::stcycl(1, 1), unpack]), header(vertices, 0)]
 }
 
-/// Where an order starts, counted from one, and its length.
-type Place = (NonZeroU16, u16);
-
-/// How primitives of each kind and length become strips, worked out as they are met.
-struct Orders {
-    /// By length and by kind.
-    places: Box<[[Option<Place>; Mode::COUNT.next_power_of_two()]; MOST_VERTICES + 1]>,
-    turns: Vec<Turn>,
-}
-
-impl Orders {
-    #[inline(always)]
-    fn known(&self, mode: Mode, count: usize) -> Option<&[Turn]> {
-        let (start, length) = self.places.get(count)?[mode as usize]?;
-        let start = usize::from(start.get()) - 1;
-        // SAFETY: `work_out` put it there, and nothing is ever removed.
-        Some(unsafe { self.turns.get_unchecked(start..start + usize::from(length)) })
-    }
-
-    #[inline]
-    fn get(&mut self, mode: Mode, count: usize) -> Result<&[Turn]> {
-        if self.known(mode, count).is_none() {
-            self.work_out(mode, count)?;
-        }
-        Ok(self.known(mode, count).unwrap_or_default())
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn work_out(&mut self, mode: Mode, count: usize) -> Result {
-        let start = self.turns.len();
-        self.turns.try_reserve(BATCH)?;
-        arrange(mode, BATCH, (0..count).map(Some), &mut |elements| {
-            self.turns.extend(elements.iter().map(|element| Turn {
-                offset: element.index as usize * size_of::<Vertex>(),
-                control: element.control,
-            }));
-            Ok(())
-        })?;
-        let place = (NonZeroU16::MIN.saturating_add(start as u16), (self.turns.len() - start) as u16);
-        self.places[count][mode as usize] = Some(place);
-        Ok(())
-    }
+/// For comparing with no branch.
+#[inline(always)]
+fn number(mode: Option<Mode>) -> u32 {
+    mode.map_or(Mode::COUNT as u32, |mode| mode as u32)
 }
 
 /// The vertices since `glBegin`.
@@ -108,7 +64,7 @@ impl Primitive {
             has_twins: false,
             vertices: Zeroable::zeroed(),
             second_texcoords: Zeroable::zeroed(),
-            orders: Orders { places: Box::new([[None; _]; _]), turns: Vec::new() },
+            orders: Orders::new(),
         }
     }
 
@@ -127,6 +83,16 @@ impl Primitive {
         self.room = 0;
     }
 
+    /// Whether [`Self::try_add`] would take a vertex.
+    ///
+    /// # Safety
+    /// `place` must hold a primitive, or zeros.
+    #[inline(always)]
+    pub unsafe fn has_room_at(place: *const Self) -> bool {
+        // SAFETY: the caller vouches for it, and zero is a count.
+        unsafe { (*place).count < (*place).room }
+    }
+
     /// All that `glVertex` usually does. The w of `attributes` is 1. Says whether it was enough.
     #[inline(always)]
     pub fn try_add(&mut self, attributes: &Vertex, position: [f32; 3]) -> bool {
@@ -136,9 +102,9 @@ impl Primitive {
         }
         // SAFETY: `room` is never more than the array's length.
         let vertex = unsafe { self.vertices.get_unchecked_mut(count) };
-        vertex.position = position;
-        vertex.copy_attributes(attributes);
         self.count = count + 1;
+        vertex.copy_attributes(attributes);
+        vertex.position = position;
         true
     }
 
@@ -174,47 +140,75 @@ impl Primitive {
             let to = from_start + index;
             let (start, end) = self.vertices.split_at_mut(from);
             start[to].copy_from(&end[0]);
-            self.second_texcoords[to] = self.second_texcoords[from];
+            if self.has_twins {
+                self.second_texcoords[to] = self.second_texcoords[from];
+            }
         }
         self.count = from_start + from_end;
     }
 
-    /// Ends it by adding its strips to the run's open batch, or to a chain's next, if that is all there is to do.
-    /// Says whether it was.
+    /// [`Self::try_end`] for a primitive that has the mode of [`Lone<N>`].
+    #[inline(always)]
+    pub fn try_end_lone<const N: usize>(&mut self, run: &mut Run, (matrix, dirty): Modelview) -> bool {
+        let suits = all_zero([
+            number(run.last_mode) ^ Lone::<N>::MODE as u32,
+            (self.count ^ N) as u32,
+            (run.in_batch ^ N) as u32,
+            (!*dirty & Dirty::POSITIONS).bits(),
+            (!run.has_room()).into(),
+        ]);
+        let Some(chain) = run.chain.filter(|_| suits) else { return false };
+        self.end();
+        dirty.remove(Dirty::POSITIONS);
+        run.vertices += N;
+        let place = run.region.take(LINK + LEAD + N * QWORDS_A_VERTEX);
+        // SAFETY: the open batch has `N` vertices after its lead, and the run has room.
+        unsafe { Lone::<N>::write(chain, matrix, &mut self.vertices, place) };
+        true
+    }
+
+    /// Ends it, if [`Self::try_write`] is enough, and says whether it was.
     #[inline(always)]
     pub fn try_end(&mut self, run: &mut Run, modelview: Modelview) -> bool {
-        let Some(mode) = self.mode.filter(|_| self.mode == run.last_mode) else { return false };
-        let Some(order) = self.orders.known(mode, self.count) else { return false };
-        if !run.try_to_fit(order.len(), modelview) {
-            return false;
+        let is_done = self.try_write(run, modelview);
+        if is_done {
+            self.end();
         }
-        // SAFETY: the order is for so many vertices, and the open batch has room.
-        unsafe { run.copy(&mut self.vertices, order) };
-        self.end();
-        true
+        is_done
+    }
+
+    /// Adds its strips to a run whose last primitive was of its kind, if that is all there is to do. Says whether
+    /// it was.
+    #[inline(always)]
+    pub fn try_write(&mut self, run: &mut Run, modelview: Modelview) -> bool {
+        // SAFETY: the count is never more than the array's length.
+        unsafe { core::hint::assert_unchecked(self.count <= MOST_VERTICES) };
+        let Some(order) = self.orders.known(self.mode, self.count) else { return false };
+        // SAFETY: the order is for so many vertices.
+        number(self.mode) == number(run.last_mode)
+            && unsafe { run.try_to_add(&mut self.vertices, order, modelview) }
     }
 
     /// Appends its strips to a chain, and says whether it could.
     #[inline(always)]
     pub fn try_chain(&mut self, mode: Mode, run: &mut Run, modelview: Modelview) -> bool {
-        let Ok(order) = self.orders.get(mode, self.count) else { return false };
-        if run.form.class != mode.class() || !run.try_to_fit(order.len(), modelview) {
+        let Ok(Some(order)) = self.orders.get(mode, self.count) else { return false };
+        if run.form.class != mode.class() {
             return false;
         }
-        // SAFETY: the order is for so many vertices, and the open batch has room.
-        unsafe { run.copy(&mut self.vertices, order) };
-        run.last_mode = Some(mode);
-        true
+        // SAFETY: the order is for so many vertices.
+        let is_done = unsafe { run.try_to_add(&mut self.vertices, order, modelview) };
+        if is_done {
+            run.last_mode = Some(mode);
+        }
+        is_done
     }
 
     /// Appends its strips to a run that [has room](Run::has_room), and is no chain.
     #[inline(always)]
     pub fn write(&mut self, mode: Mode, run: &mut Run) -> Result {
-        let order = self.orders.get(mode, self.count)?;
+        let Some(order) = self.orders.get(mode, self.count)? else { return Ok(()) };
         assert!(run.has_room());
-        if order.is_empty() {
-            return Ok(());
-        }
         if run.in_batch == 0 || run.in_batch + order.len() > BATCH {
             run.start_batch();
         }
@@ -242,8 +236,12 @@ pub struct Run {
     last_mode: Option<Mode>,
     /// With none, all of its batches take the matrix that is current when it is drawn.
     pub chain: Option<Chain>,
-    /// With less room than this in its region, it starts no more batches.
-    least_room: usize,
+    /// The change that opens a new batch: that of the modelview matrix in a chain, and else none.
+    link_on: Dirty,
+    /// What each batch starts with. In a chain, that has VU1 read the matrix before it.
+    first_code: VifCode,
+    /// Once its region is filled past this, it starts no more batches.
+    last_start: *const Qword,
     /// The vertices of the other batches.
     pub vertices: usize,
     pub form: Form,
@@ -255,14 +253,30 @@ impl Run {
     pub fn new(region: Region, class: Class, has_twins: bool, notes_grey: bool) -> Self {
         let form =
             Form { has_second_texcoords: has_twins, has_grey_colors: notes_grey, ..Form::plain(class, 0) };
-        Self { region, in_batch: 0, last_mode: None, chain: None, least_room: LEAST_ROOM, vertices: 0, form }
+        Self {
+            region,
+            in_batch: 0,
+            last_mode: None,
+            chain: None,
+            link_on: Dirty::empty(),
+            first_code: VifCode::of(Command::Nop, 0),
+            last_start: region.place_with_room(LEAST_ROOM),
+            vertices: 0,
+            form,
+        }
     }
 
     /// A chain that is full at about `most_qwords`, if its region is not by then.
     #[inline]
     pub fn chained(region: Region, class: Class, chain: Chain, most_qwords: usize) -> Self {
         let least_room = region.room().saturating_sub(most_qwords).max(LEAST_ROOM);
-        Self { chain: Some(chain), least_room, ..Self::new(region, class, false, false) }
+        Self {
+            chain: Some(chain),
+            link_on: Dirty::POSITIONS,
+            first_code: chain.code_after_matrix(),
+            last_start: region.place_with_room(least_room),
+            ..Self::new(region, class, false, false)
+        }
     }
 
     #[inline(always)]
@@ -273,56 +287,63 @@ impl Run {
     /// Whether it can start another batch.
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.region.room() >= self.least_room
+        self.region.next() <= self.last_start
     }
 
-    /// Says whether the open batch has room for so many more vertices. In a chain, a new matrix opens a new batch.
+    /// Adds a primitive to the open batch or to a new one, and says whether it could. In a chain, only a new matrix
+    /// opens a new batch.
+    ///
+    /// # Safety
+    /// `order` must be for no more vertices than there are.
     #[inline(always)]
-    fn try_to_fit(&mut self, vertices: usize, (modelview, dirty): Modelview) -> bool {
-        let Some(chain) = self.chain.filter(|_| dirty.contains(Dirty::POSITIONS)) else {
-            return self.in_batch + vertices <= BATCH;
-        };
-        if vertices == 0 || !self.has_room() {
-            return false;
+    unsafe fn try_to_add(&mut self, vertices: &mut [Vertex], order: Order, modelview: Modelview) -> bool {
+        let (matrix, dirty) = modelview;
+        let is_link = dirty.intersects(self.link_on);
+        if is_link || self.in_batch + order.len() > BATCH {
+            if !self.has_room() || (self.chain.is_some() && !is_link) {
+                return false;
+            }
+            let mut ending = VifCode::of(Command::Nop, 0);
+            if self.in_batch > 0 {
+                self.write_lead();
+                ending = VifCode::of(Command::Mscnt, 0);
+            }
+            // SAFETY: it has room.
+            unsafe {
+                if is_link {
+                    dirty.remove(Dirty::POSITIONS);
+                    let link = self.region.take(LINK);
+                    store(link, Chain::codes_before_matrix(ending));
+                    Qword::copy_four(matrix.qwords(), link.add(1));
+                } else {
+                    store(self.region.take(1), codes([ending]));
+                }
+            }
+            self.region.take(LEAD);
         }
-        dirty.remove(Dirty::POSITIONS);
-        let mut ending = VifCode::of(Command::Nop, 0);
-        if self.in_batch > 0 {
-            self.write_lead();
-            ending = VifCode::of(Command::Mscnt, 0);
-        }
-        let [before, after] = chain.codes_round_matrix(ending);
-        // SAFETY: it has room.
-        unsafe { self.region.push_between(before, modelview.qwords(), after) };
-        self.region.take(LEAD);
+        // SAFETY: the caller vouches for the order, and it fits.
+        unsafe { self.copy(vertices, order) };
         true
     }
 
     /// # Safety
     /// `order` must be for no more vertices than there are, and the open batch must have room for it.
     #[inline(always)]
-    unsafe fn copy(&mut self, vertices: &mut [Vertex], order: &[Turn]) {
-        let mut place = self.region.take(order.len() * QWORDS_A_VERTEX);
+    unsafe fn copy(&mut self, vertices: &mut [Vertex], order: Order) {
+        let place = self.region.take(order.len() * QWORDS_A_VERTEX);
         self.in_batch += order.len();
-        for turn in order {
-            // SAFETY: the caller vouches for the offset, and a batch is only started where all of it fits.
-            unsafe {
-                let vertex = &mut *vertices.as_mut_ptr().byte_add(turn.offset);
-                vertex.set_control(turn.control);
-                Qword::copy_four(vertex.qwords(), place);
-                place = place.add(QWORDS_A_VERTEX);
-            }
-        }
+        // SAFETY: the caller vouches for the order, and a batch is only started where all of it fits.
+        unsafe { order.copy(vertices, place) };
     }
 
     /// Fills in what comes before the open batch's vertices.
     #[inline(always)]
     fn write_lead(&mut self) {
-        let qwords = self.in_batch * QWORDS_A_VERTEX;
-        let unpack = codes([VifCode::stcycl(1, 1), unpack_to_batch(0, 1 + qwords)]);
+        let vertices = core::mem::take(&mut self.in_batch);
+        let [unpack, header] = lead(self.first_code, vertices);
+        self.vertices += vertices;
         // SAFETY: a batch starts by taking its lead, and has taken only its vertices since.
-        unsafe { self.region.write_back(qwords + LEAD, unpack, header(self.in_batch, 0)) };
-        self.vertices += core::mem::take(&mut self.in_batch);
+        unsafe { self.region.write_back(vertices * QWORDS_A_VERTEX + LEAD, unpack, header) };
     }
 
     #[inline(never)]
@@ -342,7 +363,7 @@ impl Run {
 
     /// What only some runs need, after each primitive.
     #[inline(never)]
-    fn note(&mut self, vertices: &[Vertex], order: &[Turn], second_texcoords: &[[f32; 2]]) {
+    fn note(&mut self, vertices: &[Vertex], order: Order, second_texcoords: &[[f32; 2]]) {
         self.form.has_grey_colors = self.form.has_grey_colors && vertices.iter().all(Vertex::is_grey);
         if self.form.has_second_texcoords {
             self.end_with_twins(order, second_texcoords);
@@ -352,13 +373,13 @@ impl Run {
     /// Ends a batch that holds just the primitive of `order`.
     #[cold]
     #[inline(never)]
-    fn end_with_twins(&mut self, order: &[Turn], texcoords: &[[f32; 2]]) {
+    fn end_with_twins(&mut self, order: Order, texcoords: &[[f32; 2]]) {
         const { assert!(2 * (MOST_WITH_TWINS - 2) <= HALF_BATCH as usize) };
         self.write_lead();
         let unpack = unpack_to_batch(1 + EXTRA + TEXCOORD, order.len());
         self.region.push(codes([VifCode::stcycl(VERTEX_SIZE as u8, 1), unpack]));
-        for turn in order {
-            let [s, t] = texcoords[turn.offset / size_of::<Vertex>()];
+        for index in order.indices() {
+            let [s, t] = texcoords[index];
             self.region.push(floats([s, t, 1.0, 0.0]));
         }
         self.region.push(codes([VifCode::of(Command::Mscnt, 0)]));

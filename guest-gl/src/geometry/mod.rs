@@ -5,8 +5,11 @@ mod counted;
 mod cube;
 mod feed;
 mod form;
+mod gather;
 mod immediate;
+mod lone;
 mod mesh;
+mod orders;
 mod packer;
 mod recorder;
 mod strips;
@@ -19,6 +22,7 @@ pub use counted::CountedStrips;
 pub use cube::CubeMapper;
 pub use feed::Feed;
 pub use form::{Form, Shape};
+pub use gather::{Elements, gather};
 pub use immediate::{Primitive, Run};
 pub use mesh::{Mesh, pack as pack_batches};
 pub use packer::{MOST_FEEDS, Packer, Sink};
@@ -140,9 +144,10 @@ impl Corner for Vertex {
 
 /// The quadword before a batch's vertices.
 #[inline]
-pub fn header(vertices: usize, form: u16) -> Qword {
-    let size = |count: usize| count as u32 * u32::from(VERTEX_SIZE);
-    Qword([vertices as u32, form.into(), size(vertices), size(vertices.next_multiple_of(2))])
+pub const fn header(vertices: usize, form: u16) -> Qword {
+    let count = vertices as u32;
+    let size = VERTEX_SIZE as u32;
+    Qword([count, form as u32, count * size, count.next_multiple_of(2) * size])
 }
 
 /// The attributes that the next vertex will take.

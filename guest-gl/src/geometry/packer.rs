@@ -19,15 +19,12 @@ use crate::render::{Stream, unpack_to_batch};
 pub const MOST_FEEDS: usize = 8;
 /// A batch's vertices, their control bits, and the tags and codes between.
 const ROOM: usize = 256;
-const WORDS_A_QWORD: usize = 4;
+pub(super) const WORDS_A_QWORD: usize = 4;
 /// Where a batch's vertices start.
-const FIRST: u16 = 1;
+pub(super) const FIRST: u16 = 1;
 
 /// Takes each batch. One that refers to nothing is a tag, and then what VIF is to get.
 pub type Sink<'a> = &'a mut dyn FnMut(&[Qword]) -> Result;
-
-/// Fills its second argument with indices, from the place in a list that its first gives.
-pub type Lookup<'a> = &'a dyn Fn(usize, &mut [u32]);
 
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Element {
@@ -82,22 +79,17 @@ impl Packer {
     }
 
     /// Packs the elements in `range`, which [`Self::takes_run`]. Each batch starts on a quadword of every array,
-    /// so it may begin with a few vertices that draw nothing. With a `lookup`, `range` is of places in a list of indices.
+    /// so it may begin with a few vertices that draw nothing. Some of the arrays have [lanes](Feed::lanes).
     #[inline(never)]
-    #[unsafe(link_section = ".text.hot_arrays")]
     pub fn pack_run(
         &mut self,
         feeds: &[Feed],
         (mode, missing): (Mode, u16),
         range: Range<usize>,
-        lookup: Option<Lookup>,
         stream: &mut Stream,
     ) {
         let pattern = mode.pattern().unwrap_or(&[0.0]);
-        let lanes = feeds.iter().filter_map(Feed::lanes).filter(|_| lookup.is_none());
-        let longest_period = lanes.map(|lanes| lanes.period).max();
-        let is_referred = longest_period.is_some();
-        let period = longest_period.unwrap_or(1);
+        let period = feeds.iter().filter_map(Feed::lanes).map(|lanes| lanes.period).max().unwrap_or(1);
         // Batches that hold whole primitives need share no vertices.
         let is_whole = |size: usize| {
             range.start.is_multiple_of(size * period) && Self::capacity(feeds).is_multiple_of(size * period)
@@ -115,7 +107,7 @@ impl Packer {
             let count = (advance + overlap).min(last - start);
             let old = drawn - start;
             if count != laid_out {
-                self.lay_out(feeds, count, longest_period.unwrap_or(0), missing);
+                self.lay_out(feeds, count, period, missing);
                 laid_out = count;
                 patterned = None;
             }
@@ -126,20 +118,8 @@ impl Packer {
                     .zip(pattern.iter().cycle().skip(phase))
                     .for_each(|(place, &control)| *place = control);
             }
-            match lookup {
-                None if is_referred => {
-                    self.fill(feeds, start as u32..(start + count) as u32);
-                    stream.send_chain(self.batch());
-                }
-                None => {
-                    self.count_from(start as u32);
-                    self.gather_into(feeds, count, stream);
-                }
-                Some(lookup) => {
-                    lookup(start, &mut self.indices[..count]);
-                    self.gather_into(feeds, count, stream);
-                }
-            }
+            self.fill(feeds, start as u32..(start + count) as u32);
+            stream.send_chain(self.batch());
             phase += count - old;
             phase = if pattern.len() == 3 { phase % 3 } else { phase & (pattern.len() - 1) };
             drawn = start + count;
@@ -261,7 +241,7 @@ impl Packer {
                     self.code(VifCode::stcycl(stride, 1));
                 }
             } else {
-                self.code(feed.unpack(place, 0, count, feed.words() * size_of::<u32>()).code());
+                self.code(feed.unpack_gathered(place, count).code());
                 self.holes[index] = Hole::Elements(self.words);
                 self.words += count * feed.words();
             }
@@ -279,63 +259,16 @@ impl Packer {
     #[inline]
     pub(super) fn fill(&mut self, feeds: &[Feed], indices: Range<u32>) {
         let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.qwords);
-        let mut gathers = false;
         for (feed, hole) in feeds.iter().zip(&self.holes) {
             match *hole {
                 Hole::Address(word, lead) => {
                     words[word] =
                         dma::address(feed.array.address(indices.start as usize).wrapping_sub(lead).cast())
                 }
-                Hole::Elements(_) => gathers = true,
-            }
-        }
-        if gathers {
-            self.count_from(indices.start);
-            self.gather(feeds, indices.len());
-        }
-    }
-
-    fn count_from(&mut self, start: u32) {
-        for (four, first) in self.indices.as_chunks_mut().0.iter_mut().zip((0..).map(|step| start + 4 * step))
-        {
-            *four = [first, first + 1, first + 2, first + 3];
-        }
-    }
-
-    /// Sends a batch that refers to nothing. Its elements go straight to the DMA buffer, between the codes.
-    #[inline(never)]
-    #[unsafe(link_section = ".text.hot_arrays")]
-    fn gather_into(&self, feeds: &[Feed], count: usize, stream: &mut Stream) {
-        let template = self.batch();
-        let batch = stream.take(template.len());
-        let copy = |batch: &mut [Qword], words: Range<usize>| {
-            let qwords = words.start / WORDS_A_QWORD..words.end.div_ceil(WORDS_A_QWORD);
-            let (fours, rest) = template[qwords.clone()].as_chunks();
-            let mut place = batch[qwords].as_mut_ptr();
-            // SAFETY: both slices have the same length.
-            unsafe {
-                for four in fours {
-                    Qword::copy_four(four, place);
-                    place = place.add(four.len());
+                Hole::Elements(word) => {
+                    feed.gather_range(indices.start as usize..indices.end as usize, &mut words[word..])
                 }
-                (0..).zip(rest).for_each(|(index, qword)| qword.copy_to(place.add(index)));
             }
-        };
-        let holes = || {
-            feeds.iter().zip(&self.holes).filter_map(|(feed, hole)| match *hole {
-                Hole::Elements(word) => Some((feed, word)),
-                Hole::Address(..) => None,
-            })
-        };
-        // The codes go first, for they share quadwords with the ends of the holes.
-        let mut after_hole = 0;
-        for (feed, word) in holes() {
-            copy(batch, after_hole..word);
-            after_hole = word + count * feed.words();
-        }
-        copy(batch, after_hole..self.words);
-        for (feed, word) in holes() {
-            feed.gather(&self.indices[..count], &mut bytemuck::cast_slice_mut(batch)[word..]);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Compiles the runs of vertex calls in a display list.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::mem::take;
 
@@ -13,10 +14,12 @@ const ALL_MISSING: u16 = HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD;
 /// A mesh ends after this many batches, so that parts of a large model are culled and clipped apart.
 const MESH_BATCHES: usize = 32;
 
-/// What a run of calls becomes.
+/// What a run of calls becomes. It is small, so that a list of many fits in the data cache.
 pub enum Piece {
-    Mesh(Mesh),
-    /// Calls that must be made again each time: those that leave attributes current, and odd primitives.
+    Mesh(Box<Mesh>),
+    /// The normal, colour or texture coordinates that the run leaves current.
+    Set(Attribute),
+    /// Calls that must be made again each time, such as odd primitives.
     Steps(Vec<Step>),
 }
 
@@ -141,10 +144,8 @@ impl Recorder {
         if batches.is_empty() {
             return Ok(());
         }
-        memory::push(
-            &mut self.pieces,
-            Piece::Mesh(Mesh::new(&batches, self.strips.class(), self.batches_missing)?),
-        )
+        let mesh = Mesh::new(&batches, self.strips.class(), self.batches_missing)?;
+        memory::push(&mut self.pieces, Piece::Mesh(Box::try_new(mesh)?))
     }
 
     /// Ends the mesh, makes the run's attributes current, and leaves `steps` to be made again.
@@ -157,11 +158,12 @@ impl Recorder {
             Attribute::Color(vertex.color),
             Attribute::TexCoord(self.current.texcoord()),
         ];
-        let known = values.into_iter().filter(|attribute| missing & bit(attribute) == 0);
-        for attribute in known.chain(take(&mut self.edge_flag_set).then_some(Attribute::EdgeFlag(edge_flag)))
-        {
+        for attribute in values.into_iter().filter(|attribute| missing & bit(attribute) == 0) {
+            memory::push(&mut self.pieces, Piece::Set(attribute))?;
+        }
+        if take(&mut self.edge_flag_set) {
             steps.try_reserve(1)?;
-            steps.insert(0, Step::Set(attribute));
+            steps.insert(0, Step::Set(Attribute::EdgeFlag(edge_flag)));
         }
         if steps.is_empty() { Ok(()) } else { memory::push(&mut self.pieces, Piece::Steps(steps)) }
     }

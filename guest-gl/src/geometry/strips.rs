@@ -7,6 +7,8 @@ use crate::render::layout::{EDGE_AB, EDGE_BC, EDGE_CA, NO_DRAW, REVERSED, TAKE_E
 use crate::types::{GL_POLYGON, GL_SPRITES_PS2, GLenum};
 
 const ALL_EDGES: u16 = EDGE_AB | EDGE_BC | EDGE_CA;
+/// Of each pair of vertices but the first.
+const QUAD_STRIP_CONTROLS: (u16, u16) = (EDGE_AB | EDGE_BC | REVERSED, EDGE_BC | EDGE_CA | TAKE_PREVIOUS);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -29,7 +31,6 @@ impl Class {
 /// In the order of their GL names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
-#[expect(dead_code, reason = "`standard` makes them from numbers")]
 pub enum Mode {
     Points,
     Lines,
@@ -46,6 +47,22 @@ pub enum Mode {
 
 impl Mode {
     pub const COUNT: usize = Self::Sprites as usize + 1;
+    pub const ALL: [Self; Self::COUNT] = {
+        use Mode::*;
+        [
+            Points,
+            Lines,
+            LineLoop,
+            LineStrip,
+            Triangles,
+            TriangleStrip,
+            TriangleFan,
+            Quads,
+            QuadStrip,
+            Polygon,
+            Sprites,
+        ]
+    };
 
     /// One of OpenGL's own.
     #[inline(always)]
@@ -78,7 +95,7 @@ impl Mode {
     }
 
     /// The control bits of its vertices, which repeat, if those go out just as they come.
-    pub fn pattern(self) -> Option<&'static [f32]> {
+    pub const fn pattern(self) -> Option<&'static [f32]> {
         const NONE: f32 = Vertex::encode(NO_DRAW);
         const LINE: f32 = Vertex::encode(EDGE_BC);
         const TRIANGLE: f32 = Vertex::encode(ALL_EDGES);
@@ -90,6 +107,32 @@ impl Mode {
             Self::TriangleStrip => const { &[TRIANGLE, Vertex::encode(ALL_EDGES | REVERSED)] },
             _ => return None,
         })
+    }
+
+    /// For a kind whose vertices each go out once, but in another order: that of each group of them.
+    pub const fn shuffle(self) -> Option<&'static [usize]> {
+        match self {
+            Self::Quads => Some(&[3, 0, 2, 1]),
+            Self::QuadStrip => Some(&[1, 0]),
+            _ => None,
+        }
+    }
+
+    /// The [pattern](Self::pattern), or the same for a kind's [shuffled](Self::shuffle) vertices.
+    pub const fn repeating_controls(self) -> Option<&'static [f32]> {
+        const NONE: f32 = Vertex::encode(NO_DRAW);
+        const QUAD: [f32; 4] = [
+            NONE,
+            NONE,
+            Vertex::encode(EDGE_AB | EDGE_CA | (2 * TAKE_PREVIOUS)),
+            Vertex::encode(EDGE_BC | EDGE_CA | REVERSED | TAKE_EARLIER),
+        ];
+        const PAIR: [f32; 2] = [Vertex::encode(QUAD_STRIP_CONTROLS.0), Vertex::encode(QUAD_STRIP_CONTROLS.1)];
+        match self {
+            Self::Quads => Some(&QUAD),
+            Self::QuadStrip => Some(&PAIR),
+            _ => self.pattern(),
+        }
     }
 
     /// Whether flat shading needs colours moved between its vertices.
@@ -302,7 +345,7 @@ impl<V: Corner> Strips<V> {
         }
         let (first, second) = match index {
             1 => (NO_DRAW, NO_DRAW),
-            _ => (EDGE_AB | EDGE_BC | REVERSED, EDGE_BC | EDGE_CA | TAKE_PREVIOUS),
+            _ => QUAD_STRIP_CONTROLS,
         };
         self.batch.push(vertex, first);
         self.batch.push(&self.held[1], second);

@@ -4,6 +4,7 @@ use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor};
 
 use super::framebuffer::ALPHA_BITS;
 use super::gs::UNIT;
+use crate::math::{Matrix, Vector, scaled, with_w};
 use crate::types::*;
 use BlendColor::{Dest, Source, Zero};
 
@@ -11,6 +12,9 @@ use BlendColor::{Dest, Source, Zero};
 pub const fn of(a: BlendColor, b: BlendColor, c: BlendAlpha, d: BlendColor) -> Alpha {
     Alpha::new().with_a(a).with_b(b).with_c(c).with_d(d).with_fix(UNIT)
 }
+
+/// What `GL_ONE` and `GL_ZERO` come to.
+pub const REPLACE: Alpha = of(Zero, Zero, BlendAlpha::Fix, Source);
 
 /// A factor as `constant + slope * alpha`, and whose alpha that is.
 fn linear(factor: GLenum) -> Option<(i8, i8, Option<BlendAlpha>)> {
@@ -27,8 +31,12 @@ fn linear(factor: GLenum) -> Option<(i8, i8, Option<BlendAlpha>)> {
 
 /// The equation for a pair of factors, if there is one.
 pub fn equation((source, destination): (GLenum, GLenum)) -> Option<Alpha> {
-    if (source, destination) == (GL_ONE, GL_ONE) {
-        return Some(of(Source, Zero, BlendAlpha::Fix, Dest));
+    match (source, destination) {
+        (GL_ONE, GL_ONE) => return Some(of(Source, Zero, BlendAlpha::Fix, Dest)),
+        // The rest would find these too, but they are the usual ones.
+        (GL_ONE, GL_ZERO) => return Some(REPLACE),
+        (GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA) => return Some(of(Source, Dest, BlendAlpha::Source, Dest)),
+        _ => {}
     }
     let source = linear(source)?;
     let destination = linear(destination)?;
@@ -68,6 +76,16 @@ impl Channel {
     }
 }
 
+/// The pair that scales what is there by the sum of the source's colour and its alpha. VU1 adds those for each vertex,
+/// so a texture can have no part in it.
+pub const BY_COLOR_AND_ALPHA: (GLenum, GLenum) = (GL_DST_COLOR, GL_SRC_ALPHA);
+
+/// The share that each field of a vertex's colour has in the alpha of a multiplying pass, before the gain.
+pub fn shares_of_factor(factors: (GLenum, GLenum), channel: u8) -> Vector {
+    let alone = Matrix::IDENTITY.0[usize::from(channel)];
+    if factors == BY_COLOR_AND_ALPHA { scaled(with_w(alone, 1.0), 0.5) } else { alone }
+}
+
 /// How what is there is scaled, before the source is added.
 #[derive(Clone, Copy)]
 pub enum Scaling {
@@ -97,7 +115,9 @@ impl Recipe {
         let whole = |scaling| Some(Self { scaling: Some(scaling), sum: None });
         let scaling = match factors {
             (GL_DST_COLOR, GL_ZERO) => return whole(by_color(Dest, Zero, Zero, 1.0)),
-            (GL_DST_COLOR, GL_SRC_COLOR) => return whole(by_color(Dest, Zero, Zero, 2.0)),
+            (GL_DST_COLOR, GL_SRC_COLOR) | BY_COLOR_AND_ALPHA => {
+                return whole(by_color(Dest, Zero, Zero, 2.0));
+            }
             (GL_DST_COLOR, GL_ONE) => return whole(by_color(Dest, Zero, Dest, 1.0)),
             (GL_DST_COLOR, GL_ONE_MINUS_SRC_COLOR) => return whole(by_color(Zero, Zero, Dest, 1.0)),
             (GL_ONE_MINUS_DST_COLOR, GL_ZERO) => return whole(by_color(Source, Dest, Zero, 1.0)),

@@ -17,23 +17,28 @@ use crate::geometry::Form;
 use crate::state::{Capabilities, Extras, State};
 use crate::types::GL_FILL;
 
-/// How VU1 takes a chain's batches. Each value is the VIFcode that follows a matrix.
+/// How VU1 takes a chain's batches.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
 pub enum Chain {
     /// The general program, which is always at address zero, is started afresh to read each matrix.
-    Alone = VifCode::of(Command::Mscal, 0).into_bits(),
+    Alone,
     /// [`Route::BY_FACING`]. A program that follows a stage reads the matrix for every batch.
-    ByFacing = VifCode::of(Command::Nop, 0).into_bits(),
+    ByFacing,
 }
 
 impl Chain {
-    /// The VIFcodes before and after a matrix. `first` comes before them all.
+    /// `first` comes before the others.
     #[inline(always)]
-    pub fn codes_round_matrix(self, first: VifCode) -> [Qword; 2] {
+    pub const fn codes_before_matrix(first: VifCode) -> Qword {
         let wait = VifCode::of(Command::Flushe, 0);
-        let before = codes([first, wait, VifCode::stcycl(1, 1), unpack(MODELVIEW, 4).code()]);
-        [before, codes([VifCode::from_bits(self as u32)])]
+        codes([first, wait, VifCode::stcycl(1, 1), unpack(MODELVIEW, 4).code()])
+    }
+
+    pub const fn code_after_matrix(self) -> VifCode {
+        match self {
+            Self::Alone => VifCode::of(Command::Mscal, 0),
+            Self::ByFacing => VifCode::of(Command::Nop, 0),
+        }
     }
 }
 

@@ -77,19 +77,32 @@ pub fn fog_factor(fog: &Fog, distance: f32) -> f32 {
     })
 }
 
-/// The powers that were wanted lately: enough for every light and both materials.
+/// Enough for every light and both materials.
+const KNOWN: usize = MAX_LIGHTS + 2;
+
+/// The powers that were wanted lately. The exponents are together, so that a search reads one line of the cache.
 #[derive(Default)]
 pub struct Curves {
-    known: [Option<(f32, Curve)>; MAX_LIGHTS + 2],
-    oldest: usize,
+    exponents: [u32; KNOWN],
+    /// How many have been worked out. Each takes the place of the oldest.
+    count: usize,
+    curves: [Curve; KNOWN],
 }
 
 impl Curves {
     pub fn power(&mut self, exponent: f32) -> Curve {
-        if let Some((_, curve)) = self.known.iter().flatten().find(|known| known.0 == exponent) {
-            return *curve;
-        }
-        self.oldest = (self.oldest + 1) % self.known.len();
-        self.known[self.oldest].insert((exponent, power(exponent))).1
+        let known = &self.exponents[..self.count.min(KNOWN)];
+        let place = known.iter().position(|&bits| bits == exponent.to_bits());
+        self.curves[place.unwrap_or_else(|| self.work_out(exponent))]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn work_out(&mut self, exponent: f32) -> usize {
+        let place = self.count % KNOWN;
+        self.count += 1;
+        self.exponents[place] = exponent.to_bits();
+        self.curves[place] = power(exponent);
+        place
     }
 }

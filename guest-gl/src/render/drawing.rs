@@ -3,7 +3,7 @@
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
-use super::blend::{Channel, Recipe, Scaling};
+use super::blend::{BY_COLOR_AND_ALPHA, Channel, Recipe, Scaling};
 use super::layout::{HAS_NO_COLOR, STAGE_LIGHTING, STAGE_LOD};
 use super::route::Program;
 use super::samples::Pattern;
@@ -118,7 +118,7 @@ impl Renderer {
     #[inline(never)]
     fn sees_mesh(&mut self, inputs: &Inputs, mesh: &Mesh) -> Visibility {
         self.prepare_projection(inputs);
-        match self.projection.sees(&inputs.matrices.modelview.top, mesh) {
+        match self.projection.sees(&inputs.matrices.modelview.top, mesh, mesh.vertices > FEW) {
             // The program's own stage may move the vertices anywhere, and a wide point or line reaches past its box.
             _ if self.vu1.has_user_program() => Visibility::Clipped,
             Visibility::Hidden if mesh.form.class != Class::Triangles => Visibility::Clipped,
@@ -268,7 +268,7 @@ impl Renderer {
     ) -> Result {
         if form.class != self.settings.class {
             self.settings.class = form.class;
-            self.dirty |= Dirty::SETTINGS | Dirty::TEXTURE | Dirty::FRAGMENT;
+            self.dirty |= Dirty::STAGES | Dirty::TEXTURE;
         }
         if has_early_passes(inputs.state) && !self.early_passes(inputs, form, &mut draw)? {
             return Ok(());
@@ -306,6 +306,9 @@ impl Renderer {
         }
         let recipe = Recipe::of(state.color.blend_factors).filter(|_| state.blends_in_passes());
         let Some(Recipe { scaling: Some(scaling), sum }) = recipe else { return Ok(true) };
+        if state.color.blend_factors == BY_COLOR_AND_ALPHA {
+            Error::UnsupportedTexturedBlend.unless(inputs.textures.active(state, inputs.face).is_none())?;
+        }
         let pass_kinds: &[PassKind] = match scaling {
             Scaling::ByAlpha(_) => &[PassKind::Scale],
             Scaling::ByColor { .. } if is_grey(inputs, form) => &[PassKind::Factor(Channel::Grey)],

@@ -115,8 +115,10 @@ impl Renderer {
             self.set_texture(inputs, pass_kind)?;
             self.dirty.remove(Dirty::TEXTURE);
         }
-        if self.dirty.contains(Dirty::FRAGMENT) {
-            if !self.set_fragment_operations(inputs.state, pass_kind) {
+        if self.dirty.intersects(Dirty::FRAGMENT) {
+            let is_usual = pass_kind == PassKind::First && !self.dirty.contains(Dirty::TARGET);
+            let is_set = is_usual && self.try_to_set_tests(inputs.state);
+            if !is_set && !self.set_fragment_operations(inputs.state, pass_kind) {
                 return Ok(false);
             }
             self.dirty.remove(Dirty::FRAGMENT);
@@ -147,13 +149,18 @@ impl Renderer {
         Ok(plan)
     }
 
-    /// The usual change is to another 2D texture that has been drawn with before, in the same way.
+    /// The usual change is to no texture, or to another 2D one that has been drawn with before, in the same way.
     #[inline]
     fn set_texture(&mut self, inputs: &Inputs, pass_kind: PassKind) -> Result {
         self.vram.release(&self.stream);
-        let is_usual = pass_kind == PassKind::First
-            && !self.second_unit.is_set_up
-            && self.settings.class == Class::Triangles;
+        let is_plain = pass_kind == PassKind::First && !self.second_unit.is_set_up;
+        let has_texture = inputs.state.has(Capabilities::TEXTURE_1D | Capabilities::TEXTURE_2D)
+            || inputs.state.uses(Extras::CUBE_MAP | Extras::SECOND_TEXTURE);
+        if is_plain && !has_texture {
+            self.set_pass(&Pass::UNTEXTURED);
+            return Ok(());
+        }
+        let is_usual = is_plain && self.settings.class == Class::Triangles;
         let Some(sampling) =
             inputs.textures.last_sampling(inputs.state, self.vram.capacity()).filter(|_| is_usual)
         else {
@@ -215,11 +222,41 @@ impl Renderer {
                 self.dirty |= Dirty::MATERIALS;
             }
             self.pass = *pass;
-            self.dirty |= Dirty::SETTINGS;
+            self.dirty |= Dirty::STAGES;
         } else if pass.needs_lod && pass.size != self.pass.size {
             self.pass.size = pass.size;
             self.dirty |= Dirty::TEXELS;
         }
+    }
+
+    /// The short form of [`Self::set_fragment_operations`], for a first pass when only [`Dirty::TESTS`] has changed.
+    /// It alters those fields of the registers as they stand. Says whether that was enough.
+    #[inline(never)]
+    fn try_to_set_tests(&mut self, state: &State) -> bool {
+        if self.second_unit.is_set_up || state.uses(Extras::EDGE_ANTIALIASING) {
+            return false;
+        }
+        let equation = match state.has(Capabilities::BLEND) {
+            true => state.color.equation.or(state.color.one_pass_equation),
+            false => Some(blend::REPLACE),
+        };
+        let Some(equation) = equation else { return false };
+        let tests_depth = self.tests_depth(state);
+        let function = if tests_depth { state.depth.function } else { GL_ALWAYS };
+        if DepthSense::suiting(function).is_some_and(|sense| sense != self.framebuffer.sense) {
+            return false;
+        }
+        let zbuf = Zbuf::from_bits(self.gs.get(Reg::Zbuf1));
+        let test = Test::from_bits(self.gs.get(Reg::Test1)).with_ztst(depth_test(function));
+        self.gs.set(Reg::Zbuf1, zbuf.with_zmsk(!(tests_depth && state.depth.writes)));
+        self.gs.set(Reg::Test1, test.with_ate(state.has(Capabilities::ALPHA_TEST)));
+        self.gs.set(Reg::Alpha1, equation);
+        self.gs.commit(&mut self.stream);
+        true
+    }
+
+    fn tests_depth(&self, state: &State) -> bool {
+        state.has(Capabilities::DEPTH_TEST) && self.framebuffer.surface.depth_page.is_some()
     }
 
     /// Says whether anything can be drawn.
@@ -231,8 +268,7 @@ impl Renderer {
         let (Some(area), Some(equation)) = (area, equation(state, pass_kind)) else {
             return false;
         };
-        let tests_depth =
-            state.has(Capabilities::DEPTH_TEST) && self.framebuffer.surface.depth_page.is_some();
+        let tests_depth = self.tests_depth(state);
         if tests_depth && let Some(sense) = DepthSense::suiting(state.depth.function) {
             self.turn_depth(sense);
         }

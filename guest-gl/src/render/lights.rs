@@ -24,45 +24,71 @@ fn is_black(color: Vector) -> bool {
     color[0] == 0.0 && color[1] == 0.0 && color[2] == 0.0
 }
 
+/// How a side's material follows the vertex's colour.
+struct Tints {
+    /// `M_BASE_TINT`.
+    base: Vector,
+    /// 1 for each of the ambient, diffuse and specular colours that does.
+    shares: Vector,
+    has_highlights: bool,
+}
+
+impl Tints {
+    const NONE: Self = Self { base: ZERO, shares: ZERO, has_highlights: false };
+}
+
+/// A side's material without the colours that follow the vertex's, or that are not in the `lit` part.
+#[inline(never)]
+fn adjust(state: &State, side: usize, lit: Lit) -> (Material, Tints) {
+    let mut fixed = state.lighting.materials[side];
+    let mut tracked = state.tracked(side);
+    fixed.paint(tracked, ZERO);
+    let tracked_alpha = f32::from(u8::from(tracked.contains(Tracked::DIFFUSE)));
+    let left_out = match lit {
+        Lit::Whole => Tracked::empty(),
+        Lit::Matte => Tracked::SPECULAR,
+        Lit::Gloss => !Tracked::SPECULAR,
+    };
+    fixed.paint(left_out, with_w(ZERO, fixed.diffuse[3]));
+    tracked -= left_out;
+    let share = |one| f32::from(u8::from(tracked.contains(one)));
+    let base =
+        add(scaled(ONES, share(Tracked::EMISSION)), scaled(state.lighting.ambient, share(Tracked::AMBIENT)));
+    let tints = Tints {
+        base: with_w(base, tracked_alpha),
+        shares: [share(Tracked::AMBIENT), share(Tracked::DIFFUSE), share(Tracked::SPECULAR), 0.0],
+        has_highlights: tracked.contains(Tracked::SPECULAR),
+    };
+    (fixed, tints)
+}
+
 impl Renderer {
     /// Sends the materials; and the lights, if they are `stale` or highlights have come or gone.
     pub(super) fn send_lights(&mut self, state: &State, stale: Dirty) {
         let sides = if state.lighting.two_sided { 2 } else { 1 };
         let mut glossy = false;
         for side in 0..sides {
-            let mut fixed = state.lighting.materials[side];
-            let mut tracked = state.tracked(side);
-            fixed.paint(tracked, ZERO);
-            let tracked_alpha = f32::from(u8::from(tracked.contains(Tracked::DIFFUSE)));
-            let left_out = match self.pass.lit {
-                Lit::Whole => Tracked::empty(),
-                Lit::Matte => Tracked::SPECULAR,
-                Lit::Gloss => !Tracked::SPECULAR,
+            let adjusted;
+            let (fixed, tints) = match state.has(Capabilities::COLOR_MATERIAL) || self.pass.lit != Lit::Whole
+            {
+                true => {
+                    adjusted = adjust(state, side, self.pass.lit);
+                    (&adjusted.0, &adjusted.1)
+                }
+                false => (&state.lighting.materials[side], &Tints::NONE),
             };
-            fixed.paint(left_out, with_w(ZERO, fixed.diffuse[3]));
-            tracked -= left_out;
-            let share = |one| f32::from(u8::from(tracked.contains(one)));
-            let is_glossy = tracked.contains(Tracked::SPECULAR) || !is_black(fixed.specular);
+            let is_glossy = tints.has_highlights || !is_black(fixed.specular);
             glossy |= is_glossy;
-            let base_tint = add(
-                scaled(ONES, share(Tracked::EMISSION)),
-                scaled(state.lighting.ambient, share(Tracked::AMBIENT)),
-            );
             let [cubic, shape] = self.curves.power(if is_glossy { fixed.shininess } else { 0.0 });
             let mut specular = floats(fixed.specular);
             specular.0[3] = if is_glossy { IS_SPECULAR.into() } else { 0 };
             let material: [Qword; MATERIAL_SIZE as usize] = [
-                floats(base_color(&fixed, state.lighting.ambient)),
-                floats(with_w(base_tint, tracked_alpha)),
+                floats(base_color(fixed, state.lighting.ambient)),
+                floats(tints.base),
                 floats(fixed.ambient),
                 floats(fixed.diffuse),
                 specular,
-                floats([
-                    share(Tracked::AMBIENT),
-                    share(Tracked::DIFFUSE),
-                    share(Tracked::SPECULAR),
-                    [1.0, -1.0][side],
-                ]),
+                floats(with_w(tints.shares, if side == 0 { 1.0 } else { -1.0 })),
                 cubic,
                 shape,
             ];
@@ -96,6 +122,7 @@ impl Renderer {
         }
     }
 
+    #[inline(never)]
     fn light_record(&mut self, light: &Light, glossy: bool) -> [Qword; LIGHT_SIZE as usize] {
         let kinds = [
             (IS_POSITIONAL, light.is_positional()),

@@ -21,6 +21,7 @@ mod reading;
 mod route;
 mod samples;
 mod second_unit;
+mod settings;
 mod sprites;
 mod stencil;
 mod stream;
@@ -43,7 +44,7 @@ use bitflags::bitflags;
 use guest_rt::dma::Qword;
 
 pub use bitmaps::ink;
-pub use blend::Recipe;
+pub use blend::{REPLACE, Recipe, equation as blend_equation};
 pub use chain::Chain;
 pub use curve::fog_factor;
 pub use depth::DepthSense;
@@ -51,7 +52,7 @@ pub use drawing::only_for_arrays;
 pub use projection::{GUARD_BAND, Visibility, frustum_planes};
 pub use queue::Count;
 pub use reading::Source;
-pub use stream::{Region, Stream, codes};
+pub use stream::{Region, Stream, codes, store};
 pub use surface::{DepthBuffer, Offscreen, Window};
 pub use texgen::mode as texgen_mode;
 pub use vu1::{floats, unpack_to_batch};
@@ -61,9 +62,9 @@ use self::curve::Curves;
 use self::drawing::GlossyMesh;
 use self::framebuffer::Framebuffer;
 use self::gs::Gs;
-use self::pipeline::Settings;
 use self::projection::Projection;
 use self::second_unit::SecondUnit;
+use self::settings::Settings;
 use self::stencil::{Mask, Update};
 use self::vram::Vram;
 use self::vu1::Vu1;
@@ -77,12 +78,13 @@ use crate::vertex_program::Programs;
 bitflags! {
     /// What has changed since it was last sent.
     #[derive(Clone, Copy, PartialEq, Eq)]
-    pub struct Dirty: u16 {
-        /// Tests, masks, blending and the buffers.
-        const FRAGMENT = 1 << 0;
+    pub struct Dirty: u32 {
+        /// The part of [`Self::FRAGMENT`] that programs change most: the depth test and mask, whether alpha is
+        /// tested, and blending.
+        const TESTS = 1 << 0;
         const TEXTURE = 1 << 1;
-        /// The choice of stages, and what they need that has no flag of its own.
-        const SETTINGS = 1 << 2;
+        /// The same of [`Self::SETTINGS`]: the choice of stages, the faces' modes, the GIF tags and the colours' scale.
+        const STAGES = 1 << 2;
         /// With the viewport and the clip planes.
         const PROJECTION = 1 << 3;
         const POSITIONS = 1 << 4;
@@ -101,7 +103,15 @@ bitflags! {
         const VERTEX_PROGRAM = 1 << 13;
         /// The form of the projection that follows a vertex program. Sending the usual one overwrites it.
         const CLIP_SPACE = 1 << 14;
+        /// The rest of [`Self::FRAGMENT`].
+        const TARGET = 1 << 15;
+        /// The rest of [`Self::SETTINGS`]: sizes, offsets, the viewport, and how many lights and planes there are.
+        const MEASURES = 1 << 16;
 
+        /// Tests, masks, blending and the buffers.
+        const FRAGMENT = Self::TESTS.bits() | Self::TARGET.bits();
+        /// All that VU1 needs that has no flag of its own.
+        const SETTINGS = Self::STAGES.bits() | Self::MEASURES.bits();
         const FAST_LIGHTS = Self::PLAIN_LIGHTS.bits() | Self::TINTED_LIGHTS.bits();
         const MODELVIEW = Self::POSITIONS.bits() | Self::FAST_LIGHTS.bits() | Self::TEXGEN.bits()
             | Self::OBJECT_PLANES.bits();

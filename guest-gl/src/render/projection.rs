@@ -53,9 +53,17 @@ pub fn frustum_planes(matrix: &Matrix) -> [Vector; FRUSTUM_PLANES] {
 }
 
 impl Projection {
-    /// Tests the box around the mesh's box in eye space.
-    pub fn sees(&self, modelview: &Matrix, mesh: &Mesh) -> Visibility {
+    /// Tests the box around the mesh's box in eye space. Without `wants_unclipped`, a mesh whose centre is in view
+    /// counts as clipped, which saves most of the work.
+    pub fn sees(&self, modelview: &Matrix, mesh: &Mesh, wants_unclipped: bool) -> Visibility {
         let centre = modelview * mesh.centre;
+        let mut near_far_and_sides = self.clipping[..2].iter().chain(&self.sides);
+        if !wants_unclipped
+            && self.count == FRUSTUM_PLANES
+            && near_far_and_sides.all(|plane| dot(*plane, centre).is_sign_positive())
+        {
+            return Visibility::Clipped;
+        }
         let magnitude = |vector: Vector| vector.map(f32::abs);
         let reach =
             (0..3).fold(ZERO, |sum, i| add(sum, scaled(magnitude(modelview.0[i]), mesh.half_size[i])));

@@ -122,7 +122,7 @@ impl Renderer {
             self.dirty |= Dirty::TEXTURE | Dirty::FRAGMENT;
         }
         let can_draw = passes
-            && (!self.dirty.contains(Dirty::FRAGMENT) || self.set_fragment_operations(state, pass_kind));
+            && (!self.dirty.intersects(Dirty::FRAGMENT) || self.set_fragment_operations(state, pass_kind));
         self.dirty.set(Dirty::FRAGMENT, !can_draw);
         can_draw
     }

@@ -27,7 +27,7 @@ const PIECE: usize = 0x4000;
 
 /// When so much waits and VIF1 is idle, it is started, so that it works while the EE goes on.
 const EARLY_START: usize = 2048;
-const REGION_QWORDS: usize = 2048;
+const REGION_QWORDS: usize = 4096;
 
 /// A chain ends in more than a FIFO holds, so that when its DMA has ended, so has its real work.
 const PADDING: usize = 20;
@@ -37,9 +37,13 @@ static EMPTY_PACKETS: [Qword; PADDING] =
 
 /// VIFcodes at the end of a quadword, so that their data follows aligned.
 #[inline]
-pub fn codes<const N: usize>(codes: [VifCode; N]) -> Qword {
+pub const fn codes<const N: usize>(codes: [VifCode; N]) -> Qword {
     let mut words = [0; 4];
-    words[4 - N..].copy_from_slice(&codes.map(VifCode::into_bits));
+    let mut index = 0;
+    while index < N {
+        words[4 - N + index] = codes[index].into_bits();
+        index += 1;
+    }
     Qword(words)
 }
 
@@ -79,42 +83,45 @@ impl Buffer {
 pub struct Region {
     /// Uncached.
     start: *mut Qword,
-    used: usize,
+    next: *mut Qword,
 }
 
 impl Region {
     #[inline]
+    fn used(&self) -> usize {
+        (self.next.addr() - self.start.addr()) / size_of::<Qword>()
+    }
+
+    #[inline]
     pub fn room(&self) -> usize {
-        REGION_QWORDS - self.used
+        REGION_QWORDS - self.used()
+    }
+
+    /// The first place that has not been taken.
+    #[inline]
+    pub fn next(&self) -> *const Qword {
+        self.next
+    }
+
+    /// What [`Self::next`] will be when there is so much room left.
+    #[inline]
+    pub fn place_with_room(&self, room: usize) -> *const Qword {
+        self.start.wrapping_add(REGION_QWORDS - room)
     }
 
     /// The place of the next `qwords`, for the caller to write if there is [room](Self::room).
     #[inline]
     pub fn take(&mut self, qwords: usize) -> *mut Qword {
-        self.used += qwords;
-        self.start.wrapping_add(self.used - qwords)
+        let place = self.next;
+        self.next = place.wrapping_add(qwords);
+        place
     }
 
     #[inline]
     pub fn push(&mut self, qword: Qword) {
-        assert!(self.used < REGION_QWORDS);
+        assert!(self.used() < REGION_QWORDS);
         // SAFETY: the place has just been taken.
         unsafe { store(self.take(1), qword) };
-    }
-
-    /// Appends `data`, with a quadword that is in registers on each side.
-    ///
-    /// # Safety
-    /// There must be [room](Self::room).
-    #[inline(always)]
-    pub unsafe fn push_between(&mut self, before: Qword, data: &[Qword; 4], after: Qword) {
-        let place = self.take(data.len() + 2);
-        // SAFETY: the caller vouches for the places.
-        unsafe {
-            store(place, before);
-            Qword::copy_four(data, place.add(1));
-            store(place.add(1 + data.len()), after);
-        }
     }
 
     /// Fills two places that were taken earlier, from `distance` before the end.
@@ -125,8 +132,8 @@ impl Region {
     pub unsafe fn write_back(&mut self, distance: usize, first: Qword, second: Qword) {
         // SAFETY: the caller vouches for both places.
         unsafe {
-            store(self.start.add(self.used - distance), first);
-            store(self.start.add(self.used - distance + 1), second);
+            store(self.next.sub(distance), first);
+            store(self.next.sub(distance - 1), second);
         }
     }
 }
@@ -136,7 +143,7 @@ impl Region {
 /// # Safety
 /// `place` must be valid for writing.
 #[inline(always)]
-unsafe fn store(place: *mut Qword, Qword([x, y, z, w]): Qword) {
+pub unsafe fn store(place: *mut Qword, Qword([x, y, z, w]): Qword) {
     let words = place.cast::<u32>();
     // SAFETY: the caller vouches for the place.
     unsafe {
@@ -157,6 +164,8 @@ pub struct Stream {
     chain: usize,
     drawings: Count,
     uploads: Count,
+    /// The drawing that ended the last frame.
+    last_frame: Count,
     /// Whether the open chain refers to memory that was written through the cache.
     must_write_back: bool,
     /// The last drawing that may make a transfer of its own, which an upload would break into.
@@ -184,6 +193,7 @@ impl Stream {
             chain: 0,
             drawings: Count(0),
             uploads: Count(0),
+            last_frame: Count(0),
             must_write_back: false,
             last_transfer: Count(0),
         }
@@ -209,8 +219,13 @@ impl Stream {
     pub fn send_coded(&mut self, codes: &Qword, data: &[Qword]) {
         self.reserve(2 + data.len());
         self.tag(TagId::Cnt, 1 + data.len(), 0);
-        self.write_one(*codes);
-        self.write(data);
+        let place = self.buffers[0].start.wrapping_add(self.used);
+        self.used += 1 + data.len();
+        // SAFETY: it has been reserved. The data is short, so a plain loop beats fetching the code of a quicker one.
+        unsafe {
+            codes.copy_to(place);
+            (1..).zip(data).for_each(|(index, qword)| qword.copy_to(place.add(index)));
+        }
     }
 
     /// The same for a few quadwords that are in registers.
@@ -232,17 +247,18 @@ impl Stream {
         if self.used + 1 + REGION_QWORDS + 2 * ENDING > BUFFER_QWORDS {
             self.make_room(1 + REGION_QWORDS);
         }
-        Region { start: self.buffers[0].start.wrapping_add(self.used + 1), used: 0 }
+        let start = self.buffers[0].start.wrapping_add(self.used + 1);
+        Region { start, next: start }
     }
 
     #[inline]
     pub fn close_region(&mut self, region: Region) {
         assert!(region.start == self.buffers[0].start.wrapping_add(self.used + 1));
-        self.tag(TagId::Next, 0, dma::address(region.start.wrapping_add(region.used)));
-        self.used += region.used;
+        self.tag(TagId::Next, 0, dma::address(region.next));
+        self.used += region.used();
         // An early start is better made after the region's drawing than before it.
         const STATE_QWORDS: usize = 64;
-        if region.used > EARLY_START / 2 {
+        if region.used() > EARLY_START / 2 {
             self.limit = END.min(self.used + STATE_QWORDS);
         }
     }
@@ -250,13 +266,13 @@ impl Stream {
     /// Queues a region that the same drawing has closed.
     #[inline]
     pub fn refer_to_region(&mut self, region: Region) {
-        self.refer_to(region.start, region.used);
+        self.refer_to(region.start, region.used());
         let drawing = self.open_drawing();
         let other = &mut self.buffers[1];
         if (other.start..other.start.wrapping_add(BUFFER_QWORDS)).contains(&region.start) {
             other.last_drawing = drawing;
         }
-        if region.used > EARLY_START / 2 {
+        if region.used() > EARLY_START / 2 {
             self.make_room(0);
         }
     }
@@ -293,7 +309,7 @@ impl Stream {
 
     /// Queues `data` for VIF1 without copying it.
     #[inline(never)]
-    #[unsafe(link_section = ".text.hot")]
+    #[unsafe(link_section = ".text.hot_objects")]
     pub fn refer(&mut self, data: &Shared) -> Result {
         self.reserve(data.len().div_ceil(PIECE));
         self.keep(data)?;
@@ -381,7 +397,12 @@ impl Stream {
     pub fn present(&mut self, buffer: DispFb) {
         self.reserve(0);
         self.submit(Some(buffer));
-        self.swap();
+        let frame_before = core::mem::replace(&mut self.last_frame, self.drawings);
+        queue::wait_until_drawn(frame_before);
+        // The other buffer may hold the start of this frame, which cannot be drawn until the one before has been shown.
+        if self.buffers[1].last_drawing <= frame_before {
+            self.swap();
+        }
     }
 
     #[inline]

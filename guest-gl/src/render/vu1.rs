@@ -41,13 +41,13 @@ const _: () = {
 };
 
 #[inline]
-pub fn unpack(address: u16, qwords: usize) -> Unpack {
+pub const fn unpack(address: u16, qwords: usize) -> Unpack {
     Unpack::new().with_format(UnpackFormat::V4_32).with_address(address).with_num(qwords as u8)
 }
 
 /// Unpacks into the half of the double buffer that VU1 is not working on.
 #[inline]
-pub fn unpack_to_batch(offset: u16, qwords: usize) -> VifCode {
+pub const fn unpack_to_batch(offset: u16, qwords: usize) -> VifCode {
     unpack(offset, qwords).with_from_tops(true).code()
 }
 

@@ -71,17 +71,19 @@ impl Tracked {
 }
 
 impl Material {
-    /// Whether the parameter `name` has these values.
-    pub fn has(&self, name: GLenum, values: Vector) -> bool {
-        match name {
-            GL_AMBIENT => self.ambient == values,
-            GL_DIFFUSE => self.diffuse == values,
-            GL_AMBIENT_AND_DIFFUSE => self.ambient == values && self.diffuse == values,
-            GL_SPECULAR => self.specular == values,
-            GL_EMISSION => self.emission == values,
-            GL_SHININESS => self.shininess == values[0],
-            _ => false,
-        }
+    /// Whether the parameter `name` has these values, to the bit.
+    #[inline]
+    pub fn has(&self, name: GLenum, values: &Vector) -> bool {
+        let held = match name {
+            GL_AMBIENT => &self.ambient,
+            GL_DIFFUSE => &self.diffuse,
+            GL_AMBIENT_AND_DIFFUSE if are_same(&self.ambient, &self.diffuse) => &self.diffuse,
+            GL_SPECULAR => &self.specular,
+            GL_EMISSION => &self.emission,
+            GL_SHININESS => return self.shininess == values[0],
+            _ => return false,
+        };
+        are_same(held, values)
     }
 
     pub fn paint(&mut self, which: Tracked, color: Vector) {

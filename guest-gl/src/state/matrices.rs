@@ -32,15 +32,17 @@ impl Stack {
 
     #[inline]
     pub fn push(&mut self) -> Result {
-        self.below.get_mut(self.depth).ok_or(Error::StackOverflow)?.copy_from(&self.top);
+        let place = self.below.get_mut(self.depth).ok_or(Error::StackOverflow)?;
         self.depth += 1;
+        place.copy_from(&self.top);
         Ok(())
     }
 
     #[inline]
     pub fn pop(&mut self) -> Result {
-        self.top.copy_from(self.below.get(self.depth.wrapping_sub(1)).ok_or(Error::StackUnderflow)?);
+        let kept = self.below.get(self.depth.wrapping_sub(1)).ok_or(Error::StackUnderflow)?;
         self.depth -= 1;
+        self.top.copy_from(kept);
         Ok(())
     }
 }

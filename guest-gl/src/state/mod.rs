@@ -15,7 +15,7 @@ pub use matrices::{Matrices, MatrixMode, PALETTE_MATRICES, Stack};
 use crate::geometry::Current;
 use crate::math::{Matrix, ONES, ORIGIN, Vector, ZERO};
 use crate::picture::Transfer;
-use crate::render::ink;
+use crate::render::{REPLACE, ink};
 use crate::types::*;
 
 pub const MAX_CLIP_PLANES: usize = 6;
@@ -200,6 +200,8 @@ pub struct ColorBuffer {
     pub blend_factors: (GLenum, GLenum),
     /// Whether those take more than the GS's one equation.
     pub needs_passes: bool,
+    /// That equation, if they take no more.
+    pub one_pass_equation: Option<Alpha>,
     /// In place of those, since `glBlendEquationPS2`.
     pub equation: Option<Alpha>,
     pub alpha_fail: AlphaFail,
@@ -286,6 +288,7 @@ impl State {
                 alpha_test: (GL_ALWAYS, 0.0),
                 blend_factors: (GL_ONE, GL_ZERO),
                 needs_passes: false,
+                one_pass_equation: Some(REPLACE),
                 equation: None,
                 alpha_fail: AlphaFail::Keep,
                 destination_alpha: false,
