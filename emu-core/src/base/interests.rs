@@ -23,6 +23,11 @@ bitflags::bitflags! {
     }
 }
 
+impl Interests {
+    /// Those for which a VU's compiled code leaves a trail of its blocks.
+    pub const TRAIL: Self = Self::COUNTS.union(Self::EVIDENCE);
+}
+
 /// What an observer needs of the EE's compiled code at this moment. It is asked again after anything but a hit in
 /// the cache, a call or a return.
 #[derive(Clone, Copy)]

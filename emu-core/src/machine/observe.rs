@@ -11,7 +11,7 @@ use crate::Cycles;
 use crate::base::interests::{Attention, Interests};
 use crate::base::trace::{Log, TraceEvent};
 use crate::base::units::VuId;
-use crate::chips::ee::{Access, Block, Ee, Instruction, Instrumentation, Journal, Jump};
+use crate::chips::ee::{Access, Block, Deeds, Ee, Instruction, Instrumentation, Jump};
 use crate::chips::gs::GsEvent;
 use crate::chips::vu::{Trail, Vu};
 
@@ -33,7 +33,7 @@ pub(crate) trait Observer: Any {
     fn jumped(&mut self, _jump: Jump) {}
 
     /// Compiled code with hooks has done these things, and they are shown in no other way.
-    fn journal(&mut self, _devices: &Devices, _journal: &Journal) {}
+    fn journal(&mut self, _devices: &Devices, _deeds: Deeds) {}
 
     /// Compiled code that counts takes over the block that was last shown. It will count that block's run.
     fn enter_compiled_code(&mut self, _ee: &Ee) {}

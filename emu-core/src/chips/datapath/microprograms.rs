@@ -67,7 +67,7 @@ fn vu_in(socket: &mut impl Socket, unit: VuId) -> (&mut Vu, Surroundings<'_>) {
 
 fn run_vu(socket: &mut impl Socket, unit: VuId, until: Cycles) -> Option<Signal> {
     socket.flush_events();
-    if !socket.interests().intersects(Interests::PAIRS | Interests::COUNTS | Interests::EVIDENCE) {
+    if !socket.interests().intersects(Interests::PAIRS | Interests::TRAIL) {
         let (vu, surroundings) = vu_in(socket, unit);
         return vu.run_with(until, surroundings);
     }

@@ -39,7 +39,7 @@ pub(crate) use self::code_cache::CodeCache;
 pub(crate) use self::cop0::Cop0;
 use self::fast_path::FastPath;
 pub(crate) use self::fpu::Fpu;
-pub(crate) use self::jit::{BlockCounts, Deed, Instrumentation, Journal};
+pub(crate) use self::jit::{BlockCounts, Deed, Deeds, Instrumentation};
 pub(crate) use self::macro_writes::MacroWrites;
 pub(crate) use self::observed::{Access, Jump, Store};
 pub(crate) use self::socket::{BusError, Interlock, Socket};

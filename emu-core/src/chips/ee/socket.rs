@@ -1,6 +1,6 @@
 //! All that the EE's core can reach outside itself.
 
-use super::{Access, Block, Ee, Instruction, Journal, Jump};
+use super::{Access, Block, Deeds, Ee, Instruction, Jump};
 use crate::Cycles;
 use crate::base::interests::Attention;
 use crate::base::memory::Memory;
@@ -68,7 +68,7 @@ pub(crate) trait Socket {
 
     fn after_jump(&mut self, jump: Jump);
 
-    fn show_journal(&mut self, journal: &Journal);
+    fn show_journal(&mut self, deeds: Deeds);
 
     fn enter_compiled_code(&mut self, ee: &Ee);
 

@@ -6,7 +6,7 @@ use crate::base::memory::Memory;
 use crate::base::scheduler::Scheduler;
 use crate::base::trace::Log;
 use crate::chips::datapath::{self, Datapath};
-use crate::chips::ee::{Access, Block, BusError, Ee, Instruction, Interlock, Journal, Jump, Socket, Target};
+use crate::chips::ee::{Access, Block, BusError, Deeds, Ee, Instruction, Interlock, Jump, Socket, Target};
 use crate::chips::vu::Signal;
 use crate::machine::board::Board;
 use crate::machine::bus::Bus;
@@ -104,8 +104,8 @@ impl Socket for Board {
         self.observers.notify(|observer| observer.jumped(jump));
     }
 
-    fn show_journal(&mut self, journal: &Journal) {
-        self.observers.notify(|observer| observer.journal(&self.devices, journal));
+    fn show_journal(&mut self, deeds: Deeds) {
+        self.observers.notify(|observer| observer.journal(&self.devices, deeds));
     }
 
     fn enter_compiled_code(&mut self, ee: &Ee) {

@@ -14,7 +14,7 @@ use crate::base::interests::Interests;
 use crate::base::trace::{Source, TraceEvent};
 use crate::base::units::Path;
 use crate::base::units::VuId;
-use crate::chips::ee::{Access, Journal};
+use crate::chips::ee::{Access, Deeds};
 use crate::chips::gs::{Command, DrawState, GsEvent, Primitive, Registers, Shape, Tracer, Vertex};
 use crate::machine::devices::Devices;
 use crate::machine::observe::Observer;
@@ -161,8 +161,8 @@ impl Observer for Recorder {
         self.stores.access(devices, access);
     }
 
-    fn journal(&mut self, devices: &Devices, journal: &Journal) {
-        self.stores.journal(devices, journal);
+    fn journal(&mut self, devices: &Devices, deeds: Deeds) {
+        self.stores.journal(devices, deeds);
     }
 
     fn pair(&mut self, devices: &mut Devices, unit: VuId) {

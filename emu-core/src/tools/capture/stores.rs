@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::interests::Interests;
 use crate::base::memory::Place;
-use crate::chips::ee::{Access, Deed, Journal};
+use crate::chips::ee::{Access, Deed, Deeds};
 use crate::machine::devices::Devices;
 use crate::machine::observe::Observer;
 
@@ -36,8 +36,8 @@ impl Observer for Stores {
         }
     }
 
-    fn journal(&mut self, _: &Devices, journal: &Journal) {
-        journal.for_each(|deed| {
+    fn journal(&mut self, _: &Devices, deeds: Deeds) {
+        deeds.for_each(|deed| {
             if let Deed::Store(store) = deed {
                 self.note(store.place, store.bytes, store.pc);
             }

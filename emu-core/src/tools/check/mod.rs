@@ -7,8 +7,8 @@
 //!
 //! 1. Give it a row at the end of the table in `hazard.rs`.
 //! 2. Call `Findings::add` where it shows. [`Checks`] below hands each block, access, pair, [`TraceEvent`] and
-//!    [`GsEvent`] to the file for its subject. Compiled code shows most stores in a [`Journal`] instead, and most pairs
-//!    in a [`Trail`].
+//!    [`GsEvent`] to the file for its subject. Compiled code shows most stores in bulk instead, as [`Deeds`], and most
+//!    pairs in a [`Trail`].
 //! 3. Give it a row in `docs/checks.md`.
 //! 4. Give it a case that trips it alone, with a mended twin that is clean. `cli/tests/console/checks.rs` runs them:
 //!    - A DMA chain is a `.dsm` file in `cli/tests/console/hazards`. Its first line is `; NAME: words of the finding`,
@@ -44,7 +44,7 @@ use crate::base::trace::TraceEvent;
 use crate::base::units::Path;
 use crate::base::units::VuId;
 use crate::chips::datapath::vif_channel;
-use crate::chips::ee::{Access, Block, Deed, Ee, Journal, Jump, Target};
+use crate::chips::ee::{Access, Block, Deed, Deeds, Ee, Jump, Target};
 use crate::chips::gs::GsEvent;
 use crate::chips::vu::{Trail, Vu};
 use crate::machine::devices::Devices;
@@ -138,9 +138,9 @@ impl Observer for Checks {
         self.findings.calls.follow(jump);
     }
 
-    fn journal(&mut self, devices: &Devices, journal: &Journal) {
+    fn journal(&mut self, devices: &Devices, deeds: Deeds) {
         let memory = &devices.memory;
-        journal.for_each(
+        deeds.for_each(
             #[inline(always)]
             |deed| match deed {
                 Deed::Store(store) => {

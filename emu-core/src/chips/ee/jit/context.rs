@@ -47,7 +47,7 @@ pub(super) struct Context {
     pub urgent_sets: u64,
     pub counts: Counts,
     pub hooks: Vec<Hook>,
-    pub caller: Option<hooks::Caller>,
+    pub callers: Option<hooks::Callers>,
     /// The addresses of what is being run.
     ee: usize,
     socket: usize,
@@ -96,7 +96,7 @@ pub(super) fn attach<S: Socket>(data: &mut Data<Context>, ee: &mut Ee, socket: &
     renew(data, ee, socket, ee.now);
     let context = &mut data.context;
     context.interpreter = Some(interpret_with::<S>);
-    context.caller = Some(hooks::call_with::<S>);
+    context.callers = Some(hooks::Callers::of::<S>());
     context.code_marks = socket.memory().code_marks().expose_provenance();
     context.memory = from_mut(socket.memory()).expose_provenance();
     context.datapath = from_mut(socket.datapath()).expose_provenance();

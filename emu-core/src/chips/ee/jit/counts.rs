@@ -172,10 +172,7 @@ pub(super) fn count_delay(b: &mut Builder, time: Value, is_miss: bool) {
     let accesses = b.load(Type::U64, in_counts(field!(Counts, accesses_address)));
     let offset = b.load(Type::U32, Frame::note());
     let delays = b.double(IntOp::Add, accesses, offset);
-    add_to(b, Address::pointer(delays, field!(Delays, time)), time);
-    if is_miss {
-        add_to(b, Address::pointer(delays, field!(Delays, misses)), 1);
-    }
+    add_delay(b, delays, time, is_miss);
 }
 
 /// In the routine that fetches a line: it has missed, and the block has lost `time`.
@@ -184,8 +181,15 @@ pub(super) fn count_fetch(b: &mut Builder, time: Value) {
     let block = b.load(Type::U32, in_counts(field!(Counts, block)));
     let offset = b.word(IntOp::ShiftLeft, block, size_of::<Delays>().ilog2());
     let delays = b.double(IntOp::Add, fetches, offset);
+    add_delay(b, delays, time, true);
+}
+
+/// `delays` points to a [`Delays`].
+fn add_delay(b: &mut Builder, delays: Value, time: Value, is_miss: bool) {
     add_to(b, Address::pointer(delays, field!(Delays, time)), time);
-    add_to(b, Address::pointer(delays, field!(Delays, misses)), 1);
+    if is_miss {
+        add_to(b, Address::pointer(delays, field!(Delays, misses)), 1);
+    }
 }
 
 fn add_to(b: &mut Builder, counter: Address, amount: impl IntoValue) {

@@ -23,8 +23,18 @@ pub(super) enum Hook {
     UnusualBlock(Box<Block>),
 }
 
-/// Calls the observers. It knows the socket's type.
-pub(super) type Caller = fn(&mut Data<Context>, Option<u64>);
+/// The ways to call the observers. They know the socket's type.
+#[derive(Clone, Copy)]
+pub(super) struct Callers {
+    catch_up: fn(&mut Data<Context>),
+    show_hook: fn(&mut Data<Context>, u64),
+}
+
+impl Callers {
+    pub const fn of<S: Socket>() -> Self {
+        Self { catch_up: catch_up_with::<S>, show_hook: show_hook_with::<S> }
+    }
+}
 
 /// The sets of the data cache in which every access must be shown at once.
 #[inline]
@@ -35,21 +45,24 @@ pub(super) fn urgent_sets(ee: &Ee, attended: u64) -> u64 {
 #[inline]
 pub(super) fn show_journal(context: &mut Context, socket: &mut impl Socket) {
     if !context.journal.is_empty() {
-        context.journal.end = context.end;
-        socket.show_journal(&context.journal);
+        socket.show_journal(context.journal.deeds(context.end));
         context.journal.clear();
     }
 }
 
-/// Passes on the journal and the EE's log, and then shows the hook, if its argument is given.
-pub(super) fn call_with<S: Socket>(data: &mut Data<Context>, argument: Option<u64>) {
-    let Data { frame, context } = data;
+/// Passes on the journal and the EE's log.
+fn catch_up_with<S: Socket>(Data { context, .. }: &mut Data<Context>) {
     // SAFETY: `attach` has given this function the socket's type, and nothing else here reaches either part.
     let (ee, socket) = unsafe { context.ee_and_socket::<S>() };
-    let Some(argument) = argument else {
-        show_journal(context, socket);
-        return ee.flush_log(socket);
-    };
+    show_journal(context, socket);
+    ee.flush_log(socket);
+}
+
+/// Does the same, and then shows the hook.
+fn show_hook_with<S: Socket>(data: &mut Data<Context>, argument: u64) {
+    let Data { frame, context } = data;
+    // SAFETY: as in `catch_up_with`.
+    let (ee, socket) = unsafe { context.ee_and_socket::<S>() };
     let index = frame.note as usize;
     let is_store = matches!(context.hooks[index], Hook::Access(instruction) if instruction.stores());
     let old = if is_store { context.journal.take_back_store(socket.memory()) } else { 0 };
@@ -72,34 +85,38 @@ pub(super) fn call_with<S: Socket>(data: &mut Data<Context>, argument: Option<u6
 }
 
 #[inline(always)]
-fn call(data: &mut Data<Context>, argument: Option<u64>) {
-    let caller = data.context.caller.expect("a run has been attached");
-    caller(data, argument);
+fn callers(data: &Data<Context>) -> Callers {
+    data.context.callers.expect("a run has been attached")
+}
+
+#[inline(always)]
+fn catch_up(data: &mut Data<Context>) {
+    (callers(data).catch_up)(data);
 }
 
 #[inline(always)]
 pub(super) fn show(data: &mut Data<Context>, argument: u64) -> i64 {
-    call(data, Some(argument));
+    (callers(data).show_hook)(data, argument);
     0
 }
 
 #[inline(always)]
 pub(super) fn empty_journal(data: &mut Data<Context>, _: u64) -> i64 {
-    call(data, None);
+    catch_up(data);
     0
 }
 
 #[inline(always)]
 pub(super) fn fetch_line(data: &mut Data<Context>, line: u64) -> i64 {
     let result = context::fetch_line::<true>(data, line);
-    call(data, None);
+    catch_up(data);
     result
 }
 
 #[inline(always)]
 pub(super) fn cache(data: &mut Data<Context>, argument: u64) -> i64 {
     let result = context::cache(data, argument);
-    call(data, None);
+    catch_up(data);
     // A store may have been lost with its line. The next access's hook will find out.
     data.context.urgent_sets = u64::MAX;
     result
@@ -109,7 +126,7 @@ pub(super) fn cache(data: &mut Data<Context>, argument: u64) -> i64 {
 pub(super) fn access<const IS_STORE: bool>(data: &mut Data<Context>, address: u64) -> i64 {
     // This may be an uncached store, which the journal's refills must not see.
     if IS_STORE && !data.context.journal.is_empty() {
-        call(data, None);
+        catch_up(data);
     }
     // So the access's own hook is called, whichever its set.
     data.context.urgent_sets = u64::MAX;

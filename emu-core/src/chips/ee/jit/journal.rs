@@ -83,24 +83,30 @@ struct Entry {
 }
 
 #[repr(C)]
-pub(crate) struct Journal {
+pub(super) struct Journal {
     /// In bytes.
     length: u32,
-    /// When the entries' clock reads zero.
-    pub(super) end: End,
     entries: [Entry; ENTRIES],
 }
 
 impl Default for Journal {
     fn default() -> Self {
-        Self { length: 0, end: End::default(), entries: [Entry::zeroed(); _] }
+        Self { length: 0, entries: [Entry::zeroed(); _] }
     }
 }
 
-impl Journal {
+/// What a journal holds, as the observers are shown it.
+#[derive(Clone, Copy)]
+pub(crate) struct Deeds<'a> {
+    entries: &'a [Entry],
+    /// When the entries' clock reads zero.
+    end: End,
+}
+
+impl Deeds<'_> {
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(Deed)) {
-        for entry in &self.entries[..self.length as usize / size_of::<Entry>()] {
+    pub fn for_each(self, mut visit: impl FnMut(Deed)) {
+        for entry in self.entries {
             let [first, second] = entry.words;
             let refill = |cache| Deed::Refill { cache, old: Place(first), new: Place(second) };
             match entry.header.kind() {
@@ -119,17 +125,23 @@ impl Journal {
             }
         }
     }
+}
 
-    pub(super) fn is_empty(&self) -> bool {
+impl Journal {
+    pub fn deeds(&self, end: End) -> Deeds<'_> {
+        Deeds { entries: &self.entries[..self.length as usize / size_of::<Entry>()], end }
+    }
+
+    pub fn is_empty(&self) -> bool {
         self.length == 0
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.length = 0;
     }
 
     /// Takes back the last entry, which is a store that has just been made. Returns the quadword that it changed.
-    pub(super) fn take_back_store(&mut self, memory: &Memory) -> u128 {
+    pub fn take_back_store(&mut self, memory: &Memory) -> u128 {
         self.length -= size_of::<Entry>() as u32;
         let Entry { header, words: [_, place], old, .. } =
             self.entries[self.length as usize / size_of::<Entry>()];
@@ -141,19 +153,19 @@ impl Journal {
     }
 }
 
-/// The aligned value that a store is about to replace, or a part of. Loading its whole quadword instead would make the
+/// The aligned value that a store replaces, or a part of. Loading its whole quadword instead would make the
 /// host wait for the stores before it.
 #[derive(Clone, Copy)]
 pub(super) struct Whole {
     ty: Type,
     place: Value,
-    old: Value,
+    value: Value,
 }
 
 impl Whole {
     pub fn read(b: &mut Builder, ty: Type, place: Value) -> Self {
         let ty = if ty == Type::Float { Type::U32 } else { ty };
-        Self { ty, place, old: b.load(ty, Address::indexed(Base::Memory, place, 0)) }
+        Self { ty, place, value: b.load(ty, Address::indexed(Base::Memory, place, 0)) }
     }
 }
 
@@ -185,8 +197,8 @@ impl NewEntry {
     }
 
     /// For a store that has just been made.
-    pub fn describe_store(self, b: &mut Builder, Whole { ty, place, old }: Whole) {
-        let new = Whole::read(b, ty, place).old;
+    pub fn describe_store(self, b: &mut Builder, Whole { ty, place, value: old }: Whole) {
+        let new = Whole::read(b, ty, place).value;
         let changes_memory = if ty == Type::Vector {
             let difference = b.binary(VectorOp::Xor, old, new);
             b.overlap(difference, difference)

@@ -40,7 +40,7 @@ mod vu0;
 use self::context::Context;
 pub(crate) use self::counts::BlockCounts;
 pub(super) use self::flow::successors;
-pub(crate) use self::journal::{Deed, Journal};
+pub(crate) use self::journal::{Deed, Deeds};
 use self::misses::Misses;
 use self::targets::Targets;
 use self::translate::Translator;

@@ -322,7 +322,7 @@ impl Jit {
 
     /// Has code leave such a trail from now on as observers with these interests need.
     pub fn instrument(&mut self, interests: Interests) {
-        let leaves = interests.intersects(Interests::COUNTS | Interests::EVIDENCE);
+        let leaves = interests.intersects(Interests::TRAIL);
         let has_evidence = leaves.then(|| interests.contains(Interests::EVIDENCE));
         if has_evidence != self.trail.as_ref().map(Trail::has_evidence) {
             self.clear();
