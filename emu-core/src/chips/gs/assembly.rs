@@ -4,7 +4,7 @@ use ps2_hw::gs::PrimKind;
 
 use super::Dropped;
 use super::GsEvent;
-use super::primitive::{self, Border, Primitive, Shape, Side, Vertex};
+use super::primitive::{self, Border, EDGES, Primitive, Shape, Side, Vertex};
 use super::registers::Registers;
 use super::render::Backend;
 use super::state::{DrawState, Writes};
@@ -102,12 +102,6 @@ fn shape_of(vertices: usize, is_sprite: bool) -> Shape {
         2 => Shape::Line,
         _ => Shape::Triangle,
     }
-}
-
-/// Which side of the edge from `a` to `b` is outside a triangle with this signed area.
-fn outside(a: &Vertex, b: &Vertex, area: i64) -> Side {
-    let forward = if primitive::is_steep(a, b) { b.y < a.y } else { b.x > a.x };
-    if forward == (area > 0) { Side::Before } else { Side::After }
 }
 
 impl Gs {
@@ -245,15 +239,14 @@ impl Emitter<'_> {
     #[inline(never)]
     fn emit_antialiased(&mut self, Primitive { vertices, shape, bounds }: Primitive) {
         let mut emit = |shape, vertices| self.emit(&mut Primitive { vertices, shape, bounds });
-        let area = primitive::double_area(&vertices);
         if shape == Shape::Line {
             emit(Shape::Fringe(Side::Before, Border::Line), vertices);
             emit(Shape::Fringe(Side::After, Border::Line), vertices);
-        } else if area != 0 {
+        } else if primitive::double_area(&vertices) != 0 {
             emit(shape, vertices);
-            for (from, to) in [(0, 1), (2, 0), (1, 2)] {
-                let (a, b) = (vertices[from], vertices[to]);
-                emit(Shape::Fringe(outside(&a, &b, area), Border::Edge), [a, b, b]);
+            for edge in EDGES {
+                let (shape, vertices) = primitive::fringe(&vertices, edge);
+                emit(shape, vertices);
             }
         }
     }

@@ -69,6 +69,19 @@ pub fn ceil(coordinate: Ints) -> Ints {
     (coordinate + Ints::splat(PIXEL - 1)).sar::<SUBPIXEL>()
 }
 
+#[inline(always)]
+pub fn is_steep(a: &Vertices, b: &Vertices) -> Ints {
+    (b.y - a.y).abs().exceeds((b.x - a.x).abs())
+}
+
+/// The first and the end of an edge's steps along its major axis. Its fringe has a pixel at each.
+#[inline(always)]
+pub fn edge_steps(a: &Vertices, b: &Vertices) -> [Ints; 2] {
+    let steep = is_steep(a, b);
+    let (from, to) = (steep.choose(a.y, a.x), steep.choose(b.y, b.x));
+    [ceil(from.min(to)), ceil(from.max(to) + Ints::splat(1))]
+}
+
 #[derive(Clone, Copy)]
 pub struct Rects {
     pub left: Ints,
@@ -86,6 +99,18 @@ impl Rects {
             top: ceil(a.y.min(b.y).min(c.y)),
             right: ceil(a.x.max(b.x).max(c.x)),
             bottom: ceil(a.y.max(b.y).max(c.y)),
+        }
+    }
+
+    /// From the extents of edges to those of their fringes, in the lanes of a mask.
+    #[inline(always)]
+    pub fn with_fringes(&self, mask: Ints) -> Self {
+        // A mask is -1 where it holds.
+        Self {
+            left: self.left + mask,
+            top: self.top + mask,
+            right: self.right - mask,
+            bottom: self.bottom - mask,
         }
     }
 

@@ -114,6 +114,18 @@ pub fn is_steep(a: &Vertex, b: &Vertex) -> bool {
     (b.x - a.x).abs() < (b.y - a.y).abs()
 }
 
+/// A triangle's edges, by their vertices, in the order in which AA1 draws their fringes.
+pub const EDGES: [[usize; 2]; 3] = [[0, 1], [2, 0], [1, 2]];
+
+/// The shape and the vertices of the fringe that lies outside one of a triangle's edges.
+#[inline(always)]
+pub fn fringe(triangle: &[Vertex; 3], [from, to]: [usize; 2]) -> (Shape, [Vertex; 3]) {
+    let (a, b) = (triangle[from], triangle[to]);
+    let is_forward = if is_steep(&a, &b) { b.y < a.y } else { b.x > a.x };
+    let side = if is_forward == (double_area(triangle) > 0) { Side::Before } else { Side::After };
+    (Shape::Fringe(side, Border::Edge), [a, b, b])
+}
+
 /// The pixels that a shape may touch if nothing cuts it.
 #[inline(always)]
 pub fn extent(shape: Shape, [a, b, c]: &[Vertex; 3]) -> Rect {

@@ -3,19 +3,23 @@
 //! The vertices are first read into a list, and their primitives are measured eight at a time. Neither step
 //! changes the chip. Only then are they taken in order and timed, so the GIF can still stop at any vertex.
 
+mod antialiased;
 mod list;
 
 pub use self::list::{KickSource, Kicks};
 use self::list::{List, MOST_VERTICES, Topology};
-use super::primitive::{self, Primitive, Shape};
+use super::lanes::Vertices;
+use super::primitive::{self, EDGES, Primitive, Shape};
 use super::state::{DrawState, Writes};
-use super::timing::{Burst, CostModel, Costs};
+use super::timing::{Burst, CostModel, Costs, Kind};
 use super::vector::{self, Ints, LANES};
 use super::{Gs, GsEvent, Outline, stq};
 use crate::Cycles;
 
 /// Fewer vertices than this are quicker one at a time. The list also needs a whole vector of them.
 const LEAST_VERTICES: usize = LANES;
+/// Each vertex may complete a triangle, and AA1 gives that a fringe for each edge.
+const MOST_PRIMITIVES: usize = MOST_VERTICES * (1 + EDGES.len());
 
 /// Whether the GS can take vertices in bulk.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +36,7 @@ pub struct Workspace {
     list: List,
     burst: Burst,
     /// Those that go to the renderer.
-    primitives: [Primitive; MOST_VERTICES],
+    primitives: Box<[Primitive; MOST_PRIMITIVES]>,
 }
 
 /// What is the same for every primitive in the list.
@@ -43,11 +47,22 @@ struct Setting<'a> {
     st_scale: Option<[f32; 2]>,
 }
 
+impl Setting<'_> {
+    /// The primitives that need to be [tamed](tame).
+    #[inline(always)]
+    fn are_extreme(&self, corners: &[Vertices; 3]) -> Ints {
+        match self.st_scale {
+            Some(scale) => stq::are_extreme(corners, scale),
+            None => Ints::mask(false),
+        }
+    }
+}
+
 impl Workspace {
     /// `None` if the processor cannot run the kernels.
     pub fn new() -> Option<Box<Self>> {
         vector::is_supported().then(|| {
-            let primitives = [Primitive::default(); MOST_VERTICES];
+            let primitives = Box::new([Primitive::default(); MOST_PRIMITIVES]);
             Box::new(Self { list: List::new(), burst: Burst::new(), primitives })
         })
     }
@@ -58,15 +73,13 @@ impl Workspace {
     #[inline(never)]
     fn draw<const SPRITE: bool>(&mut self, setting: &Setting) -> usize {
         let Self { list, burst, primitives } = self;
+        let kind = if SPRITE { Kind::Sprites } else { Kind::Triangles };
         let mut kept = 0;
         for first in (0..list.primitives()).step_by(LANES) {
             let count = LANES.min(list.primitives() - first);
             let corners = list.corners::<SPRITE>(first);
-            let mut costs = Costs::new::<SPRITE>(&setting.model, &corners, setting.state);
-            let extreme = match setting.st_scale {
-                Some(scale) => stq::are_extreme(&corners, scale) & costs.bounds.has_pixels(),
-                None => Ints::mask(false),
-            };
+            let mut costs = Costs::new(kind, &setting.model, &corners, setting.state);
+            let extreme = setting.are_extreme(&corners) & costs.bounds.has_pixels();
             let unusual = (costs.unknown | extreme).signs();
             for lane in vector::lanes_in(unusual & vector::first_lanes(count)) {
                 measure_singly::<SPRITE>(list, first + lane, lane, setting, &mut costs);
@@ -123,11 +136,7 @@ impl Gs {
         if count < LEAST_VERTICES || Topology::of(self.chip.vertices.format().kind).is_none() {
             return Bulk::No;
         }
-        match &self.state {
-            Some(state) if state.antialias.is_none() => Bulk::Ready(count),
-            Some(_) => Bulk::No,
-            None => Bulk::NotYet,
-        }
+        if self.state.is_some() { Bulk::Ready(count) } else { Bulk::NotYet }
     }
 
     /// Takes the vertices that [`Gs::bulk`] is ready for, but none whose writes would end after `until`. Returns
@@ -156,6 +165,8 @@ impl Gs {
             workspace.list.read(source, topology, &chip.vertices, &chip.registers);
             if topology.is_sprite() {
                 workspace.draw::<true>(&setting)
+            } else if state.antialias.is_some() {
+                workspace.draw_antialiased(&setting)
             } else {
                 workspace.draw::<false>(&setting)
             }

@@ -52,7 +52,7 @@ fn mesh() -> impl Strategy<Value = Mesh> {
     use prop::sample::select;
     let kind = select(vec![Triangle, TriangleStrip, TriangleStrip, TriangleFan, Sprite, Sprite, LineStrip]);
     let prim = (kind, any::<u64>(), 0..12).prop_map(|(kind, bits, rare)| {
-        let prim = Prim::from_bits(bits & 0x7ff).with_kind(kind).with_aa1(rare == 0).with_ctxt(rare == 1);
+        let prim = Prim::from_bits(bits & 0x7ff).with_kind(kind).with_aa1(rare % 5 == 0).with_ctxt(rare == 1);
         (rare != 2).then_some(prim.with_tme(rare % 4 != 3))
     });
     let tag = (prim, select(LAYOUTS.to_vec()), 1..3usize, 1..70usize);

@@ -145,13 +145,15 @@ impl Burst {
     pub fn draw(&mut self, costs: &Costs, needed: Ints, count: usize) -> usize {
         // A mask is -1 where it holds.
         let visible = costs.visible.signs();
-        let breaks = costs.frame.count + self.frame_page.holds(&costs.frame, visible);
+        let holds_page = self.frame_page.holds(&costs.frame, visible);
+        let breaks = costs.frame.count + holds_page;
         let misses = match &costs.texture {
             Some(texture) => texture.count - !self.texture_page.holds(texture, visible),
             None => Ints::splat(0),
         };
-        let break_cycles = breaks * costs.break_cycles + misses * Ints::bits(TEXTURE_MISS);
-        let busy_cycles = (costs.stamps + break_cycles) & costs.visible;
+        let frame_cycles = costs.break_cycles - (costs.first_break_cycles & holds_page);
+        let break_cycles = frame_cycles + misses * Ints::bits(TEXTURE_MISS);
+        let busy_cycles = (costs.stamps + break_cycles) | !costs.visible;
 
         let done = self.pass(&needed.lanes()[..count], &busy_cycles.lanes());
 
@@ -172,8 +174,8 @@ impl Burst {
         done
     }
 
-    /// Takes primitives through the three stages. One that is not visible is busy for no cycles. Returns how
-    /// many there was time for.
+    /// Takes primitives through the three stages. `busy_cycles` is negative for one that is not visible. Returns
+    /// how many there was time for.
     #[inline(never)]
     fn pass(&mut self, needed: &[i32], busy_cycles: &[i32; LANES]) -> usize {
         let mut progress = self.progress;
@@ -184,7 +186,7 @@ impl Burst {
             }
             progress.written = progress.written.max(progress.set_up);
             progress.set_up = progress.written + self.setup;
-            if busy != 0 {
+            if busy >= 0 {
                 let start = progress.written.max(progress.drawn);
                 progress.set_up = progress.set_up.max(progress.drawn);
                 progress.drawn = progress.set_up + Cycles::bus(busy as u64);

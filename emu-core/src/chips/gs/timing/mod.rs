@@ -18,7 +18,7 @@ pub use self::burst::Burst;
 use self::cost::Cost;
 pub use self::cost::CostModel;
 use self::page_breaks::{PageBuffer, TEXTURE_MISS};
-pub use self::simd::Costs;
+pub use self::simd::{Costs, Kind};
 use super::state::DrawState;
 use super::transfer::Region;
 use super::{Gs, Stats};

@@ -1,4 +1,4 @@
-//! The costs of eight small triangles or sprites at once, equal to those of `cost`.
+//! The costs of eight small triangles, sprites or fringes at once, equal to those of `cost`.
 //!
 //! `footprint` and `page_breaks` explain the rules. This file follows them step by step.
 
@@ -18,10 +18,20 @@ const LARGEST_EXTENT: i32 = 128;
 /// Texel coordinates within this many sixteenths of zero do not saturate.
 const LARGEST_TEXEL: f32 = i16::MAX as f32;
 
+/// What the eight primitives are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Triangles,
+    Sprites,
+    /// Those of triangles' edges.
+    Fringes,
+}
+
 /// Eight primitives' costs, with the fields of [`Cost`].
+#[derive(Clone)]
 pub struct Costs {
-    /// The primitives whose costs these are not: they are too large, or are triangles that the scissor cuts,
-    /// or have texel coordinates that saturate.
+    /// The primitives whose costs these are not: they are too large, or have texel coordinates that saturate, or
+    /// are not sprites and are cut by the scissor.
     pub unknown: Ints,
     /// Of the others, those that reach the pixel pipelines.
     pub visible: Ints,
@@ -29,10 +39,13 @@ pub struct Costs {
     pub(super) pixels: Ints,
     pub(super) stamps: Ints,
     pub(super) frame: Visits,
+    /// The cycles of changing to each of the frame's pages, and to the first alone.
     pub(super) break_cycles: Ints,
+    pub(super) first_break_cycles: Ints,
     pub(super) texture: Option<Visits>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Visits {
     pub first: Ints,
     pub last: Ints,
@@ -46,30 +59,51 @@ impl Visits {
         self.last.set_lane(lane, last as i32);
         self.count.set_lane(lane, count as i32);
     }
+
+    /// These, in the lanes of `has_own`, and then `next` in those of `has_next`. The count has `change` added where
+    /// both are drawn.
+    #[inline(always)]
+    fn then(self, next: Self, [has_own, has_next]: [Ints; 2], change: Ints) -> Self {
+        Self {
+            first: has_own.choose(self.first, next.first),
+            last: has_next.choose(next.last, self.last),
+            count: (self.count & has_own) + (next.count & has_next) + (change & has_own & has_next),
+        }
+    }
 }
 
 impl Costs {
     #[inline(always)]
-    pub fn new<const SPRITE: bool>(model: &CostModel, corners: &[Vertices; 3], state: &DrawState) -> Self {
+    pub fn new(kind: Kind, model: &CostModel, corners: &[Vertices; 3], state: &DrawState) -> Self {
         let one = Ints::splat(1);
-        let extent = Rects::extent(corners);
+        let extent = Rects::extent(corners).with_fringes(Ints::mask(kind == Kind::Fringes));
         let bounds = extent.intersect(state.scissor);
         let double_area = lanes::double_area(corners);
         let grid = bounds.cells((model.stamp_width, 2));
         let mut unknown = extent.width().max(extent.height()).exceeds(Ints::splat(LARGEST_EXTENT));
-        let mut visible = bounds.has_pixels();
-        let mut pixels = bounds.area();
-        let mut stamps = grid.area();
-        if !SPRITE {
+        if kind != Kind::Sprites {
             unknown = unknown | !extent.area().equals(bounds.area());
-            visible = double_area.equals(Ints::splat(0)).clears(visible);
-            let rounded = double_area.abs() + Ints::splat(DOUBLE_PIXEL as i32 / 2);
-            pixels = rounded.shr::<{ DOUBLE_PIXEL.ilog2() as i32 }>();
-            let grown = pixels + Ints::bits(model.stamp_width - 1) * (bounds.height() + one) + bounds.width();
-            let touched = grown.shift_right(Ints::bits((2 * model.stamp_width).trailing_zeros()));
-            stamps = touched.max(grid.height()).min(stamps);
         }
-        let (frame, break_cycles) = frame_visits(&model.frame, &bounds, pixels, stamps, grid.height());
+        let mut visible = bounds.has_pixels();
+        let (pixels, stamps) = match kind {
+            Kind::Sprites => (bounds.area(), grid.area()),
+            Kind::Triangles => {
+                visible = double_area.equals(Ints::splat(0)).clears(visible);
+                let rounded = double_area.abs() + Ints::splat(DOUBLE_PIXEL as i32 / 2);
+                let pixels = rounded.shr::<{ DOUBLE_PIXEL.ilog2() as i32 }>();
+                let grown =
+                    pixels + Ints::bits(model.stamp_width - 1) * (bounds.height() + one) + bounds.width();
+                let touched = grown.shift_right(Ints::bits((2 * model.stamp_width).trailing_zeros()));
+                (pixels, touched.max(grid.height()).min(grid.area()))
+            }
+            Kind::Fringes => {
+                let [first, end] = lanes::edge_steps(&corners[0], &corners[1]);
+                (end - first, end - first)
+            }
+        };
+        let (frame, first_break_cycles) =
+            frame_visits(kind, &model.frame, &bounds, pixels, stamps, grid.height());
+        let break_cycles = frame.count * first_break_cycles;
         let mut texture = None;
         if let Some(texturing) = &state.texturing {
             texture = Some(match texturing.only_page {
@@ -77,15 +111,33 @@ impl Costs {
                     Visits { first: Ints::bits(page), last: Ints::bits(page), count: Ints::splat(0) }
                 }
                 None => {
-                    let (visits, saturates) =
-                        texture_visits::<SPRITE>(texturing, corners, double_area, pixels);
+                    let (visits, saturates) = texture_visits(kind, texturing, corners, double_area, pixels);
                     unknown = unknown | saturates;
                     Visits { count: visits.count.min(stamps), ..visits }
                 }
             });
         }
         unknown = unknown & bounds.has_pixels();
-        Self { unknown, visible, bounds, pixels, stamps, frame, break_cycles, texture }
+        Self { unknown, visible, bounds, pixels, stamps, frame, break_cycles, first_break_cycles, texture }
+    }
+
+    /// Adds the costs of what is drawn straight after each primitive, with no set-up of its own.
+    #[inline(always)]
+    pub fn append(&mut self, next: &Self) {
+        let drawn @ [has_own, has_next] = [self.visible, next.visible];
+        self.visible = has_own | has_next;
+        self.pixels = (self.pixels & has_own) + (next.pixels & has_next);
+        self.stamps = (self.stamps & has_own) + (next.stamps & has_next);
+        // A mask is -1 where it holds.
+        let stays_in_page = has_own & self.frame.last.equals(next.frame.first);
+        let next_break_cycles = next.break_cycles - (next.first_break_cycles & stays_in_page);
+        self.break_cycles = (self.break_cycles & has_own) + (next_break_cycles & has_next);
+        self.first_break_cycles = has_own.choose(self.first_break_cycles, next.first_break_cycles);
+        self.frame = self.frame.then(next.frame, drawn, stays_in_page);
+        if let Some((own, next)) = self.texture.as_mut().zip(next.texture) {
+            let crossing = Ints::splat(1) + own.last.equals(next.first);
+            *own = own.then(next, drawn, crossing);
+        }
     }
 
     /// `None` is a primitive that is not visible.
@@ -95,7 +147,8 @@ impl Costs {
         self.pixels.set_lane(lane, pixels as i32);
         self.stamps.set_lane(lane, stamps as i32);
         self.frame.set_lane(lane, frame.first, frame.last, frame.count);
-        self.break_cycles.set_lane(lane, frame.cycles as i32);
+        self.break_cycles.set_lane(lane, (frame.count * frame.cycles) as i32);
+        self.first_break_cycles.set_lane(lane, frame.cycles as i32);
         if let Some((visits, texture)) = self.texture.as_mut().zip(texture) {
             visits.set_lane(lane, texture.first, texture.last, texture.crossings);
         }
@@ -105,6 +158,7 @@ impl Costs {
 /// The visits to frame pages, and the cycles of each break.
 #[inline(always)]
 fn frame_visits(
+    kind: Kind,
     frame: &FrameLayout,
     bounds: &Rects,
     pixels: Ints,
@@ -121,7 +175,11 @@ fn frame_visits(
     let mut width = bounds.width();
     let mut height = bounds.height().min(Ints::bits(frame.page_height));
     let is_wide = pages.width().exceeds(one);
-    if !is_wide.is_zero() {
+    if kind == Kind::Fringes {
+        count = count + pages.width() - one;
+        width = is_wide.choose(one, width);
+        height = is_wide.choose(one, height);
+    } else if !is_wide.is_zero() {
         let area = bounds.area();
         let crossings = (pages.width() - one) * pixels;
         // With no crossing this gives the pages' height, so every lane may take it.
@@ -165,7 +223,8 @@ fn levels(texturing: &Texturing, [a, b, c]: &[Vertices; 3]) -> [Ints; 3] {
 
 /// The visits to the pages of a texture that has several, and the primitives whose coordinates saturate.
 #[inline(always)]
-fn texture_visits<const SPRITE: bool>(
+fn texture_visits(
+    kind: Kind,
     texturing: &Texturing,
     corners: &[Vertices; 3],
     double_area: Ints,
@@ -199,7 +258,7 @@ fn texture_visits<const SPRITE: bool>(
         let boundaries = high.shift_right_signed(log_page) - low.shift_right_signed(log_page);
         let has_pages = Ints::splat(wrapping.max.into()).shift_right(log_page).exceeds(zero);
         let crosses = has_pages & (!first[axis].equals(last[axis]) | boundaries.exceeds(Ints::splat(1)));
-        let change = change_per_pixel::<SPRITE>(corners, double_area, axis, values);
+        let change = change_per_pixel(kind, corners, double_area, axis, values);
         let along_rows = (change * pixels.shr::<1>().to_floats()).truncate();
         let count = along_rows.shift_right(log_page + Ints::bits(FRACTION_BITS)).max(boundaries);
         crossings = crossings + (crosses & count);
@@ -211,16 +270,17 @@ fn texture_visits<const SPRITE: bool>(
 }
 
 #[inline(always)]
-fn change_per_pixel<const SPRITE: bool>(
+fn change_per_pixel(
+    kind: Kind,
     [a, b, c]: &[Vertices; 3],
     double_area: Ints,
     axis: usize,
     [first, second, third]: [Floats; 3],
 ) -> Floats {
-    let per_sixteenth = if !SPRITE {
+    let per_sixteenth = if kind == Kind::Triangles {
         let rise = (second - first) * (c.y - a.y).to_floats() - (third - first) * (b.y - a.y).to_floats();
         rise / double_area.to_floats()
-    } else if axis == 0 {
+    } else if kind == Kind::Sprites && axis == 0 {
         (second - first) / (b.x - a.x).to_floats()
     } else {
         Floats::splat(0.0)

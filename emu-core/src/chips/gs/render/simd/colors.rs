@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor, TexFunction};
 
-use crate::chips::gs::color::FIELDS_16;
+use crate::chips::gs::color::{FIELDS_16, ONE};
+use crate::chips::gs::state::Antialias;
 use crate::chips::gs::texturing::{FRACTION_BITS, Texturing};
 use crate::chips::gs::vector::Ints;
 
@@ -96,6 +97,14 @@ impl Colors {
         let color = self;
         let factor = clearness.shr16::<8>().both_high().shl16::<7>();
         both!(color, fog => fog.add16(color.sub16(fog).shl16::<1>().mul16_high(factor))).with_alpha_of(self)
+    }
+
+    /// Replaces `alphas` with AA1's coverage, which is in each lane's top byte.
+    #[inline(always)]
+    pub fn covering(self, alphas: Antialias, coverage: Ints) -> Self {
+        let is_opaque = self.alpha().equals(Ints::splat(ONE.into()));
+        let replaced = self.with_alpha_of(Self::from_rgba(coverage));
+        replaced.where_else(is_opaque | Ints::mask(alphas == Antialias::All), self)
     }
 
     /// Adds to red, green and blue the offset in both halves of each lane.

@@ -8,7 +8,7 @@ use super::surface::{PixelsAt, RowPair, Surface};
 use super::{Group, LANE_X, LANE_Y};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::planes::{Attribute, Planes};
-use crate::chips::gs::state::{Antialias, DrawState};
+use crate::chips::gs::state::DrawState;
 use crate::chips::gs::vector::{Ints, prefetch};
 use crate::chips::gs::{Rect, color};
 
@@ -249,7 +249,10 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
             frame_bits = frame_bits & (passed | Ints::bits(check.on_failure.frame));
             depth_lanes = depth_lanes & (passed | Ints::mask(check.on_failure.depth));
         }
-        if self.writes_depth && (PLAIN || !is_fringe) {
+        if !PLAIN {
+            depth_lanes = Ints::mask(is_fringe).clears(depth_lanes);
+        }
+        if self.writes_depth {
             self.depth.write(depth, z, depth_lanes & self.depth.value_mask());
         }
         self.frame.write(frame, self.merge(color, frame, y), frame_bits);
@@ -292,9 +295,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
             color = color.fogged(Colors::from_rgba(Ints::bits(fog)), fog_coverage);
         }
         if let Some(alphas) = self.state.antialias {
-            let covering = color.with_alpha_of(Colors::from_rgba(fog_coverage.shl::<16>()));
-            let opaque = color.alpha().equals(Ints::splat(color::ONE.into()));
-            color = covering.where_else(opaque | Ints::mask(alphas == Antialias::All), color);
+            color = color.covering(alphas, fog_coverage.shl::<16>());
         }
         color
     }

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+use super::fringes::Fringes;
 use super::groups::Covered;
 use crate::chips::gs::Rect;
 use crate::chips::gs::lanes::{self, Rects, SUBPIXEL, Vertices};
@@ -15,6 +16,8 @@ pub struct Bundle {
     /// Lanes past this many repeat the last primitive.
     pub count: usize,
     pub is_sprite: bool,
+    /// With AA1, some of the triangles' places are taken by their fringes.
+    pub fringes: Option<Fringes>,
     pub corners: [Vertices; 3],
     pub extent: Rects,
     /// The part of the scissor that is in the band.
@@ -36,7 +39,7 @@ fn corner(run: Run, index: usize) -> Vertices {
 
 /// How far a coordinate's anchor lies from it, in pixels.
 #[inline(always)]
-fn to_anchor(coordinate: Ints) -> Doubles {
+pub fn to_anchor(coordinate: Ints) -> Doubles {
     let sixteenths = (coordinate & Ints::splat(-PIXEL)) - coordinate;
     sixteenths.to_doubles() * Doubles::splat(f64::from(PIXEL).recip())
 }
@@ -49,22 +52,31 @@ impl Bundle {
         let corners = [corner(run, 0), corner(run, 1), corner(run, 2)];
         let [a, b, c] = &corners;
         let is_sprite = run.shape() == Shape::Sprite;
+        let fringes = if run.draw.state.antialias.is_some() { Some(Fringes::new(run, a, b)) } else { None };
+        let mut extent = Rects::extent(&corners);
         let pixel = Doubles::splat(PIXEL.into());
         let [second, third] = if is_sprite {
             let zero = Doubles::splat(0.0);
             [(pixel / (b.x - a.x).to_doubles(), zero), (zero, pixel / (b.y - a.y).to_doubles())]
         } else {
-            let scale = pixel / lanes::double_area(&corners).to_doubles();
+            let mut gradients = [c.y - a.y, a.x - c.x, a.y - b.y, b.x - a.x];
+            let mut divisor = lanes::double_area(&corners);
+            if let Some(fringes) = &fringes {
+                fringes.set_weights(&mut gradients, &mut divisor);
+                extent = extent.with_fringes(fringes.lanes);
+            }
+            let scale = pixel / divisor.to_doubles();
             [
-                ((c.y - a.y).to_doubles() * scale, (a.x - c.x).to_doubles() * scale),
-                ((a.y - b.y).to_doubles() * scale, (b.x - a.x).to_doubles() * scale),
+                (gradients[0].to_doubles() * scale, gradients[1].to_doubles() * scale),
+                (gradients[2].to_doubles() * scale, gradients[3].to_doubles() * scale),
             ]
         };
         let (x, y) = (to_anchor(a.x), to_anchor(a.y));
         Self {
             count: run.len(),
             is_sprite,
-            extent: Rects::extent(&corners),
+            fringes,
+            extent,
             clip: coverage::in_band(run.draw.state.scissor, run.band),
             anchor: [a.x.sar::<SUBPIXEL>(), a.y.sar::<SUBPIXEL>()],
             weights: [

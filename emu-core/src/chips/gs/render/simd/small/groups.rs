@@ -7,6 +7,7 @@
 use bytemuck::Zeroable;
 
 use super::bundle::Bundle;
+use super::fringes::Fringes;
 use crate::chips::gs::lanes::{Rects, SUBPIXEL};
 use crate::chips::gs::primitive::PIXEL;
 use crate::chips::gs::render::coverage::BAND_ROWS;
@@ -151,6 +152,7 @@ impl Point {
 }
 
 /// An edge of each triangle.
+#[derive(Clone, Copy)]
 struct Edge {
     /// Its upper end, with X raised so that dropping the fraction rounds it up.
     from: Point,
@@ -174,6 +176,14 @@ impl Edge {
     fn crossing(&self, y: Floats) -> Floats {
         self.from.x + self.slope * (y - self.from.y)
     }
+
+    /// This in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    fn where_else(self, mask: Ints, other: Self) -> Self {
+        let x = self.from.x.where_else(mask, other.from.x);
+        let y = self.from.y.where_else(mask, other.from.y);
+        Self { from: Point { x, y }, slope: self.slope.where_else(mask, other.slope) }
+    }
 }
 
 /// The triangles' edges: one from top to bottom, and two that meet at the middle vertex.
@@ -193,10 +203,38 @@ impl Outline {
             *key = vertices.y.shl::<16>() + vertices.x - corner;
         }
         let [a, b, c] = keys;
-        let top = Point::from_key(a.min(b).min(c));
+        let mut top = a.min(b).min(c);
+        if let Some(fringes) = &bundle.fringes {
+            // A level edge crosses no row. Tilted by a sixteenth, it does, and its fringe has the same pixels.
+            const UP_AND_LEFT: i32 = (1 << 16) + 1;
+            let is_level = fringes.is_steep.clears(fringes.lanes & fringes.minor.equals(Ints::splat(0)));
+            top = top - (is_level & Ints::splat(UP_AND_LEFT));
+        }
+        let top = Point::from_key(top);
         let middle = Point::from_key(a.max(b).min(a.min(b).max(c)));
         let bottom = Point::from_key(a.max(b).max(c));
-        Self { long: Edge::new(top, bottom), upper: Edge::new(top, middle), lower: Edge::new(middle, bottom) }
+        let outline = Self {
+            long: Edge::new(top, bottom),
+            upper: Edge::new(top, middle),
+            lower: Edge::new(middle, bottom),
+        };
+        match &bundle.fringes {
+            Some(fringes) => outline.with_fringes(fringes),
+            None => outline,
+        }
+    }
+
+    /// In a fringe's lane, the long edge is its own. Both short ones become the far side of its strip.
+    #[inline(always)]
+    fn with_fringes(self, &Fringes { lanes, side, is_steep, .. }: &Fringes) -> Self {
+        let Self { mut long, upper, lower } = self;
+        // A shallow fringe has the pixels on its strip's upper side. If it falls to the right, those end its rows.
+        let falls_right = is_steep.clears(lanes & long.slope.exceeds(Floats::splat(0.0)));
+        long.from.x = (long.from.x + Floats::splat(2.0 * Edge::MARGIN)).where_else(falls_right, long.from.x);
+        let x = long.from.x + (side & is_steep).to_floats();
+        let y = long.from.y + is_steep.clears(side).to_floats();
+        let far = Edge { from: Point { x, y }, ..long };
+        Self { long, upper: far.where_else(lanes, upper), lower: far.where_else(lanes, lower) }
     }
 
     /// The pixels between the edges, in a row that the triangle reaches.
@@ -301,7 +339,10 @@ impl Tiles {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
 pub fn find(bundle: &Bundle, band_top: i32, tiles: &mut Tiles, groups: &mut PerGroup) -> usize {
-    let bounds = bundle.extent.intersect(bundle.clip);
+    let mut bounds = bundle.extent.intersect(bundle.clip);
+    if let Some(fringes) = &bundle.fringes {
+        bounds = fringes.cut(&bounds);
+    }
     let left = bounds.left & Ints::splat(-GROUP_WIDTH);
     let top = bounds.top & Ints::splat(-2);
     let tiles = tiles.cover(bundle, &bounds, left, top);

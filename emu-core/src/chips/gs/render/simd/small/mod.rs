@@ -1,4 +1,4 @@
-//! Small triangles and sprites, eight at a time.
+//! Small triangles, their fringes and sprites, eight at a time.
 //!
 //! Drawn singly, a small primitive spends most of its time on set-up, on loops whose length the host cannot
 //! predict, and on lanes that lie outside it. So eight of them make a *bundle*, which goes through these
@@ -11,6 +11,7 @@
 //! 5. The colours are spread back over their groups, which are written in order.
 
 mod bundle;
+mod fringes;
 mod groups;
 mod shading;
 
@@ -26,7 +27,7 @@ use super::GROUP_WIDTH;
 use super::colors::Colors;
 use super::pipeline::Pipeline;
 use crate::chips::gs::Rect;
-use crate::chips::gs::primitive::{self, Primitive, Shape};
+use crate::chips::gs::primitive::{self, Border, Primitive, Shape};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::coverage::BAND_ROWS;
 use crate::chips::gs::vector::{LANES, prefetch};
@@ -51,14 +52,14 @@ impl Limits {
     #[inline(always)]
     fn of(run: Run) -> Option<Self> {
         let state = &run.draw.state;
-        let is_simple = !run.aliased && state.antialias.is_none() && state.scan_mask == ScanMask::None;
+        let is_simple = !run.aliased && state.scan_mask == ScanMask::None;
         if run.len() < LEAST_PRIMITIVES || !is_simple {
             return None;
         }
         // Beyond these areas of the bounds, most groups are full, and packing their pixels does not pay.
         let most_pixels = match (run.shape(), state.texturing.is_some()) {
-            (Shape::Triangle, true) => 600,
-            (Shape::Triangle, false) => 250,
+            (Shape::Triangle | Shape::Fringe(_, Border::Edge), true) => 600,
+            (Shape::Triangle | Shape::Fringe(_, Border::Edge), false) => 250,
             (Shape::Sprite, true) => 150,
             (Shape::Sprite, false) => 80,
             _ => return None,
@@ -130,7 +131,8 @@ pub fn draw<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
         };
         if pixels > 0 {
             shading::shade(&bundle, state, pipeline.sampler(), top, pixels, scratch);
-            write(pipeline, top, &depths, shown, scratch);
+            let fringes = bundle.fringes.as_ref().map_or(0, |fringes| fringes.lanes.signs());
+            write(pipeline, top, &depths, fringes, shown, scratch);
         }
     }
 }
@@ -181,12 +183,13 @@ fn test_depth<const USES_DEPTH: bool, const SAMPLING: u8, const PLAIN: bool, con
     (kept, listed)
 }
 
-/// Writes the first `count` of the groups that may show.
+/// Writes the first `count` of the groups that may show. `fringes` has a bit for each primitive that is one.
 #[inline(always)]
 fn write<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
     top: i32,
     depths: &Depths,
+    fringes: u8,
     count: usize,
     Scratch { groups, in_frame, in_depth, shown, pixels, .. }: &Scratch,
 ) {
@@ -205,7 +208,8 @@ fn write<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             let depth = pipeline.depth.at(in_depth.get(index) as usize, group.x());
             let z = pipeline.saturated(depths.at(group));
             let y = top + 2 * group.row_pair() as i32;
-            pipeline.test_and_write(Colors::from_rgba(rgba), z, live, [frame, depth], y, false);
+            let is_fringe = fringes >> group.primitive() & 1 == 1;
+            pipeline.test_and_write(Colors::from_rgba(rgba), z, live, [frame, depth], y, is_fringe);
         }
     }
 }

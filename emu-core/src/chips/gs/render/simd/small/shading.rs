@@ -24,6 +24,7 @@ struct Interpolated {
     color: Colors,
     lookup: Lookup,
     fog: Ints,
+    coverage: Ints,
 }
 
 #[derive(Zeroable)]
@@ -45,6 +46,7 @@ struct Channel {
 struct Planes {
     color: [Channel; 4],
     fog: Channel,
+    coverage: Plane<Ints>,
     /// The primitives whose texel coordinates come from `uv`, and not from `stq`.
     affine: Ints,
     any_affine: bool,
@@ -177,6 +179,9 @@ impl Planes {
         if state.fog.is_some() {
             fitting.channel(&mut self.fog, [a.fog, b.fog, c.fog]);
         }
+        if let Some(fringes) = &bundle.fringes {
+            self.coverage = fitting.fixed(fringes.coverage(a), BYTE_FRACTION);
+        }
         if let Some(texturing) = &state.texturing {
             self.set_affine(&fitting, texturing.scale);
             self.set_perspective(&fitting, texturing.scale);
@@ -274,7 +279,7 @@ fn fogged(state: &DrawState, color: Colors, clearness: Ints) -> Colors {
     }
 }
 
-/// Replaces each of the first `count` pixels in the list with its colour, after texturing and fog.
+/// Replaces each of the first `count` pixels in the list with its colour, after texturing, fog and AA1.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 #[inline(never)]
 pub fn shade<const SAMPLING: u8>(
@@ -303,6 +308,9 @@ pub fn shade<const SAMPLING: u8>(
             if state.fog.is_some() {
                 slot.fog = places.channel(&planes.fog);
             }
+            if state.antialias.is_some() {
+                slot.coverage = places.fixed(&planes.coverage);
+            }
         }
         for (index, slot) in pending.iter().enumerate() {
             let mut color = slot.color;
@@ -311,7 +319,11 @@ pub fn shade<const SAMPLING: u8>(
             {
                 color = sampler.sample(&slot.lookup).texture_function(color, sampler.texturing);
             }
-            pixels.set_vector(start + index * LANES, fogged(state, color, slot.fog).to_rgba());
+            color = fogged(state, color, slot.fog);
+            if let Some(alphas) = state.antialias {
+                color = color.covering(alphas, slot.coverage);
+            }
+            pixels.set_vector(start + index * LANES, color.to_rgba());
         }
     }
 }
