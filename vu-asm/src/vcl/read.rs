@@ -259,7 +259,9 @@ impl Reader {
 
     pub fn instruction(&mut self, line: &Line, symbols: &Symbols, unit: Unit) -> Result<()> {
         if self.hand_pairing.is_some() {
-            return self.pair(line, symbols, unit);
+            // A half that has been read may still be refused. Its constant then has no instruction to go into.
+            let constants = self.constants.len();
+            return self.pair(line, symbols, unit).inspect_err(|_| self.constants.truncate(constants));
         }
         let op = self.operation(&line.text, line, symbols, unit)?;
         self.add(op);

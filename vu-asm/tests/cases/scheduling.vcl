@@ -183,6 +183,16 @@ done:	.rept 4
 	lq a, 0(vi00) nop		; error: other half
 back:	nop b back
 	.endvsm				; error: needs a pair for its delay slot
+;=== a refused half leaves no constant behind
+	.vsm
+	lq a, 4(vi00) nop		; error: other half
+	.endvsm
+;=== nor does a branch that is refused
+	.vsm
+again:	nop b again
+	nop b again			; error: another's delay slot
+	nop nop
+	.endvsm
 ;=== a tag belongs on an address or a jump
 	iaddiu sp, vi00, there
 	sqd vf01, (--sp):stack
