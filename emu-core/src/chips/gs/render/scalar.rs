@@ -207,7 +207,7 @@ fn texture_function(texturing: &Texturing, texel: Color, vertex: Color) -> Color
     color.map(|channel| channel.min(255))
 }
 
-fn passes(test: AlphaTest, alpha: i32, reference: i32) -> bool {
+pub fn passes(test: AlphaTest, alpha: i32, reference: i32) -> bool {
     match test {
         AlphaTest::Never => false,
         AlphaTest::Always => true,

@@ -31,11 +31,20 @@ pub fn noisy(options: RenderOptions) -> Rig {
     rig
 }
 
+/// Any alpha, but half of the time one at which a blend gives one of its colours unchanged.
+fn telling_alpha(bits: u64) -> u8 {
+    [0, 0x80, bits as u8, bits as u8][bits as usize >> 8 & 3]
+}
+
 /// A value for one of the drawing registers: any at all, but with its buffers in play.
 pub fn setting() -> impl Strategy<Value = Writes> {
     (0..20u32, any::<u64>(), any_psm(), 0..PAGES - 8, 0..8u32).prop_map(|(choice, bits, psm, page, small)| {
         let block = page * BLOCKS_PER_PAGE + if small < 2 { bits as u32 % 32 } else { 0 };
         let rare = |value: u64| if small < 2 { value } else { 0 };
+        let source_over_destination = Alpha::from_bits(bits)
+            .with_a(BlendColor::Source)
+            .with_b(BlendColor::Dest)
+            .with_d(BlendColor::Dest);
         vec![match choice {
             0 | 1 => {
                 let frame = Frame::from_bits(rare(bits)).with_fbp(page).with_fbw(small.min(2));
@@ -56,7 +65,8 @@ pub fn setting() -> impl Strategy<Value = Writes> {
             }
             10 => (Reg::Test1, bits | NO_TESTS.into_bits()),
             11 => (Reg::Test1, NO_TESTS.with_ztst(DepthTest::from_bits(1 + bits as u8 % 3)).into()),
-            12 | 13 => (Reg::Alpha1, bits),
+            12 if small < 4 => (Reg::Alpha1, source_over_destination.into()),
+            12 | 13 => (Reg::Alpha1, Alpha::from_bits(bits).with_fix(telling_alpha(bits >> 32)).into()),
             14 => ([Reg::Dthe, Reg::Pabe, Reg::ScanMsk, Reg::Fba1][bits as usize >> 8 & 3], rare(bits)),
             15 => (Reg::ColClamp, bits),
             16 => (Reg::Dimx, bits),
@@ -85,10 +95,11 @@ fn drawing() -> impl Strategy<Value = Writes> {
             let coordinate =
                 |value: i8| (f32::from(value) / 64.0 * size * q + f32::from(x) / 128.0).to_bits();
             let position = |centre: u8, offset: i8| f32::from(centre) + f32::from(offset) * size;
+            let alpha = if more >> 16 & 1 == 0 { telling_alpha(more >> 20) } else { (bits >> 24) as u8 };
             writes.extend([
                 (Reg::St, St::new().with_s(coordinate(s)).with_t(coordinate(t)).into()),
                 (Reg::Uv, Uv::new().with_u(u16::from(s as u8) * 7).with_v(u16::from(t as u8) * 5).into()),
-                (Reg::Rgbaq, Rgbaq::from_bits(bits).with_q(q.to_bits()).into()),
+                (Reg::Rgbaq, Rgbaq::from_bits(bits).with_a(alpha).with_q(q.to_bits()).into()),
                 (Reg::Fog, bits << 8),
                 (
                     Reg::Xyz2,

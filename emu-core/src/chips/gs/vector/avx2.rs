@@ -166,15 +166,19 @@ impl Ints {
             Self::blend_pairs(pairs)
         }
 
-        pub fn from_word_pairs(pairs: [&[i32; 2]; 8]) -> [Self; 2] {
+        pub fn weigh_word_pairs(pairs: [&[i32; 2]; 8], weights: Self) -> [Self; 2] {
+            /// It puts each byte beside its partner: the even ones in a pair's first word, the odd in its second.
+            const PARTNERS: [u8; 16] = [0, 4, 2, 6, 1, 5, 3, 7, 8, 12, 10, 14, 9, 13, 11, 15];
             let mut splats = [Self::splat(0); 8];
             for (splat, &pair) in splats.iter_mut().zip(pairs) {
                 *splat = Self::splat_wide(cast(pair));
             }
             let [a, b, c, d, e, f, g, h] = splats;
-            let low = cast(Self::blend_pairs([a, b, e, f]));
-            let high = cast(Self::blend_pairs([c, d, g, h]));
-            [cast(_mm256_shuffle_ps::<EVEN_WORDS>(low, high)), cast(_mm256_shuffle_ps::<ODD_WORDS>(low, high))]
+            let low = cast(_mm256_shuffle_epi8(Self::blend_pairs([a, b, e, f]).0, cast([PARTNERS; 2])));
+            let high = cast(_mm256_shuffle_epi8(Self::blend_pairs([c, d, g, h]).0, cast([PARTNERS; 2])));
+            let even = cast(_mm256_shuffle_ps::<EVEN_WORDS>(low, high));
+            let odd = cast(_mm256_shuffle_ps::<ODD_WORDS>(low, high));
+            [Self(_mm256_maddubs_epi16(even, weights.0)), Self(_mm256_maddubs_epi16(odd, weights.0))]
         }
 
         /// The first pair of lanes from the first source, and so on.

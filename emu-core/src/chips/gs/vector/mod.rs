@@ -299,16 +299,31 @@ impl<'a, T: Word> Table<'a, T> {
         }
         vectors
     }
+}
 
-    /// The words that the lanes of each vector number, and the words that follow them.
+/// A [`Table`] of rows, to read two words from each of two rows.
+pub struct Grid<'a, T> {
+    /// From the first row on, and from the second.
+    rows: [Table<'a, T>; 2],
+    /// The last word that has another after it in both.
+    last: Ints,
+}
+
+impl<'a, T: Word> Grid<'a, T> {
+    /// With only one row, that stands in for the next too.
     #[inline(always)]
-    pub fn gather_pairs<const N: usize>(self, vectors: [Ints; N]) -> [[Ints; 2]; N] {
-        let indices = Indices::new(vectors, self.last - Ints::splat(1));
-        let mut gathered = [[self.last; 2]; N];
-        for (vectors, indices) in gathered.iter_mut().zip(indices.in_memory()) {
-            // SAFETY: a table has at least two words, and no index is past the last but one.
-            *vectors = Ints::from_word_pairs(unsafe { self.places(indices) });
-        }
-        gathered
+    pub fn new(words: &'a [T], pitch: usize) -> Self {
+        let lower = Table::new(if words.len() > pitch { &words[pitch..] } else { words });
+        Self { rows: [Table::new(words), lower], last: lower.last - Ints::splat(1) }
+    }
+
+    /// [`Ints::weigh_word_pairs`] for the pairs that start at each index, and for those below them.
+    #[inline(always)]
+    pub fn weigh_squares(&self, upper_left: Ints, weights: Ints) -> [[Ints; 2]; 2] {
+        let indices = Indices::new([upper_left], self.last);
+        let [indices] = indices.in_memory();
+        // SAFETY: a table has at least two words, and no index is past the last but one of the shorter table.
+        let (upper, lower) = unsafe { (self.rows[0].places(indices), self.rows[1].places(indices)) };
+        [Ints::weigh_word_pairs(upper, weights), Ints::weigh_word_pairs(lower, weights)]
     }
 }

@@ -200,9 +200,15 @@ impl Ints {
             cast([vmovl_u16(vget_low_u16(halves)), vmovl_high_u16(halves)])
         }
 
-        pub fn from_word_pairs(pairs: [&[i32; 2]; 8]) -> [Self; 2] {
+        pub fn weigh_word_pairs(pairs: [&[i32; 2]; 8], weights: Self) -> [Self; 2] {
             let [a, b, c, d]: [int32x4_t; 4] = cast(pairs.map(|&pair| pair));
-            [Self([vuzp1q_s32(a, b), vuzp1q_s32(c, d)]), Self([vuzp2q_s32(a, b), vuzp2q_s32(c, d)])]
+            let first = Self([vuzp1q_s32(a, b), vuzp1q_s32(c, d)]);
+            let second = Self([vuzp2q_s32(a, b), vuzp2q_s32(c, d)]);
+            let low_bytes = Self::splat(0x00ff_00ff);
+            let (of_first, of_second) = (weights & low_bytes, weights.shr16::<8>());
+            let even = (first & low_bytes).mul16(of_first).add16((second & low_bytes).mul16(of_second));
+            let odd = first.shr16::<8>().mul16(of_first).add16(second.shr16::<8>().mul16(of_second));
+            [even, odd]
         }
 
         pub fn signs(self) -> u8 {

@@ -130,9 +130,18 @@ impl Ints {
         Self(words.map(|&[word]| word))
     }
 
-    /// The first words, and the second words, of pairs that each lie apart.
-    pub fn from_word_pairs(pairs: [&[i32; 2]; 8]) -> [Self; 2] {
-        [0, 1].map(|half| Self(pairs.map(|pair| pair[half])))
+    /// For pairs of words that each lie apart, the weighted sums of their even bytes and of their odd ones. Each half
+    /// of `weights` has the first word's weight in its low byte, and the second's in its high. None is above 64.
+    pub fn weigh_word_pairs(pairs: [&[i32; 2]; 8], weights: Self) -> [Self; 2] {
+        let bytes: [[[u8; 4]; 2]; 8] = cast(pairs.map(|&pair| pair));
+        let weights: [[u8; 2]; 16] = cast(weights);
+        [0, 1].map(|parity| {
+            let sums: [u16; 16] = from_fn(|half| {
+                let [first, second] = bytes[half / 2].map(|word| u16::from(word[2 * (half % 2) + parity]));
+                first * u16::from(weights[half][0]) + second * u16::from(weights[half][1])
+            });
+            cast(sums)
+        })
     }
 
     /// Transposes: each row goes to one lane of the four vectors.

@@ -71,7 +71,10 @@ macro_rules! every_result {
                 x.upper_words_above(y),
                 Ints::from_bytes(&pairs[0].to_le_bytes()),
                 Ints::from_words(a.each_ref().map(std::array::from_ref)),
-                Ints::from_word_pairs(pairs.each_ref().map(bytemuck::cast_ref)),
+                Ints::weigh_word_pairs(
+                    pairs.each_ref().map(bytemuck::cast_ref),
+                    (x + y) & Ints::splat(0x3f3f_3f3f)
+                ),
                 Ints::columns(rows.each_ref()),
                 Ints::rows([x, y, x + y, x - y]),
                 f + g,

@@ -36,6 +36,13 @@ impl Colors {
         Self { rb: rgba & full(), ga: rgba.shr16::<8>() }
     }
 
+    /// From `rb` and `ga` with four fraction bits.
+    #[inline(always)]
+    pub fn from_sixteenths([rb, ga]: [Ints; 2]) -> Self {
+        let color = Self { rb, ga };
+        both!(color => color.shr16::<{ FRACTION_BITS as i32 }>())
+    }
+
     /// From channels that are each the top byte of a lane.
     #[inline(always)]
     pub fn from_top_bytes([r, g, b, a]: [Ints; 4]) -> Self {
@@ -132,12 +139,16 @@ pub struct Blender {
     addend: [Ints; 2],
     factor: [Ints; 2],
     fixed_factor: Ints,
+    /// It goes from the destination towards the source, as most do, and so needs no weights.
+    interpolates: bool,
 }
 
 impl Blender {
     #[inline(always)]
     pub fn new(equation: Alpha) -> Self {
         let mut blender = Self {
+            interpolates: (equation.a(), equation.b(), equation.d())
+                == (BlendColor::Source, BlendColor::Dest, BlendColor::Dest),
             difference: [Ints::splat(0); 2],
             addend: [Ints::splat(0); 2],
             factor: [
@@ -163,6 +174,11 @@ impl Blender {
         let factor = (source.ga & self.factor[0]) | (dest.ga & self.factor[1]) | self.fixed_factor;
         // The two shifts and the upper half of the product make a shift right by 7.
         let factor = factor.both_high().shl16::<2>();
+        if self.interpolates {
+            let blended =
+                both!(source, dest => source.sub16(dest).shl16::<7>().mul16_high(factor).add16(dest));
+            return blended.with_alpha_of(source);
+        }
         let blended = both!(source, dest => {
             let difference = source.times_sign16(self.difference[0]).add16(dest.times_sign16(self.difference[1]));
             difference.shl16::<7>().mul16_high(factor).add16((source & self.addend[0]) | (dest & self.addend[1]))

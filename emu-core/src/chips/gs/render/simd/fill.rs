@@ -1,16 +1,61 @@
 //! Sprites whose pixels are all alike: clears, mostly.
 
+use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor, DepthTest, ScanMask};
+
 use super::surface::Surface;
 use super::{GROUP_WIDTH, LANE_X, LANE_Y};
 use crate::chips::gs::color;
 use crate::chips::gs::memory::Buffer;
+use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render::batch::Run;
-use crate::chips::gs::render::coverage;
+use crate::chips::gs::render::{coverage, scalar};
 use crate::chips::gs::vector::Ints;
 
 /// Two groups side by side, which fill one of the host's cache lines.
 const COLUMN_WIDTH: i32 = 2 * GROUP_WIDTH;
+
+/// Whether the run is of sprites that each give all of their pixels their own colour, whatever was there.
+#[inline(always)]
+pub fn suits(run: Run) -> bool {
+    let state = &run.draw.state;
+    let shades = state.texturing.is_some() || state.fog.is_some() || state.dither.is_some();
+    let skips = state.depth_test != DepthTest::Always
+        || state.dest_alpha.is_some()
+        || state.scan_mask != ScanMask::None;
+    if shades
+        || skips
+        || run.aliased && state.writes.depth
+        || !matches!(run.shape(), Shape::Sprite | Shape::Point)
+    {
+        return false;
+    }
+    if state.blend.is_none() && state.alpha_check.is_none() {
+        return true;
+    }
+    // Many programs leave blending and the alpha test on while they clear.
+    run.primitives().all(|sprite| {
+        let [.., alpha] = sprite.vertices[2].rgba.to_le_bytes();
+        state.blend.is_none_or(|equation| gives_source(equation, alpha))
+            && state
+                .alpha_check
+                .is_none_or(|check| scalar::passes(check.test, alpha.into(), check.reference.into()))
+    })
+}
+
+/// Whether blending leaves a source colour with this alpha as it is.
+fn gives_source(equation: Alpha, alpha: u8) -> bool {
+    let factor = match equation.c() {
+        BlendAlpha::Source => alpha,
+        BlendAlpha::Fix => equation.fix(),
+        BlendAlpha::Dest => return false,
+    };
+    match factor {
+        0 => equation.d() == BlendColor::Source,
+        color::ONE => equation.a() == BlendColor::Source && equation.b() == equation.d(),
+        _ => false,
+    }
+}
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 pub fn draw(run: Run) {

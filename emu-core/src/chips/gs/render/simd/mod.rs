@@ -13,16 +13,13 @@ mod small;
 mod surface;
 mod triangle;
 
-use ps2_hw::gs::{DepthTest, ScanMask};
-
-use self::pipeline::{Fragment, Pipeline};
+use self::pipeline::{Fragment, Pipeline, Setup};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
 use super::texture::Decoder;
 use crate::chips::gs::Rect;
-use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::state::DrawState;
 use crate::chips::gs::texturing::Detail;
 use crate::chips::gs::vector::{self, Ints};
@@ -85,13 +82,9 @@ impl Group {
 fn is_plain(state: &DrawState) -> bool {
     let whole_words = state.target.frame.psm.storage_bits() == 32
         && (state.target.depth.psm.storage_bits() == 32 || !state.uses_depth());
-    whole_words && !changes_pixels_singly(state) && !state.blend_by_alpha
-}
-
-/// Whether a stage other than texturing, blending and the depth test treats a sprite's pixels unequally.
-fn changes_pixels_singly(state: &DrawState) -> bool {
     let tests = state.alpha_check.is_some() || state.dest_alpha.is_some();
-    tests || state.fog.is_some() || state.antialias.is_some() || state.dither.is_some()
+    let shades = state.fog.is_some() || state.antialias.is_some() || state.dither.is_some();
+    whole_words && !tests && !shades && !state.blend_by_alpha
 }
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
@@ -105,14 +98,7 @@ fn draw(runs: Runs) {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw_run<'a>(run: Run<'a>, workspace: &mut Workspace<'a>) {
     let state = &run.draw.state;
-    let is_fill = state.texturing.is_none()
-        && state.blend.is_none()
-        && state.depth_test == DepthTest::Always
-        && state.scan_mask == ScanMask::None
-        && !changes_pixels_singly(state)
-        && !(run.aliased && state.writes.depth)
-        && matches!(run.shape(), Shape::Sprite | Shape::Point);
-    if is_fill {
+    if fill::suits(run) {
         return fill::draw(run);
     }
     match state.texturing.as_ref().map(|texturing| texturing.filter.constant_detail()) {
@@ -162,8 +148,6 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     queue: &mut Queue<'a>,
 ) {
     let state = &run.draw.state;
-    let texel_scale =
-        state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED).map(|texturing| texturing.scale);
     if SAMPLING != UNTEXTURED && queue.len() < QUEUE {
         let pixels: u32 = run.primitives().take(QUEUE).map(|primitive| primitive.bounds.area()).sum();
         queue.resize((pixels as usize / LANE_X.len() + 1).clamp(queue.len(), QUEUE), pipeline.blank());
@@ -177,48 +161,65 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
         if std::mem::replace(&mut last_bounds, primitive.bounds).is_apart_from(primitive.bounds) {
             pipeline.expect(coverage::in_band(primitive.bounds, run.band));
         }
-        let planes = Planes::new(primitive, texel_scale);
+        let setup = pipeline.set_up(primitive);
         // A closure, unlike a function's name, is compiled with this function's features.
         spans.cover_with(primitive, run.band, state.scan_mask, |spans, outline| {
             triangle::cover(spans, outline)
         });
-        let is_fringe = matches!(primitive.shape, Shape::Fringe(..));
-        for y in coverage::row_pairs(spans.rows.clone()) {
-            let (upper, lower) = (spans.row(y), spans.row(y + 1));
-            let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
-            let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
-            // Counting from the least integer at `left`, one signed comparison tests both ends of a span.
-            let start = left ^ Ints::splat(i32::MIN);
-            let limit = right.max(left) - start;
-            let x = upper.left.min(lower.left) & -GROUP_WIDTH;
-            let end = upper.right.max(lower.right);
-            let lanes_x = Ints::splat(x) + Ints::new(LANE_X);
-            let lanes_y = Ints::splat(y) + Ints::new(LANE_Y);
-            let mut group = Group { x, y, lanes_x, lanes_y };
-            let rows = pipeline.rows(y);
-            while group.x < end {
-                let covered = limit.exceeds(group.lanes_x - start);
-                if SAMPLING == UNTEXTURED {
-                    let mut fragment = pipeline.blank();
-                    pipeline.interpolate(&mut fragment, &planes, group, rows, covered, is_fringe);
-                    pipeline.output(&fragment);
-                } else {
-                    let fragment = &mut queue[queued];
-                    pipeline.interpolate(fragment, &planes, group, rows, covered, is_fringe);
-                    queued += usize::from(pipeline.may_show(fragment));
-                    if queued == queue.len() {
-                        drain(pipeline, queue);
-                        queued = 0;
-                    }
-                }
-                group.x += GROUP_WIDTH;
-                group.lanes_x = group.lanes_x + Ints::splat(GROUP_WIDTH);
-            }
-        }
+        queued = if setup.is_flat {
+            draw_spans::<true, _, _, _>(pipeline, &setup, &spans, queue, queued)
+        } else {
+            draw_spans::<false, _, _, _>(pipeline, &setup, &spans, queue, queued)
+        };
     }
     if queued > 0 {
         drain(pipeline, &mut queue[..queued]);
     }
+}
+
+/// Takes how many fragments wait in the queue, and returns how many do then.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+#[inline]
+fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
+    setup: &Setup,
+    spans: &Spans,
+    queue: &mut [Fragment<'a>],
+    mut queued: usize,
+) -> usize {
+    for y in coverage::row_pairs(spans.rows.clone()) {
+        let (upper, lower) = (spans.row(y), spans.row(y + 1));
+        let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
+        let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
+        // Counting from the least integer at `left`, one signed comparison tests both ends of a span.
+        let start = left ^ Ints::splat(i32::MIN);
+        let limit = right.max(left) - start;
+        let x = upper.left.min(lower.left) & -GROUP_WIDTH;
+        let end = upper.right.max(lower.right);
+        let lanes_x = Ints::splat(x) + Ints::new(LANE_X);
+        let lanes_y = Ints::splat(y) + Ints::new(LANE_Y);
+        let mut group = Group { x, y, lanes_x, lanes_y };
+        let rows = pipeline.rows(y);
+        while group.x < end {
+            let covered = limit.exceeds(group.lanes_x - start);
+            if SAMPLING == UNTEXTURED {
+                let mut fragment = pipeline.blank();
+                pipeline.interpolate::<FLAT>(&mut fragment, setup, group, rows, covered);
+                pipeline.output(&fragment);
+            } else {
+                let fragment = &mut queue[queued];
+                pipeline.interpolate::<FLAT>(fragment, setup, group, rows, covered);
+                queued += usize::from(pipeline.may_show(fragment));
+                if queued == queue.len() {
+                    drain(pipeline, queue);
+                    queued = 0;
+                }
+            }
+            group.x += GROUP_WIDTH;
+            group.lanes_x = group.lanes_x + Ints::splat(GROUP_WIDTH);
+        }
+    }
+    queued
 }
 
 /// Texturing is a long chain of steps that each wait for the last. Taking a queue of fragments through

@@ -6,6 +6,7 @@ use super::colors::{self, Blender, Colors};
 use super::sampler::{Lookup, Sampler, UNTEXTURED};
 use super::surface::{PixelsAt, RowPair, Surface};
 use super::{Group, LANE_X, LANE_Y};
+use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::planes::{Attribute, Planes};
 use crate::chips::gs::state::DrawState;
@@ -24,6 +25,16 @@ pub struct Fragment<'a> {
     frame: PixelsAt<'a>,
     depth: PixelsAt<'a>,
     y: i32,
+    is_fringe: bool,
+}
+
+/// A primitive that has been set up.
+pub struct Setup {
+    planes: Planes,
+    /// Its colour, and its Z if that is used, are the same at every pixel: they are these.
+    pub is_flat: bool,
+    color: Colors,
+    z: Ints,
     is_fringe: bool,
 }
 
@@ -138,30 +149,50 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         }
     }
 
-    /// The first stage: fills in a fragment from the primitive's planes.
     #[inline(always)]
-    pub fn interpolate(
+    pub fn set_up(&self, primitive: &Primitive) -> Setup {
+        let [a, b, c] = &primitive.vertices;
+        let texturing = self.state.texturing.as_ref().filter(|_| SAMPLING != UNTEXTURED);
+        let has_one_color = a.rgba == b.rgba && b.rgba == c.rgba;
+        let has_one_depth = a.z == b.z && b.z == c.z;
+        Setup {
+            planes: Planes::new(primitive, texturing.map(|texturing| texturing.scale)),
+            is_flat: has_one_color && (has_one_depth || !self.state.uses_depth()),
+            color: Colors::from_rgba(Ints::bits(a.rgba)),
+            z: self.saturated(Ints::bits(a.z)),
+            is_fringe: matches!(primitive.shape, Shape::Fringe(..)),
+        }
+    }
+
+    /// The first stage: fills in a fragment from the primitive's planes. `FLAT` must be as the set-up says.
+    #[inline(always)]
+    pub fn interpolate<const FLAT: bool>(
         &self,
         fragment: &mut Fragment<'a>,
-        planes: &Planes,
+        setup: &Setup,
         group: Group,
         rows: [RowPair; 2],
         covered: Ints,
-        is_fringe: bool,
     ) {
+        let planes = &setup.planes;
         fragment.covered = covered;
         fragment.frame = self.frame.place(rows[0], group.x);
         fragment.depth = self.depth.place(rows[1], group.x);
         if SAMPLING != UNTEXTURED {
             prefetch(fragment.frame.words);
         }
-        fragment.z = self.depths(planes, group);
-        fragment.color = Colors::from_top_bytes([
-            group.attribute(planes, Attribute::Red),
-            group.attribute(planes, Attribute::Green),
-            group.attribute(planes, Attribute::Blue),
-            group.attribute(planes, Attribute::Alpha),
-        ]);
+        if FLAT {
+            fragment.z = setup.z;
+            fragment.color = setup.color;
+        } else {
+            fragment.z = self.depths(planes, group);
+            fragment.color = Colors::from_top_bytes([
+                group.attribute(planes, Attribute::Red),
+                group.attribute(planes, Attribute::Green),
+                group.attribute(planes, Attribute::Blue),
+                group.attribute(planes, Attribute::Alpha),
+            ]);
+        }
         if SAMPLING != UNTEXTURED {
             fragment.lookup = Lookup::new(planes, group);
         }
@@ -169,7 +200,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
             let coverage = group.attribute(planes, Attribute::Coverage).shr::<16>();
             fragment.fog_coverage = coverage.with_high(group.attribute(planes, Attribute::Fog));
             fragment.y = group.y;
-            fragment.is_fringe = is_fringe;
+            fragment.is_fringe = setup.is_fringe;
         }
     }
 

@@ -10,7 +10,7 @@ use crate::chips::gs::lanes;
 use crate::chips::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
 use crate::chips::gs::render::texture::Texels;
 use crate::chips::gs::texturing::{FRACTION_BITS, Texturing, WHOLE};
-use crate::chips::gs::vector::{Floats, Ints, Table};
+use crate::chips::gs::vector::{Floats, Grid, Ints, Table};
 
 /// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
 pub const UNTEXTURED: u8 = 0;
@@ -53,6 +53,7 @@ impl Level {
 pub struct Sampler<'a, const SAMPLING: u8> {
     pub texturing: &'a Texturing,
     texels: Table<'a, AtomicU32>,
+    grid: Grid<'a, AtomicU32>,
     /// 1 and the pitch.
     strides: Ints,
     /// Level 0 in every lane or, if `MIPMAPPED`, each level in its own.
@@ -129,6 +130,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         Self {
             texturing,
             texels: Table::new(texels.words.words()),
+            grid: Grid::new(texels.words.words(), texels.pitch as usize),
             strides: Ints::halves(1, texels.pitch as i16),
             levels: Level {
                 and: Ints::new(and),
@@ -161,17 +163,25 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         Colors::from_rgba(texels)
     }
 
-    /// The left and right texels of the upper and lower rows, between two corners.
+    /// The upper and the lower row between two corners, each mixed by the sixteenths in both halves of `across`.
     #[inline(always)]
-    fn fetch_square(&self, level: &Level, near: Ints, far: Ints) -> [[Ints; 2]; 2] {
+    fn mixed_rows(&self, level: &Level, near: Ints, far: Ints, across: Ints) -> [Colors; 2] {
         let upper_left = self.index(level, near);
-        let lower_left = self.index(level, near.with_high(far));
-        // The two texels of a row are neighbours unless wrapping has parted them.
-        if far.sub16(near).shl::<16>().equals(Ints::halves(0, 1)).signs() == u8::MAX {
-            return self.texels.gather_pairs([upper_left, lower_left]);
+        // The four texels are neighbours unless wrapping has parted them.
+        if (far.sub16(near) ^ Ints::halves(1, 1)).is_zero() {
+            // A low byte of 16 - n and a high byte of n come to 16 + 255 n.
+            let weights =
+                across.mul16(Ints::halves(255, 255)).add16(Ints::halves(WHOLE as i16, WHOLE as i16));
+            let [upper, lower] = self.grid.weigh_squares(upper_left, weights);
+            return [Colors::from_sixteenths(upper), Colors::from_sixteenths(lower)];
         }
         let upper_right = self.index(level, far.with_high(near));
-        bytemuck::cast(self.texels.gather([upper_left, upper_right, lower_left, self.index(level, far)]))
+        let lower_left = self.index(level, near.with_high(far));
+        let [a, b, c, d] = self.texels.gather([upper_left, upper_right, lower_left, self.index(level, far)]);
+        [
+            Colors::from_rgba(a).mix(Colors::from_rgba(b), across),
+            Colors::from_rgba(c).mix(Colors::from_rgba(d), across),
+        ]
     }
 
     /// Lanes outside `filtered` get their nearest texel.
@@ -183,9 +193,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let texel = position.sar16::<FRACTION>();
         let near = level.wrap(texel);
         let far = level.wrap(texel.add16(Ints::halves(1, 1)));
-        let [upper, lower] = self.fetch_square(level, near, far);
-        let upper = Colors::from_rgba(upper[0]).mix(Colors::from_rgba(upper[1]), weights.both_low());
-        let lower = Colors::from_rgba(lower[0]).mix(Colors::from_rgba(lower[1]), weights.both_low());
+        let [upper, lower] = self.mixed_rows(level, near, far, weights.both_low());
         upper.mix(lower, weights.both_high())
     }
 
