@@ -31,19 +31,26 @@ fn bypass_start(taken_at: Cycles, qwords: usize) -> Cycles {
     taken_at - FIFO_LEAD - QWORD * qwords as u64
 }
 
+/// The bytes, from the start of the first one's line, that a store must keep clear of to miss so many quadwords.
+const fn eager_bytes(qwords: u32) -> u32 {
+    16 * qwords + 2 * LINE_BYTES
+}
+
 impl Datapath {
     /// The channels that a store of the EE's may have to wait for.
     pub const EAGER_CHANNELS: [Channel; 2] = [Channel::Vif1, Channel::Gif];
+    /// How far from the line at MADR [`Self::is_about_to_read`] can hold.
+    pub const EAGER_BYTES: u32 = eager_bytes(Gif::FIFO_QWORDS as u32);
 
     /// Whether one of those would have `place` in its FIFO within moments of starting.
     #[inline(always)]
     pub fn is_about_to_read(&self, place: Place) -> bool {
         let is_about_to_read = |channel| {
             let state = self.dmac.channel(channel);
-            let bytes = 16 * state.qwc.min(Gif::FIFO_QWORDS as u32);
+            let bytes = eager_bytes(state.qwc.min(Gif::FIFO_QWORDS as u32));
             self.dmac.is_active(channel)
                 && dmac::place(state.madr)
-                    .is_some_and(|start| place.0.wrapping_sub(start.line_start().0) < bytes + 2 * LINE_BYTES)
+                    .is_some_and(|start| place.0.wrapping_sub(start.line_start().0) < bytes)
         };
         Self::EAGER_CHANNELS.into_iter().any(is_about_to_read)
     }

@@ -94,12 +94,11 @@ impl Dmac {
         &mut self.channels[channel as usize]
     }
 
-    /// Where compiled code finds a channel's CHCR.
-    pub fn chcr_offset(channel: Channel) -> usize {
+    /// Where compiled code finds a channel's CHCR and its MADR.
+    pub fn register_offsets(channel: Channel) -> [usize; 2] {
         use std::mem::offset_of;
-        offset_of!(Self, channels)
-            + channel as usize * size_of::<ChannelState>()
-            + offset_of!(ChannelState, chcr)
+        let state = offset_of!(Self, channels) + channel as usize * size_of::<ChannelState>();
+        [state + offset_of!(ChannelState, chcr), state + offset_of!(ChannelState, madr)]
     }
 
     /// Whether `channel` is started and allowed to run.

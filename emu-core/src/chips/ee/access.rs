@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 use ps2_hw::ee::cop0::{CacheMode, CacheOp, ExceptionCode, TagLo, register};
 
-use super::cache::MISS;
+use super::cache::{MISS, WRITE_BACK};
 use super::fast_path::FastPath;
 use super::tlb::PAGE_BYTES;
 use super::{Ee, Fault, Instruction, Socket, Target, Trap};
@@ -278,12 +278,22 @@ impl Ee {
 
     /// Empties the data cache, as the kernel's FlushCache does.
     pub fn flush_data_cache(&mut self, write_back: bool) {
-        for line in self.caches.data.lines() {
-            if write_back {
-                self.now += line.write_back(&mut self.log);
+        // Programs do this before each transfer, so the loop that always runs has no branch.
+        if self.log.is_on {
+            for line in self.caches.data.lines() {
+                if write_back {
+                    line.write_back(&mut self.log);
+                }
+                line.record_drop(CacheId::Data, &mut self.log);
             }
-            line.record_drop(CacheId::Data, &mut self.log);
+        }
+        let mut dirty_lines = 0;
+        for line in self.caches.data.lines() {
+            dirty_lines += u64::from(line.dirty);
             self.fast_path.remove(std::mem::take(line).alias);
+        }
+        if write_back {
+            self.now += WRITE_BACK * dirty_lines;
         }
     }
 

@@ -139,7 +139,8 @@ impl Tlb {
             Some((page, physical)) if page == address / PAGE_BYTES => {
                 Ok(Target::Device(physical * PAGE_BYTES + address % PAGE_BYTES))
             }
-            _ => self.look_up_and_remember(address, is_store),
+            // A `Result` would come back through memory, and the answers above would then take that way too.
+            _ => self.look_up_and_remember(address, is_store).ok_or_else(|| self.fault(address, is_store)),
         }
     }
 
@@ -162,8 +163,8 @@ impl Tlb {
     }
 
     #[inline(never)]
-    fn look_up_and_remember(&mut self, address: u32, is_store: bool) -> Result<Target, Fault> {
-        let (target, page) = self.look_up(address, is_store)?;
+    fn look_up_and_remember(&mut self, address: u32, is_store: bool) -> Option<Target> {
+        let (target, page) = self.look_up(address, is_store).ok()?;
         if let Target::Ram(place, mode) = target
             && page.bytes >= SPAN_BYTES
         {
@@ -177,7 +178,14 @@ impl Tlb {
         {
             *self.device_page(address) = Some((address / PAGE_BYTES, physical / PAGE_BYTES));
         }
-        Ok(target)
+        Some(target)
+    }
+
+    /// Why an access leads nowhere.
+    #[cold]
+    #[inline(never)]
+    fn fault(&mut self, address: u32, is_store: bool) -> Fault {
+        self.look_up(address, is_store).err().expect("it has just failed")
     }
 
     fn find(&mut self, address: u32) -> Option<&TlbEntry> {

@@ -1,16 +1,19 @@
-//! The compiled form of the [caches' model](crate::chips::ee::cache): what both caches share, and the routine that
-//! fetches a line of code.
+//! The compiled form of the [caches' model](crate::chips::ee::cache): what both caches share, reading a tag, and the
+//! routine that fetches a line of code.
+
+use ps2_hw::ee::cop0::{TagLo, register};
 
 use super::clock::CYCLE_SHIFT;
 use super::journal::{self, Kind};
 use super::{Instrumentation, counts};
 use crate::base::jit::ir::IntOp::*;
-use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
+use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Test, Type, Value, Width};
 use crate::base::jit::{Builder, IntoValue, field};
 use crate::base::memory::LINE_BYTES;
 use crate::chips::datapath::Datapath;
 use crate::chips::ee::cache::{KnownCode, Line, Set};
-use crate::chips::ee::{Ee, INSTRUCTION_SETS, MISS};
+use crate::chips::ee::tlb::PAGE_BYTES;
+use crate::chips::ee::{DATA_SETS, Ee, INSTRUCTION_SETS, MISS};
 
 const WAY_BYTES: i32 = size_of::<Line>() as i32;
 
@@ -72,13 +75,49 @@ impl CacheSet {
 
     /// The way that a miss replaces, if both are valid.
     pub fn choose_victim(self, b: &mut Builder) -> Way {
-        let address = Address::indexed(Base::State, self.offset, self.cache + field!(Set, victim));
-        let victim = b.load(Type::U8, address);
-        let next_victim = b.word(Xor, victim, 1);
-        b.store(Type::U8, address, next_victim);
-        let within = b.word(Multiply, victim, WAY_BYTES);
+        let victim = b.load(Type::U8, self.victim());
+        self.choose(b, victim)
+    }
+
+    /// The way that a miss fills, if one holds nothing.
+    pub fn choose_empty(self, b: &mut Builder) -> Way {
+        let first = b.load(Type::U32, self.way(0).at(field!(Line, place)));
+        let is_valid = b.compare(Test::NotEqual, Width::Word, first, Line::INVALID.place.0);
+        let way = b.flag(is_valid);
+        self.choose(b, way)
+    }
+
+    fn choose(self, b: &mut Builder, way: Value) -> Way {
+        let next_victim = b.word(Xor, way, 1);
+        b.store(Type::U8, self.victim(), next_victim);
+        self.way_numbered(b, way)
+    }
+
+    fn victim(self) -> Address {
+        Address::indexed(Base::State, self.offset, self.cache + field!(Set, victim))
+    }
+
+    fn way_numbered(self, b: &mut Builder, way: Value) -> Way {
+        let within = b.word(Multiply, way, WAY_BYTES);
         Way { cache: self.cache, offset: b.word(Add, within, self.offset) }
     }
+}
+
+/// The CACHE instruction that reads a tag of the data cache into TagLo.
+pub(super) fn load_tag(b: &mut Builder, address: Value) {
+    let way = b.word(And, address, 1);
+    let line = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, address).way_numbered(b, way);
+    let place = b.load(Type::U32, line.at(field!(Line, place)));
+    let is_valid = b.compare(Test::NotEqual, Width::Word, place, Line::INVALID.place.0);
+    let valid = b.select(is_valid, TagLo::new().with_valid(true).into_bits(), 0);
+    let is_dirty = b.load(Type::U8, line.at(field!(Line, dirty)));
+    let dirty = b.word(Multiply, is_dirty, TagLo::new().with_dirty(true).into_bits());
+    // TagLo has the page where an address does.
+    let page = b.word(And, place, !(PAGE_BYTES - 1));
+    let flags = b.word(Or, valid, dirty);
+    let tag = b.word(Or, page, flags);
+    let offset = field!(Ee, cop0.plain) + (size_of::<u32>() * register::TAG_LO) as i32;
+    b.store(Type::U32, Address::at(Base::State, offset), tag);
 }
 
 /// Adds one to the counter at an offset in the EE. Returns the time that it takes to fill a line.

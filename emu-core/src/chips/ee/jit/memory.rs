@@ -1,7 +1,9 @@
 //! Loads and stores of memory.
 
+use ps2_hw::ee::cop0::CacheOp;
 use ps2_hw::ee::{Op, Unit};
 
+use super::caches;
 use super::fpu::fpr;
 use super::hooks::PendingStore;
 use super::journal::Whole;
@@ -79,6 +81,10 @@ impl Translator<'_> {
     /// Programs run CACHE for every line of a buffer, so it has a helper that leaves the registers where they are.
     fn cache(&mut self, instruction: Instruction) {
         let address = self.address(instruction);
+        // The SDK reads every tag before each transfer.
+        if CacheOp::from_bits(instruction.word.ft() as u8) == CacheOp::DataIndexLoadTag {
+            return caches::load_tag(&mut self.b, address);
+        }
         let argument = Some(self.b.double(Or, address, (instruction.word.ft() as u64) << u32::BITS));
         self.b.call(Call { argument, is_guard: true, ..Call::to(self.routines.cache) });
     }

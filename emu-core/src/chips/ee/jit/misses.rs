@@ -15,7 +15,7 @@ use super::context::{self, Context};
 use super::journal::{self, Kind};
 use super::{Instrumentation, counts, hooks};
 use crate::base::jit::ir::IntOp::*;
-use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Type, Value};
+use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Test, Type, Value, Width};
 use crate::base::jit::{Builder, Runtime, field};
 use crate::base::memory::LINE_BYTES;
 use crate::chips::datapath::Datapath;
@@ -38,6 +38,17 @@ pub(super) fn fast_line_at(entry: Value, field: i32) -> Address {
 /// The tag that a load or a store looks at.
 pub(super) fn fast_tag(entry: Value, is_store: bool) -> Address {
     fast_line_at(entry, if is_store { field!(FastLine, store_tag) } else { field!(FastLine, load_tag) })
+}
+
+/// It holds wherever a channel with this MADR [is about to read](Datapath::is_about_to_read), and in a few more places.
+fn may_be_read_soon(b: &mut Builder, madr: Address, place: Value) -> Condition {
+    /// These bits of a place in RAM are those of MADR, whatever its others mean.
+    const LOW_BITS: u32 = (1 << 20) - 1;
+    let madr = b.load(Type::U32, madr);
+    let start = b.word(And, madr, !(LINE_BYTES - 1));
+    let distance = b.word(Subtract, place, start);
+    let distance = b.word(And, distance, LOW_BITS);
+    b.compare(Test::Below, Width::Word, distance, Datapath::EAGER_BYTES)
 }
 
 #[derive(Clone, Copy)]
@@ -64,14 +75,15 @@ impl Misses {
                 [runtime.helper(hooks::access::<false>)?, runtime.helper(hooks::access::<true>)?]
             }
         };
+        let miss = |b: &mut Builder, is_store: bool, beside_dma| {
+            let helper = helpers[usize::from(is_store)];
+            Miss { address: b.argument(), is_store, helper, beside_dma, empty_journal, instrumentation }
+        };
+        let beside_dma = runtime.routine(|b| miss(b, true, None).build(b, 1))?;
         let mut routines = helpers.map(|helper| [helper; 4]);
         for (is_store, of_kind) in [false, true].into_iter().zip(&mut routines) {
             for (size, routine) in of_kind.iter_mut().enumerate() {
-                let helper = helpers[usize::from(is_store)];
-                *routine = runtime.routine(|b| {
-                    let address = b.argument();
-                    Miss { address, is_store, helper, empty_journal, instrumentation }.build(b, 1 << size);
-                })?;
+                *routine = runtime.routine(|b| miss(b, is_store, Some(beside_dma)).build(b, 1 << size))?;
             }
         }
         Some(Self { routines })
@@ -87,6 +99,8 @@ struct Miss {
     address: Value,
     is_store: bool,
     helper: Routine,
+    /// The routine for an aligned store while a channel runs, which has more to test. `None` in that routine itself.
+    beside_dma: Option<Routine>,
     empty_journal: Routine,
     instrumentation: Instrumentation,
 }
@@ -148,9 +162,13 @@ impl Miss {
         }
     }
 
-    fn leave_to_helper(self, b: &mut Builder) {
-        let place = b.call(Call { argument: Some(self.address), ..Call::to(self.helper) });
+    fn leave_to(self, b: &mut Builder, routine: Routine) {
+        let place = b.call(Call { argument: Some(self.address), ..Call::to(routine) });
         b.give(place);
+    }
+
+    fn leave_to_helper(self, b: &mut Builder) {
+        self.leave_to(b, self.helper);
     }
 
     fn unusual_if(self, b: &mut Builder, condition: Condition) {
@@ -169,13 +187,21 @@ impl Miss {
         let mark = b.load(Type::U16, Address::pointer(mark, 0));
         let has_code = b.overlap(mark, mark);
         self.unusual_if(b, has_code);
-        let [first, second] = Datapath::EAGER_CHANNELS.map(|channel| {
-            let chcr = field!(Datapath, dmac) + Dmac::chcr_offset(channel) as i32;
-            b.load(Type::U32, Address::at(Base::Peer, chcr))
+        let registers = Datapath::EAGER_CHANNELS.map(|channel| {
+            Dmac::register_offsets(channel)
+                .map(|offset| Address::at(Base::Peer, field!(Datapath, dmac) + offset as i32))
         });
+        let Some(beside_dma) = self.beside_dma else {
+            for [_, madr] in registers {
+                let is_near = may_be_read_soon(b, madr, place);
+                self.unusual_if(b, is_near);
+            }
+            return;
+        };
+        let [first, second] = registers.map(|[chcr, _]| b.load(Type::U32, chcr));
         let either = b.word(Or, first, second);
         let is_started = b.overlap(either, Chcr::new().with_str(true).into_bits());
-        self.unusual_if(b, is_started);
+        b.arm(is_started, Heat::Cold, |b| self.leave_to(b, beside_dma));
     }
 
     fn go_through_cache(self, b: &mut Builder) {
@@ -191,13 +217,26 @@ impl Miss {
                 self.move_fast_line(b, way, line);
             });
         }
-        set.if_has_room(b, |b| self.leave_to_helper(b));
+        let has_hooks = self.instrumentation == Instrumentation::Hooks;
+        // The journal has no entry for filling an empty way. Programs flush the cache often, so that is common.
+        set.if_has_room(b, |b| {
+            if has_hooks {
+                self.leave_to_helper(b)
+            } else {
+                let way = set.choose_empty(b);
+                self.refill(b, way, line);
+            }
+        });
 
         let way = set.choose_victim(b);
-        if self.instrumentation == Instrumentation::Hooks {
+        if has_hooks {
             let old_line = b.load(Type::U32, way.at(field!(Line, place)));
             journal::write(b, self.empty_journal, Kind::DataRefill, old_line, line);
         }
+        self.refill(b, way, line);
+    }
+
+    fn refill(self, b: &mut Builder, way: Way, line: Value) {
         b.store(Type::U32, way.at(field!(Line, place)), line);
         let was_dirty = b.load(Type::U8, way.at(field!(Line, dirty)));
         b.store(Type::U8, way.at(field!(Line, dirty)), u32::from(self.is_store));

@@ -1,6 +1,6 @@
 //! Compiled code does what the interpreter does.
 
-use ps2_hw::ee::cop0::{CacheMode, CacheOp, EntryLo};
+use ps2_hw::ee::cop0::{CacheMode, CacheOp, EntryLo, register};
 use ps2_hw::ee::{Flow, Gpr, Op::*, ROWS, Unit};
 use ps2_hw::vu::MacroInstruction;
 
@@ -88,6 +88,18 @@ fn compiled_misses_make_way_for_dma() {
     let misses = (1..64).map(|n| i(Lw, 6, 1, 4096 * (1 + n % 3)));
     let body: Vec<_> = kick.into_iter().chain([i(Sw, 0, 1, 0)]).chain(misses).collect();
     assert_engines_agree_on_loop(&body, &[DATA, GIF_CHANNEL, 1024, 0x101], |_| {});
+}
+
+#[test]
+fn a_compiled_store_waits_for_dma_only_near_what_that_reads_first() {
+    const GIF_CHANNEL: u32 = 0x1000_A000;
+    const UNCACHED: u32 = 0x2000_0000;
+    let kick = [i(Sw, 1, 2, 0x10), i(Sw, 3, 2, 0x20), i(Sw, 4, 2, 0)];
+    let delay = [i(Lw, 6, 5, 0); 8];
+    for offset in [-4, 0, 380, 384] {
+        let body = [&kick[..], &[i(Sw, 0, 5, offset)], &delay].concat();
+        assert_engines_agree_on_loop(&body, &[DATA + 48, GIF_CHANNEL, 32, 0x101, UNCACHED | DATA], |_| {});
+    }
 }
 
 #[test]
@@ -305,7 +317,12 @@ proptest! {
     ) {
         let invalidate = CacheOp::DataHitInvalidate as u32;
         let access = |&(op, base, page, line)| i(op, if op == Cache { invalidate } else { 8 }, base, 4096 * page + 64 * line);
-        let body: Vec<_> = accesses.iter().map(access).collect();
+        let mut body: Vec<_> = accesses.iter().map(access).collect();
+        // Register 10 gathers the tags of both sets.
+        for index in [0, 1, 64, 65] {
+            body.extend([i(Cache, CacheOp::DataIndexLoadTag as u32, 0, index), r(Mfc0, register::TAG_LO as u32, 0, 9)]);
+            body.extend([r(Addu, 10, 10, 10), r(Subu, 10, 10, 9)]);
+        }
         let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), i(Addiu, 8, 8, 1)]].concat();
         let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
             let (mut machine, _) = run_hot_on(engine, &code, |machine| {

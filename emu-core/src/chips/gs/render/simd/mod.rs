@@ -13,6 +13,10 @@ mod small;
 mod surface;
 mod triangle;
 
+use std::cell::Cell;
+
+use arrayvec::ArrayVec;
+
 use self::pipeline::{Fragment, Pipeline, Setup};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use super::batch::{Run, Runs};
@@ -31,11 +35,15 @@ const LANE_X: [i32; 8] = [0, 1, 0, 1, 2, 3, 2, 3];
 const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
 
 /// Textured fragments that go through the later stages together.
-type Queue<'a> = Vec<Fragment<'a>>;
+type Queue<'a> = ArrayVec<Fragment<'a>, QUEUE>;
 const QUEUE: usize = 32;
 
-/// Memory that the kernels use from run to run. None is allocated before a run calls for it.
-#[derive(Default)]
+thread_local! {
+    /// It is too large to clear for each band of each batch.
+    static SPARE_SCRATCH: Cell<Option<Box<small::Scratch>>> = const { Cell::new(None) };
+}
+
+/// Memory that the kernels use from run to run. None is filled in before a run calls for it.
 struct Workspace<'a> {
     /// All free between runs.
     queue: Queue<'a>,
@@ -89,10 +97,11 @@ fn is_plain(state: &DrawState) -> bool {
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
 fn draw(runs: Runs) {
-    let mut workspace = Workspace::default();
+    let mut workspace = Workspace { queue: Queue::new(), scratch: SPARE_SCRATCH.take() };
     for run in runs {
         draw_run(run, &mut workspace);
     }
+    SPARE_SCRATCH.set(workspace.scratch);
 }
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
@@ -150,7 +159,9 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     let state = &run.draw.state;
     if SAMPLING != UNTEXTURED && queue.len() < QUEUE {
         let pixels: u32 = run.primitives().take(QUEUE).map(|primitive| primitive.bounds.area()).sum();
-        queue.resize((pixels as usize / LANE_X.len() + 1).clamp(queue.len(), QUEUE), pipeline.blank());
+        while queue.len() < (pixels as usize / LANE_X.len() + 1).min(QUEUE) {
+            queue.push(pipeline.blank());
+        }
     }
     let queue = &mut queue[..];
     let mut spans = Spans::new();
