@@ -8,7 +8,7 @@
 //! latest of those are kept: programs divide the same numbers again and again.
 
 use std::array::from_fn;
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use super::divide::{STEPS, quotients, roots};
 use super::{Float, HIDDEN_BIT, Quotient};
@@ -108,17 +108,15 @@ fn quotient(dividend: u32, divisor: u32, last_digits: &mut LastDigits) -> u32 {
     let scaled = u64::from(dividend) << 24;
     let truncated = (scaled / u64::from(divisor)) as u32;
     let remainder = (scaled % u64::from(divisor)) as u32;
-    let is_foregone = match truncated % 2 {
-        0 => truncated >= 2 * HIDDEN_BIT || remainder >= HIDDEN_BIT,
-        _ => divisor - remainder > HIDDEN_BIT,
-    };
-    if is_foregone {
-        return truncated | 1;
-    }
-    if truncated.is_multiple_of(2) && must_end_in_zero(remainder, divisor) {
-        return truncated;
-    }
-    if last_digits.is_zero(dividend, divisor) { truncated.next_multiple_of(2) } else { truncated | 1 }
+    // The host cannot predict any of these, so there is only the one branch.
+    let is_even = truncated.is_multiple_of(2);
+    let is_cut = truncated >= 2 * HIDDEN_BIT;
+    let to_even = select_unpredictable(is_even, remainder, divisor - remainder - 1);
+    let gives_odd = (to_even >= HIDDEN_BIT) | is_even & is_cut;
+    let gives_even = is_even & must_end_in_zero(remainder, divisor);
+    let is_foregone = black_box(gives_odd | gives_even);
+    let ends_in_zero = if is_foregone { !gives_odd } else { last_digits.is_zero(dividend, divisor) };
+    select_unpredictable(ends_in_zero, (truncated + 1) & !1, truncated | 1)
 }
 
 /// Whether what an even quotient leaves is too small for any last digit but 0.
@@ -127,7 +125,7 @@ fn quotient(dividend: u32, divisor: u32, last_digits: &mut LastDigits) -> u32 {
 /// chosen a 1 for less than a half, or a 0 for less than -1.0 when the divisor is this large. The rule allows neither.
 #[inline(always)]
 fn must_end_in_zero(remainder: u32, divisor: u32) -> bool {
-    remainder < HIDDEN_BIT / 2 && remainder < 2 * (divisor - HIDDEN_BIT)
+    remainder < (HIDDEN_BIT / 2).min(2 * (divisor - HIDDEN_BIT))
 }
 
 impl Divider {
