@@ -118,6 +118,10 @@ impl Variable {
     pub const fn new(base: Base, offset: i32, ty: Type) -> Self {
         Self { base, offset, ty }
     }
+
+    pub const fn home(self) -> Address {
+        Address::at(self.base, self.offset)
+    }
 }
 
 /// A variable's index in its function.

@@ -12,14 +12,18 @@ pub type Vector = [Float; 4];
 pub(super) const VF00: Vector = [Float::ZERO, Float::ZERO, Float::ZERO, Float::ONE];
 pub(super) const CLIP_BITS: u32 = 0xFF_FFFF;
 pub(super) const R_BITS: u32 = 0x7F_FFFF;
+pub(super) const FLOAT_REGISTERS: usize = 32;
+pub(super) const INTEGER_REGISTERS: usize = 16;
+/// VU1's registers repeat after so many quadwords of VU0's addresses.
+pub(super) const MAPPED_REGISTERS: usize = 64;
 
 /// The registers as instructions see them. Q, P and the flags change only when a result lands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 // No vector may straddle two of the host's cache lines.
 #[repr(C, align(16))]
 pub struct Registers {
-    pub(super) vf: [Vector; 32],
-    pub(super) vi: [u16; 16],
+    pub(super) vf: [Vector; FLOAT_REGISTERS],
+    pub(super) vi: [u16; INTEGER_REGISTERS],
     pub acc: Vector,
     pub q: Float,
     pub p: Float,
@@ -97,7 +101,7 @@ impl Registers {
     /// One of the control registers that are the unit's own.
     pub(crate) fn control(&self, number: usize) -> u32 {
         match number {
-            0..16 => self.vi[number].into(),
+            0..INTEGER_REGISTERS => self.vi[number].into(),
             register::STATUS => self.status.into_bits().into(),
             register::MAC => self.mac.into_bits().into(),
             register::CLIP => self.clip,
@@ -111,7 +115,7 @@ impl Registers {
 
     pub(crate) fn set_control(&mut self, number: usize, value: u32) {
         match number {
-            0..16 => self.set_vi(ViReg::from_bits(number as u8), value as u16),
+            0..INTEGER_REGISTERS => self.set_vi(ViReg::from_bits(number as u8), value as u16),
             register::STATUS => self.status = self.status.with_sticky_of(Status::from_bits(value as u16)),
             register::CLIP => self.clip = value & CLIP_BITS,
             register::R => self.r = value & R_BITS,
@@ -123,16 +127,16 @@ impl Registers {
 
     /// VU1's registers as they lie above VU0's data memory: 32 VF, then the control registers, a quadword each.
     pub(super) fn mapped(&self, index: usize) -> Vector {
-        match index % 64 {
-            vf @ 0..32 => self.vf[vf],
-            control => cast(u128::from(self.control(control - 32))),
+        match index % MAPPED_REGISTERS {
+            vf @ 0..FLOAT_REGISTERS => self.vf[vf],
+            control => cast(u128::from(self.control(control - FLOAT_REGISTERS))),
         }
     }
 
     pub(super) fn set_mapped(&mut self, index: usize, value: Vector) {
-        match index % 64 {
-            vf @ 0..32 => self.set_vf(VfReg::from_bits(vf as u8), value),
-            control => self.set_control(control - 32, value[0].0),
+        match index % MAPPED_REGISTERS {
+            vf @ 0..FLOAT_REGISTERS => self.set_vf(VfReg::from_bits(vf as u8), value),
+            control => self.set_control(control - FLOAT_REGISTERS, value[0].0),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::base::jit::{Data, Pointers, float_mode};
 use crate::base::memory::{Memory, Place};
 use crate::chips::datapath::Datapath;
 use crate::chips::ee::{Ee, Exception, Instruction, Socket};
-use crate::chips::vu::jit::MacroFlags;
+use crate::chips::vu::jit::{MacroFlags, MacroMemory};
 
 /// An instruction that compiled code may hand to the interpreter.
 #[derive(Clone, Copy)]
@@ -34,6 +34,7 @@ type Interpreter = fn(&mut Data<Context>, usize);
 #[repr(C)]
 pub(super) struct Context {
     pub macro_flags: MacroFlags,
+    pub macro_memory: MacroMemory,
     /// The FPU's condition, which holds unless this is 0.
     pub condition: u32,
     /// VU0 has stopped, so macro instructions need not wait.
@@ -99,6 +100,8 @@ pub(super) fn attach<S: Socket>(data: &mut Data<Context>, ee: &mut Ee, socket: &
     context.callers = Some(hooks::Callers::of::<S>());
     context.code_marks = socket.memory().code_marks().expose_provenance();
     context.memory = from_mut(socket.memory()).expose_provenance();
+    let Datapath { vu0, vu1, .. } = socket.datapath();
+    context.macro_memory = MacroMemory::of(vu0, vu1);
     context.datapath = from_mut(socket.datapath()).expose_provenance();
     context.ee = from_mut(ee).expose_provenance();
     let memory = socket.memory().as_mut_ptr().cast();

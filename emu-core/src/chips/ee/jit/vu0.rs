@@ -35,6 +35,7 @@ impl Translator<'_> {
         let macros = Macros {
             vu0: VU0,
             flags: field!(Context, macro_flags),
+            memory: field!(Context, macro_memory),
             multiplier: self.routines.multiplier,
             divisions: self.routines.divisions,
             raise_sticky: self.routines.raise_sticky_flags,
@@ -50,6 +51,16 @@ impl Translator<'_> {
                 let value = self.whole(word.rt());
                 let value = self.b.unary(UnaryOp::Copy, value);
                 self.b.set(vf(word.fs()), value);
+            }
+            _ if op == Op::Cfc2 && Macros::has_control(word.fs()) => {
+                self.require_idle_vu0();
+                let value = macros.control(&mut self.b, word.fs());
+                self.set_word(word.rt(), value);
+            }
+            _ if op == Op::Ctc2 && Macros::sets_control(word.fs()) => {
+                self.require_idle_vu0();
+                let value = self.gpr(word.rt());
+                macros.set_control(&mut self.b, word.fs(), value);
             }
             Some(MacroInstruction::Upper(upper)) => {
                 let next_sets_flags = matches!(

@@ -1,12 +1,14 @@
 //! Compiled code does what the interpreter does.
 
-use ps2_hw::ee::cop0::{CacheMode, CacheOp, EntryLo, register};
+use ps2_hw::ee::cop0::{CacheMode, CacheOp, EntryLo, register::TAG_LO};
 use ps2_hw::ee::{Flow, Gpr, Op::*, ROWS, Unit};
-use ps2_hw::vu::MacroInstruction;
+use ps2_hw::vu::control::register;
+use ps2_hw::vu::{MacroInstruction, VfReg};
 
 use super::*;
 use crate::Cycles;
 use crate::base::memory::LINE_BYTES;
+use crate::chips::datapath::Datapath;
 use crate::chips::ee::INSTRUCTION_SETS;
 use crate::chips::ee::tlb::{PAGE_BYTES, Tlb, TlbEntry};
 use crate::testing::{float_bits, seeded};
@@ -226,8 +228,50 @@ proptest! {
     }
 }
 
+/// A load or a store in macro mode, or a move to or from a control register. It names registers up to 3.
+fn macro_move() -> impl Strategy<Value = u32> {
+    const MACRO: u32 = 0x4A00_0000;
+    const LQI_SQI_LQD_SQD: std::ops::RangeInclusive<u32> = 0x37C..=0x37F;
+    let vclip_vf1_vf2 = 0x4BC2_09FF;
+    let vdiv_vf1x_vf2x = 0x4A02_0BBC;
+    let vmove_vf1_vf2 = 0x4BE1_133C;
+    let access = (LQI_SQI_LQD_SQD, 0..16u32, 0..4u32, 0..4u32);
+    let control = prop::sample::select(vec![0, 1, 2, 3, register::CLIP as u32, register::Q as u32]);
+    prop_oneof![
+        6 => access.prop_map(|(op, fields, ft, fs)| MACRO | fields << 21 | ft << 16 | fs << 11 | op),
+        2 => (0..4u32, 0..4u32).prop_map(|(number, rt)| r(Ctc2, number, 0, rt)),
+        2 => (control, 4..8u32).prop_map(|(number, rt)| r(Cfc2, number, 0, rt)),
+        1 => prop::sample::select(vec![vclip_vf1_vf2, vdiv_vf1x_vf2x, vmove_vf1_vf2]),
+    ]
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
+
+    /// The addresses step over the end of VU0's memory, and through VU1's registers.
+    #[test]
+    fn both_engines_move_data_alike_in_macro_mode(
+        body in prop::collection::vec(macro_move(), 1..12),
+        addresses in prop::array::uniform3(prop::sample::select(&[0, 0xFF, 0x3FF, 0x400, 0x41F, 0x420, 0x440, 0xFFFF][..])),
+        data in prop::collection::vec(float_bits(), 1024),
+    ) {
+        let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), NOP]].concat();
+        let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+            let (machine, _) = run_hot_on(engine, &code, |machine| {
+                let vu0 = &mut machine.board.devices.datapath.vu0;
+                bytemuck::cast_slice_mut(vu0.data_mut()).copy_from_slice(&data);
+                for (number, address) in (1..).zip(addresses) {
+                    vu0.regs.set_vf(VfReg::from_bits(number), bytemuck::cast(vu0.data()[usize::from(number)]));
+                    machine.ee.regs.set32(Gpr::from_bits(number), address);
+                }
+                machine.ee.regs.gpr[17][0] = 80;
+            });
+            let Datapath { vu0, vu1, .. } = &machine.board.devices.datapath;
+            (machine.stats(), machine.ee.regs.clone(), vu0.regs.clone(), vu1.regs.clone(), vu0.data().to_vec())
+        });
+        prop_assert_eq!(reference.1.gpr[17][0], 0);
+        prop_assert_eq!(reference, compiled);
+    }
 
     /// A loop calls two functions, one by way of a register, and one of those has a loop of its own. Each has more
     /// registers in use than a host has. The machine pauses often, so regions are entered in the middle.
@@ -320,7 +364,7 @@ proptest! {
         let mut body: Vec<_> = accesses.iter().map(access).collect();
         // Register 10 gathers the tags of both sets.
         for index in [0, 1, 64, 65] {
-            body.extend([i(Cache, CacheOp::DataIndexLoadTag as u32, 0, index), r(Mfc0, register::TAG_LO as u32, 0, 9)]);
+            body.extend([i(Cache, CacheOp::DataIndexLoadTag as u32, 0, index), r(Mfc0, TAG_LO as u32, 0, 9)]);
             body.extend([r(Addu, 10, 10, 10), r(Subu, 10, 10, 9)]);
         }
         let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(body.len() as i32) - 2), i(Addiu, 8, 8, 1)]].concat();

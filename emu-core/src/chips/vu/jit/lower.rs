@@ -28,11 +28,7 @@ const EXCESS: Variable = Variable::new(Base::Context, field!(Context, excess), T
 const REPLACED_VI: Variable = OWN.variable(field!(Vu, in_flight.replaced_vi), Type::U64);
 const KICK: Variable = Variable::new(Base::Context, field!(Context, kick), Type::U16);
 /// A quadword's offset is its address, shifted so far.
-const QUADWORD_SHIFT: u32 = size_of::<Vector>().ilog2();
-
-fn vi(register: ViReg) -> Variable {
-    OWN.variable(field!(Vu, regs.vi) + 2 * register.index() as i32, Type::U16)
-}
+pub(super) const QUADWORD_SHIFT: u32 = size_of::<Vector>().ilog2();
 
 /// Takes an EFU instruction and its vector, and gives the bits of P. It uses integers alone.
 pub(super) fn elementary(data: &mut Data<Context>, word: u64) -> i64 {
@@ -92,13 +88,13 @@ pub(super) fn division(
 
 impl Translator<'_> {
     fn vi(&mut self, register: ViReg) -> Value {
-        if register == ViReg::ZERO { self.b.value(0) } else { self.b.get(vi(register)) }
+        if register == ViReg::ZERO { self.b.value(0) } else { self.b.get(OWN.vi(register)) }
     }
 
     /// `value` must fit.
     fn set_vi(&mut self, register: ViReg, value: impl IntoValue) {
         if register != ViReg::ZERO {
-            self.b.set(vi(register), value);
+            self.b.set(OWN.vi(register), value);
         }
     }
 

@@ -4,19 +4,25 @@
 //! flags only until the zero and the sign flag are both set.
 
 use bytemuck::cast;
-use ps2_hw::vu::{Fields, LowerInstruction, LowerOp, Operation, Pipe, Resources, UpperInstruction};
+use ps2_hw::vu::control::register;
+use ps2_hw::vu::{
+    DataAccess, Fields, LowerInstruction, LowerOp, Operation, Pipe, Resources, UpperInstruction, ViReg,
+};
 
 use super::Location;
 use super::arithmetic::{Arithmetic, Estimate};
 use super::facts::Facts;
 use super::flags::{ALL, are_settled, flags_of, push_clip, update_status};
-use super::lower::{division, moved};
-use super::values::{FloatReg, Values};
+use super::lower::{QUADWORD_SHIFT, division, moved};
+use super::values::{FloatReg, Values, lanes};
 use crate::base::jit::divide::Divisions;
 use crate::base::jit::float::Multiplier;
-use crate::base::jit::ir::{Address, Base, Call, Lanes, Routine, Type, UnaryOp, Value};
+use crate::base::jit::ir::{
+    Address, Base, Call, IntOp, Lanes, Routine, Test, Type, UnaryOp, Value, VectorOp, Width,
+};
 use crate::base::jit::{Builder, field};
-use crate::chips::vu::Registers;
+use crate::chips::vu::registers::{FLOAT_REGISTERS, INTEGER_REGISTERS, MAPPED_REGISTERS};
+use crate::chips::vu::{Registers, VU1_REGISTERS, Vector, Vu, VuId};
 
 /// What compiled code keeps in place of VU0's flags.
 #[derive(Default)]
@@ -59,12 +65,30 @@ impl MacroFlags {
     }
 }
 
+/// The addresses of what VU0's loads and stores reach.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct MacroMemory {
+    data: usize,
+    vu1_floats: usize,
+}
+
+impl MacroMemory {
+    #[inline]
+    pub fn of(vu0: &mut Vu, vu1: &mut Vu) -> Self {
+        let data = vu0.data.as_mut_ptr().expose_provenance();
+        Self { data, vu1_floats: vu1.regs.vf.as_mut_ptr().expose_provenance() }
+    }
+}
+
 /// What the EE's compiler has for translating them. Each is a guard, for a result at the ends of the range.
 #[derive(Clone, Copy)]
 pub(crate) struct Macros {
     pub vu0: Location,
     /// The offset of the [`MacroFlags`] in the context.
     pub flags: i32,
+    /// And that of the [`MacroMemory`].
+    pub memory: i32,
     pub multiplier: Multiplier,
     pub divisions: Divisions,
     /// It passes its arguments on to [`MacroFlags::raise_sticky`].
@@ -125,7 +149,8 @@ impl Macros {
 
     /// Whether [`lower`](Self::lower) can translate it.
     pub fn has(LowerInstruction { op, row, .. }: LowerInstruction) -> bool {
-        row.pipe == Pipe::Fdiv || matches!(op, LowerOp::Move | LowerOp::Mr32 | LowerOp::Waitq)
+        use LowerOp::*;
+        row.pipe == Pipe::Fdiv || matches!(op, Move | Mr32 | Waitq | Lqi | Lqd | Sqi | Sqd)
     }
 
     pub fn lower(self, b: &mut Builder, instruction: LowerInstruction) {
@@ -137,12 +162,81 @@ impl Macros {
                 let value = moved(b, values, instruction);
                 self.write(b, FloatReg::Vf(word.ft()), word.dest(), value);
             }
+            _ if let Some(access) = instruction.data_access() => {
+                let address = self.take_address(b, access);
+                let old = b.load(Type::Vector, address);
+                if matches!(op, LowerOp::Lqi | LowerOp::Lqd) {
+                    return self.write(b, FloatReg::Vf(word.ft()), word.dest(), old);
+                }
+                let source = values.read(b, FloatReg::Vf(word.fs()), word.dest());
+                let new = b.binary(VectorOp::Blend(lanes(word.dest())), old, source);
+                b.store(Type::Vector, address, new);
+            }
             _ => {
                 let (division, operands) = division(b, values, instruction);
                 let quotient = self.divisions.divide(b, division, operands);
                 b.set(self.vu0.q(), quotient);
                 update_status(b, self.vu0, ALL.with_invalid(false).with_divide(false), 0);
             }
+        }
+    }
+
+    /// Where a load or a store goes. It steps the base register. It is a guard, for any of VU1's registers but VF01 to
+    /// VF31.
+    fn take_address(self, b: &mut Builder, DataAccess { base, offset, step }: DataAccess) -> Address {
+        let start = self.integer(b, base);
+        let quadword = b.word(IntOp::Add, start, i32::from(offset));
+        let is_in_vu1 = b.overlap(quadword, u32::from(VU1_REGISTERS));
+        let register = b.word(IntOp::And, quadword, MAPPED_REGISTERS as u32 - 1);
+        // VF00 wraps round.
+        let after_first = b.word(IntOp::Subtract, register, 1);
+        let after_first = b.select(is_in_vu1, after_first, 0);
+        let is_unusual = b.compare(Test::Above, Width::Word, after_first, FLOAT_REGISTERS as u32 - 2);
+        b.give_up_if(is_unusual);
+
+        let next = b.word(IntOp::Add, start, i32::from(step));
+        self.set_integer(b, base, next);
+        let in_data =
+            b.word(IntOp::And, quadword, (VuId::Vu0.memory_bytes() / size_of::<Vector>()) as u32 - 1);
+        let index = b.select(is_in_vu1, register, in_data);
+        let bytes = b.word(IntOp::ShiftLeft, index, QUADWORD_SHIFT);
+        let [data, vu1_floats] = [field!(MacroMemory, data), field!(MacroMemory, vu1_floats)]
+            .map(|offset| b.load(Type::U64, Address::at(Base::Context, self.memory + offset)));
+        let first = b.select(is_in_vu1, vu1_floats, data);
+        Address::pointer(b.double(IntOp::Add, first, bytes), 0)
+    }
+
+    /// A fallback may change the integer registers, so they stay in memory.
+    fn integer(self, b: &mut Builder, register: ViReg) -> Value {
+        b.load(Type::U16, self.vu0.vi(register).home())
+    }
+
+    fn set_integer(self, b: &mut Builder, register: ViReg, value: Value) {
+        if register != ViReg::ZERO {
+            b.store(Type::U16, self.vu0.vi(register).home(), value);
+        }
+    }
+
+    /// Whether [`control`](Self::control) can read it.
+    pub fn has_control(number: usize) -> bool {
+        number < INTEGER_REGISTERS || matches!(number, register::CLIP | register::Q)
+    }
+
+    /// Whether [`set_control`](Self::set_control) can write it.
+    pub fn sets_control(number: usize) -> bool {
+        number < INTEGER_REGISTERS
+    }
+
+    pub fn set_control(self, b: &mut Builder, number: usize, value: Value) {
+        self.set_integer(b, ViReg::from_bits(number as u8), value);
+    }
+
+    /// What CFC2 reads.
+    pub fn control(self, b: &mut Builder, number: usize) -> Value {
+        match number {
+            register::CLIP => b.get(self.vu0.clip()),
+            register::Q => b.get(self.vu0.q()),
+            _ => self.integer(b, ViReg::from_bits(number as u8)),
         }
     }
 }

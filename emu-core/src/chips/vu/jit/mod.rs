@@ -34,10 +34,10 @@ mod values;
 use std::ops::ControlFlow;
 
 use ps2_hw::vu::pipeline::{FMAC_STAGES, Pipeline};
-use ps2_hw::vu::{Fields, VfReg};
+use ps2_hw::vu::{Fields, VfReg, ViReg};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::macros::{MacroFlags, Macros};
+pub(crate) use self::macros::{MacroFlags, MacroMemory, Macros};
 use self::speculation::{Backoff, MOST_PAIRS, Tier, UndoEntry};
 use self::trace::{Closing, Trace};
 pub(crate) use self::trail::{CompiledBlock, Trail};
@@ -87,6 +87,10 @@ impl Location {
             FloatReg::Acc => self.variable(field!(Vu, regs.acc), Type::Vector),
             FloatReg::I => self.variable(field!(Vu, regs.i), Type::U32),
         }
+    }
+
+    fn vi(self, register: ViReg) -> Variable {
+        self.variable(field!(Vu, regs.vi) + (size_of::<u16>() * register.index()) as i32, Type::U16)
     }
 
     fn q(self) -> Variable {
