@@ -114,14 +114,15 @@ impl Packet {
         let left = self.loops_left * self.tag.register_count() - self.register;
         let mut data = &data[..data.len().min(left as usize)];
         if let Some(layout) = self.layout {
-            let vertex_left = layout.qwords - self.register as usize % layout.qwords;
-            match gs.bulk(data.len() / layout.qwords, layout.qwords, at, until) {
-                Bulk::Ready(count) if vertex_left == layout.qwords => {
+            let group = layout.group;
+            let group_left = group.writes - self.register as usize % group.writes;
+            match gs.bulk(data.len(), group, at, until) {
+                Bulk::Ready(count) if group_left == group.writes => {
                     let vertices = PackedVertices { layout, data, count, q: self.q };
                     return self.packed_in_bulk(&vertices, at, until, gs);
                 }
-                // It is worth asking again at the next vertex.
-                Bulk::Ready(_) | Bulk::NotYet => data = &data[..vertex_left],
+                // It is worth asking again at the next group.
+                Bulk::Ready(_) | Bulk::NotYet => data = &data[..group_left],
                 Bulk::No => {}
             }
         }
@@ -137,11 +138,15 @@ impl Packet {
         gs: &mut Gs,
     ) -> (usize, Cycles) {
         let &PackedVertices { layout, data, .. } = vertices;
-        let (count, at) = gs.kick_all(vertices, at, until);
-        let taken = count * layout.qwords;
-        // The registers are left as the last vertex wrote them.
-        for (index, &qword) in data[taken - layout.qwords..taken - 1].iter().enumerate() {
-            self.write_packed(self.descriptors[index], qword, gs);
+        let (groups, at) = gs.kick_all(vertices, at, until);
+        let taken = groups * layout.group.writes;
+        // The registers are left as the last group wrote them.
+        for (descriptor, &qword) in
+            self.descriptors.into_iter().zip(&data[taken - layout.group.writes..taken])
+        {
+            if !matches!(descriptor, Descriptor::Xyz2 | Descriptor::Xyzf2) {
+                self.write_packed(descriptor, qword, gs);
+            }
         }
         if layout.has_xyzf {
             gs.set_fog(PackedXyzf::from_bits(data[taken - 1]).f());

@@ -36,7 +36,7 @@ pub use self::output::Picture;
 pub use self::render::{Fragment, Verdict};
 pub use self::video::VideoTiming;
 
-pub(crate) use self::bulk::{Bulk, KickSource, Kicks};
+pub(crate) use self::bulk::{Bulk, KickSource, Kicks, VertexGroup};
 pub(crate) use self::events::{GsEvent, Outline};
 pub(crate) use self::memory::{Buffer, PageSet};
 pub(crate) use self::primitive::{PIXEL, Primitive, Shape, Vertex};

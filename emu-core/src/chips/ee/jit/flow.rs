@@ -27,8 +27,9 @@ pub fn is_compilable(block: &Block) -> bool {
         Ending::Next => true,
         // The conditions of COP0 and COP2 need the datapath to catch up.
         Ending::Branch { branch, delay_slot } => {
+            // Older compilers follow each division with a likely branch over BREAK, which never comes back.
             !matches!(branch.op, Bc0f | Bc0t | Bc0fl | Bc0tl | Bc2f | Bc2t | Bc2fl | Bc2tl)
-                && delay_slot.op.row().flow == Flow::Next
+                && (delay_slot.op.row().flow == Flow::Next || delay_slot.op == Break)
         }
         Ending::BranchInDelaySlot(_) => false,
     };

@@ -63,6 +63,14 @@ fn a_compiled_load_follows_its_pointer_to_another_mirror() {
 }
 
 #[test]
+fn a_division_that_is_guarded_by_break_traps_when_its_divisor_becomes_zero() {
+    let division =
+        [r(Div, 0, 17, 1), r(Mflo, 3, 0, 0), i(Beql, 0, 1, 1), r(Break, 0, 0, 0), r(Addu, 4, 4, 3)];
+    let crash = assert_engines_agree_on_loop(&[&switch_late()[..], &division].concat(), &[3, 0], |_| {});
+    assert_eq!(crash.pc, CODE + 20);
+}
+
+#[test]
 fn a_compiled_store_notices_code() {
     // It stores beside itself, and at last over its first instruction.
     let body = [&[i(Addiu, 4, 4, 1)], &switch_late()[..], &[i(Sw, 3, 1, 0)]].concat();

@@ -80,7 +80,7 @@ impl Workspace {
             for fringe in &parts[1..] {
                 whole.append(fringe);
             }
-            let done = burst.draw(&whole, list.vertices_needed(first), count);
+            let done = burst.draw(&whole, list.groups_needed(first), count);
 
             for lane in vector::lanes_in(whole.visible.signs() & vector::first_lanes(done)) {
                 let triangle = triangle_at(list, first + lane, unusual >> lane & 1 == 1, setting);

@@ -31,13 +31,21 @@ pub struct Kicks {
     pub fog: Ints,
 }
 
-/// Vertices that each write the same registers.
+/// Vertices come in groups that each write the same registers: single vertices; or the pairs of a sprite, whose second
+/// vertex often keeps the colour of the first. Only a group's last write can complete a primitive.
+#[derive(Clone, Copy, Debug)]
+pub struct VertexGroup {
+    /// 1 or 2.
+    pub vertices: usize,
+    pub writes: usize,
+}
+
+/// Whole groups of vertices.
 pub trait KickSource {
     fn vertices(&self) -> usize;
-    /// The register writes that make up one vertex.
-    fn writes(&self) -> usize;
-    /// Overwrites `kicks` with all that the eight vertices from `first` on write. It is called only from a
-    /// kernel, and must be `#[inline(always)]`.
+    fn group(&self) -> VertexGroup;
+    /// Overwrites `kicks` with all that the eight vertices from `first` on write, which is the start of a group. It is
+    /// called only from a kernel, and must be `#[inline(always)]`.
     fn read(&self, first: usize, kicks: &mut Kicks);
 }
 
@@ -110,6 +118,8 @@ pub struct List {
     /// The vertices that were queued, and then the new ones.
     vertices: [Vertex; SLOTS],
     queued: usize,
+    /// The logarithm of the vertices in a group.
+    group_shift: u32,
     /// Where each primitive that is drawn starts among them. In a fan, the first of all stands in for that one.
     starts: [i32; MOST_VERTICES + 2 * LANES],
     primitives: usize,
@@ -118,7 +128,14 @@ pub struct List {
 impl List {
     pub fn new() -> Self {
         let topology = Topology { kind: PrimKind::Invalid, step: 1, starts: 0 };
-        Self { topology, vertices: [Vertex::default(); SLOTS], queued: 0, starts: [0; _], primitives: 0 }
+        Self {
+            topology,
+            vertices: [Vertex::default(); SLOTS],
+            queued: 0,
+            group_shift: 0,
+            starts: [0; _],
+            primitives: 0,
+        }
     }
 
     /// `source` has at least a vector of vertices, and at most [`MOST_VERTICES`].
@@ -148,6 +165,7 @@ impl List {
         }
         self.topology = topology;
         self.queued = queued;
+        self.group_shift = source.group().vertices.ilog2();
         // A primitive's last vertex says whether it is drawn.
         self.list_starts((draws << queued >> (format.kind.vertices() - 1)) & topology.starts);
     }
@@ -200,10 +218,12 @@ impl List {
         [self.corner(if is_fan { &[0; LANES] } else { starts }, 0), second, self.corner(starts, 2)]
     }
 
-    /// How many of the new vertices it takes to complete each of the eight primitives from `first` on.
+    /// How many of the new groups it takes to complete each of the eight primitives from `first` on.
     #[inline(always)]
-    pub fn vertices_needed(&self, first: usize) -> Ints {
-        Ints::new(*self.starts(first)) + Ints::splat((self.topology.kind.vertices() - self.queued) as i32)
+    pub fn groups_needed(&self, first: usize) -> Ints {
+        let vertices = Ints::new(*self.starts(first))
+            + Ints::splat((self.topology.kind.vertices() - self.queued) as i32);
+        vertices.shift_right(Ints::bits(self.group_shift))
     }
 
     /// Fills in all of a primitive but its bounds.

@@ -6,7 +6,7 @@
 mod antialiased;
 mod list;
 
-pub use self::list::{KickSource, Kicks};
+pub use self::list::{KickSource, Kicks, VertexGroup};
 use self::list::{List, MOST_VERTICES, Topology};
 use super::lanes::Vertices;
 use super::primitive::{self, EDGES, Primitive, Shape};
@@ -24,9 +24,9 @@ const MOST_PRIMITIVES: usize = MOST_VERTICES * (1 + EDGES.len());
 /// Whether the GS can take vertices in bulk.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bulk {
-    /// Up to this many.
+    /// Up to this many vertices.
     Ready(usize),
-    /// Perhaps once a primitive has been drawn in the current state.
+    /// Perhaps once the next primitive has been drawn.
     NotYet,
     No,
 }
@@ -84,7 +84,7 @@ impl Workspace {
             for lane in vector::lanes_in(unusual & vector::first_lanes(count)) {
                 measure_singly::<SPRITE>(list, first + lane, lane, setting, &mut costs);
             }
-            let done = burst.draw(&costs, list.vertices_needed(first), count);
+            let done = burst.draw(&costs, list.groups_needed(first), count);
             for lane in vector::lanes_in(costs.visible.signs() & vector::first_lanes(done)) {
                 let primitive = &mut primitives[kept];
                 list.assemble::<SPRITE>(first + lane, setting.state.gouraud, primitive);
@@ -126,21 +126,26 @@ fn measure_singly<const SPRITE: bool>(
 }
 
 impl Gs {
-    /// Whether [`Gs::kick_all`] is of use for `offered` vertices, of so many register writes each.
+    /// Whether [`Gs::kick_all`] is of use for `offered` register writes, which make such groups.
     #[inline(always)]
-    pub(crate) fn bulk(&self, offered: usize, writes: usize, at: Cycles, until: Cycles) -> Bulk {
-        if offered < LEAST_VERTICES || self.bulk_workspace.is_none() || self.log.is_detailed {
+    pub(crate) fn bulk(&self, offered: usize, group: VertexGroup, at: Cycles, until: Cycles) -> Bulk {
+        let is_too_few = |writes: usize| writes * group.vertices < LEAST_VERTICES * group.writes;
+        if is_too_few(offered) || self.bulk_workspace.is_none() || self.log.is_detailed {
             return Bulk::No;
         }
-        let count = offered.min(MOST_VERTICES).min(self.chip.timing.most_writes(at, until) / writes);
-        if count < LEAST_VERTICES || Topology::of(self.chip.vertices.format().kind).is_none() {
+        let writes = offered.min(self.chip.timing.most_writes(at, until));
+        let queue = &self.chip.vertices;
+        let Some(topology) = Topology::of(queue.format().kind) else { return Bulk::No };
+        if is_too_few(writes) || group.vertices > 1 && !topology.is_sprite() {
             return Bulk::No;
         }
-        if self.state.is_some() { Bulk::Ready(count) } else { Bulk::NotYet }
+        let count = (writes / group.writes * group.vertices).min(MOST_VERTICES);
+        let is_in_sprite = group.vertices > 1 && !queue.waiting().is_empty();
+        if self.state.is_some() && !is_in_sprite { Bulk::Ready(count) } else { Bulk::NotYet }
     }
 
     /// Takes the vertices that [`Gs::bulk`] is ready for, but none whose writes would end after `until`. Returns
-    /// how many it took, which is at least one, and when the GIF can go on.
+    /// how many groups it took, which is at least one, and when the GIF can go on.
     ///
     /// It leaves the vertex registers for the caller to write.
     #[inline(always)]
@@ -159,7 +164,8 @@ impl Gs {
             unreachable!("`bulk` has seen all three")
         };
         let setting = Setting { state, model: chip.timing.cost_model(), st_scale: format.st_scale(state) };
-        workspace.burst.begin(&chip.timing, source.writes(), at, until);
+        let group = source.group();
+        workspace.burst.begin(&chip.timing, group.writes, at, until);
         // SAFETY: there is a workspace only if the processor has the features that these kernels enable.
         let kept = unsafe {
             workspace.list.read(source, topology, &chip.vertices, &chip.registers);
@@ -171,8 +177,9 @@ impl Gs {
                 workspace.draw::<false>(&setting)
             }
         };
-        let (taken, at) = workspace.burst.end(source.vertices(), &mut chip.timing, &mut chip.stats);
-        workspace.list.requeue(taken, &mut chip.vertices);
+        let (taken, at) =
+            workspace.burst.end(source.vertices() / group.vertices, &mut chip.timing, &mut chip.stats);
+        workspace.list.requeue(taken * group.vertices, &mut chip.vertices);
         if kept > 0 {
             self.log.record(|| {
                 let (time, busy) = workspace.burst.drawing_time();

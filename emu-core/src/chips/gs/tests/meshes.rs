@@ -10,8 +10,8 @@ use super::rig::*;
 use crate::Cycles;
 use crate::chips::gs::RenderOptions;
 
-/// The registers of one vertex. The last two cannot be taken in bulk.
-const LAYOUTS: [&[Descriptor]; 10] = {
+/// The registers of one vertex, or of two. The last four cannot be taken in bulk.
+const LAYOUTS: [&[Descriptor]; 16] = {
     use Descriptor::*;
     [
         &[St, Rgbaq, Xyz2],
@@ -22,6 +22,12 @@ const LAYOUTS: [&[Descriptor]; 10] = {
         &[St, Xyz2],
         &[Rgbaq, Xyz2],
         &[Xyzf2],
+        &[St, Rgbaq, St, Xyz2],
+        &[Rgbaq, Uv, Xyzf2, Uv, Xyzf2],
+        &[St, Rgbaq, Xyz2, St, Xyz2],
+        &[Fog, Rgbaq, Xyz2, Nop, Xyz2],
+        &[Uv, Xyz2, Rgbaq, Uv, Xyz2],
+        &[Rgbaq, Xyzf2, Xyz2],
         &[Rgbaq, St, Xyz2],
         &[St, Xyz2, Rgbaq],
     ]
@@ -32,7 +38,7 @@ struct Mesh {
     /// With none, it carries on from the last mesh's vertices.
     prim: Option<Prim>,
     layout: &'static [Descriptor],
-    /// Vertices in one loop of the tag's register list.
+    /// How often the layout is in one loop of the tag's register list.
     per_loop: usize,
     loops: usize,
     /// The most sixteenths from one vertex to the next, and the bits of a coordinate that are kept.
@@ -105,7 +111,10 @@ impl Mesh {
         let mut q = 0.7f32;
         let depth_bits = u32::MAX >> (8 * noise.below(4));
         let mut packet = vec![self.tag().into()];
-        for _ in 0..self.loops * self.per_loop {
+        let descriptors = self.layout.repeat(self.loops * self.per_loop);
+        for vertex in descriptors
+            .split_inclusive(|descriptor| matches!(descriptor, Descriptor::Xyz2 | Descriptor::Xyzf2))
+        {
             place = place.map(|along| (along + noise.within(self.stride)).clamp(-REACH, REACH));
             st = st.map(|along| along + noise.within(100) as f32 / 100.0 * self.texture_stride);
             if noise.below(self.q_changes) == 0 {
@@ -118,7 +127,7 @@ impl Mesh {
             }
             let [x, y] = place.map(|along| ((corner + CENTRE + along) & self.grid) as u128);
             let [s, t] = st.map(|along| (along * q).to_bits());
-            for descriptor in self.layout {
+            for descriptor in vertex {
                 let bits = noise.qword();
                 packet.push(match descriptor {
                     Descriptor::St => PackedStq::new().with_s(s).with_t(t).with_q(q.to_bits()).into(),

@@ -1,4 +1,5 @@
-//! The timing of a run of vertices that each take the same number of register writes.
+//! The timing of a run of vertices that each take the same number of register writes. A sprite's pair of unlike
+//! vertices counts as one here.
 //!
 //! The result is that of [`Timing::accept`] for each write, and of [`Timing::set_up`] and [`Timing::charge`] for
 //! each primitive. But the FIFO is followed a vertex at a time. Writes leave it at least a cycle apart. So only
