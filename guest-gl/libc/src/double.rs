@@ -3,9 +3,9 @@
 //! These take the place of the compiler's own routines, and round to nearest as those do. Assembly does the common
 //! case, of normal numbers with a normal result, and leaves the rest to plain code.
 
-use core::arch::global_asm;
-
 use guest_rt::precision::{narrow, widen};
+
+use crate::assembly::wide_routines;
 
 pub const FRACTION_BITS: u32 = 52;
 pub const SIGN: u64 = 1 << 63;
@@ -16,12 +16,8 @@ pub const BIAS: i32 = 1023;
 pub const SPARE_BITS: u32 = 10;
 
 // The operands come in $4 and $5, and $6 and $7, low word first. They stay there for the plain code.
-global_asm!(
+wide_routines!(
     r#"
-    .pushsection .text.hot_doubles, "ax", @progbits
-    .set push
-    .set mips3
-    .set noreorder
     .globl __adddf3, __subdf3, __muldf3
     .type __adddf3, @function
     .type __subdf3, @function
@@ -202,8 +198,6 @@ __muldf3:
 1:  j       {odd_product}
     nop
     .size __muldf3, . - __muldf3
-    .set pop
-    .popsection
     "#,
     odd_sum = sym odd_sum,
     odd_product = sym odd_product,

@@ -17,6 +17,7 @@ macro_rules! export {
     )*};
 }
 
+mod assembly;
 mod calendar;
 mod descriptor;
 mod directory;

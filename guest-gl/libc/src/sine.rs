@@ -1,7 +1,7 @@
 //! `sin` and `cos` in fixed point, which is three times as quick here as arithmetic on doubles.
 //! Each `u64` is a fraction, in units of 2^-64.
 
-use core::arch::global_asm;
+use crate::assembly::wide_routines;
 
 /// The high and the low half.
 const TWO_OVER_PI: [u64; 2] = [0xa2f9_836e_4e44_1529, 0xfc27_57d1_f534_ddc0];
@@ -78,13 +78,8 @@ struct Set([[Entry; 2]; 2]);
 static mut REMEMBERED: [Set; 1 << SET_BITS] = [const { Set([[[0; 2]; 2]; 2]) }; _];
 
 // The look-up is assembly for the sake of the 64-bit registers. The angle comes in $4 and $5, low word first.
-global_asm!(
+wide_routines!(
     r#"
-    .pushsection .text.hot_doubles, "ax", @progbits
-    .set push
-    .set mips3
-    .set noreorder
-
     .macro recall name, is_cosine
     .globl \name
     .type \name, @function
@@ -127,8 +122,6 @@ global_asm!(
 
     recall sin, 0
     recall cos, 1
-    .set pop
-    .popsection
     "#,
     remembered = sym REMEMBERED,
     set_bits = const SET_BITS,

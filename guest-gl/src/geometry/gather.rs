@@ -42,7 +42,7 @@ static CONTROLS: [Controls; Mode::COUNT] = {
     let mut all = [Controls([Vertex::encode(NO_DRAW); BATCH]); Mode::COUNT];
     let mut kind = 0;
     while kind < Mode::COUNT {
-        let mode = Mode::ALL[kind];
+        let mode = Mode::numbered(kind);
         if let Some(pattern) = mode.repeating_controls() {
             let mut place = shared_vertices(mode);
             while place < BATCH {

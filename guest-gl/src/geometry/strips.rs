@@ -31,6 +31,7 @@ impl Class {
 /// In the order of their GL names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
+#[expect(dead_code, reason = "some are only made from their numbers")]
 pub enum Mode {
     Points,
     Lines,
@@ -47,28 +48,19 @@ pub enum Mode {
 
 impl Mode {
     pub const COUNT: usize = Self::Sprites as usize + 1;
-    pub const ALL: [Self; Self::COUNT] = {
-        use Mode::*;
-        [
-            Points,
-            Lines,
-            LineLoop,
-            LineStrip,
-            Triangles,
-            TriangleStrip,
-            TriangleFan,
-            Quads,
-            QuadStrip,
-            Polygon,
-            Sprites,
-        ]
-    };
+
+    /// The one whose discriminant is `number`.
+    #[inline(always)]
+    pub const fn numbered(number: usize) -> Self {
+        assert!(number < Self::COUNT);
+        // SAFETY: the variants are numbered from zero, with no gaps.
+        unsafe { core::mem::transmute::<u8, Self>(number as u8) }
+    }
 
     /// One of OpenGL's own.
     #[inline(always)]
     pub fn standard(name: GLenum) -> Option<Self> {
-        // SAFETY: the first ten are numbered as their names are.
-        (name <= GL_POLYGON).then(|| unsafe { core::mem::transmute::<u8, Self>(name as u8) })
+        (name <= GL_POLYGON).then(|| Self::numbered(name as usize))
     }
 
     pub fn named(name: GLenum) -> Result<Self> {
