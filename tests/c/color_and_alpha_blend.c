@@ -4,14 +4,19 @@
 static const GLfloat ground[3] = {0.2f, 0.45f, 0.7f};
 static const GLfloat *source;
 
-static void blended(void)
+static void blend(void)
 {
-    glColor3fv(ground);
-    square(0, 0, 1, 1);
     glEnable(GL_BLEND);
     glBlendFunc(GL_DST_COLOR, GL_SRC_ALPHA);
     glColor4fv(source);
     square(0, 0, 1, 1);
+}
+
+static void blended(void)
+{
+    glColor3fv(ground);
+    square(0, 0, 1, 1);
+    blend();
 }
 
 static void by_formula(void)
@@ -25,6 +30,9 @@ static void by_formula(void)
 
 int main(void)
 {
+    static const GLubyte texel[4] = {230, 25, 128, 100};
+    GLubyte pixel[4];
+
     open_window(GLUT_SINGLE);
     source = (GLfloat[]){1, 1, 1, 0.75f};
     compare("white", blended, by_formula);
@@ -33,7 +41,17 @@ int main(void)
     source = (GLfloat[]){0.9f, 0.1f, 0.5f, 0.25f};
     compare("coloured", blended, by_formula);
 
-    wavy_texture(GL_RGB, 0);
-    REFUSED(blended());
+    /* With a texture the pair is always reported, but it is exact if the vertex's colour equals its alpha. */
+    source = (GLfloat[]){0.75f, 0.75f, 0.75f, 0.75f};
+    glColor3fv(ground);
+    square(0, 0, 1, 1);
+    new_texture(GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, texel);
+    REFUSED(blend());
+    glReadPixels(320, 224, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+    for (int i = 0; i < 3; i++) {
+        float expected = ground[i] * (texel[i] * source[i] + texel[3] * source[3]);
+        printf("textured, channel %d: %s\n", i, fabsf(pixel[i] - expected) <= tolerance ? "same" : "differs");
+    }
     return 0;
 }

@@ -47,7 +47,7 @@ pub(super) fn draw(
 
 impl Context {
     /// Does the work of many calls of `glDrawElements` for little more than one's overhead. Says whether it could:
-    /// a display list, selection or vertex blending needs the calls themselves.
+    /// a display list, selection, vertex blending or layers need the calls themselves.
     pub(crate) fn draw_counted(&mut self, all: &[CountedStrips], visibility: Visibility) -> Result<bool> {
         if !self.can_pack() || self.needs_packing() {
             return Ok(false);
@@ -55,10 +55,10 @@ impl Context {
         self.resolve_arrays(Role::ALL.len())?;
         let Self { client, state, matrices, textures, buffers, packer, renderer, .. } = self;
         let feeds = Feeds::new(client, state, Mode::TriangleStrip, false)?;
-        if !are_lent(feeds.list(), buffers) {
+        let inputs = Inputs { state, matrices, textures, face: 0 };
+        if !are_lent(feeds.list(), buffers) || renderer.needs_layers(&inputs, &feeds.form) {
             return Ok(false);
         }
-        let inputs = Inputs { state, matrices, textures, face: 0 };
         draw(all, &feeds, (&inputs, visibility), (packer, renderer, buffers))?;
         Ok(true)
     }

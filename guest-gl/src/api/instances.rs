@@ -22,13 +22,24 @@ impl Context {
         Error::InvalidValue
             .unless(places.reaches(last) && colors.is_none_or(|colors| colors.reaches(last)))?;
         let visibility = self.visibility(self.state.bounds);
-        let may_expand = indices.count() <= BATCH && self.can_pack() && !self.needs_packing();
+        let may_expand = indices.count() <= BATCH
+            && self.can_pack()
+            && !self.needs_packing()
+            && !self.may_need_layers(mode);
         let size = may_expand.then(|| Packer::template_size(mode, indices.iter())).flatten();
         match (visibility, size) {
             (Visibility::Hidden, _) => Ok(()),
             (_, Some(size)) => self.expand_instances(mode, indices, (size, count), visibility),
             (_, None) => self.draw_each_instance(name, indices, count),
         }
+    }
+
+    /// Whatever their colours are.
+    fn may_need_layers(&self, mode: Mode) -> bool {
+        let inputs =
+            Inputs { state: &self.state, matrices: &self.matrices, textures: &self.textures, face: 0 };
+        let has_second_texcoords = self.state.uses(Extras::SECOND_TEXTURE);
+        self.renderer.needs_layers(&inputs, &Form { has_second_texcoords, ..Form::plain(mode.class(), 0) })
     }
 
     /// Leaves VU1 to copy a small template.

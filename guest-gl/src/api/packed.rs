@@ -9,7 +9,7 @@ use super::{Client, counted};
 use crate::buffer::{Buffer, Buffers};
 use crate::context::{Context, command, query, set};
 use crate::error::{Error, Result};
-use crate::geometry::{self, Elements, Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
+use crate::geometry::{self, Element, Elements, Feed, Form, MOST_FEEDS, Mode, Packer, Role, Shape};
 use crate::math::{Matrix, Vector, dot, dot3, scaled, sub};
 use crate::memory;
 use crate::number::DataType;
@@ -229,6 +229,9 @@ impl Context {
             _ => {}
         }
         let inputs = Inputs { state, matrices, textures, face: 0 };
+        if renderer.needs_layers(&inputs, &feeds.form) {
+            return draw_in_layers(&feeds, (mode, indices), (&inputs, visibility), (packer, renderer));
+        }
         if !can_gather(mode, indices) || feeds.list().iter().any(|feed| feed.array.buffer != 0) {
             let parts = (&mut **packer, renderer, buffers);
             return draw_any(&feeds, (mode, indices, client.element_buffer), (&inputs, visibility), parts);
@@ -256,6 +259,32 @@ fn gather_into(stream: &mut Stream, feeds: &[Feed], kind @ (mode, _): (Mode, u16
         indices.count(),
         stream,
     );
+}
+
+/// Draws arrays whose primitives [need layers](Renderer::needs_layers).
+#[cold]
+#[inline(never)]
+fn draw_in_layers(
+    feeds: &Feeds,
+    (mode, indices): (Mode, Indices),
+    (inputs, visibility): (&Inputs, Visibility),
+    (packer, renderer): (&mut Packer, &mut Renderer),
+) -> Result {
+    feeds.check(indices)?;
+    let list = feeds.list();
+    let screen = renderer.screen(inputs, &feeds.form);
+    let position = |index| list[0].array.element(index, false);
+    let mut draw_layer = |layer: &[Element]| {
+        let batch = packer.pack_elements(list, feeds.batch_bits(), layer);
+        renderer.draw_parts(inputs, &feeds.form, visibility, &mut |sink| sink(batch))
+    };
+    let mut result = Ok(());
+    geometry::arrange(mode, Packer::capacity(list), indices.iter(), &mut |batch| {
+        let drawn = geometry::each_layer(screen.as_ref(), mode.class(), batch, &position, &mut draw_layer);
+        result = result.and(drawn);
+        Ok(())
+    })?;
+    result
 }
 
 /// Draws arrays that may be in buffers, as any kind of primitive.

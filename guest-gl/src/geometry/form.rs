@@ -1,6 +1,7 @@
 //! What the renderer must know of some batches to pick their way through VU1.
 
-use super::Class;
+use super::{Class, Vertex};
+use crate::render::layout::HAS_NO_COLOR;
 
 /// How VU1 makes the vertices from what it is sent.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,5 +65,10 @@ impl Form {
             normal_scales: [0.0; 2],
             shape: None,
         }
+    }
+
+    /// Whether all are known to be grey, if those with no colour take that of `current`.
+    pub fn has_grey_vertices(&self, current: &Vertex) -> bool {
+        if self.missing & HAS_NO_COLOR == 0 { self.has_grey_colors } else { current.is_grey() }
     }
 }

@@ -390,4 +390,23 @@ impl Run {
         self.end_batch();
         self.region
     }
+
+    /// Reads back the vertices of a finished run that is no chain, with their twins if they have any. `action` may
+    /// queue drawings in the run's place.
+    pub fn for_each_batch(&self, mut action: impl FnMut(&[Vertex], &[Qword])) -> Result {
+        let written = self.region.read_back()?;
+        let mut rest = &written[..];
+        while let [_, Qword([count, ..]), after_lead @ ..] = rest {
+            let count = *count as usize;
+            let (vertices, after_vertices) = after_lead.split_at(count * QWORDS_A_VERTEX);
+            // A quadword of VIFcodes comes before the twins, and another ends the batch.
+            let (twins, ending) = match self.form.has_second_texcoords {
+                true => after_vertices[1..].split_at(count),
+                false => after_vertices.split_at(0),
+            };
+            action(bytemuck::cast_slice(vertices), twins);
+            rest = &ending[1..];
+        }
+        Ok(())
+    }
 }

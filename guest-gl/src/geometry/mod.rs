@@ -7,6 +7,7 @@ mod feed;
 mod form;
 mod gather;
 mod immediate;
+mod layers;
 mod lone;
 mod mesh;
 mod orders;
@@ -24,12 +25,13 @@ pub use feed::Feed;
 pub use form::{Form, Shape};
 pub use gather::{Elements, gather};
 pub use immediate::{Primitive, Run};
+pub use layers::{Screen, each_layer};
 pub use mesh::{Mesh, pack as pack_batches};
-pub use packer::{MOST_FEEDS, Packer, Sink};
+pub use packer::{Element, MOST_FEEDS, Packer, Sink, arrange};
 pub use recorder::{Piece, Recorder};
 pub use strips::{Class, Mode, Strips};
 
-use crate::math::{ONES, Vector};
+use crate::math::{ONES, Vector, truncate};
 use crate::render::layout::{BATCH_VERTICES, NO_DRAW, REVERSED, VERTEX_SIZE};
 use crate::types::GLenum;
 
@@ -75,8 +77,18 @@ impl Vertex {
         (bits as i32 + turn) as f32 * (1.0 / 16.0)
     }
 
+    #[inline]
+    fn decode(control: f32) -> u16 {
+        truncate(control * 16.0) as u16
+    }
+
+    /// The control bits as VU1 takes them.
+    pub fn control(&self) -> f32 {
+        self.control
+    }
+
     pub fn control_bits(&self) -> u16 {
-        (self.control * 16.0) as i32 as u16
+        Self::decode(self.control)
     }
 
     /// Whether this vertex completes a primitive.

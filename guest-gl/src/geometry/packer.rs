@@ -26,8 +26,9 @@ pub(super) const FIRST: u16 = 1;
 /// Takes each batch. One that refers to nothing is a tag, and then what VIF is to get.
 pub type Sink<'a> = &'a mut dyn FnMut(&[Qword]) -> Result;
 
+/// A vertex of a batch, by its place in some array.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Element {
+pub struct Element {
     pub index: u32,
     pub control: f32,
 }
@@ -69,7 +70,7 @@ impl Packer {
         }
     }
 
-    pub(super) fn capacity(feeds: &[Feed]) -> usize {
+    pub fn capacity(feeds: &[Feed]) -> usize {
         if feeds.iter().any(|feed| feed.needs_twin) { HALF_BATCH.into() } else { BATCH }
     }
 
@@ -143,6 +144,13 @@ impl Packer {
             self.fill_listed(feeds, elements);
             sink(self.batch())
         })
+    }
+
+    /// Packs one batch that has been [arranged](arrange).
+    pub fn pack_elements(&mut self, feeds: &[Feed], missing: u16, elements: &[Element]) -> &[Qword] {
+        self.lay_out(feeds, elements.len(), 0, missing);
+        self.fill_listed(feeds, elements);
+        self.batch()
     }
 
     /// The vertices that the template of an instanced drawing takes, if a batch has room for it and for a copy.
@@ -327,7 +335,7 @@ impl Packer {
 }
 
 /// Turns a primitive's indices into strips, and calls `batch` with each batch's.
-pub(super) fn arrange(
+pub fn arrange(
     mode: Mode,
     capacity: usize,
     indices: impl Iterator<Item = Option<usize>>,

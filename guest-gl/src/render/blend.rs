@@ -76,8 +76,10 @@ impl Channel {
     }
 }
 
-/// The pair that scales what is there by the sum of the source's colour and its alpha. VU1 adds those for each vertex,
-/// so a texture can have no part in it.
+/// The pair that scales what is there by the sum of the source's colour and its alpha. VU1 adds those for each vertex.
+///
+/// With a texture that is a sum of two products, and the GS has one. So the mean of a texel's colour and alpha is
+/// multiplied by the vertex's sum, which is exact if either has a colour that equals its alpha.
 pub const BY_COLOR_AND_ALPHA: (GLenum, GLenum) = (GL_DST_COLOR, GL_SRC_ALPHA);
 
 /// The share that each field of a vertex's colour has in the alpha of a multiplying pass, before the gain.

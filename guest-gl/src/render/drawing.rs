@@ -4,7 +4,7 @@ use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
 use super::blend::{BY_COLOR_AND_ALPHA, Channel, Recipe, Scaling};
-use super::layout::{HAS_NO_COLOR, STAGE_LIGHTING, STAGE_LOD};
+use super::layout::{EXTRA, STAGE_LIGHTING, STAGE_LOD, TEXCOORD, VERTEX_SIZE};
 use super::route::Program;
 use super::samples::Pattern;
 use super::stream::{Region, Stream};
@@ -24,6 +24,13 @@ pub fn only_for_arrays(state: &State) -> Result {
     Error::UnsupportedWithoutArrays.unless(!state.uses(Extras::MATRIX_PALETTE | Extras::SECOND_TEXTURE))
 }
 
+/// For a drawing that has been made. One with a texture had only the nearest thing to [`BY_COLOR_AND_ALPHA`].
+fn only_untextured(inputs: &Inputs) -> Result {
+    let state = inputs.state;
+    let has_blend = state.blends_in_passes() && state.color.blend_factors == BY_COLOR_AND_ALPHA;
+    Error::UnsupportedTexturedBlend.unless(!has_blend || inputs.textures.active(state, inputs.face).is_none())
+}
+
 /// A drawing of up to so many vertices goes to the general program alone. Finding it a quicker way through VU1
 /// would cost the EE more than that saves.
 const FEW: usize = 2 * BATCH;
@@ -33,11 +40,10 @@ const VERY_FEW: usize = 16;
 const WORTH_GLOSSY: usize = 10;
 
 /// Whether every fragment is known to be grey, so that one pass can multiply by all three channels.
-fn is_grey(inputs: &Inputs, form: &Form) -> bool {
+pub(super) fn is_grey(inputs: &Inputs, form: &Form) -> bool {
     let state = inputs.state;
     let texture = inputs.textures.active(inputs.state, inputs.face);
-    let has_grey_vertices =
-        if form.missing & HAS_NO_COLOR == 0 { form.has_grey_colors } else { state.current.vertex.is_grey() };
+    let has_grey_vertices = form.has_grey_vertices(&state.current.vertex);
     let is_replaced =
         texture.is_some_and(|texture| texture.has_color()) && state.texturing.modes[0] == GL_REPLACE;
     let keeps_colors = !state.has(Capabilities::LIGHTING) && !state.uses(Extras::VERTEX_PROGRAM);
@@ -72,12 +78,35 @@ enum Batches<'a> {
 impl Renderer {
     #[inline(never)]
     pub fn draw_batch(&mut self, inputs: &Inputs, class: Class, batch: &[Vertex]) -> Result {
+        let form = Form::plain(class, 0);
+        let drawn = match self.needs_layers(inputs, &form) {
+            true => self.draw_in_layers(inputs, &form, self.screen(inputs, &form).as_ref(), batch, &[]),
+            false => self.draw_vertices(inputs, &form, batch, &[]),
+        };
+        drawn.and(only_for_arrays(inputs.state))
+    }
+
+    /// Draws one batch, with the second texture coordinates in `twins` if the form has those.
+    pub(super) fn draw_vertices(
+        &mut self,
+        inputs: &Inputs,
+        form: &Form,
+        batch: &[Vertex],
+        twins: &[Qword],
+    ) -> Result {
         let vertices: &[Qword] = bytemuck::cast_slice(batch);
         let unpack = codes([VifCode::stcycl(1, 1), unpack_to_batch(0, 1 + vertices.len())]);
         let start = [unpack, geometry::header(batch.len(), 0)];
         let end = [codes([VifCode::of(Command::Mscnt, 0)])];
-        self.draw_few(inputs, &Form::plain(class, 0), &Batches::Parts(&[&start, vertices, &end]))
-            .and(only_for_arrays(inputs.state))
+        if !form.has_second_texcoords {
+            return self.draw_few(inputs, form, &Batches::Parts(&[&start, vertices, &end]));
+        }
+        let unpack_twins = unpack_to_batch(1 + EXTRA + TEXCOORD, twins.len());
+        let middle = [codes([VifCode::stcycl(VERTEX_SIZE as u8, 1), unpack_twins])];
+        self.draw_form(inputs, form, Visibility::Clipped, &mut |stream| {
+            stream.send(&[&start, vertices, &middle, twins, &end]);
+            Ok(())
+        })
     }
 
     /// Draws what has been written to the [region](Self::open_region).
@@ -86,6 +115,10 @@ impl Renderer {
         let region = run.finish();
         if run.vertices == 0 {
             return Ok(());
+        }
+        let lacks_arrays = Error::UnsupportedWithoutArrays.unless(!inputs.state.uses(Extras::MATRIX_PALETTE));
+        if run.chain.is_none() && self.needs_layers(inputs, &run.form) {
+            return self.draw_run_in_layers(inputs, run).and(lacks_arrays);
         }
         self.stream.close_region(region);
         let mut send = |stream: &mut Stream| {
@@ -100,7 +133,7 @@ impl Renderer {
         } else {
             self.draw_form(inputs, &run.form, Visibility::Clipped, &mut send)?;
         }
-        Error::UnsupportedWithoutArrays.unless(!inputs.state.uses(Extras::MATRIX_PALETTE))
+        lacks_arrays
     }
 
     #[inline]
@@ -109,6 +142,7 @@ impl Renderer {
             if mesh.vertices <= VERY_FEW { Visibility::Clipped } else { self.sees_mesh(inputs, mesh) };
         let drawn = match visibility {
             Visibility::Hidden => Ok(()),
+            _ if self.needs_layers(inputs, &mesh.form) => self.draw_mesh_in_layers(inputs, mesh),
             _ if mesh.vertices <= FEW => self.draw_few(inputs, &mesh.form, &Batches::Compiled(mesh)),
             _ => self.draw_shared(inputs, &mesh.form, visibility, &mesh.data),
         };
@@ -299,16 +333,13 @@ impl Renderer {
             self.each_sample(Pattern::for_geometry(state), &mut |renderer| {
                 renderer.each_pass(inputs, form, &mut *draw)
             })?;
-            return Ok(false);
+            return only_untextured(inputs).map(|()| false);
         }
         if state.has(Capabilities::STENCIL_TEST) && !self.stencil_passes(inputs, draw)? {
             return Ok(false);
         }
         let recipe = Recipe::of(state.color.blend_factors).filter(|_| state.blends_in_passes());
         let Some(Recipe { scaling: Some(scaling), sum }) = recipe else { return Ok(true) };
-        if state.color.blend_factors == BY_COLOR_AND_ALPHA {
-            Error::UnsupportedTexturedBlend.unless(inputs.textures.active(state, inputs.face).is_none())?;
-        }
         let pass_kinds: &[PassKind] = match scaling {
             Scaling::ByAlpha(_) => &[PassKind::Scale],
             Scaling::ByColor { .. } if is_grey(inputs, form) => &[PassKind::Factor(Channel::Grey)],
@@ -318,6 +349,10 @@ impl Renderer {
             if self.prepare(inputs, pass_kind)? {
                 draw(self)?;
             }
+        }
+        // An error would end the drawing before its second sample.
+        if !self.framebuffer.is_taking_samples {
+            only_untextured(inputs)?;
         }
         Ok(sum.is_some())
     }

@@ -70,7 +70,10 @@ fn equation(state: &State, pass_kind: PassKind) -> Option<Alpha> {
 /// What a pass asks of the texture environment.
 fn purpose(state: &State, pass_kind: PassKind) -> Purpose {
     match (pass_kind, coat_gain(state, pass_kind)) {
-        (PassKind::Factor(channel), Some(gain)) => Purpose::Factor { channel: channel.index(), gain },
+        (PassKind::Factor(channel), Some(gain)) => {
+            let adds_alpha = state.color.blend_factors == blend::BY_COLOR_AND_ALPHA;
+            Purpose::Factor { channel: channel.index(), gain, adds_alpha }
+        }
         (PassKind::Second, _) => Purpose::Second,
         _ => Purpose::First,
     }
@@ -108,6 +111,9 @@ impl Renderer {
     #[unsafe(link_section = ".text.hot_textures")]
     fn change_gs(&mut self, inputs: &Inputs, pass_kind: PassKind) -> Result<bool> {
         self.framebuffer.check_complete()?;
+        if pass_kind != self.pass_kind && self.try_to_swap_scaling(inputs.state, pass_kind) {
+            return Ok(true);
+        }
         if core::mem::replace(&mut self.pass_kind, pass_kind) != pass_kind {
             self.dirty |= Dirty::TEXTURE | Dirty::FRAGMENT;
         }
@@ -124,6 +130,34 @@ impl Renderer {
             self.dirty.remove(Dirty::FRAGMENT);
         }
         Ok(true)
+    }
+
+    /// The short way from a blend's first pass to its [`PassKind::Scale`] and back, which layers take again and again.
+    /// Says whether it was enough.
+    #[inline(never)]
+    fn try_to_swap_scaling(&mut self, state: &State, pass_kind: PassKind) -> bool {
+        const REGISTERS: [Reg; 3] = [Reg::Frame1, Reg::Zbuf1, Reg::Alpha1];
+        let remembered = self.before_scaling.take();
+        if self.dirty.intersects(Dirty::TEXTURE | Dirty::FRAGMENT) || state.uses(Extras::SECOND_TEXTURE) {
+            return false;
+        }
+        match (self.pass_kind, pass_kind, remembered) {
+            (PassKind::First, PassKind::Scale, _) => {
+                let Some(equation) = equation(state, pass_kind) else { return false };
+                let values @ [_, zbuf, _] = REGISTERS.map(|register| self.gs.get(register));
+                self.before_scaling = Some(values);
+                self.restrict_to(pass_kind);
+                self.gs.set(Reg::Zbuf1, Zbuf::from_bits(zbuf).with_zmsk(true));
+                self.gs.set(Reg::Alpha1, equation);
+            }
+            (PassKind::Scale, PassKind::First, Some(values)) => {
+                REGISTERS.into_iter().zip(values).for_each(|(register, value)| self.gs.set(register, value));
+            }
+            _ => return false,
+        }
+        self.gs.commit(&mut self.stream);
+        self.pass_kind = pass_kind;
+        true
     }
 
     /// Makes the colour buffer ready for the stencil test, if that is on, and says what else it needs.
@@ -182,10 +216,7 @@ impl Renderer {
             let sampling =
                 texture.sampling(inputs.face, &inputs.state.texturing, purpose, self.vram.capacity())?;
             pass = sampling.pass;
-            let separates = inputs.state.uses(Extras::SEPARATE_SPECULAR)
-                && inputs.state.has(Capabilities::LIGHTING)
-                && !inputs.state.uses(Extras::VERTEX_PROGRAM);
-            if separates && !pass.has_second && !pass.is_factor {
+            if inputs.state.separates_specular() && !pass.has_second && !pass.is_factor {
                 pass = match pass_kind {
                     PassKind::Second => Pass { is_second: true, lit: Lit::Gloss, ..Pass::UNTEXTURED },
                     _ => Pass { has_second: true, lit: Lit::Matte, ..pass },
@@ -255,13 +286,14 @@ impl Renderer {
         true
     }
 
-    fn tests_depth(&self, state: &State) -> bool {
+    pub(super) fn tests_depth(&self, state: &State) -> bool {
         state.has(Capabilities::DEPTH_TEST) && self.framebuffer.surface.depth_page.is_some()
     }
 
     /// Says whether anything can be drawn.
     #[inline(never)]
     pub(super) fn set_fragment_operations(&mut self, state: &State, pass_kind: PassKind) -> bool {
+        self.before_scaling = None;
         let is_raster = matches!(pass_kind, PassKind::Raster | PassKind::Bitmap);
         let area = if is_raster { self.scissored(state) } else { self.drawable_area(state) };
         let second = pass_kind == PassKind::Second;

@@ -14,6 +14,7 @@ mod fragment;
 mod framebuffer;
 mod gs;
 mod lights;
+mod overlap;
 mod pipeline;
 mod projection;
 mod queue;
@@ -168,6 +169,8 @@ pub struct Renderer {
     projection: Box<Projection>,
     curves: Box<Curves>,
     pass_kind: PassKind,
+    /// The first pass's FRAME, ZBUF and ALPHA, while those are all that [`PassKind::Scale`] has changed.
+    before_scaling: Option<[u64; 3]>,
     stencil_test: Option<Mask>,
     /// The texturing that the GS is set up for.
     pass: Pass,
@@ -199,6 +202,7 @@ impl Renderer {
             projection: Box::default(),
             curves: Box::default(),
             pass_kind: PassKind::First,
+            before_scaling: None,
             stencil_test: None,
             pass: Pass::UNTEXTURED,
             settings: Settings::FIRST,

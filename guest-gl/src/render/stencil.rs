@@ -213,6 +213,21 @@ fn red(value: u8) -> Rgbaq {
 }
 
 impl Renderer {
+    /// Whether a primitive may change what the test or the operations do to the next one. With `hides`, it may do so
+    /// through the depth buffer.
+    pub(super) fn stencil_depends_on_order(&self, state: &State, hides: bool) -> bool {
+        let [_, on_hidden, on_pass] = state.stencil.operations;
+        if state.stencil.operations == [GL_KEEP; 3] || !self.framebuffer.has_stencil() {
+            return false;
+        }
+        let page = self.framebuffer.page(state.color.draw_buffer);
+        let Ok(plan) = Plan::new(&state.stencil, self.framebuffer.stencil_values, page) else { return false };
+        let is_once = plan.mask.is_some_and(|mask| mask.is_once);
+        // The updates meet the depths from before the drawing. Doing one of these too often does no harm.
+        let is_repeatable = on_hidden == GL_KEEP && matches!(on_pass, GL_ZERO | GL_REPLACE);
+        plan.spoils_mask || (hides && plan.passes && on_hidden != on_pass && !is_once && !is_repeatable)
+    }
+
     /// The stencil picture, with only the bits of its values that `writable` has left open.
     fn stencil_frame(&self, writable: GLuint) -> Frame {
         let frame = self.framebuffer.surface.frame(self.framebuffer.stencil_page().unwrap_or(0), NARROW);

@@ -124,6 +124,20 @@ impl Region {
         unsafe { store(self.take(1), qword) };
     }
 
+    /// A copy of all that has been taken, which must have been written.
+    pub fn read_back(&self) -> Result<Vec<Qword>> {
+        let used = self.used();
+        let mut copy: Vec<Qword> = memory::with_capacity(used)?;
+        // The last stores may still be in the write buffer.
+        mmio::sync();
+        // SAFETY: both have so many quadwords, and all of the copy's are written before they count.
+        unsafe {
+            (0..used).for_each(|index| (*self.start.add(index)).copy_to(copy.as_mut_ptr().add(index)));
+            copy.set_len(used);
+        }
+        Ok(copy)
+    }
+
     /// Fills two places that were taken earlier, from `distance` before the end.
     ///
     /// # Safety

@@ -334,6 +334,13 @@ impl State {
         self.color.needs_passes && self.has(Capabilities::BLEND) && self.color.equation.is_none()
     }
 
+    /// Whether highlights are added after the texture, if there is one.
+    pub fn separates_specular(&self) -> bool {
+        self.uses(Extras::SEPARATE_SPECULAR)
+            && self.has(Capabilities::LIGHTING)
+            && !self.uses(Extras::VERTEX_PROGRAM)
+    }
+
     /// Rescaling is for unit normals under an even scale, where it comes to the same.
     pub fn normalizes(&self) -> bool {
         self.has(Capabilities::NORMALIZE) || self.uses(Extras::RESCALE_NORMAL)

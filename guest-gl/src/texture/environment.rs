@@ -34,6 +34,8 @@ pub enum Variant {
     Factor(u8),
     /// The same in 32 bits.
     WideFactor(u8),
+    /// White, with the mean of one channel and the alpha for alpha.
+    MeanFactor(u8),
     /// Only the alpha.
     White,
 }
@@ -47,6 +49,8 @@ pub enum Purpose {
     Factor {
         channel: u8,
         gain: f32,
+        /// Whether the channel's mean with the alpha takes its place.
+        adds_alpha: bool,
     },
 }
 
@@ -60,8 +64,11 @@ impl Variant {
         if let Self::Factor(channel) | Self::WideFactor(channel) = self {
             return [u8::MAX, u8::MAX, u8::MAX, gs_alpha([r, g, b][usize::from(channel)])];
         }
+        if let Self::MeanFactor(channel) = self {
+            return [u8::MAX, u8::MAX, u8::MAX, gs_alpha([r, g, b][usize::from(channel)]).midpoint(a)];
+        }
         let [r, g, b] = [r, g, b].map(|value| match self {
-            Self::White | Self::Factor(_) | Self::WideFactor(_) => u8::MAX,
+            Self::White | Self::Factor(_) | Self::WideFactor(_) | Self::MeanFactor(_) => u8::MAX,
             Self::Plain | Self::Direct | Self::Shade(_) => value,
             Self::Inverse => !value,
             Self::Transparency => !gl_alpha(a),
@@ -142,7 +149,7 @@ impl Pass {
     #[inline]
     pub fn untextured(purpose: Purpose) -> Self {
         match purpose {
-            Purpose::Factor { channel, gain } => Self::factor(channel, gain, u8::MAX.into()),
+            Purpose::Factor { channel, gain, .. } => Self::factor(channel, gain, u8::MAX.into()),
             Purpose::First | Purpose::Second => Self::UNTEXTURED,
         }
     }
@@ -177,20 +184,27 @@ impl Pass {
 
 /// For a multiplying blend, every environment but `GL_REPLACE` is taken as `GL_MODULATE`.
 #[cold]
-fn factor_pass(mode: GLenum, base: BaseFormat, channel: u8, gain: f32) -> (Pass, Variant, Tex0) {
+fn factor_pass(
+    mode: GLenum,
+    base: BaseFormat,
+    channel: u8,
+    gain: f32,
+    adds_alpha: bool,
+) -> (Pass, Variant, Tex0) {
     let mut pass = Pass { is_textured: true, ..Pass::factor(channel, gain, UNIT) };
     if mode == GL_REPLACE && base != BaseFormat::Alpha {
         pass.channel = None;
         pass.color_bias[3] += core::mem::take(&mut pass.color_scale[3]);
     }
-    (pass, Variant::Factor(channel), Tex0::new().with_tfx(TexFunction::Modulate).with_tcc(true))
+    let variant = if adds_alpha { Variant::MeanFactor(channel) } else { Variant::Factor(channel) };
+    (pass, variant, Tex0::new().with_tfx(TexFunction::Modulate).with_tcc(true))
 }
 
 #[inline]
 pub fn pass(environment: &Texturing, base: BaseFormat, purpose: Purpose) -> (Pass, Variant, Tex0) {
     use TexFunction::{Decal, Modulate};
-    if let Purpose::Factor { channel, gain } = purpose {
-        return factor_pass(environment.modes[0], base, channel, gain);
+    if let Purpose::Factor { channel, gain, adds_alpha } = purpose {
+        return factor_pass(environment.modes[0], base, channel, gain, adds_alpha);
     }
     let second = purpose == Purpose::Second;
     let mut pass = Pass { is_textured: true, is_second: second, color_scale: [UNIT; 4], ..Pass::UNTEXTURED };

@@ -176,6 +176,20 @@ impl Texture {
         pictures.level(0).is_some_and(has_colors) && pictures.levels_in_use(&self.parameters).is_some()
     }
 
+    /// The palette that a picture of `shape` uses, if any, and the format of its colours.
+    fn colors(&self, shape: &Shape) -> (Option<&ColorTable>, BaseFormat) {
+        let table = self.table.as_deref().filter(|_| shape.base.is_indexed());
+        (table, table.and_then(|table| BaseFormat::of(table.internal_format)).unwrap_or(shape.base))
+    }
+
+    /// Whether `environment` is one that the GS does not have for this texture.
+    pub fn takes_two_passes(&self, face: usize, environment: &Texturing) -> bool {
+        let Some((shape, _)) = self.face(face).and_then(|pictures| pictures.level(0)) else { return false };
+        let (_, base) = self.colors(shape);
+        let (pass, ..) = environment::pass(environment, base, Purpose::First);
+        pass.has_second
+    }
+
     /// For a complete face. The image takes at most `capacity` blocks.
     pub fn sampling(
         &self,
@@ -187,8 +201,7 @@ impl Texture {
         let pictures = self.face(face).ok_or(Error::InvalidOperation)?;
         let (levels, (shape, _)) =
             pictures.levels_in_use(&self.parameters).zip(pictures.level(0)).ok_or(Error::InvalidOperation)?;
-        let table = self.table.as_deref().filter(|_| shape.base.is_indexed());
-        let base = table.and_then(|table| BaseFormat::of(table.internal_format)).unwrap_or(shape.base);
+        let (table, base) = self.colors(shape);
         let (mut pass, variant, tex0) = environment::pass(environment, base, purpose);
         let slot = match purpose {
             Purpose::First => 0,
@@ -197,10 +210,10 @@ impl Texture {
             Purpose::Factor { channel, .. } => Pictures::CHANNELS + usize::from(channel),
         };
         // A grey texture's channels are all the same.
-        let variant = if matches!(variant, Variant::Factor(_)) && self.is_grey() {
-            Variant::Factor(0)
-        } else {
-            variant
+        let variant = match variant {
+            Variant::Factor(_) if self.is_grey() => Variant::Factor(0),
+            Variant::MeanFactor(_) if self.is_grey() => Variant::MeanFactor(0),
+            _ => variant,
         };
         Error::InvalidOperation
             .unless(variant == Variant::Plain || table.is_some() || pictures.in_vram.is_none())?;

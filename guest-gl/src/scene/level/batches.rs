@@ -8,6 +8,7 @@ use ps2_hw::dma::{DmaAddress, DmaTag, TagId};
 use scene_format::RESTART;
 use scene_format::level::{Level, Mesh, Pass, PassFlags};
 
+use super::painter::needs_arrays;
 use crate::context::query;
 use crate::error::Result;
 use crate::geometry::{BATCH, Class, Current, Form, Mode, Strips, Vertex, pack_batches};
@@ -33,7 +34,7 @@ fn form_of(pass: &Pass) -> Form {
 
 /// All that a frame reads of a mesh, kept small for the data cache's sake.
 pub struct Compiled {
-    /// VIFcodes and vertices. A mesh whose pass moves its vertices has none.
+    /// VIFcodes and vertices. A mesh whose pass [needs arrays](needs_arrays) has none.
     pub batches: Box<[Qword]>,
     pub pass: u32,
     /// Among the level's meshes.
@@ -59,9 +60,9 @@ pub fn compile(level: &Level, numbers: &[u32]) -> Result<Vec<Compiled>> {
     for &number in numbers {
         let mesh = &level.meshes[number as usize];
         let pass = &level.passes[mesh.pass as usize];
-        let batches = match pass.deformations.count {
-            0 => pack_batches(&divide(level, mesh, &mut strips)?, form_of(pass).missing)?,
-            _ => Vec::new(),
+        let batches = match needs_arrays(pass) {
+            true => Vec::new(),
+            false => pack_batches(&divide(level, mesh, &mut strips)?, form_of(pass).missing)?,
         };
         all.push(Compiled { batches: batches.into(), pass: mesh.pass, number });
     }

@@ -10,6 +10,7 @@ use scene_format::{Point, RESTART};
 use super::batches::{self, fractions};
 use super::effects::{self, TextureMap};
 use crate::math::{Matrix, Vector, floor, product, saturate, unit};
+use crate::render::Recipe;
 use crate::scene::state::{current, load, switch};
 use crate::*;
 
@@ -25,6 +26,18 @@ const FACTORS: [GLenum; 8] = [
     GL_ONE_MINUS_DST_COLOR,
 ];
 
+fn blend_factors(pass: &Pass) -> [GLenum; 2] {
+    pass.blend.map(|Factor(number)| FACTORS[usize::from(number)])
+}
+
+/// Whether the EE must see the vertices: to move them, or because a blend of several GS passes depends on their order.
+pub fn needs_arrays(pass: &Pass) -> bool {
+    let writes_depth = pass.flags.contains(PassFlags::WRITES_DEPTH);
+    let depends_on_order =
+        |recipe: Recipe| recipe.scaling.is_some() && (recipe.sum.is_some() || writes_depth);
+    pass.deformations.count > 0 || Recipe::of(blend_factors(pass).into()).is_some_and(depends_on_order)
+}
+
 /// What a frame draws in one pass.
 #[derive(Default)]
 pub struct Queue {
@@ -34,7 +47,7 @@ pub struct Queue {
     pub deformed: Vec<u32>,
 }
 
-/// A copy of several meshes as one, for a pass that moves their vertices. A level may have hundreds of flames in
+/// A copy of several meshes as one, for a pass that [needs arrays](needs_arrays). A level may have hundreds of flames in
 /// view, and a drawing costs more than a flame's vertices do.
 #[derive(Default)]
 struct Joined {
@@ -109,7 +122,7 @@ impl<'a> Painter<'a> {
         self.set_color(pass);
         self.set_texture(pass);
         self.last = Some(pass);
-        if pass.deformations.count == 0 {
+        if !needs_arrays(pass) {
             return batches::draw(pass, &queue.tags);
         }
         let axes = [0, 1, 2].map(|axis| unit(self.view.row(axis)));
@@ -145,7 +158,7 @@ impl<'a> Painter<'a> {
             }
         }
         if self.last.is_none_or(|last| last.blend != pass.blend) {
-            let [source, destination] = pass.blend.map(|Factor(number)| FACTORS[usize::from(number)]);
+            let [source, destination] = blend_factors(pass);
             switch(GL_BLEND, pass.blend != [Factor::ONE, Factor::ZERO]);
             glBlendFunc(source, destination);
         }
