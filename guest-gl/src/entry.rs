@@ -74,6 +74,20 @@ macro_rules! hot_entry_points {
     )*};
 }
 
+/// Gives Rust the functions that `context/short_forms.s` defines.
+macro_rules! assembled_entry_points {
+    ($($name:ident($($parameter:ident: $kind:ty),*);)*) => {$(
+        #[inline]
+        pub fn $name($($parameter: $kind),*) {
+            // SAFETY: they take any arguments of these types.
+            unsafe extern "C" {
+                safe fn $name($($parameter: $kind),*);
+            }
+            $name($($parameter),*)
+        }
+    )*};
+}
+
 /// Values that a caller lends. How many there must be depends on its other arguments.
 pub trait Input<T>: Copy {
     fn first(&self, count: usize) -> Result<&[T]>;

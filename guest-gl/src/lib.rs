@@ -12,7 +12,7 @@
 //! - the microprograms in `vu/` transform, light and clip them, and kick them to the GS.
 
 #![no_std]
-#![feature(allocator_api, asm_experimental_arch)]
+#![feature(allocator_api, asm_experimental_arch, offset_of_enum)]
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "OpenGL chose the names and the arguments")]
 
 extern crate alloc;

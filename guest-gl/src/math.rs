@@ -158,47 +158,14 @@ impl Matrix {
         unsafe { Qword::copy_four(other.qwords(), core::ptr::from_mut(self).cast()) };
     }
 
-    /// Multiplies by a translation: adds x, y and z times the first three columns to the last, in that order.
-    ///
-    /// The FPU's accumulator takes a product every cycle, where compiled code would wait four for each sum. Each row's
-    /// values are loaded while the row before is worked out.
+    /// Multiplies by a translation, with the arithmetic of `glTranslatef`'s short form.
     #[inline(always)]
     pub fn translate(&mut self, x: f32, y: f32, z: f32) {
-        // SAFETY: it reads and writes only the matrix. Compiled code keeps nothing in the accumulator.
-        unsafe {
-            core::arch::asm!(
-                r"
-                .set push
-                .set noat
-                lwc1 $f2, 48({matrix})
-                mtc1 $0, $f1
-                lwc1 $f3, 0({matrix})
-                lwc1 $f4, 16({matrix})
-                lwc1 $f5, 32({matrix})
-                .irp row, 0, 1, 2
-                .word 0x46011018                    # adda.s $f2, $f1
-                lwc1 $f2, 52 + 4 * \row({matrix})
-                .word 0x4603601e                    # madda.s $f12, $f3
-                lwc1 $f3, 4 + 4 * \row({matrix})
-                .word 0x4604701e                    # madda.s $f14, $f4
-                lwc1 $f4, 20 + 4 * \row({matrix})
-                .word 0x4605001c | (6 + \row) << 6  # madd.s $f6 to $f8, $f0, $f5
-                lwc1 $f5, 36 + 4 * \row({matrix})
-                .endr
-                .word 0x46011018, 0x4603601e        # The last row, into $f9.
-                swc1 $f6, 48({matrix})
-                .word 0x4604701e, 0x4605025c
-                swc1 $f7, 52({matrix})
-                swc1 $f8, 56({matrix})
-                swc1 $f9, 60({matrix})
-                .set pop
-                ",
-                matrix = in(reg) self, in("$f12") x, in("$f14") y, in("$f0") z,
-                out("$f1") _, out("$f2") _, out("$f3") _, out("$f4") _, out("$f5") _,
-                out("$f6") _, out("$f7") _, out("$f8") _, out("$f9") _,
-                options(nostack),
-            );
+        // SAFETY: it reads and writes only the matrix.
+        unsafe extern "C" {
+            safe fn xgkick_translate(x: f32, y: f32, z: f32, matrix: &mut Matrix);
         }
+        xgkick_translate(x, y, z, self);
     }
 
     /// Multiplies by a rotation that turns one axis towards another.

@@ -13,11 +13,6 @@ const WORTH_STAGES: usize = 160;
 pub(super) const DELAY: u8 = 16;
 
 impl Context {
-    #[inline(always)]
-    pub(super) fn is_chaining(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.chain.is_some())
-    }
-
     /// [`Context::settle`] for a change to the current matrix, when vertices are waiting. One small drawing with a
     /// matrix of its own is likely to be followed by more, so it starts a chain for them if it can.
     #[inline(never)]
@@ -35,8 +30,7 @@ impl Context {
     #[inline(never)]
     fn try_to_start_chain(&mut self, class: Class) {
         if self.state.transform.mode == MatrixMode::Modelview && self.renderer.can_draw_chain(&self.state) {
-            let is_best = self.renderer.best_chain(&self.state) == Chain::Alone;
-            self.start_chain(class, Chain::Alone, if is_best { usize::MAX } else { WORTH_STAGES });
+            self.start_chain(class, Chain::Alone);
             self.waiting = Waiting::Chain;
         }
     }
@@ -50,15 +44,29 @@ impl Context {
         {
             let class = run.form.class;
             self.draw_run();
-            self.start_chain(class, self.renderer.best_chain(&self.state), usize::MAX);
+            self.start_chain(class, self.renderer.best_chain(&self.state));
         }
         let modelview = (&self.matrices.modelview.top, &mut self.renderer.dirty);
         self.run.as_mut().is_some_and(|run| self.primitive.try_chain(mode, run, modelview))
     }
 
-    #[inline(always)]
-    fn start_chain(&mut self, class: Class, chain: Chain, most_qwords: usize) {
+    /// Makes ready for a change of material between a chain's drawings. The chain goes on after it, for an object that
+    /// flies apart has several materials.
+    #[inline(never)]
+    pub(super) fn split_chain(&mut self) {
+        if let Some(Run { chain: Some(chain), form, in_batch: 1.., .. }) = self.run {
+            self.draw_run();
+            self.start_chain(form.class, chain);
+        }
+    }
+
+    /// One that is not the best is kept short.
+    #[inline(never)]
+    fn start_chain(&mut self, class: Class, chain: Chain) {
+        let is_best = self.renderer.best_chain(&self.state) == chain;
+        let most_qwords = if is_best { usize::MAX } else { WORTH_STAGES };
         self.run = Some(Run::chained(self.renderer.open_region(), class, chain, most_qwords));
+        self.is_chaining = true;
         // Its first batch needs a matrix too.
         self.renderer.dirty |= Dirty::MODELVIEW;
     }

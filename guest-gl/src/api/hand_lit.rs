@@ -1,7 +1,7 @@
 //! Primitives whose material changes between their vertices. VU1 has one material for a whole batch, so from
 //! such a change to `glEnd`, the EE does the lighting.
 
-use crate::context::Context;
+use crate::context::{Context, Waiting};
 use crate::geometry::Vertex;
 use crate::math::Matrix;
 use crate::render::Dirty;
@@ -19,6 +19,9 @@ impl Context {
     pub(crate) fn before_material(&mut self) {
         if self.strips.is_hand_lit {
             return;
+        }
+        if self.is_chaining && self.waiting == Waiting::Chain {
+            return self.split_chain();
         }
         self.leave_quick_way();
         self.draw_batch();

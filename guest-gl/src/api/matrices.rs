@@ -4,7 +4,7 @@ use core::array::from_fn;
 
 use guest_rt::math::sin_cos_degrees;
 
-use crate::context::{Context, Waiting, all_zero, command, hot_command, query, set, try_shortly};
+use crate::context::{Context, Waiting, command, hot_command, query, set};
 use crate::error::{Error, Result, index_from, size};
 use crate::math::{Matrix, Vector, saturate, scaled};
 use crate::number::Number;
@@ -15,14 +15,6 @@ use crate::types::*;
 pub(crate) const MAX_VIEWPORT: i32 = 2 * GUARD_BAND as i32;
 
 impl Context {
-    /// Whether the modelview stack is current, and may change with nothing drawn first.
-    #[inline(always)]
-    fn is_modelview_free(&self) -> bool {
-        const { assert!(Waiting::Vertices as u32 & (Waiting::Nothing as u32 | Waiting::Chain as u32) == 0) };
-        let other_mode = self.state.transform.mode as u32 ^ MatrixMode::Modelview as u32;
-        all_zero([other_mode, self.waiting as u32 & Waiting::Vertices as u32])
-    }
-
     /// The current stack, for a change to its top.
     #[inline(always)]
     fn stack_to_change(&mut self) -> &mut Stack {
@@ -60,20 +52,6 @@ fn change_stack(change: impl Fn(&mut Stack) -> Result + Copy + 'static) {
     );
 }
 
-/// Tries the short form of [`change_stack`], and says whether that was enough.
-#[inline(always)]
-fn try_to_change_modelview(change: impl FnOnce(&mut Stack) -> Result) -> bool {
-    try_shortly(
-        #[inline(always)]
-        |gl| {
-            gl.is_modelview_free() && {
-                gl.renderer.dirty |= Dirty::MODELVIEW;
-                change(&mut gl.matrices.modelview).is_ok()
-            }
-        },
-    )
-}
-
 #[inline(always)]
 fn change_top(change: impl Fn(&mut Matrix) + Copy + 'static) {
     change_stack(
@@ -86,34 +64,16 @@ fn change_top(change: impl Fn(&mut Matrix) + Copy + 'static) {
 }
 
 /// The top stays as it is, so vertices may go on gathering.
-#[inline(always)]
-fn push() {
-    #[inline(never)]
-    fn slowly() {
-        hot_command(|gl| {
-            Error::InvalidOperation.unless(!gl.is_in_primitive())?;
-            gl.matrices.stack(gl.state.transform.mode, gl.state.texturing.unit).push()
-        });
-    }
-    let is_done = try_shortly(
-        #[inline(always)]
-        |gl| gl.is_modelview_free() && gl.matrices.modelview.push().is_ok(),
-    );
-    if !is_done {
-        slowly();
-    }
+pub(crate) extern "C" fn push_matrix() {
+    hot_command(|gl| {
+        Error::InvalidOperation.unless(!gl.is_in_primitive())?;
+        gl.matrices.stack(gl.state.transform.mode, gl.state.texturing.unit).push()
+    });
 }
 
-#[inline(always)]
-fn pop() {
-    #[inline(never)]
-    #[unsafe(link_section = ".text.hot_objects")]
-    fn slowly() {
-        change_stack(Stack::pop);
-    }
-    if !try_to_change_modelview(Stack::pop) {
-        slowly();
-    }
+#[unsafe(link_section = ".text.hot_objects")]
+pub(crate) extern "C" fn pop_matrix() {
+    change_stack(Stack::pop);
 }
 
 fn matrix_of<T: Number>(values: &[T; 16]) -> Matrix {
@@ -128,26 +88,8 @@ pub(crate) fn multiply(matrix: Matrix) {
     change_top(move |top| top.copy_from(&(&*top * &matrix)));
 }
 
-#[inline(always)]
-fn translate([x, y, z]: [f32; 3]) {
-    #[inline(always)]
-    fn shift(stack: &mut Stack, x: f32, y: f32, z: f32) -> Result {
-        stack.top.translate(x, y, z);
-        Ok(())
-    }
-    #[inline(never)]
-    fn slowly(x: f32, y: f32, z: f32) {
-        change_stack(
-            #[inline(always)]
-            move |stack| shift(stack, x, y, z),
-        );
-    }
-    if !try_to_change_modelview(
-        #[inline(always)]
-        |stack| shift(stack, x, y, z),
-    ) {
-        slowly(x, y, z);
-    }
+pub(crate) extern "C" fn translate(x: f32, y: f32, z: f32) {
+    change_top(move |top| top.translate(x, y, z));
 }
 
 fn scale(by: [f32; 3]) {
@@ -248,11 +190,10 @@ fn load_palette_matrix(gl: &mut Context) -> Result {
     Ok(())
 }
 
-hot_entry_points! {
-    in ".text.hot_objects":
-    glPushMatrix() => push();
-    glPopMatrix() => pop();
-    glTranslatef(x: GLfloat, y: GLfloat, z: GLfloat) => translate([x, y, z]);
+assembled_entry_points! {
+    glPushMatrix();
+    glPopMatrix();
+    glTranslatef(x: GLfloat, y: GLfloat, z: GLfloat);
 }
 
 entry_points! {
@@ -265,7 +206,7 @@ entry_points! {
     glLoadMatrixd(m: (&[GLdouble; 16])) => load(matrix_of(m));
     glMultMatrixf(m: (&[GLfloat; 16])) => multiply(matrix_of(m));
     glMultMatrixd(m: (&[GLdouble; 16])) => multiply(matrix_of(m));
-    glTranslated(x: GLdouble, y: GLdouble, z: GLdouble) => translate([x, y, z].map(f64::float));
+    glTranslated(x: GLdouble, y: GLdouble, z: GLdouble) => glTranslatef(x.float(), y.float(), z.float());
     glScalef(x: GLfloat, y: GLfloat, z: GLfloat) => scale([x, y, z]);
     glScaled(x: GLdouble, y: GLdouble, z: GLdouble) => scale([x, y, z].map(f64::float));
     glRotatef(angle: GLfloat, x: GLfloat, y: GLfloat, z: GLfloat) => rotate([angle, x, y, z]);

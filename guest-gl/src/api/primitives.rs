@@ -4,7 +4,7 @@
 //! need the EE to look at each vertex go through [`Strips`](crate::geometry::Strips), and one may change over midway.
 
 use super::chains;
-use crate::context::{Context, Waiting, all_zero, take_on_ee};
+use crate::context::{Context, Waiting, take_on_ee};
 use crate::error::{Error, Result};
 use crate::geometry::{Attribute, Current, Mode, Run, Step};
 use crate::math::Vector;
@@ -44,39 +44,7 @@ impl Context {
         Mode::named(name)
     }
 
-    /// All that `glBegin` usually does, when it is not being recorded. Says whether it was enough.
-    #[inline(always)]
-    pub(crate) fn try_begin(&mut self, name: GLenum) -> bool {
-        let is_plain = all_zero([
-            self.primitive.mode.is_some().into(),
-            self.is_in_strips.into(),
-            self.selection.is_on().into(),
-            (self.state.extras & (Extras::CUBE_MAP | Extras::SECOND_TEXTURE)).bits().into(),
-            (!self.state.current.edge_flag).into(),
-        ]);
-        let Some(mode) = Mode::standard(name).filter(|_| is_plain) else { return false };
-        self.waiting = Waiting::Vertices;
-        self.primitive.begin(mode, false, false);
-        true
-    }
-
-    /// The same for `glEnd`, in a chain of triangles or of quads.
-    #[inline(always)]
-    pub(crate) fn try_end_lone(&mut self) -> bool {
-        let Some(run) = &mut self.run else { return false };
-        let modelview = (&self.matrices.modelview.top, &mut self.renderer.dirty);
-        let is_done = match self.primitive.mode {
-            Some(Mode::Triangles) => self.primitive.try_end_lone::<3>(run, modelview),
-            Some(Mode::Quads) => self.primitive.try_end_lone::<4>(run, modelview),
-            _ => false,
-        };
-        if is_done {
-            self.waiting = Waiting::Chain;
-        }
-        is_done
-    }
-
-    /// The same for most other primitives.
+    /// All that `glEnd` usually does, when it is not being recorded. Says whether it was enough.
     #[inline(always)]
     pub(crate) fn try_end(&mut self) -> bool {
         let Some(run) = &mut self.run else { return false };
@@ -187,7 +155,7 @@ impl Context {
     #[inline(never)]
     #[unsafe(link_section = ".text.hot")]
     fn write_primitive(&mut self, mode: Mode) {
-        if self.is_chaining() && self.try_to_chain(mode) {
+        if self.is_chaining && self.try_to_chain(mode) {
             return;
         }
         let run = match &mut self.run {
@@ -218,7 +186,7 @@ impl Context {
         let Some(mode) = self.primitive.mode else { return self.end_strips() };
         self.primitive.end();
         self.write_primitive(mode);
-        if self.is_chaining() {
+        if self.is_chaining {
             self.waiting = Waiting::Chain;
         }
     }
@@ -279,6 +247,7 @@ impl Context {
             self.chain_delay = chains::DELAY;
         }
         self.run = None;
+        self.is_chaining = false;
         self.errors.note(result);
     }
 

@@ -19,7 +19,7 @@ pub(crate) const MAX_NAMES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Selection {
-    on: bool,
+    pub on: bool,
     buffer: Option<*mut [GLuint]>,
     /// Words written, or that would have been.
     written: usize,

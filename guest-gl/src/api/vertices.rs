@@ -1,7 +1,7 @@
 //! Vertices and their attributes, in every form.
 
 use super::pixels::{set_raster_position, set_window_position};
-use crate::context::{add_vertex, begin, command_anywhere, end, set_attribute, step};
+use crate::context::{add_vertex, command_anywhere, set_attribute, step};
 use crate::error::Error;
 use crate::geometry::{Attribute, Step};
 use crate::math::ORIGIN;
@@ -83,27 +83,25 @@ fn rectangle<T: Number>(first: &[T; 2], second: &[T; 2]) {
 hot_entry_points! {
     in ".text.hot":
     glVertex3f(x: GLfloat, y: GLfloat, z: GLfloat) => vertex(&[x, y, z]);
-    glVertex3fv(v: (&[GLfloat; 3])) => vertex(v);
     glNormal3f(x: GLfloat, y: GLfloat, z: GLfloat) => normal(&[x, y, z]);
-    glNormal3fv(v: (&[GLfloat; 3])) => normal(v);
     glColor3f(r: GLfloat, g: GLfloat, b: GLfloat) => color(&[r, g, b]);
     glColor4f(r: GLfloat, g: GLfloat, b: GLfloat, a: GLfloat) => color(&[r, g, b, a]);
     glTexCoord2f(s: GLfloat, t: GLfloat) => texcoord(&[s, t]);
     glTexCoord2fv(v: (&[GLfloat; 2])) => texcoord(v);
     glRectf(x1: GLfloat, y1: GLfloat, x2: GLfloat, y2: GLfloat) => rectangle(&[x1, y1], &[x2, y2]);
-    glBegin(mode: GLenum) => begin(mode);
     glVertex2f(x: GLfloat, y: GLfloat) => vertex(&[x, y]);
 }
 
-// Most of its code is for chains.
-hot_entry_points! {
-    in ".text.hot_objects":
-    glEnd() => end();
+assembled_entry_points! {
+    glBegin(mode: GLenum);
+    glEnd();
+    glNormal3fv(v: &[GLfloat; 3]);
+    glVertex3fv(v: &[GLfloat; 3]);
+    glVertex2d(x: GLdouble, y: GLdouble);
 }
 
 hot_entry_points! {
     in ".text.hot_doubles":
-    glVertex2d(x: GLdouble, y: GLdouble) => vertex(&[x, y]);
     glVertex3d(x: GLdouble, y: GLdouble, z: GLdouble) => vertex(&[x, y, z]);
 }
 

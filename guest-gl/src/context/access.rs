@@ -10,7 +10,7 @@ use crate::render::Window;
 /// What a call may do with the context now.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
-enum Access {
+pub(super) enum Access {
     /// Apply itself. It is zero, for the shortest test.
     Ready = 0,
     /// It must see to the open display list.
@@ -24,15 +24,15 @@ enum Access {
 ///
 /// It is aligned to a way of the data cache. So its first lines, the busiest, never share a set with the top of the stack.
 #[repr(C, align(4096))]
-struct ContextCell {
-    access: Cell<Access>,
-    context: UnsafeCell<MaybeUninit<Context>>,
+pub(super) struct ContextCell {
+    pub access: Cell<Access>,
+    pub context: UnsafeCell<MaybeUninit<Context>>,
 }
 
 // SAFETY: the EE has one core, and GL belongs to one thread.
 unsafe impl Sync for ContextCell {}
 
-static CONTEXT: ContextCell =
+pub(super) static CONTEXT: ContextCell =
     ContextCell { access: Cell::new(Access::Absent), context: UnsafeCell::new(MaybeUninit::zeroed()) };
 
 impl ContextCell {
@@ -114,13 +114,4 @@ pub fn try_to_add_vertex(position: [f32; 3]) -> bool {
         Primitive::has_room_at(&raw const (*context).primitive)
             && (*context).primitive.try_add(&(*context).state.current.vertex, position)
     }
-}
-
-/// Several tests for a short form, with one branch. Left to itself the compiler makes one for each, at four cycles.
-#[inline(always)]
-pub fn all_zero<const N: usize>(words: [u32; N]) -> bool {
-    let mut all = words.into_iter().fold(0, |all, word| all | word);
-    // SAFETY: it is empty, and only hides where the value came from.
-    unsafe { core::arch::asm!("/* {0} */", inout(reg) all, options(pure, nomem, nostack)) };
-    all == 0
 }

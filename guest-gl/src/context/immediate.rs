@@ -3,7 +3,6 @@
 use super::Context;
 use super::access::{run_directly, try_shortly, try_to_add_vertex, with};
 use crate::geometry::{Attribute, Step};
-use crate::types::GLenum;
 
 /// Any call that may come between `glBegin` and `glEnd`, or one of those two.
 #[inline(never)]
@@ -11,18 +10,9 @@ pub fn step(step: Step) {
     with(|gl| gl.step_or_record(step));
 }
 
-#[inline(always)]
-pub fn begin(mode: GLenum) {
-    if !try_shortly(
-        #[inline(always)]
-        |gl| gl.try_begin(mode),
-    ) {
-        step(Step::Begin(mode));
-    }
-}
-
-#[inline(always)]
-pub fn end() {
+/// All of `glEnd` but its [short form](super::short_forms).
+#[unsafe(link_section = ".text.hot")]
+pub(super) extern "C" fn end() {
     #[inline(never)]
     #[unsafe(link_section = ".text.hot")]
     fn slowly() {
@@ -33,15 +23,8 @@ pub fn end() {
             step(Step::End);
         }
     }
-    #[inline(never)]
-    #[unsafe(link_section = ".text.hot")]
-    fn in_order() {
-        if !try_shortly(Context::try_end) {
-            slowly();
-        }
-    }
-    if !try_shortly(Context::try_end_lone) {
-        in_order();
+    if !try_shortly(Context::try_end) {
+        slowly();
     }
 }
 

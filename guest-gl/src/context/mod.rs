@@ -8,10 +8,11 @@
 mod access;
 mod commands;
 mod immediate;
+mod short_forms;
 
 use alloc::boxed::Box;
 
-pub use self::access::{all_zero, run_directly, try_shortly, with};
+pub use self::access::{run_directly, with};
 pub use self::commands::*;
 pub use self::immediate::*;
 use crate::api::{Client, Framebuffers, Lists, Maps, Selection, Stacks};
@@ -43,6 +44,8 @@ pub struct Context {
     pub waiting: Waiting,
     /// Whether `strips` has a primitive open. It is kept here, where it is in the cache.
     pub is_in_strips: bool,
+    /// Whether `run` is a chain. Assembly cannot tell that from an `Option`.
+    pub is_chaining: bool,
     /// How many changes of matrix must pass before a chain is started.
     pub chain_delay: u8,
     pub run: Option<Run>,
@@ -75,6 +78,7 @@ impl Context {
             strips: Strips::new(BATCH),
             waiting: Waiting::Nothing,
             is_in_strips: false,
+            is_chaining: false,
             chain_delay: 0,
             run: None,
             primitive: Primitive::new(),

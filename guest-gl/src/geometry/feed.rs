@@ -225,7 +225,7 @@ impl<'a> Feed<'a> {
     #[inline]
     pub fn gather<I: Copy + Into<u32>>(&self, indices: &[I], words: &mut [u32]) {
         match self.aligned_words() {
-            Some(3) => gather_aligned::<3, I>(self.array, indices, words),
+            Some(3) => gather_triples(self.array, indices, words),
             Some(2) => gather_aligned::<2, I>(self.array, indices, words),
             Some(1) => gather_aligned::<1, I>(self.array, indices, words),
             Some(_) => gather_aligned::<4, I>(self.array, indices, words),
@@ -292,6 +292,83 @@ fn gather_aligned<const WORDS: usize, I: Copy + Into<u32>>(array: &Array, indice
             place.write(at(index.into() * step as u32));
             place = place.add(1);
         }
+    }
+}
+
+/// [`gather_aligned`] for positions and normals of floats, which are most of what is gathered. The loop has a load or a
+/// store in every cycle. `I` is `u16` or `u32`.
+#[inline(never)]
+#[unsafe(link_section = ".text.hot_arrays")]
+fn gather_triples<I: Copy + Into<u32>>(array: &Array, indices: &[I], words: &mut [u32]) {
+    const WORDS: usize = 3;
+    let (pairs, rest) = indices.as_chunks::<2>();
+    let (for_pairs, for_rest) = words.split_at_mut(pairs.len() * 2 * WORDS);
+    if let Some(last) = pairs.last() {
+        // SAFETY: the array reaches every element, and `for_pairs` has room for them. Each lap finds the next one's
+        // elements, but the last looks at its own indices again, so nothing is read past `pairs`. Compiled code keeps
+        // nothing in HI or LO across an `asm!`.
+        unsafe {
+            core::arch::asm!(
+                r"
+                .set push
+                .set noreorder
+                .set noat
+                .if {width} == 2
+                lhu   $8, 0({pair})
+                lhu   $9, 2({pair})
+                .else
+                lw    $8, 0({pair})
+                lw    $9, 4({pair})
+                .endif
+                .word 0x010f4018                # mult $8, $8, $15
+                .word 0x712f4818                # mult1 $9, $9, $15
+                addu  $10, $8, {start}
+                addu  $11, $9, {start}
+            2:  lw    $12, 0($10)
+                sltu  $24, {pair}, {last}       # whether there is another lap
+                lw    $13, 4($10)
+                sll   $25, $24, {log_pair}
+                lw    $14, 8($10)
+                addu  {pair}, {pair}, $25
+                .if {width} == 2
+                lhu   $8, 0({pair})
+                lhu   $9, 2({pair})
+                .else
+                lw    $8, 0({pair})
+                lw    $9, 4({pair})
+                .endif
+                sw    $12, 0({place})
+                .word 0x010f4018
+                sw    $13, 4({place})
+                .word 0x712f4818
+                sw    $14, 8({place})
+                lw    $12, 0($11)
+                lw    $13, 4($11)
+                lw    $14, 8($11)
+                addu  $10, $8, {start}
+                sw    $12, 12({place})
+                addu  $11, $9, {start}
+                sw    $13, 16({place})
+                addiu {place}, {place}, 24
+                bnez  $24, 2b
+                sw    $14, -4({place})
+                .set pop
+                ",
+                width = const size_of::<I>(),
+                log_pair = const size_of::<[I; 2]>().ilog2(),
+                pair = inout(reg) pairs.as_ptr() => _,
+                last = in(reg) last,
+                place = inout(reg) for_pairs.as_mut_ptr() => _,
+                start = in(reg) array.data.start,
+                in("$15") array.step,
+                out("$8") _, out("$9") _, out("$10") _, out("$11") _, out("$12") _, out("$13") _, out("$14") _,
+                out("$24") _, out("$25") _,
+                options(nostack),
+            );
+        }
+    }
+    if let [index] = *rest {
+        for_rest[..WORDS].copy_from_slice(&read::<WORDS>(array.address(index.into() as usize)));
     }
 }
 

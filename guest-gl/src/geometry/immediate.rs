@@ -10,10 +10,8 @@ use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
-use super::lone::Lone;
 use super::orders::{MOST_VERTICES, Order, Orders};
 use super::{BATCH, Class, Corner, Current, Form, Mode, Vertex, header};
-use crate::context::all_zero;
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::render::layout::{EXTRA, HALF_BATCH, TEXCOORD, VERTEX_SIZE};
@@ -22,9 +20,9 @@ use crate::render::{Chain, Dirty, Region, codes, floats, store, unpack_to_batch}
 /// Takes the place of [`MOST_VERTICES`] in the half batches that a second texture needs.
 const MOST_WITH_TWINS: usize = 12;
 /// The VIFcodes and the header before a batch's vertices.
-pub(super) const LEAD: usize = 2;
+pub const LEAD: usize = 2;
 /// What comes before that in a chain: a quadword of VIFcodes, and a matrix.
-pub(super) const LINK: usize = 5;
+pub const LINK: usize = 5;
 const QWORDS_A_VERTEX: usize = VERTEX_SIZE as usize;
 /// For the longest primitive, a matrix, and the ends of a batch on either side of those.
 const LEAST_ROOM: usize = BATCH * QWORDS_A_VERTEX + LINK + 2 * (LEAD + 1);
@@ -42,16 +40,16 @@ fn number(mode: Option<Mode>) -> u32 {
     mode.map_or(Mode::COUNT as u32, |mode| mode as u32)
 }
 
-/// The vertices since `glBegin`.
+/// The vertices since `glBegin`. Its fields, and those of [`Run`], are public for `context/short_forms.s`.
 #[repr(C)]
 pub struct Primitive {
-    count: usize,
+    pub count: usize,
     /// [`Self::try_add`] takes vertices up to this many. It is zero whenever a vertex needs more than that does.
-    room: usize,
+    pub room: usize,
     pub mode: Option<Mode>,
-    has_twins: bool,
+    pub has_twins: bool,
     orders: Orders,
-    vertices: [Vertex; MOST_VERTICES],
+    pub vertices: [Vertex; MOST_VERTICES],
     second_texcoords: [[f32; 2]; MOST_VERTICES],
 }
 
@@ -147,26 +145,6 @@ impl Primitive {
         self.count = from_start + from_end;
     }
 
-    /// [`Self::try_end`] for a primitive that has the mode of [`Lone<N>`].
-    #[inline(always)]
-    pub fn try_end_lone<const N: usize>(&mut self, run: &mut Run, (matrix, dirty): Modelview) -> bool {
-        let suits = all_zero([
-            number(run.last_mode) ^ Lone::<N>::MODE as u32,
-            (self.count ^ N) as u32,
-            (run.in_batch ^ N) as u32,
-            (!*dirty & Dirty::POSITIONS).bits(),
-            (!run.has_room()).into(),
-        ]);
-        let Some(chain) = run.chain.filter(|_| suits) else { return false };
-        self.end();
-        dirty.remove(Dirty::POSITIONS);
-        run.vertices += N;
-        let place = run.region.take(LINK + LEAD + N * QWORDS_A_VERTEX);
-        // SAFETY: the open batch has `N` vertices after its lead, and the run has room.
-        unsafe { Lone::<N>::write(chain, matrix, &mut self.vertices, place) };
-        true
-    }
-
     /// Ends it, if [`Self::try_write`] is enough, and says whether it was.
     #[inline(always)]
     pub fn try_end(&mut self, run: &mut Run, modelview: Modelview) -> bool {
@@ -229,11 +207,11 @@ pub type Modelview<'a> = (&'a Matrix, &'a mut Dirty);
 
 /// Batches of one class that are being written straight into the DMA buffer, all under the same state.
 pub struct Run {
-    region: Region,
+    pub region: Region,
     /// The vertices of the last batch, which has not been ended.
-    in_batch: usize,
+    pub in_batch: usize,
     /// The kind of primitive that may be added to that batch with no more ado.
-    last_mode: Option<Mode>,
+    pub last_mode: Option<Mode>,
     /// With none, all of its batches take the matrix that is current when it is drawn.
     pub chain: Option<Chain>,
     /// The change that opens a new batch: that of the modelview matrix in a chain, and else none.
@@ -241,7 +219,7 @@ pub struct Run {
     /// What each batch starts with. In a chain, that has VU1 read the matrix before it.
     first_code: VifCode,
     /// Once its region is filled past this, it starts no more batches.
-    last_start: *const Qword,
+    pub last_start: *const Qword,
     /// The vertices of the other batches.
     pub vertices: usize,
     pub form: Form,

@@ -19,6 +19,7 @@ use crate::types::GL_FILL;
 
 /// How VU1 takes a chain's batches.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Chain {
     /// The general program, which is always at address zero, is started afresh to read each matrix.
     Alone,
@@ -68,7 +69,7 @@ impl Renderer {
         if has_only_two_sides { Chain::ByFacing } else { Chain::Alone }
     }
 
-    /// The state is as it was when [`Self::can_draw_chain`] allowed it.
+    /// But for the materials, the state is as it was when [`Self::can_draw_chain`] allowed it.
     #[inline(never)]
     pub(super) fn draw_chain(
         &mut self,
@@ -77,8 +78,13 @@ impl Renderer {
         chain: Chain,
         region: Region,
     ) -> Result {
+        // Each batch brings its own matrix.
+        self.dirty.remove(Dirty::POSITIONS);
         let prepared = match chain {
-            Chain::Alone => Ok(()),
+            Chain::Alone => {
+                self.prepare_constants(inputs, self.settings.general_constants);
+                Ok(())
+            }
             Chain::ByFacing => self.prepare_vu1(inputs, form, &Route::BY_FACING),
         };
         // VU1 is left with the last batch's matrix.

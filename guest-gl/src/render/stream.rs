@@ -83,7 +83,7 @@ impl Buffer {
 pub struct Region {
     /// Uncached.
     start: *mut Qword,
-    next: *mut Qword,
+    pub next: *mut Qword,
 }
 
 impl Region {

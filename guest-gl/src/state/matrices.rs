@@ -1,6 +1,6 @@
 //! The matrix stacks, and the palette for skinning.
 
-use alloc::vec;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::{Error, Result};
@@ -21,18 +21,17 @@ pub enum MatrixMode {
 pub struct Stack {
     pub top: Matrix,
     /// Room for those under it, of which `depth` are in use.
-    below: Vec<Matrix>,
+    pub below: Option<Box<[Matrix; Matrices::MAX_DEPTH - 1]>>,
     pub depth: usize,
 }
 
 impl Stack {
-    fn with_room(room: usize) -> Self {
-        Self { top: Matrix::IDENTITY, below: vec![Matrix::IDENTITY; room], depth: 0 }
-    }
+    const WITHOUT_ROOM: Self = Self { top: Matrix::IDENTITY, below: None, depth: 0 };
 
     #[inline]
     pub fn push(&mut self) -> Result {
-        let place = self.below.get_mut(self.depth).ok_or(Error::StackOverflow)?;
+        let place = self.below.as_mut().and_then(|below| below.get_mut(self.depth));
+        let place = place.ok_or(Error::StackOverflow)?;
         self.depth += 1;
         place.copy_from(&self.top);
         Ok(())
@@ -40,7 +39,8 @@ impl Stack {
 
     #[inline]
     pub fn pop(&mut self) -> Result {
-        let kept = self.below.get(self.depth.wrapping_sub(1)).ok_or(Error::StackUnderflow)?;
+        let kept = self.below.as_ref().and_then(|below| below.get(self.depth.wrapping_sub(1)));
+        let kept = kept.ok_or(Error::StackUnderflow)?;
         self.depth -= 1;
         self.top.copy_from(kept);
         Ok(())
@@ -64,8 +64,8 @@ impl Matrices {
     pub const MAX_DEPTH: usize = 32;
 
     pub fn new() -> Self {
-        let stack = || Stack::with_room(Self::MAX_DEPTH - 1);
-        let palette = (0..PALETTE_MATRICES).map(|_| Stack::with_room(0)).collect();
+        let stack = || Stack { below: Some(Box::new([Matrix::IDENTITY; _])), ..Stack::WITHOUT_ROOM };
+        let palette = (0..PALETTE_MATRICES).map(|_| Stack::WITHOUT_ROOM).collect();
         Self {
             modelview: stack(),
             projection: stack(),
