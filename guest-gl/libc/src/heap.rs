@@ -8,12 +8,15 @@ use guest_rt::interrupt::Shared;
 
 use crate::process::{EINVAL, ENOMEM, fail};
 
-/// It stands just before each block. Its own size is the least alignment, which is what DMA needs.
+/// What DMA needs.
+const LEAST_ALIGNMENT: usize = 16;
+
+/// It stands just before each block.
 #[derive(Clone, Copy)]
-#[repr(C, align(16))]
+#[repr(C)]
 struct Header {
     size: usize,
-    /// Also how far the block is from the start of its allocation.
+    /// That of the allocation, and also how far into it the block is.
     alignment: usize,
 }
 
@@ -24,6 +27,17 @@ impl Header {
 
     fn layout(self) -> Option<Layout> {
         Layout::from_size_align(self.size.checked_add(self.alignment)?, self.alignment).ok()
+    }
+
+    /// Makes the block that it describes, or gives null.
+    unsafe fn allocate(self) -> *mut u8 {
+        let start = self.layout().map_or(null_mut(), |layout| alloc(layout));
+        if start.is_null() {
+            return start;
+        }
+        let block = start.add(self.alignment);
+        Self::of(block).write(self);
+        block
     }
 }
 
@@ -62,7 +76,7 @@ pub fn has_room(bytes: usize) -> bool {
 }
 
 export! {
-    fn malloc(size: usize) -> *mut u8 { aligned_alloc(size_of::<Header>(), size) }
+    fn malloc(size: usize) -> *mut u8 { aligned_alloc(LEAST_ALIGNMENT, size) }
     fn memalign(alignment: usize, size: usize) -> *mut u8 { aligned_alloc(alignment, size) }
 
     fn aligned_alloc(alignment: usize, size: usize) -> *mut u8 {
@@ -72,14 +86,17 @@ export! {
         if RESERVE.with(|reserve| reserve.is_none()) {
             fill_reserve();
         }
-        let header = Header { size, alignment: alignment.max(size_of::<Header>()) };
-        let start = header.layout().map_or(null_mut(), |layout| alloc(layout));
-        if start.is_null() {
-            return fail(ENOMEM, start);
+        // The allocator's own header and ours fill a quadword between them. So asking it for less alignment gives enough,
+        // and saves a quadword of padding: a quarter of the cache lines that small objects take.
+        if alignment <= LEAST_ALIGNMENT {
+            let block = Header { size, alignment: size_of::<Header>() }.allocate();
+            if !block.is_null() && block.addr().is_multiple_of(LEAST_ALIGNMENT) {
+                return block;
+            }
+            free(block);
         }
-        let block = start.add(header.alignment);
-        Header::of(block).write(header);
-        block
+        let block = Header { size, alignment: alignment.max(LEAST_ALIGNMENT) }.allocate();
+        if block.is_null() { fail(ENOMEM, block) } else { block }
     }
 
     fn posix_memalign(place: &mut *mut u8, alignment: usize, size: usize) -> i32 {

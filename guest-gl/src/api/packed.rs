@@ -1,6 +1,7 @@
 //! The way by which vertex arrays reach VU1 as they are, for buffer objects and for what only VU1 can do.
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 
 use guest_rt::dma::Qword;
 
@@ -22,8 +23,10 @@ const MORPHS: [(Role, Role); 3] =
     [(Role::Vertex, Role::MorphVertex), (Role::Normal, Role::MorphNormal), (Role::Color, Role::MorphColor)];
 
 pub(super) struct Feeds<'a> {
-    all: [Feed<'a>; MOST_FEEDS],
+    /// The first `count` have been written.
+    all: [MaybeUninit<Feed<'a>>; MOST_FEEDS],
     count: usize,
+    as_floats: bool,
     pub form: Form,
 }
 
@@ -33,7 +36,8 @@ impl<'a> Feeds<'a> {
         Self::choose(client, state, mode, as_floats, true)
     }
 
-    /// The same, with the normals only if `needs_normals`.
+    /// The same, with the normals only if `needs_normals`. In line, for the result is too large to copy.
+    #[inline(always)]
     fn choose(
         client: &'a Client,
         state: &State,
@@ -41,55 +45,66 @@ impl<'a> Feeds<'a> {
         as_floats: bool,
         needs_normals: bool,
     ) -> Result<Self> {
-        let form = Form::plain(mode.class(), HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD);
-        let first = Feed::new(Role::Vertex, &client.arrays[Role::Vertex as usize], as_floats);
-        let mut feeds = Self { all: [first; MOST_FEEDS], count: 1, form };
-        first.describe(&mut feeds.form);
-        let mut add = |role| {
-            client.enabled(role).inspect(|array| {
-                feeds.all[feeds.count] = Feed::new(role, array, as_floats);
-                feeds.all[feeds.count].describe(&mut feeds.form);
-                feeds.count += 1;
-            })
+        let form = Form {
+            has_colors_in_range: client.arrays[Role::Color as usize].kind == DataType::UnsignedByte,
+            borrows_colors: mode.borrows_colors(),
+            ..Form::plain(mode.class(), HAS_NO_NORMAL | HAS_NO_COLOR | HAS_NO_TEXCOORD)
         };
+        let mut feeds = Self { all: [MaybeUninit::uninit(); MOST_FEEDS], count: 0, as_floats, form };
+        feeds.add(client, Role::Vertex);
         if needs_normals {
-            add(Role::Normal);
+            feeds.add(client, Role::Normal);
         }
-        _ = [Role::Color, Role::TexCoord].map(&mut add);
+        feeds.add(client, Role::Color);
+        let has_texcoords = feeds.add(client, Role::TexCoord);
         if state.uses(Extras::SECOND_TEXTURE) {
-            add(Role::SecondTexCoord).and(client.enabled(Role::TexCoord)).ok_or(Error::InvalidOperation)?;
+            Error::InvalidOperation.unless(feeds.add(client, Role::SecondTexCoord) && has_texcoords)?;
         }
+        if blends_vertices(client, state) {
+            feeds.add_blending(client, state)?;
+        }
+        Ok(feeds)
+    }
+
+    /// Adds the array for `role` if it is enabled, and says whether it is.
+    #[inline(never)]
+    #[unsafe(link_section = ".text.hot_arrays")]
+    fn add(&mut self, client: &'a Client, role: Role) -> bool {
+        let Some(array) = client.enabled(role) else { return false };
+        self.all[self.count].write(Feed::new(role, array, self.as_floats)).describe(&mut self.form);
+        self.count += 1;
+        true
+    }
+
+    /// Adds the arrays for skinning and morphing.
+    #[inline(never)]
+    fn add_blending(&mut self, client: &'a Client, state: &State) -> Result {
         let shares = morph_shares(client, 1.0);
         let skins = state.uses(Extras::MATRIX_PALETTE);
         let morphs = shares != [0.0; 4];
+        let has_colors = shares[2] != 0.0;
         if skins {
             // The weights and the indices take the twin's last two places.
-            let is_crowded = morphs && (shares[2] != 0.0 || state.uses(Extras::SECOND_TEXTURE));
+            let is_crowded = morphs && (has_colors || state.uses(Extras::SECOND_TEXTURE));
             Error::InvalidOperation.unless(!is_crowded)?;
-            add(Role::Weight).and(add(Role::MatrixIndex)).ok_or(Error::InvalidOperation)?;
+            Error::InvalidOperation.unless(self.add(client, Role::Weight) && self.add(client, Role::MatrixIndex))?;
         }
-        if morphs {
-            MORPHS
-                .iter()
-                .zip(shares)
-                .filter(|(_, share)| *share != 0.0)
-                .for_each(|(&(_, to), _)| _ = add(to));
+        for ((_, target), share) in MORPHS.into_iter().zip(shares) {
+            if share != 0.0 {
+                self.add(client, target);
+            }
         }
         let targets = [shares[0] != 0.0, shares[1] != 0.0];
-        let shape = match (skins, morphs) {
+        self.form.shape = Some(match (skins, morphs) {
             (true, true) => {
-                feeds.all.iter_mut().for_each(Feed::give_way_to_targets);
-                Some(Shape::MorphedSkin { targets })
+                self.list_mut().iter_mut().for_each(Feed::give_way_to_targets);
+                Shape::MorphedSkin { targets }
             }
-            (true, false) => Some(Shape::Skin),
-            (false, true) => Some(Shape::Morph { targets, has_colors: shares[2] != 0.0 }),
-            (false, false) => None,
-        };
-        let has_byte_colors = client.arrays[Role::Color as usize].kind == DataType::UnsignedByte;
-        feeds.form.has_colors_in_range = has_byte_colors && shares[2] == 0.0;
-        feeds.form.shape = shape;
-        feeds.form.borrows_colors = mode.borrows_colors();
-        Ok(feeds)
+            (true, false) => Shape::Skin,
+            (false, _) => Shape::Morph { targets, has_colors },
+        });
+        self.form.has_colors_in_range &= !has_colors;
+        Ok(())
     }
 
     /// Does without twins if the vertices have room for the extra attributes, which doubles what a batch holds.
@@ -101,7 +116,7 @@ impl<'a> Feeds<'a> {
             _ => return,
         };
         if missing & needed == needed && extra_integers == 0 {
-            self.all[..self.count].iter_mut().for_each(Feed::leave_twin);
+            self.list_mut().iter_mut().for_each(Feed::leave_twin);
             self.form.is_compact = true;
         }
     }
@@ -112,7 +127,13 @@ impl<'a> Feeds<'a> {
     }
 
     pub fn list(&self) -> &[Feed<'a>] {
-        &self.all[..self.count]
+        // SAFETY: `add` has written so many.
+        unsafe { self.all[..self.count].assume_init_ref() }
+    }
+
+    fn list_mut(&mut self) -> &mut [Feed<'a>] {
+        // SAFETY: `add` has written so many.
+        unsafe { self.all[..self.count].assume_init_mut() }
     }
 
     pub fn check(&self, indices: Indices) -> Result {
@@ -129,10 +150,17 @@ fn morph_shares(client: &Client, share: f32) -> Vector {
     [x, y, z, 0.0]
 }
 
+/// Whether they are skinned or morphed.
+#[inline]
+fn blends_vertices(client: &Client, state: &State) -> bool {
+    let morphs = |&(from, to): &(Role, Role)| client.enabled(to).and(client.enabled(from)).is_some();
+    state.uses(Extras::MATRIX_PALETTE) || MORPHS.iter().any(morphs)
+}
+
 impl Context {
     /// Whether what is on can only be done this way.
     pub(super) fn needs_packing(&self) -> bool {
-        self.state.uses(Extras::MATRIX_PALETTE) || morph_shares(&self.client, 1.0) != [0.0; 4]
+        blends_vertices(&self.client, &self.state)
     }
 
     pub(super) fn wants_packing(&self) -> bool {

@@ -162,7 +162,7 @@ extern "C" fn vertex_3fv(&[x, y, z]: &[f32; 3]) {
     add_vertex(x, y, z);
 }
 
-#[unsafe(link_section = ".text.hot_doubles")]
+#[unsafe(link_section = ".text.hot_strips")]
 extern "C" fn vertex_2d(x: f64, y: f64) {
     add_vertex(x.float_in_line(), y.float_in_line(), 0.0);
 }

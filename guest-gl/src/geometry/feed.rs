@@ -74,6 +74,7 @@ fn format(width: usize, bytes: usize) -> UnpackFormat {
 
 impl<'a> Feed<'a> {
     /// With `as_floats`, the EE converts integers even if VU1 could.
+    #[inline(always)]
     pub fn new(role: Role, array: &'a Array, as_floats: bool) -> Self {
         use MaskSource::{Column, Input, Keep, Row};
         let (place, integers, fill): (_, &[_], _) = match role {

@@ -6,8 +6,8 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use guest_rt::dma::Qword;
-use ps2_hw::dma::{DmaTag, TagId};
+use guest_rt::dma::{self, Qword};
+use ps2_hw::dma::{DmaAddress, DmaTag, TagId};
 use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 
 use super::packer::{FIRST, WORDS_A_QWORD};
@@ -32,21 +32,32 @@ enum Part<'a> {
     Words(&'a [u32]),
 }
 
-/// The control bits of a full batch. A shorter one takes the start of them.
+/// The start of a full batch, which DMA reads where it is. A shorter batch copies the start of the control bits.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Controls([f32; BATCH]);
+#[repr(C)]
+struct Controls {
+    codes: Qword,
+    bits: [f32; BATCH],
+}
+
+/// What unpacks the control bits of so many vertices.
+#[inline(always)]
+const fn codes_for_controls(vertices: usize) -> Qword {
+    let unpack = Unpack::new().with_format(UnpackFormat::S32).with_from_tops(true).with_address(FIRST);
+    codes([VifCode::stcycl(VERTEX_SIZE as u8, 1), unpack.with_num(vertices as u8).code()])
+}
 
 /// By mode. Every batch of a drawing has the same, for each starts with the same number of shared vertices.
 static CONTROLS: [Controls; Mode::COUNT] = {
-    let mut all = [Controls([Vertex::encode(NO_DRAW); BATCH]); Mode::COUNT];
+    let hidden = Controls { codes: codes_for_controls(BATCH), bits: [Vertex::encode(NO_DRAW); BATCH] };
+    let mut all = [hidden; Mode::COUNT];
     let mut kind = 0;
     while kind < Mode::COUNT {
         let mode = Mode::numbered(kind);
         if let Some(pattern) = mode.repeating_controls() {
             let mut place = shared_vertices(mode);
             while place < BATCH {
-                all[kind].0[place] = pattern[place % pattern.len()];
+                all[kind].bits[place] = pattern[place % pattern.len()];
                 place += 1;
             }
         }
@@ -64,7 +75,7 @@ const fn shared_vertices(mode: Mode) -> usize {
     }
 }
 
-/// The tag, and the codes for the control bits.
+/// The tag, and either the codes for the control bits or a tag that refers to both.
 const HEAD_QWORDS: usize = 2;
 /// STMASK, its mask, and UNPACK.
 const WORDS_A_FEED: usize = 3;
@@ -90,7 +101,7 @@ pub fn gather(
     };
     let capacity = Packer::capacity(feeds);
     let shared = shared_vertices(mode);
-    let words_a_vertex = 1 + feeds.iter().map(Feed::words).sum::<usize>();
+    let words_a_vertex = feeds.iter().map(Feed::words).sum::<usize>();
     let other_words = HEAD_QWORDS * WORDS_A_QWORD + feeds.len() * WORDS_A_FEED + TAIL_WORDS;
     let mut looked_up;
     let mut indices: &mut [u32] = &mut [];
@@ -101,7 +112,8 @@ pub fn gather(
     let mut start = 0;
     while start + shared < count {
         let vertices = capacity.min(count - start);
-        let batch = stream.take((other_words + vertices * words_a_vertex).div_ceil(WORDS_A_QWORD));
+        let control_words = if vertices == BATCH { 0 } else { vertices };
+        let batch = stream.take((other_words + control_words + vertices * words_a_vertex).div_ceil(WORDS_A_QWORD));
         let mut words = start_batch(batch, &CONTROLS[mode as usize], vertices);
         let part = match elements {
             Elements::From(first) => Part::Range(first + start..first + start + vertices),
@@ -139,28 +151,27 @@ fn copy_elements(feed: &Feed, part: &Part, words: &mut [u32]) {
     }
 }
 
-/// Writes the tag and the control bits, and gives the words after them.
+/// Writes the tags and any control bits, and gives the words after them.
 #[inline(always)]
-fn start_batch<'a>(batch: &'a mut [Qword], controls: &Controls, vertices: usize) -> &'a mut [u32] {
-    let tag = DmaTag::new().with_id(TagId::Cnt).with_qwc(batch.len() as u16 - 1);
-    let unpack = Unpack::new().with_format(UnpackFormat::S32).with_from_tops(true).with_address(FIRST);
-    let unpack = unpack.with_num(vertices as u8).code();
-    let controls: &[Qword; BATCH / WORDS_A_QWORD] = bytemuck::cast_ref(controls);
+fn start_batch<'a>(batch: &'a mut [Qword], controls: &'static Controls, vertices: usize) -> &'a mut [u32] {
+    let tag = |id, qwords: usize| DmaTag::new().with_id(id).with_qwc(qwords as u16);
+    let controls: &[Qword; 1 + BATCH / WORDS_A_QWORD] = bytemuck::cast_ref(controls);
     let place = batch.as_mut_ptr();
+    if vertices == BATCH {
+        let address = DmaAddress::from_bits(dma::address(controls.as_ptr()));
+        // SAFETY: `gather` counted these.
+        unsafe {
+            store(place, Qword::of(tag(TagId::Ref, controls.len()).with_address(address).into_bits()));
+            store(place.add(1), Qword::of(tag(TagId::Cnt, batch.len() - HEAD_QWORDS).into_bits()));
+        }
+        return bytemuck::cast_slice_mut(&mut batch[HEAD_QWORDS..]);
+    }
     // SAFETY: `gather` counted these, and the feeds' codes after them take up what is copied past the last vertex.
     unsafe {
-        store(place, Qword::of(tag.into_bits()));
-        store(place.add(1), codes([VifCode::stcycl(VERTEX_SIZE as u8, 1), unpack]));
-        let place = place.add(HEAD_QWORDS);
-        if vertices == BATCH {
-            (0..)
-                .step_by(4)
-                .zip(controls.as_chunks().0)
-                .for_each(|(at, four)| Qword::copy_four(four, place.add(at)));
-        } else {
-            let some = controls.iter().take(vertices.div_ceil(WORDS_A_QWORD));
-            (0..).zip(some).for_each(|(at, qword)| qword.copy_to(place.add(at)));
-        }
+        store(place, Qword::of(tag(TagId::Cnt, batch.len() - 1).into_bits()));
+        store(place.add(1), codes_for_controls(vertices));
+        let some = controls[1..].iter().take(vertices.div_ceil(WORDS_A_QWORD));
+        (HEAD_QWORDS..).zip(some).for_each(|(at, qword)| qword.copy_to(place.add(at)));
     }
     &mut bytemuck::cast_slice_mut(batch)[HEAD_QWORDS * WORDS_A_QWORD + vertices..]
 }

@@ -80,12 +80,11 @@ impl Renderer {
     ) -> Result {
         // Each batch brings its own matrix.
         self.dirty.remove(Dirty::POSITIONS);
+        self.prepare_constants(inputs, self.settings.general_constants);
         let prepared = match chain {
-            Chain::Alone => {
-                self.prepare_constants(inputs, self.settings.general_constants);
-                Ok(())
-            }
-            Chain::ByFacing => self.prepare_vu1(inputs, form, &Route::BY_FACING),
+            // Every chain starts alone, so stages that are linked now were linked for this one.
+            Chain::ByFacing if !self.vu1.is_at_gate() => self.prepare_vu1(inputs, form, &Route::BY_FACING),
+            Chain::ByFacing | Chain::Alone => Ok(()),
         };
         // VU1 is left with the last batch's matrix.
         self.dirty |= Dirty::MODELVIEW;

@@ -64,6 +64,7 @@ fn adjust(state: &State, side: usize, lit: Lit) -> (Material, Tints) {
 
 impl Renderer {
     /// Sends the materials; and the lights, if they are `stale` or highlights have come or gone.
+    #[inline(never)]
     pub(super) fn send_lights(&mut self, state: &State, stale: Dirty) {
         let sides = if state.lighting.two_sided { 2 } else { 1 };
         let mut glossy = false;

@@ -27,7 +27,10 @@ const PIECE: usize = 0x4000;
 
 /// When so much waits and VIF1 is idle, it is started, so that it works while the EE goes on.
 const EARLY_START: usize = 2048;
-const REGION_QWORDS: usize = 4096;
+/// The room in a [`Region`]. Each costs a drawing, but VU1 cannot start on one until it is full. The last in a buffer
+/// takes what is left.
+const MOST_REGION_QWORDS: usize = 8192;
+const LEAST_REGION_QWORDS: usize = 1024;
 
 /// A chain ends in more than a FIFO holds, so that when its DMA has ended, so has its real work.
 const PADDING: usize = 20;
@@ -84,6 +87,7 @@ pub struct Region {
     /// Uncached.
     start: *mut Qword,
     pub next: *mut Qword,
+    end: *mut Qword,
 }
 
 impl Region {
@@ -94,7 +98,7 @@ impl Region {
 
     #[inline]
     pub fn room(&self) -> usize {
-        REGION_QWORDS - self.used()
+        (self.end.addr() - self.next.addr()) / size_of::<Qword>()
     }
 
     /// The first place that has not been taken.
@@ -106,7 +110,7 @@ impl Region {
     /// What [`Self::next`] will be when there is so much room left.
     #[inline]
     pub fn place_with_room(&self, room: usize) -> *const Qword {
-        self.start.wrapping_add(REGION_QWORDS - room)
+        self.end.wrapping_sub(room)
     }
 
     /// The place of the next `qwords`, for the caller to write if there is [room](Self::room).
@@ -119,7 +123,7 @@ impl Region {
 
     #[inline]
     pub fn push(&mut self, qword: Qword) {
-        assert!(self.used() < REGION_QWORDS);
+        assert!(self.next < self.end);
         // SAFETY: the place has just been taken.
         unsafe { store(self.take(1), qword) };
     }
@@ -258,11 +262,12 @@ impl Stream {
     /// Nothing else may be queued until it is [closed](Self::close_region).
     #[inline]
     pub fn open_region(&mut self) -> Region {
-        if self.used + 1 + REGION_QWORDS + 2 * ENDING > BUFFER_QWORDS {
-            self.make_room(1 + REGION_QWORDS);
+        if self.used + 1 + LEAST_REGION_QWORDS > END {
+            self.make_room(1 + LEAST_REGION_QWORDS);
         }
+        let room = MOST_REGION_QWORDS.min(END - (self.used + 1));
         let start = self.buffers[0].start.wrapping_add(self.used + 1);
-        Region { start, next: start }
+        Region { start, next: start, end: start.wrapping_add(room) }
     }
 
     #[inline]
