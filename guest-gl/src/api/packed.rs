@@ -87,7 +87,8 @@ impl<'a> Feeds<'a> {
             // The weights and the indices take the twin's last two places.
             let is_crowded = morphs && (has_colors || state.uses(Extras::SECOND_TEXTURE));
             Error::InvalidOperation.unless(!is_crowded)?;
-            Error::InvalidOperation.unless(self.add(client, Role::Weight) && self.add(client, Role::MatrixIndex))?;
+            Error::InvalidOperation
+                .unless(self.add(client, Role::Weight) && self.add(client, Role::MatrixIndex))?;
         }
         for ((_, target), share) in MORPHS.into_iter().zip(shares) {
             if share != 0.0 {

@@ -113,7 +113,8 @@ pub fn gather(
     while start + shared < count {
         let vertices = capacity.min(count - start);
         let control_words = if vertices == BATCH { 0 } else { vertices };
-        let batch = stream.take((other_words + control_words + vertices * words_a_vertex).div_ceil(WORDS_A_QWORD));
+        let batch =
+            stream.take((other_words + control_words + vertices * words_a_vertex).div_ceil(WORDS_A_QWORD));
         let mut words = start_batch(batch, &CONTROLS[mode as usize], vertices);
         let part = match elements {
             Elements::From(first) => Part::Range(first + start..first + start + vertices),

@@ -19,6 +19,7 @@ mod pipeline;
 mod projection;
 mod queue;
 mod reading;
+mod ring;
 mod route;
 mod samples;
 mod second_unit;

@@ -115,7 +115,7 @@ fn add(job: Job, lane: fn(&mut Queue) -> &mut Lane) {
     });
 }
 
-fn drawn() -> Count {
+pub fn drawn() -> Count {
     QUEUE.with(|queue| queue.drawings.done)
 }
 

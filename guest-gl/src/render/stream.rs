@@ -1,7 +1,5 @@
-//! The two DMA buffers: the EE fills one while the other is sent.
+//! The DMA chains that the EE writes, while those before them are sent.
 
-use alloc::boxed::Box;
-use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use guest_rt::dma::{self, Qword};
@@ -13,15 +11,14 @@ use ps2_hw::gs::DispFb;
 use ps2_hw::vif::{Command, ErrorMask, Fbrst, VIF1_BASE, VifCode, register};
 
 use super::queue::{self, Count, Job};
+use super::ring::Ring;
 use crate::error::Result;
-use crate::memory::{self, Qwords, Shared};
+use crate::memory::{self, Shared};
 
-/// 1 MB.
-const BUFFER_QWORDS: usize = 1 << 16;
 /// Room that is always kept, for ending a chain.
 const ENDING: usize = 3;
 /// Twice the ending: an upload ends its own chain and starts another.
-const END: usize = BUFFER_QWORDS - 2 * ENDING;
+const SPARE: usize = 2 * ENDING;
 /// The most that one tag refers to. One GIF tag must cover it too.
 const PIECE: usize = 0x4000;
 
@@ -48,37 +45,6 @@ pub const fn codes<const N: usize>(codes: [VifCode; N]) -> Qword {
         index += 1;
     }
     Qword(words)
-}
-
-/// Whole cache lines, so that no neighbour's write-back can cover what was written past the cache.
-#[repr(C, align(64))]
-struct Memory([Qword; BUFFER_QWORDS]);
-
-struct Buffer {
-    /// Uncached.
-    start: *mut Qword,
-    /// What its chains refer to.
-    kept: Vec<Shared>,
-    /// The last of those, or null. To look in the vector itself would take a line of the data cache.
-    last_kept: *const Qwords,
-    last_drawing: Count,
-}
-
-impl Buffer {
-    fn new() -> Self {
-        let memory = Box::leak(Box::<Memory>::new_uninit());
-        Self {
-            start: dma::uncached(memory.as_mut_ptr().cast()),
-            kept: Vec::new(),
-            last_kept: core::ptr::null(),
-            last_drawing: Count(0),
-        }
-    }
-
-    fn release(&mut self) {
-        self.kept.clear();
-        self.last_kept = core::ptr::null();
-    }
 }
 
 /// A part of a DMA buffer that the chain skips. It is filled first, and then referred to once for each pass.
@@ -173,9 +139,11 @@ pub unsafe fn store(place: *mut Qword, Qword([x, y, z, w]): Qword) {
 }
 
 pub struct Stream {
-    /// The first is being filled.
-    buffers: [Buffer; 2],
+    /// Of the buffer that is being filled. Uncached.
+    start: *mut Qword,
     used: usize,
+    /// How far `used` may go in it, but for the ends of chains.
+    end: usize,
     /// How far `used` may go before [`Self::make_room`] must look.
     limit: usize,
     /// Where the open chain starts.
@@ -188,6 +156,7 @@ pub struct Stream {
     must_write_back: bool,
     /// The last drawing that may make a transfer of its own, which an upload would break into.
     pub last_transfer: Count,
+    ring: Ring,
 }
 
 impl Stream {
@@ -201,12 +170,14 @@ impl Stream {
             mmio::write(GIF_CTRL, GifCtrl::new().with_rst(true));
             mmio::write(GIF_MODE, GifMode::new().with_imt(true));
         }
-        let buffers = [Buffer::new(), Buffer::new()];
+        let ring = Ring::new();
+        let (start, room) = ring.open_room();
         flush_data_cache();
         queue::start();
         Self {
-            buffers,
+            start,
             used: 0,
+            end: room - SPARE,
             limit: 0,
             chain: 0,
             drawings: Count(0),
@@ -214,6 +185,7 @@ impl Stream {
             last_frame: Count(0),
             must_write_back: false,
             last_transfer: Count(0),
+            ring,
         }
     }
 
@@ -237,7 +209,7 @@ impl Stream {
     pub fn send_coded(&mut self, codes: &Qword, data: &[Qword]) {
         self.reserve(2 + data.len());
         self.tag(TagId::Cnt, 1 + data.len(), 0);
-        let place = self.buffers[0].start.wrapping_add(self.used);
+        let place = self.start.wrapping_add(self.used);
         self.used += 1 + data.len();
         // SAFETY: it has been reserved. The data is short, so a plain loop beats fetching the code of a quicker one.
         unsafe {
@@ -251,7 +223,7 @@ impl Stream {
     pub fn send_made<const N: usize>(&mut self, qwords: [Qword; N]) {
         self.reserve(1 + N);
         self.tag(TagId::Cnt, N, 0);
-        let place = self.buffers[0].start.wrapping_add(self.used);
+        let place = self.start.wrapping_add(self.used);
         self.used += N;
         for (index, qword) in qwords.into_iter().enumerate() {
             // SAFETY: it has been reserved.
@@ -262,23 +234,23 @@ impl Stream {
     /// Nothing else may be queued until it is [closed](Self::close_region).
     #[inline]
     pub fn open_region(&mut self) -> Region {
-        if self.used + 1 + LEAST_REGION_QWORDS > END {
+        if self.used + 1 + LEAST_REGION_QWORDS > self.end {
             self.make_room(1 + LEAST_REGION_QWORDS);
         }
-        let room = MOST_REGION_QWORDS.min(END - (self.used + 1));
-        let start = self.buffers[0].start.wrapping_add(self.used + 1);
+        let room = MOST_REGION_QWORDS.min(self.end - (self.used + 1));
+        let start = self.start.wrapping_add(self.used + 1);
         Region { start, next: start, end: start.wrapping_add(room) }
     }
 
     #[inline]
     pub fn close_region(&mut self, region: Region) {
-        assert!(region.start == self.buffers[0].start.wrapping_add(self.used + 1));
+        assert!(region.start == self.start.wrapping_add(self.used + 1));
         self.tag(TagId::Next, 0, dma::address(region.next));
         self.used += region.used();
         // An early start is better made after the region's drawing than before it.
         const STATE_QWORDS: usize = 64;
         if region.used() > EARLY_START / 2 {
-            self.limit = END.min(self.used + STATE_QWORDS);
+            self.limit = self.end.min(self.used + STATE_QWORDS);
         }
     }
 
@@ -286,10 +258,8 @@ impl Stream {
     #[inline]
     pub fn refer_to_region(&mut self, region: Region) {
         self.refer_to(region.start, region.used());
-        let drawing = self.open_drawing();
-        let other = &mut self.buffers[1];
-        if (other.start..other.start.wrapping_add(BUFFER_QWORDS)).contains(&region.start) {
-            other.last_drawing = drawing;
+        if !(self.start..self.start.wrapping_add(self.end)).contains(&region.start) {
+            self.ring.use_place(region.start, self.open_drawing());
         }
         if region.used() > EARLY_START / 2 {
             self.make_room(0);
@@ -323,7 +293,7 @@ impl Stream {
         self.reserve(qwords);
         self.used += qwords;
         // SAFETY: it has been reserved, and any bits make a quadword.
-        unsafe { core::slice::from_raw_parts_mut(self.buffers[0].start.add(self.used - qwords), qwords) }
+        unsafe { core::slice::from_raw_parts_mut(self.start.add(self.used - qwords), qwords) }
     }
 
     /// Queues `data` for VIF1 without copying it.
@@ -396,20 +366,17 @@ impl Stream {
         queue::wait_until_drawn(count.min(self.drawings));
     }
 
-    /// Starts the DMA, and moves to the other buffer unless that would mean waiting for it.
+    /// Starts the DMA, and moves on if it can.
     pub fn flush(&mut self) {
         self.submit(None);
-        if queue::has_drawn(self.buffers[1].last_drawing) {
-            self.swap();
-        }
+        self.advance_if_free();
     }
 
     pub fn finish(&mut self) {
         self.submit(None);
         queue::wait_until_drawn(self.drawings);
         queue::wait_until_shown();
-        self.swap();
-        self.buffers[1].release();
+        self.advance(0);
     }
 
     /// Ends a frame, which `buffer` holds. Waits only for the frame before it.
@@ -418,9 +385,13 @@ impl Stream {
         self.submit(Some(buffer));
         let frame_before = core::mem::replace(&mut self.last_frame, self.drawings);
         queue::wait_until_drawn(frame_before);
-        // The other buffer may hold the start of this frame, which cannot be drawn until the one before has been shown.
-        if self.buffers[1].last_drawing <= frame_before {
-            self.swap();
+        self.advance_if_free();
+    }
+
+    /// Moves to the next buffer unless that would mean waiting. Only so is what the last ones kept let go.
+    fn advance_if_free(&mut self) {
+        if self.ring.is_next_free() {
+            self.advance(0);
         }
     }
 
@@ -434,31 +405,33 @@ impl Stream {
     #[cold]
     #[inline(never)]
     fn make_room(&mut self, qwords: usize) {
-        if self.used - self.chain > EARLY_START / 2 && self.used + qwords + ENDING <= END && queue::is_idle()
+        if self.used - self.chain > EARLY_START / 2
+            && self.used + qwords + ENDING <= self.end
+            && queue::is_idle()
         {
             self.submit(None);
         }
-        if self.used + qwords > END {
+        if self.used + qwords > self.end {
             self.submit(None);
-            self.swap();
+            self.advance(qwords);
         }
-        self.limit = END.min(self.used + qwords + EARLY_START);
+        self.limit = self.end.min(self.used + qwords + EARLY_START);
     }
 
     /// For a place that has been reserved.
     #[inline(always)]
     fn write_one(&mut self, qword: Qword) {
-        debug_assert!(self.used < BUFFER_QWORDS);
+        debug_assert!(self.used < self.end + SPARE);
         // SAFETY: it is inside the buffer, past every chain that has been queued.
-        unsafe { store(self.buffers[0].start.add(self.used), qword) };
+        unsafe { store(self.start.add(self.used), qword) };
         self.used += 1;
     }
 
     #[inline(never)]
     #[unsafe(link_section = ".text.hot")]
     fn write(&mut self, data: &[Qword]) {
-        assert!(self.used + data.len() <= BUFFER_QWORDS);
-        let place = self.buffers[0].start.wrapping_add(self.used);
+        assert!(self.used + data.len() <= self.end + SPARE);
+        let place = self.start.wrapping_add(self.used);
         let (fours, rest) = data.as_chunks();
         // SAFETY: it is inside the buffer, past every chain that has been queued.
         unsafe {
@@ -484,12 +457,7 @@ impl Stream {
     #[unsafe(link_section = ".text.hot")]
     pub fn keep(&mut self, data: &Shared) -> Result {
         self.must_write_back = true;
-        let buffer = &mut self.buffers[0];
-        if buffer.last_kept != Rc::as_ptr(data) {
-            memory::push(&mut buffer.kept, data.clone())?;
-            buffer.last_kept = Rc::as_ptr(data);
-        }
-        Ok(())
+        self.ring.keep(data)
     }
 
     fn end_chain(&mut self, padding: &'static [Qword]) -> u32 {
@@ -497,7 +465,7 @@ impl Stream {
         if core::mem::take(&mut self.must_write_back) {
             flush_data_cache();
         }
-        dma::address(self.buffers[0].start.wrapping_add(core::mem::replace(&mut self.chain, self.used)))
+        dma::address(self.start.wrapping_add(core::mem::replace(&mut self.chain, self.used)))
     }
 
     #[inline(never)]
@@ -508,16 +476,18 @@ impl Stream {
             let chain = self.end_chain(&NOPS);
             queue::draw(Job { chain, after: self.uploads, flip });
             self.drawings.0 += 1;
-            self.buffers[0].last_drawing = self.drawings;
+            self.ring.use_open(self.drawings);
         }
     }
 
+    /// Moves to a buffer with room for `qwords`. No chain may be open.
     #[inline(never)]
-    fn swap(&mut self) {
-        self.buffers.swap(0, 1);
-        queue::wait_until_drawn(self.buffers[0].last_drawing);
-        self.buffers[0].release();
+    fn advance(&mut self, qwords: usize) {
+        self.ring.advance(qwords + SPARE, self.drawings);
+        let (start, room) = self.ring.open_room();
+        self.start = start;
         self.used = 0;
+        self.end = room - SPARE;
         self.chain = 0;
         self.limit = EARLY_START;
     }
