@@ -22,7 +22,7 @@ static void long_frame(void)
     glRectf(-1, -1, 1, 1);
     glReadPixels(5, 5, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
     printf("%d %d %d\n", pixel[0], pixel[1], pixel[2]);
-    report("a frame larger than both DMA buffers");
+    report("a frame larger than all the DMA buffers");
 }
 
 /* Swapping must not wait for the frame that it ends. */

@@ -16,7 +16,7 @@ use crate::render::layout::LIGHT_SIZE;
 use crate::texture::{Image, Residence};
 use crate::types::*;
 
-/// 512 KB: half of a DMA buffer.
+/// 512 KB: a quarter of the ring of DMA buffers.
 const MOST_PACKET_QWORDS: usize = 1 << 15;
 
 /// `bytes` of `data`, with zeros up to a whole quadword.

@@ -1,4 +1,5 @@
-//! The calls from `glBegin` to `glEnd`. Each has a short form for the common case, and falls back on [`step`].
+//! The calls from `glBegin` to `glEnd`. Each has a short form for the common case, here or
+//! [in assembly](super::short_forms), and falls back on [`step`].
 
 use super::Context;
 use super::access::{run_directly, try_shortly, try_to_add_vertex, with};

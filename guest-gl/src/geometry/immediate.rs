@@ -91,7 +91,7 @@ impl Primitive {
         unsafe { (*place).count < (*place).room }
     }
 
-    /// All that `glVertex` usually does. The w of `attributes` is 1. Says whether it was enough.
+    /// All that `glVertex` usually does, and what its forms in assembly do too. The w of `attributes` is 1. Says whether it was enough.
     #[inline(always)]
     pub fn try_add(&mut self, attributes: &Vertex, position: [f32; 3]) -> bool {
         let count = self.count;
