@@ -9,7 +9,7 @@ SECTIONS {
   .text : {
     KEEP(*(.text._start))
     /* The GL library's common paths, together, so that they do not push each other out of the cache. */
-    *(.text.hot_doubles) *(.text.hot_strips)
+    *(.text.hot_strips) *(.text.hot_doubles)
     *(.text.hot_objects) *(.text.hot) *(.text.hot_textures) *(.text.hot_arrays) *(.text.hot_bitmaps)
     *(.text .text.*)
   } :program

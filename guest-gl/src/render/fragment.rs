@@ -111,7 +111,10 @@ impl Renderer {
     #[unsafe(link_section = ".text.hot_textures")]
     fn change_gs(&mut self, inputs: &Inputs, pass_kind: PassKind) -> Result<bool> {
         self.framebuffer.check_complete()?;
-        if pass_kind != self.pass_kind && self.try_to_swap_scaling(inputs.state, pass_kind) {
+        let is_scaling = |pass_kind| matches!(pass_kind, PassKind::Scale);
+        if is_scaling(pass_kind) != is_scaling(self.pass_kind)
+            && self.try_to_swap_scaling(inputs.state, pass_kind)
+        {
             return Ok(true);
         }
         if core::mem::replace(&mut self.pass_kind, pass_kind) != pass_kind {
@@ -134,6 +137,7 @@ impl Renderer {
 
     /// The short way from a blend's first pass to its [`PassKind::Scale`] and back, which layers take again and again.
     /// Says whether it was enough.
+    #[cold]
     #[inline(never)]
     fn try_to_swap_scaling(&mut self, state: &State, pass_kind: PassKind) -> bool {
         const REGISTERS: [Reg; 3] = [Reg::Frame1, Reg::Zbuf1, Reg::Alpha1];
