@@ -42,7 +42,7 @@ static void draw_side(int side, void (*draw)(void))
     glReadPixels(side * APART, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, pictures[side]);
 }
 
-static void compare(const char *name, void (*extended)(void), void (*standard)(void))
+static inline void compare(const char *name, void (*extended)(void), void (*standard)(void))
 {
     int wrong = 0, drawn = 0;
     GLenum error;
