@@ -16,7 +16,14 @@ pub fn seeded(cases: u32) -> Config {
     let factor =
         std::env::var("XGKICK_CASES").map_or(1.0, |text| text.parse().expect("XGKICK_CASES is a number"));
     let cases = (f64::from(cases) * factor).ceil() as u32;
-    Config { cases, rng_seed: RngSeed::Fixed(0x5053_0002), failure_persistence: None, ..Config::default() }
+    let usual = Config::default();
+    Config {
+        cases,
+        max_global_rejects: usual.max_global_rejects.max(cases),
+        rng_seed: RngSeed::Fixed(0x5053_0002),
+        failure_persistence: None,
+        ..usual
+    }
 }
 
 /// Words that make good test floats: many ordinary, many with short mantissas, some at the ends of the range.

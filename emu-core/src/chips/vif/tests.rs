@@ -165,7 +165,7 @@ proptest! {
         let format = unpack.format();
         prop_assume!(!matches!(format, UnpackFormat::Undefined | UnpackFormat::V4_5));
         let fields = format.fields();
-let stride = format.vector_bytes();
+        let stride = format.vector_bytes();
         let input = &input[..((0..count).filter(|index| index % wl < cl).count() * stride).div_ceil(4)];
         let field_at = |start: usize| {
             let bytes = bytemuck::cast_slice::<_, u8>(input).get(start..start + stride / fields)?;
@@ -173,7 +173,7 @@ let stride = format.vector_bytes();
             Some(bytes.iter().rev().fold(sign, |value, &byte| value << 8 | u32::from(byte)))
         };
         let mut want = vec![[7; 4]; 256];
-let mut sums = row;
+        let mut sums = row;
         for (index, field) in (0..count).flat_map(|index| (0..4).map(move |field| (index, field))) {
             let (block, cycle) = (index / wl, index % wl);
             let start = (block * cl.min(wl) + cycle.min(cl)) * stride;
