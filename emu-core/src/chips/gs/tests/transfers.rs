@@ -133,7 +133,7 @@ proptest! {
         cut in any::<prop::sample::Index>(),
     ) {
         let buffer = Buffer { base, width, psm };
-let (across, down) = psm.block_size();
+        let (across, down) = psm.block_size();
         let rect = Rect::new(blocks[0] * across, blocks[1] * down, blocks[2] * across, blocks[3] * down);
         let index = |at: u32| at.wrapping_add(seed).wrapping_mul(0x9E37_79B9) >> (32 - psm.bits());
         let indices: Vec<u32> = (0..rect.area()).map(index).collect();
@@ -145,7 +145,7 @@ let (across, down) = psm.block_size();
         rect.points().zip(indices).for_each(|((x, y), index)| by_pixels.write(buffer, x, y, index));
 
         let pitch = rect.right as u32;
-let palette = std::array::from_fn(|index| !(index as u32));
+        let palette = std::array::from_fn(|index| !(index as u32));
         let texels = SharedWords::new((pitch * rect.bottom as u32) as usize);
         by_pixels.read_indexed(buffer, rect, &palette, texels.words(), pitch);
         for (x, y) in rect.points() {
