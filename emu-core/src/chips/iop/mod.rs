@@ -163,7 +163,8 @@ impl Iop {
         if has_work || self.kernel.wants_reboot {
             self.board.now
         } else {
-            self.kernel.next_event(&self.board)
+            // A long routine may have taken the clock far past an event. That must then wait for the EE to catch up.
+            self.kernel.next_event(&self.board).max(slice::earliest_start(self.board.now))
         }
     }
 

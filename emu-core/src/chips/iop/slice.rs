@@ -31,6 +31,11 @@ fn system(socket: &mut impl Socket) -> System<'_> {
     iop.system(outside)
 }
 
+/// The earliest start of a slice in which an IOP whose clock reads `clock` can do anything.
+pub(super) fn earliest_start(clock: Cycles) -> Cycles {
+    clock + Cycles(1) - SLICE
+}
+
 /// Runs from `now` for a slice, or until it has nothing to do.
 pub(crate) fn run(socket: &mut impl Socket, now: Cycles) {
     let iop = socket.iop();

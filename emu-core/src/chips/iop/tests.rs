@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use crate::base::program::irx::{IMPORT_MAGIC, Irx, IrxError};
 use crate::testing::seeded;
-use crate::{Host, Machine, Options, Program, Ram, Standstill, Stop};
+use crate::{Cycles, Host, Machine, Options, Program, Ram, Standstill, Stop};
 
 const JR_RA: u32 = 0x03E0_0008;
 const NOP: u32 = 0;
@@ -81,6 +81,21 @@ fn relocated(image: &[u32], relocations: &[(u32, u32)], base: u32) -> Result<Vec
 fn a_module_is_relocated_linked_and_run() {
     let (machine, _, text) = run(&caller(b"stdio\0\0\0", PUTS));
     assert_eq!((text.trim(), machine.standstill()), ("linked", Some(Standstill::Finished)));
+}
+
+#[test]
+fn a_block_that_arrives_during_a_long_routine_is_taken_after_it() {
+    let (mut machine, ..) = run(&caller(b"stdio\0\0\0", PUTS));
+    let start = machine.ee.now;
+    let end = start + Cycles::micros(1000);
+    let devices = &mut machine.board.devices;
+    devices.iop.board.now = end;
+    devices.iop.sif_mut().from_ee.push(super::Block::default(), start);
+    devices.schedule_iop();
+    // The steps are counted, so that the test fails if time stands still.
+    (0..50).for_each(|_| _ = machine.advance(&mut Transcript::default()));
+    assert!(machine.ee.now > end);
+    assert_eq!(machine.board.devices.iop.sif().from_ee.len(), 0);
 }
 
 #[test]
