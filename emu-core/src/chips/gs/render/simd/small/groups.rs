@@ -246,10 +246,10 @@ impl Outline {
     }
 }
 
-/// The bits of a row's pixels from one on.
+/// The bits of a row's pixels from one on. A shallow fringe's edge may cross a row further off than a shift can count.
 #[inline(always)]
 fn pixels_from(first: Ints) -> Ints {
-    Ints::mask(true).shift_left(first.max(Ints::splat(0)))
+    Ints::mask(true).shift_left(first.max(Ints::splat(0)).min(Ints::splat(WINDOW_WIDTH)))
 }
 
 /// Exchanges the bits in `mask` with those that are `DISTANCE` above them.
