@@ -99,6 +99,17 @@ impl Scheduler {
         self.deadline = Cycles(0);
     }
 
+    /// Starts the next slice, unless an event is due by `now`, or someone has ended this one or wants the machine back.
+    pub fn renew_slice(&mut self, now: Cycles) -> bool {
+        let next = self.next();
+        let is_free = self.slice_end != Cycles(0) && now < next.min(self.pause);
+        if is_free {
+            self.slice_end = next;
+            self.deadline = next.min(self.pause);
+        }
+        is_free
+    }
+
     /// The EE has read a register that may change at `time`.
     pub fn may_change_at(&mut self, time: Cycles) {
         self.steady_until = self.steady_until.min(time);

@@ -127,11 +127,15 @@ impl Datapath {
         self.clock.now < time && self.is_busy()
     }
 
-    /// No batch that ends before this time can move anything. It is known only where PATH3 alone is busy, and waits
-    /// for the GS; otherwise it has passed.
+    /// No batch that ends before this time can move anything. It is known only where nothing is busy, or PATH3
+    /// alone; otherwise it has passed.
+    #[inline]
     pub fn still_until(&self) -> Cycles {
-        if self.scratchpad_is_busy() || self.side_is_busy(VuId::Vu1) || self.side_is_busy(VuId::Vu0) {
+        if self.side_is_busy(VuId::Vu1) || self.scratchpad_is_busy() || self.side_is_busy(VuId::Vu0) {
             return Cycles(0);
+        }
+        if !self.is_busy() {
+            return Cycles::NEVER;
         }
         let channel = self.dmac.channel(Channel::Gif);
         let awaits_room = self.gif.room() == 0 && channel.qwc > 0 && channel.at <= self.clock.now;

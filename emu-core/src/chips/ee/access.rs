@@ -4,10 +4,10 @@
 use bytemuck::Pod;
 use ps2_hw::ee::cop0::{CacheMode, CacheOp, ExceptionCode, TagLo, register};
 
-use super::cache::{MISS, WRITE_BACK};
+use super::cache::MISS;
 use super::fast_path::FastPath;
 use super::tlb::PAGE_BYTES;
-use super::{Ee, Fault, Instruction, Socket, Target, Trap};
+use super::{Ee, Fault, Instruction, Look, Socket, Target, Trap};
 use crate::Cycles;
 use crate::base::memory::{Memory, Place};
 use crate::base::trace::TraceEvent;
@@ -78,7 +78,9 @@ impl Ee {
         let target = self.tlb.translate(address, false)?;
         let place = match target {
             Target::Device(physical) => {
-                let value = socket.read_device(physical, self.time_of(at));
+                let time = self.time_of(at);
+                let value = socket.read_device(physical, time);
+                self.last_look = value.ok().map(|value| (Look::Register { address: physical, value }, time));
                 self.delay(DEVICE_LOAD);
                 return value.map_err(|error| Trap::of_bus_error(error, address));
             }
@@ -287,13 +289,13 @@ impl Ee {
                 line.record_drop(CacheId::Data, &mut self.log);
             }
         }
-        let mut dirty_lines = 0;
+        let mut time = Cycles(0);
         for line in self.caches.data.lines() {
-            dirty_lines += u64::from(line.dirty);
+            time += line.write_back_time();
             self.fast_path.remove(std::mem::take(line).alias);
         }
         if write_back {
-            self.now += WRITE_BACK * dirty_lines;
+            self.now += time;
         }
     }
 

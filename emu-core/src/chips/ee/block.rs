@@ -3,6 +3,8 @@
 //! A *block* runs from some pc up to a branch and its delay slot, or to an instruction that may change how the next is
 //! fetched. It is [timed](super::issue) as it is decoded, and both engines run that one result.
 
+use std::cell::Cell;
+
 use ps2_hw::ee::cop0::{CacheMode, ExceptionCode, register};
 use ps2_hw::ee::{self, Flow, Op, Unit, Word};
 use ps2_hw::vu::MacroInstruction;
@@ -59,8 +61,10 @@ pub(crate) struct Block {
     pub misplaced_root: Option<Instruction>,
     /// If it is a [polling loop](polling), the pc that it leaves when it is to go round again.
     pub polling_target: Option<u32>,
-    /// It may be a part of a longer loop that [waits for DMA](spin).
-    pub awaits_dma: bool,
+    /// By its code, it could be a part of a longer loop that [waits for a device](spin).
+    pub is_quiet: bool,
+    /// It has been seen to end a lap of one, so it is left to the interpreter.
+    pub has_waited: Cell<bool>,
 }
 
 impl Block {
@@ -222,10 +226,11 @@ impl Ee {
             short_loop: None,
             misplaced_root,
             polling_target: None,
-            awaits_dma: false,
+            is_quiet: false,
+            has_waited: Cell::new(false),
         };
         let polling_target = polling::target(&block, memory);
-        let awaits_dma = polling_target.is_none() && block.is_cached && spin::only_awaits_dma(&block);
-        Ok(Block { polling_target, awaits_dma, short_loop: block.find_short_loop(memory), ..block })
+        let is_quiet = polling_target.is_none() && spin::is_quiet(&block);
+        Ok(Block { polling_target, is_quiet, short_loop: block.find_short_loop(memory), ..block })
     }
 }

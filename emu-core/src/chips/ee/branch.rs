@@ -2,14 +2,8 @@
 
 use ps2_hw::ee::{Gpr, Op};
 
-use super::{Ee, Instruction, Socket};
+use super::{Ee, Instruction, Look, Socket};
 use crate::Cycles;
-
-/// The condition of BC0T.
-fn dma_condition(socket: &mut impl Socket, now: Cycles) -> bool {
-    socket.catch_up(now);
-    socket.datapath().dmac.condition()
-}
 
 /// The condition of BC2T.
 fn vu1_is_running(socket: &mut impl Socket, now: Cycles) -> bool {
@@ -19,6 +13,13 @@ fn vu1_is_running(socket: &mut impl Socket, now: Cycles) -> bool {
 }
 
 impl Ee {
+    fn dma_condition(&mut self, socket: &mut impl Socket, branch: &Instruction) -> bool {
+        let time = self.time_of(branch);
+        let holds = socket.dma_condition(time);
+        self.last_look = Some((Look::DmaCondition(holds), time));
+        holds
+    }
+
     /// Links, and returns the target if the branch is taken.
     #[inline]
     pub(super) fn branch(&mut self, socket: &mut impl Socket, instruction: &Instruction) -> Option<u32> {
@@ -39,8 +40,8 @@ impl Ee {
             Bgtz | Bgtzl => rs > 0,
             Bltz | Bltzl | Bltzal | Bltzall => rs < 0,
             Bgez | Bgezl | Bgezal | Bgezall => rs >= 0,
-            Bc0t | Bc0tl => dma_condition(socket, self.time_of(instruction)),
-            Bc0f | Bc0fl => !dma_condition(socket, self.time_of(instruction)),
+            Bc0t | Bc0tl => self.dma_condition(socket, instruction),
+            Bc0f | Bc0fl => !self.dma_condition(socket, instruction),
             Bc1t | Bc1tl => self.regs.fpu.fcr31.condition(),
             Bc1f | Bc1fl => !self.regs.fpu.fcr31.condition(),
             Bc2t | Bc2tl => vu1_is_running(socket, self.time_of(instruction)),

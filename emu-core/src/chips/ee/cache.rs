@@ -51,7 +51,7 @@ impl Line {
     }
 
     #[inline(always)]
-    fn write_back_time(&self) -> Cycles {
+    pub fn write_back_time(&self) -> Cycles {
         WRITE_BACK * self.dirty.into()
     }
 

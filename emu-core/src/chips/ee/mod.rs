@@ -43,6 +43,7 @@ pub(crate) use self::jit::{BlockCounts, Deed, Deeds, Instrumentation};
 pub(crate) use self::macro_writes::MacroWrites;
 pub(crate) use self::observed::{Access, Jump, Store};
 pub(crate) use self::socket::{BusError, Interlock, Socket};
+use self::spin::Look;
 pub(crate) use self::tlb::{Target, Tlb, TlbEntry};
 pub(crate) use self::trap::{Exception, Trap};
 use crate::Cycles;
@@ -130,8 +131,10 @@ pub(crate) struct Ee {
     pub shows_instructions: bool,
     /// Whose code is running. The kernel says, for the observers.
     pub context: Context,
+    /// With its time.
+    last_look: Option<(Look, Cycles)>,
     #[cfg(test)]
-    skipped_laps: u64,
+    spun: spin::Spun,
 }
 
 impl Ee {

@@ -6,7 +6,7 @@ use super::block::Ending;
 use super::cache::MISS;
 use super::code_cache::Compiled;
 use super::issue::branch_penalty;
-use super::spin::Spin;
+use super::spin::{Outcome, Spin, Start};
 use super::{Block, CodeCache, Ee, Exception, Instruction, Socket, Trap};
 use crate::Cycles;
 use crate::base::memory::Place;
@@ -20,7 +20,9 @@ impl Ee {
     pub fn run(&mut self, socket: &mut impl Socket, code: &mut CodeCache) -> Result<(), Exception> {
         code.drop_stale(self, socket.memory());
         let mut spin = Spin::default();
-        while self.now < socket.scheduler().deadline {
+        let mut outcome = Outcome::BetweenBlocks;
+        while self.now < socket.scheduler().deadline || outcome == Outcome::InBlock {
+            outcome = Outcome::BetweenBlocks;
             let pc = self.regs.pc;
             let (block, native) = code.get(self, socket.memory()).map_err(|fault| Exception {
                 trap: fault.into(),
@@ -31,21 +33,22 @@ impl Ee {
                 socket.scheduler().steady_until = Cycles::NEVER;
             }
             match native {
-                _ if socket.is_observed() => self.run_block_observed(socket, block, native),
-                Some((jit, code)) => jit.run(code, self, socket),
-                None => {
+                _ if socket.is_observed() => self.run_block_observed(socket, block, native)?,
+                Some((jit, code)) if !spin.expects(self, block) => jit.run(code, self, socket)?,
+                _ => {
+                    let start = Start::of(self);
                     self.fetch_block(&socket.datapath().dmac, block);
-                    self.run_block::<false>(socket, block)
+                    self.run_block::<false>(socket, block)?;
+                    if block.is_quiet {
+                        outcome = spin.follow(self, socket, block, start);
+                        continue;
+                    }
                 }
-            }?;
+            }
             // A polling loop that goes round skips ahead, until what it reads may have changed.
             if block.polling_target == Some(self.regs.pc) && self.now < socket.scheduler().slice_end {
                 let steady_until = socket.scheduler().steady_until;
                 self.now = socket.wait(self.now, steady_until);
-            }
-            // An observer is shown every lap.
-            if block.awaits_dma && !socket.is_observed() {
-                spin.follow(self, socket, block);
             }
         }
         Ok(())

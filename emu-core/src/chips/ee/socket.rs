@@ -38,6 +38,17 @@ pub(crate) trait Socket {
     /// The value at a physical address beyond RAM, in the low bytes of the result.
     fn read_device(&mut self, address: u32, now: Cycles) -> Result<u128, BusError>;
 
+    /// Whether reading there has no effect, and gives the same until the datapath moves, an event comes, or the time that
+    /// the read leaves in [`Scheduler::steady_until`].
+    fn is_status_register(&self, address: u32) -> bool;
+
+    /// The condition of BC0T.
+    #[inline]
+    fn dma_condition(&mut self, now: Cycles) -> bool {
+        self.catch_up(now);
+        self.datapath().dmac.condition()
+    }
+
     /// Writes the low `size` bytes of `value` there.
     fn write_device(&mut self, address: u32, size: usize, value: u128, now: Cycles) -> Result<(), BusError>;
 

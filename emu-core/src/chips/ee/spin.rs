@@ -1,77 +1,203 @@
-//! Skipping the laps of a loop that waits for DMA with several BC0 branches, as gsKit's does.
+//! Going round a loop of several blocks that waits for a device, without running its instructions.
 //!
-//! That is no [polling loop](super::polling), which is one block. Each of its branches has the datapath catch up, in a
-//! batch of a few cycles. But while the datapath is known to stand still, every lap is the same as the last, and whole
-//! laps can be counted without being run. No count of cycles or instructions changes.
+//! The SDK waits for DMA in such loops. They are no [polling loops](super::polling), which are one block and take no
+//! count of their laps. Here every lap is counted, so no count of cycles or instructions changes.
+//!
+//! A block is *idle* if it has left the registers and the caches as it found them, and has done nothing else but take
+//! one [`Look`] at a device. It will do the same again for as long as the look shows the same. Once idle blocks have
+//! come round, only their looks are repeated; and while nothing can change, not even those.
 
-use ps2_hw::ee::Op;
+use ps2_hw::ee::{Op, Unit};
 
-use super::{Block, Ee, Ending, Socket};
+use super::{Block, Ee, Ending, Instruction, Registers, Socket};
 use crate::Cycles;
 
-/// So many are run before the datapath moves again. Their short batches leave its clocks as all the others' would have.
+const MOST_BLOCKS: usize = 16;
+/// So many are repeated before the datapath moves again. Their short batches leave its clocks as all the others' would
+/// have.
 const LAPS_KEPT: u64 = 2;
 
-/// Whether it does nothing but branch on the DMAC's condition.
-pub(super) fn only_awaits_dma(block: &Block) -> bool {
-    let Ending::Branch { branch, delay_slot } = block.ending else { return false };
-    let mut others = block.body.iter().chain([&delay_slot]);
-    matches!(branch.op, Op::Bc0t | Op::Bc0f)
-        && others.all(|other| other.word.into_bits() == 0 || other.op == Op::Sync)
+fn tests_dma(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Bc0f | Op::Bc0t | Op::Bc0fl | Op::Bc0tl)
 }
 
-/// What must be the same at both ends of a lap for the next to be like it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Circumstances {
-    pc: u32,
+fn reads(instruction: &Instruction) -> bool {
+    instruction.op.row().unit == Unit::Load || tests_dma(instruction)
+}
+
+/// Whether a block could be idle: it only works on the EE's own registers, reads once at most, and branches.
+pub(super) fn is_quiet(block: &Block) -> bool {
+    let is_harmless = |instruction: &Instruction| match instruction.op.row().unit {
+        Unit::Alu | Unit::Load | Unit::Branch => {
+            instruction.word.coprocessor().is_none() || tests_dma(instruction)
+        }
+        _ => instruction.op == Op::Sync,
+    };
+    matches!(block.ending, Ending::Branch { .. })
+        && block.instructions().all(is_harmless)
+        && block.instructions().filter(|instruction| reads(instruction)).count() <= 1
+}
+
+/// What the EE has seen of a device.
+#[derive(Clone, Copy)]
+pub(super) enum Look {
+    Register { address: u32, value: u128 },
+    DmaCondition(bool),
+}
+
+impl Look {
+    /// Looks again. Doing so twice at one time is the same as doing so once.
+    #[inline]
+    fn is_the_same_at(self, time: Cycles, socket: &mut impl Socket) -> bool {
+        match self {
+            Self::Register { address, value } => socket.read_device(address, time) == Ok(value),
+            Self::DmaCondition(holds) => socket.dma_condition(time) == holds,
+        }
+    }
+}
+
+/// The EE as a block began.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    now: Cycles,
+    instructions: u64,
     instruction_misses: u32,
-    still_until: Cycles,
+}
+
+impl Start {
+    #[inline]
+    pub fn of(ee: &Ee) -> Self {
+        Self { now: ee.now, instructions: ee.instructions, instruction_misses: ee.caches.instruction_misses }
+    }
 }
 
 #[derive(Clone, Copy)]
-struct Lap {
-    circumstances: Circumstances,
-    /// The EE's counts as it began.
-    start: Cycles,
+struct IdleBlock {
+    pc: u32,
+    next_pc: u32,
+    time: Cycles,
     instructions: u64,
+    /// With its time from the block's start.
+    look: Option<(Look, Cycles)>,
 }
 
+/// Why the EE has stopped going round.
+#[derive(PartialEq, Eq)]
+pub(super) enum Outcome {
+    BetweenBlocks,
+    /// The next block's look has shown something new. So that block has begun, and must run even if the slice is over.
+    InBlock,
+}
+
+/// The idle blocks that have just run.
 #[derive(Default)]
 pub(super) struct Spin {
-    lap: Option<Lap>,
-    /// The EE's count after the last block that was followed.
-    instructions: u64,
+    blocks: Vec<IdleBlock>,
+    /// What they have left in the registers.
+    registers: Option<Registers>,
+    /// The EE's count of instructions after the last of them, or after the block that came before them.
+    instructions: Option<u64>,
 }
 
 impl Spin {
-    /// The EE has run a block that [only awaits DMA](only_awaits_dma).
-    #[inline(never)]
-    pub fn follow(&mut self, ee: &mut Ee, socket: &mut impl Socket, block: &Block) {
-        let has_run_others = self.instructions + block.len() as u64 != ee.instructions;
-        if has_run_others {
-            self.lap = None;
-        }
-        if ee.regs.pc <= block.pc {
-            self.end_lap(ee, socket);
-        }
-        self.instructions = ee.instructions;
+    /// Whether the next block might add to a lap. It must then be interpreted, and [followed](Self::follow).
+    #[inline]
+    pub fn expects(&self, ee: &Ee, block: &Block) -> bool {
+        block.is_quiet && self.instructions == Some(ee.instructions)
     }
 
-    fn end_lap(&mut self, ee: &mut Ee, socket: &mut impl Socket) {
+    /// The interpreter has run a [quiet](is_quiet) block. If that ends a lap, the EE goes round.
+    #[inline(never)]
+    pub fn follow(&mut self, ee: &mut Ee, socket: &mut impl Socket, block: &Block, start: Start) -> Outcome {
+        let has_looked = |&(look, time): &(Look, Cycles)| match look {
+            _ if time < start.now => false,
+            Look::Register { address, .. } => socket.is_status_register(address),
+            Look::DmaCondition(_) => true,
+        };
+        let look = ee.last_look.take().filter(has_looked).map(|(look, time)| (look, time - start.now));
+        let is_unchanged = |old: &mut Registers| {
+            old.pc = ee.regs.pc;
+            *old == ee.regs
+        };
+        let is_idle = self.instructions == Some(start.instructions)
+            && self.blocks.len() < MOST_BLOCKS
+            && ee.caches.instruction_misses == start.instruction_misses
+            && (look.is_some() || !block.instructions().any(reads))
+            && self.registers.as_mut().is_some_and(is_unchanged);
+        if !is_idle {
+            self.blocks.clear();
+            self.instructions = None;
+            if look.is_some() || block.has_waited.get() {
+                self.instructions = Some(ee.instructions);
+                self.registers = Some(ee.regs.clone());
+            }
+            return Outcome::BetweenBlocks;
+        }
+
+        self.blocks.push(IdleBlock {
+            pc: block.pc,
+            next_pc: ee.regs.pc,
+            time: ee.now - start.now,
+            instructions: ee.instructions - start.instructions,
+            look,
+        });
+        self.instructions = Some(ee.instructions);
+        let Some(first) = self.blocks.iter().position(|idle| idle.pc == ee.regs.pc) else {
+            return Outcome::BetweenBlocks;
+        };
+        self.instructions = None;
+        block.has_waited.set(true);
+        go_round(&self.blocks[first..], ee, socket)
+    }
+}
+
+/// Repeats a lap until a look shows something new, or the slice ends.
+fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome {
+    let lap_time = lap.iter().fold(Cycles(0), |sum, block| sum + block.time);
+    let lap_instructions: u64 = lap.iter().map(|block| block.instructions).sum();
+    loop {
         let still_until = socket.datapath().still_until();
-        let circumstances =
-            Circumstances { pc: ee.regs.pc, instruction_misses: ee.caches.instruction_misses, still_until };
-        if let Some(lap) = self.lap.filter(|lap| lap.circumstances == circumstances) {
-            let length = ee.now - lap.start;
-            let time_left = still_until.min(socket.scheduler().deadline) - ee.now;
-            let laps = (time_left.0 / length.0).saturating_sub(LAPS_KEPT);
-            ee.now += length * laps;
-            ee.instructions += (ee.instructions - lap.instructions) * laps;
+        socket.scheduler().steady_until = Cycles::NEVER;
+        for block in lap {
+            if ee.now >= socket.scheduler().deadline && !renew_slice(ee, socket) {
+                return Outcome::BetweenBlocks;
+            }
+            if block.look.is_some_and(|(look, time)| !look.is_the_same_at(ee.now + time, socket)) {
+                return Outcome::InBlock;
+            }
+            ee.regs.pc = block.next_pc;
+            ee.now += block.time;
+            ee.instructions += block.instructions;
             #[cfg(test)]
             {
-                ee.skipped_laps += laps;
+                ee.spun.repeated += block.instructions;
             }
         }
-        self.lap = Some(Lap { circumstances, start: ee.now, instructions: ee.instructions });
+
+        let scheduler = socket.scheduler();
+        let time_left = still_until.min(scheduler.steady_until).min(scheduler.deadline) - ee.now;
+        if time_left > lap_time * LAPS_KEPT && socket.datapath().still_until() == still_until {
+            let laps = time_left.0 / lap_time.0 - LAPS_KEPT;
+            ee.now += lap_time * laps;
+            ee.instructions += lap_instructions * laps;
+            #[cfg(test)]
+            {
+                ee.spun.skipped += lap_instructions * laps;
+            }
+        }
     }
+}
+
+/// Each look puts the datapath's event off, so a slice often ends with nothing to be done. The next then starts here.
+fn renew_slice(ee: &Ee, socket: &mut impl Socket) -> bool {
+    let has_stale_cause = ee.cop0.cause.intc() || ee.cop0.cause.dmac();
+    !has_stale_cause && !socket.memory().code_was_overwritten() && socket.scheduler().renew_slice(ee.now)
+}
+
+/// The instructions that have been counted and not run.
+#[cfg(test)]
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Spun {
+    pub repeated: u64,
+    pub skipped: u64,
 }

@@ -159,6 +159,12 @@ impl Bus<'_> {
     }
 }
 
+/// Whether it is a register that programs wait on, and that a read leaves as it is.
+pub(crate) fn is_status_register(address: u32) -> bool {
+    use Device::*;
+    matches!(device_at(address & !15), Some(Dmac | Vif(_) | Gif | Gs | Intc))
+}
+
 /// The byte at `address`, if reading it changes nothing. No device is caught up first.
 pub(crate) fn peek(devices: &Devices, address: u32, now: Cycles) -> Option<u8> {
     let aligned = address & !15;

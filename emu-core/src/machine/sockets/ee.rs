@@ -9,7 +9,7 @@ use crate::chips::datapath::{self, Datapath};
 use crate::chips::ee::{Access, Block, BusError, Deeds, Ee, Instruction, Interlock, Jump, Socket, Target};
 use crate::chips::vu::Signal;
 use crate::machine::board::Board;
-use crate::machine::bus::Bus;
+use crate::machine::bus::{self, Bus};
 
 /// How long an instruction waits for VU0 in one go. Then events are handled, and it tries again.
 const LONGEST_WAIT_FOR_VU0: Cycles = Cycles(1 << 16);
@@ -33,6 +33,10 @@ impl Socket for Board {
     #[inline]
     fn read_device(&mut self, address: u32, now: Cycles) -> Result<u128, BusError> {
         Bus(self).read(address, now)
+    }
+
+    fn is_status_register(&self, address: u32) -> bool {
+        bus::is_status_register(address)
     }
 
     #[inline]

@@ -33,7 +33,7 @@ pub fn is_compilable(block: &Block) -> bool {
         }
         Ending::BranchInDelaySlot(_) => false,
     };
-    is_ordinary && block.polling_target.is_none() && block.is_cached
+    is_ordinary && block.polling_target.is_none() && !block.has_waited.get() && block.is_cached
 }
 
 /// The pc after its last instruction.

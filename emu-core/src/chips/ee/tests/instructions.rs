@@ -30,39 +30,6 @@ fn a_loop_that_polls_skips_ahead_however_it_comes_round() {
     }
 }
 
-/// An observer is shown every lap, so none is skipped then.
-#[test]
-fn skipping_the_laps_of_a_wait_for_dma_changes_no_count() {
-    use ps2_hw::gs::Reg;
-    const DMAC: u32 = 0x1000_E000;
-    const GIF_CHANNEL: u32 = 0x1000_A000;
-    const GIF_BIT: u32 = 4;
-    const SPRITE: u64 = 6;
-    let corner = |x: u64, y: u64| (Reg::Xyz2, (16 * x) | (16 * y) << 16);
-    let set_up = [(Reg::Frame1, 10 << 16), (Reg::Scissor1, 639 << 16 | 447 << 48), (Reg::Prim, SPRITE)];
-    let sprites = (1..60).flat_map(|size| [corner(0, 0), corner(10 * size, 7 * size)]);
-    let writes: Vec<_> = set_up.into_iter().chain(sprites).map(|(reg, value)| [value, reg as u64]).collect();
-    let tag = [writes.len() as u64 | 1 << 15 | 1 << 60, 0xE];
-    let packet: Vec<u32> = bytemuck::cast_slice(&[&[tag], &writes[..]].concat()).to_vec();
-
-    let kick = [i(Sw, 5, 2, 0x20), i(Sw, 1, 3, 0x10), i(Sw, 4, 3, 0x20), i(Sw, 6, 3, 0)];
-    let wait = [i(Bc0t, 0, 0, 5), NOP, i(Bc0t, 0, 0, 3), NOP, i(Bc0f, 0, 0, -5), NOP];
-    let inputs = [DATA, DMAC, GIF_CHANNEL, packet.len() as u32 / 4, GIF_BIT, 0x101];
-    let [reference, skipping] = [Watch::Checks, Watch::None].map(|watch| {
-        let (machine, _) = run_on(Engine::Jit, &[&kick[..], &wait].concat(), |machine| {
-            watch.start(machine);
-            machine.board.devices.memory.write_at(DATA, &packet);
-            (1..)
-                .zip(inputs)
-                .for_each(|(number, value)| machine.ee.regs.set32(Gpr::from_bits(number), value));
-        });
-        (machine.stats(), machine.ee.skipped_laps)
-    });
-    assert_eq!(reference.0, skipping.0);
-    let laps = skipping.0.ee_instructions / wait.len() as u64;
-    assert!(reference.1 == 0 && laps > 1000 && skipping.1 > laps / 2, "{skipping:?}");
-}
-
 fn signed(value: i64) -> u128 {
     (value as u64).into()
 }

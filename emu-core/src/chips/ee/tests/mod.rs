@@ -3,6 +3,7 @@
 mod engines;
 mod instructions;
 mod observers;
+mod spin;
 
 use proptest::prelude::*;
 use ps2_hw::ee::Op::{self, Break};

@@ -1,0 +1,209 @@
+//! Loops that wait for a device. An observer is shown every lap, so a run with one is the reference.
+
+use ps2_hw::dma::{Channel, Status};
+use ps2_hw::ee::{Gpr, Op::*};
+use ps2_hw::gs::Reg;
+
+use super::*;
+use crate::Stats;
+use crate::chips::ee::Registers;
+use crate::chips::ee::spin::Spun;
+use crate::testing::seeded;
+
+/// The registers that the code is given, or works in.
+const PACKET: u32 = 1;
+const DMAC: u32 = 2;
+const CHANNEL: u32 = 3;
+const QWORDS: u32 = 4;
+const CHANNEL_BIT: u32 = 5;
+const START: u32 = 6;
+const TRANSFERS: u32 = 7;
+const TIMEOUT: u32 = 8;
+const SEEN: u32 = 9;
+const ELSEWHERE: u32 = 10;
+const GIF: u32 = 11;
+const CSR: u32 = 12;
+const LOADED: u32 = 13;
+
+#[derive(Clone, Copy, Debug)]
+enum Wait {
+    /// As gsKit does it.
+    Condition,
+    /// As the SDK does it, which has a time-out if that is not zero.
+    Channel { timeout: u32 },
+    /// For the channel, and then until GIF_STAT shows that all has gone, which no event announces.
+    Gif,
+    /// For the channel, and then for a horizontal sync in CSR. That is no event either.
+    Scanline,
+    /// With a load that goes through the data cache in each lap.
+    ChannelAndMemory,
+}
+
+impl Wait {
+    fn any() -> impl Strategy<Value = Self> {
+        prop_oneof![
+            Just(Self::Condition),
+            prop_oneof![Just(0), Just(0), 1..3000u32].prop_map(|timeout| Self::Channel { timeout }),
+            Just(Self::Gif),
+            Just(Self::Scanline),
+            Just(Self::ChannelAndMemory),
+        ]
+    }
+
+    fn code(self) -> Vec<u32> {
+        let look = [i(Lw, SEEN, CHANNEL, 0), i(Andi, SEEN, SEEN, 0x100)];
+        match self {
+            Self::Condition => vec![i(Bc0t, 0, 0, 5), NOP, i(Bc0t, 0, 0, 3), NOP, i(Bc0f, 0, 0, -5), NOP],
+            Self::Channel { timeout } => {
+                let unless_timed = [i(Beq, 0, SEEN, 5), NOP, i(Blez, 0, TIMEOUT, -5), NOP];
+                let count_down = [i(Bne, START, TIMEOUT, -7), i(Addiu, TIMEOUT, TIMEOUT, -1)];
+                let limit = if timeout == 0 { 0 } else { 0x101 + timeout as i32 };
+                [&[i(Ori, TIMEOUT, 0, limit)], &look[..], &unless_timed, &count_down].concat()
+            }
+            Self::Gif => {
+                let look = [i(Lw, SEEN, GIF, 0x20), r(Sltu, SEEN, 0, SEEN)];
+                let rest = [i(Beq, 0, SEEN, 3), NOP, i(Bgez, 0, GIF, -5), NOP];
+                [&Self::Channel { timeout: 0 }.code(), &look[..], &rest].concat()
+            }
+            Self::Scanline => {
+                const HSINT: i32 = 4;
+                let clear = [i(Ori, SEEN, 0, HSINT), i(Sw, SEEN, CSR, 0)];
+                let look = [i(Lw, SEEN, CSR, 0), i(Andi, SEEN, SEEN, HSINT)];
+                let rest = [i(Bne, 0, SEEN, 3), NOP, i(Bgez, 0, GIF, -5), NOP];
+                [&Self::Channel { timeout: 0 }.code(), &clear[..], &look, &rest].concat()
+            }
+            Self::ChannelAndMemory => {
+                let rest = [i(Beq, 0, SEEN, 4), NOP, i(Lw, LOADED, PACKET, 0), i(Bgez, 0, GIF, -6), NOP];
+                [&look[..], &rest].concat()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Load {
+    /// Of these sizes. The GIF stands still while each is drawn.
+    Sprites(Vec<u64>),
+    /// Of so many rows. The GIF moves all the time.
+    Image(u64),
+}
+
+impl Load {
+    fn any() -> impl Strategy<Value = Self> {
+        prop_oneof![
+            prop::collection::vec(1..30u64, 1..40).prop_map(Self::Sprites),
+            (1..40u64).prop_map(Self::Image)
+        ]
+    }
+
+    /// With a VIF code in front, which the GIF's own channel is not given.
+    fn packet(&self) -> Vec<[u64; 2]> {
+        const SPRITE: u64 = 6;
+        const EOP: u64 = 1 << 15;
+        const IMAGE: u64 = 2 << 58;
+        const DIRECT: u64 = 0x50 << 24;
+        let corner = |x: u64, y: u64| (Reg::Xyz2, (16 * x) | (16 * y) << 16);
+        let mut writes =
+            vec![(Reg::Frame1, 10 << 16), (Reg::Scissor1, 639 << 16 | 447 << 48), (Reg::Prim, SPRITE)];
+        let mut pixels = 0;
+        match *self {
+            Self::Sprites(ref sizes) => {
+                writes.extend(sizes.iter().flat_map(|size| [corner(0, 0), corner(10 * size, 7 * size)]))
+            }
+            Self::Image(rows) => {
+                writes.extend([(Reg::BitBltBuf, 1 << 48), (Reg::TrxReg, 64 | rows << 32), (Reg::TrxDir, 0)]);
+                pixels = 64 * rows;
+            }
+        }
+        let mut packet = vec![[0, 0], [writes.len() as u64 | 1 << 60, 0xE]];
+        packet.extend(writes.into_iter().map(|(reg, value)| [value, reg as u64]));
+        packet.push([(pixels / 4) | EOP | IMAGE, 0]);
+        packet.extend((0..pixels / 4).map(|qword| [qword; 2]));
+        packet[0][1] = (DIRECT | (packet.len() as u64 - 1)) << 32;
+        packet
+    }
+}
+
+/// Sends the load three times. After each wait, the EE misses its cache, which costs more while the bus is in use.
+fn run(
+    wait: Wait,
+    load: &Load,
+    channel: Channel,
+    interrupts: bool,
+    watch: Watch,
+) -> ((Stats, Registers), Spun) {
+    let packet = load.packet();
+    let skipped = u32::from(channel == Channel::Gif);
+    let send = [
+        i(Sw, CHANNEL_BIT, DMAC, 0x10),
+        i(Sw, CHANNEL_BIT, DMAC, 0x20),
+        i(Sw, PACKET, CHANNEL, 0x10),
+        i(Sw, QWORDS, CHANNEL, 0x20),
+        i(Sw, START, CHANNEL, 0),
+    ];
+    let miss =
+        [i(Addiu, ELSEWHERE, ELSEWHERE, 64), i(Lw, LOADED, ELSEWHERE, 0), i(Addiu, TRANSFERS, TRANSFERS, -1)];
+    let mut code = [&send[..], &wait.code(), &miss].concat();
+    code.extend([i(Bne, 0, TRANSFERS, -1 - code.len() as i32), NOP]);
+
+    let (machine, _) = run_on(Engine::Jit, &code, |machine| {
+        watch.start(machine);
+        let devices = &mut machine.board.devices;
+        devices.memory.write_at(DATA, bytemuck::cast_slice::<_, u32>(&packet));
+        devices.datapath.dmac.status = Status::new().with_mask(if interrupts { channel.bit() } else { 0 });
+        for (register, value) in [
+            (PACKET, DATA + 16 * skipped),
+            (DMAC, 0x1000_E000),
+            (CHANNEL, 0x1000_9000 + 0x1000 * skipped),
+            (QWORDS, packet.len() as u32 - skipped),
+            (CHANNEL_BIT, channel.bit().into()),
+            (START, 0x101),
+            (TRANSFERS, 3),
+            (ELSEWHERE, 0x00F0_0000),
+            (GIF, 0x1000_3000),
+            (CSR, 0x1200_1000),
+        ] {
+            machine.ee.regs.set32(Gpr::from_bits(register as u8), value);
+        }
+    });
+    ((machine.stats(), machine.ee.regs.clone()), machine.ee.spun)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn going_round_without_running_changes_no_count(
+        wait in Wait::any(),
+        load in Load::any(),
+        channel in prop::sample::select(&[Channel::Gif, Channel::Gif, Channel::Vif1][..]),
+        interrupts: bool,
+    ) {
+        // The kernel takes an interrupt's cause away, and the condition with it.
+        let interrupts = interrupts && !matches!(wait, Wait::Condition);
+        let [(reference, _), (spun, _)] =
+            [Watch::Checks, Watch::None].map(|watch| run(wait, &load, channel, interrupts, watch));
+        prop_assert_eq!(reference, spun);
+    }
+}
+
+#[test]
+fn laps_are_skipped_while_nothing_can_change_and_repeated_while_something_can() {
+    let sprites = Load::Sprites(vec![29; 40]);
+    let shares = |wait, load: &Load, watch| {
+        let ((stats, _), Spun { repeated, skipped }) = run(wait, load, Channel::Gif, false, watch);
+        [repeated, skipped].map(|instructions| 100 * instructions / stats.ee_instructions)
+    };
+    for wait in [Wait::Condition, Wait::Channel { timeout: 0 }] {
+        let [_, skipped] = shares(wait, &sprites, Watch::None);
+        let [repeated, _] = shares(wait, &Load::Image(200), Watch::None);
+        assert!(skipped > 80 && repeated > 80, "{wait:?}: {skipped}% and {repeated}%");
+        assert_eq!(shares(wait, &sprites, Watch::Checks), [0, 0]);
+    }
+    // Nearly all of this fits in the FIFO.
+    let [repeated, skipped] = shares(Wait::Gif, &Load::Sprites(vec![29; 6]), Watch::None);
+    assert!(repeated > 80 && skipped == 0, "{repeated}% and {skipped}%");
+    for wait in [Wait::Channel { timeout: 2000 }, Wait::ChannelAndMemory] {
+        assert_eq!(shares(wait, &sprites, Watch::None), [0, 0], "{wait:?}");
+    }
+}
