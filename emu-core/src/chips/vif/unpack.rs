@@ -185,7 +185,13 @@ impl Vif {
             let count = self.code.count() as usize;
             // And most of those only copy.
             if mask == 0 && added == 0 && kept == u32::MAX {
-                for index in 0..count {
+                // A vector that is read from a whole quadword needs no test for the input's end.
+                let quadwords = input.array_windows::<{ size_of::<u128>() }>().step_by(stride).take(count);
+                let whole = quadwords.len();
+                for (index, bytes) in quadwords.enumerate() {
+                    memory[(first + index * step) & last] = read(bytes, 0);
+                }
+                for index in whole..count {
                     memory[(first + index * step) & last] = read(input, index * stride);
                 }
                 return;
