@@ -114,6 +114,7 @@ fn quotient(dividend: u32, divisor: u32, last_digits: &mut LastDigits) -> u32 {
     let to_even = select_unpredictable(is_even, remainder, divisor - remainder - 1);
     let gives_odd = (to_even >= HIDDEN_BIT) | is_even & is_cut;
     let gives_even = is_even & must_end_in_zero(remainder, divisor);
+    // Without the barrier, the compiler would split that branch in two.
     let is_foregone = black_box(gives_odd | gives_even);
     let ends_in_zero = if is_foregone { !gives_odd } else { last_digits.is_zero(dividend, divisor) };
     select_unpredictable(ends_in_zero, (truncated + 1) & !1, truncated | 1)

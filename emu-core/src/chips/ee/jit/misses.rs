@@ -75,15 +75,16 @@ impl Misses {
                 [runtime.helper(hooks::access::<false>)?, runtime.helper(hooks::access::<true>)?]
             }
         };
-        let miss = |b: &mut Builder, is_store: bool, beside_dma| {
+        let miss = |b: &mut Builder, is_store: bool, dma_test| {
             let helper = helpers[usize::from(is_store)];
-            Miss { address: b.argument(), is_store, helper, beside_dma, empty_journal, instrumentation }
+            Miss { address: b.argument(), is_store, helper, dma_test, empty_journal, instrumentation }
         };
-        let beside_dma = runtime.routine(|b| miss(b, true, None).build(b, 1))?;
+        let beside_dma = runtime.routine(|b| miss(b, true, DmaTest::Addresses).build(b, 1))?;
         let mut routines = helpers.map(|helper| [helper; 4]);
         for (is_store, of_kind) in [false, true].into_iter().zip(&mut routines) {
             for (size, routine) in of_kind.iter_mut().enumerate() {
-                *routine = runtime.routine(|b| miss(b, is_store, Some(beside_dma)).build(b, 1 << size))?;
+                *routine = runtime
+                    .routine(|b| miss(b, is_store, DmaTest::Started { beside_dma }).build(b, 1 << size))?;
             }
         }
         Some(Self { routines })
@@ -94,13 +95,21 @@ impl Misses {
     }
 }
 
+/// How a store finds out whether it has to wait for a channel.
+#[derive(Clone, Copy)]
+enum DmaTest {
+    /// It asks only whether one is started, and if so leaves the rest to this routine.
+    Started { beside_dma: Routine },
+    /// It compares its place with theirs.
+    Addresses,
+}
+
 #[derive(Clone, Copy)]
 struct Miss {
     address: Value,
     is_store: bool,
     helper: Routine,
-    /// The routine for an aligned store while a channel runs, which has more to test. `None` in that routine itself.
-    beside_dma: Option<Routine>,
+    dma_test: DmaTest,
     empty_journal: Routine,
     instrumentation: Instrumentation,
 }
@@ -191,7 +200,7 @@ impl Miss {
             Dmac::register_offsets(channel)
                 .map(|offset| Address::at(Base::Peer, field!(Datapath, dmac) + offset as i32))
         });
-        let Some(beside_dma) = self.beside_dma else {
+        let DmaTest::Started { beside_dma } = self.dma_test else {
             for [_, madr] in registers {
                 let is_near = may_be_read_soon(b, madr, place);
                 self.unusual_if(b, is_near);

@@ -57,10 +57,12 @@ impl Translator<'_> {
                 let value = macros.control(&mut self.b, word.fs());
                 self.set_word(word.rt(), value);
             }
-            _ if op == Op::Ctc2 && Macros::sets_control(word.fs()) => {
+            _ if op == Op::Ctc2
+                && let Some(register) = Macros::integer_register(word.fs()) =>
+            {
                 self.require_idle_vu0();
                 let value = self.gpr(word.rt());
-                macros.set_control(&mut self.b, word.fs(), value);
+                macros.set_integer(&mut self.b, register, value);
             }
             Some(MacroInstruction::Upper(upper)) => {
                 let next_sets_flags = matches!(

@@ -1,6 +1,6 @@
 //! Triangles in bulk with AA1. Each is drawn in *parts*: itself, and then a fringe for each edge.
 
-use super::list::List;
+use super::list::{List, MOST_VERTICES};
 use super::{Setting, Workspace, tame};
 use crate::chips::gs::lanes;
 use crate::chips::gs::primitive::{self, EDGES, Primitive};
@@ -58,6 +58,7 @@ impl Workspace {
     #[inline(never)]
     pub(super) fn draw_antialiased(&mut self, setting: &Setting) -> usize {
         let Self { list, burst, primitives } = self;
+        primitives.resize(PARTS * MOST_VERTICES, Primitive::default());
         let mut kept = 0;
         for first in (0..list.primitives()).step_by(LANES) {
             let count = LANES.min(list.primitives() - first);

@@ -9,7 +9,7 @@ mod list;
 pub use self::list::{KickSource, Kicks, VertexGroup};
 use self::list::{List, MOST_VERTICES, Topology};
 use super::lanes::Vertices;
-use super::primitive::{self, EDGES, Primitive, Shape};
+use super::primitive::{self, Primitive, Shape};
 use super::state::{DrawState, Writes};
 use super::timing::{Burst, CostModel, Costs, Kind};
 use super::vector::{self, Ints, LANES};
@@ -18,8 +18,6 @@ use crate::Cycles;
 
 /// Fewer vertices than this are quicker one at a time. The list also needs a whole vector of them.
 const LEAST_VERTICES: usize = LANES;
-/// Each vertex may complete a triangle, and AA1 gives that a fringe for each edge.
-const MOST_PRIMITIVES: usize = MOST_VERTICES * (1 + EDGES.len());
 
 /// Whether the GS can take vertices in bulk.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +33,8 @@ pub enum Bulk {
 pub struct Workspace {
     list: List,
     burst: Burst,
-    /// Those that go to the renderer.
-    primitives: Box<[Primitive; MOST_PRIMITIVES]>,
+    /// Those that go to the renderer. Each vertex may complete one, and AA1 makes room for its fringes when it comes.
+    primitives: Vec<Primitive>,
 }
 
 /// What is the same for every primitive in the list.
@@ -62,7 +60,7 @@ impl Workspace {
     /// `None` if the processor cannot run the kernels.
     pub fn new() -> Option<Box<Self>> {
         vector::is_supported().then(|| {
-            let primitives = Box::new([Primitive::default(); MOST_PRIMITIVES]);
+            let primitives = vec![Primitive::default(); MOST_VERTICES];
             Box::new(Self { list: List::new(), burst: Burst::new(), primitives })
         })
     }

@@ -317,6 +317,12 @@ impl<'a, T: Word> Grid<'a, T> {
         Self { rows: [Table::new(words), lower], last: lower.last - Ints::splat(1) }
     }
 
+    /// All of its words.
+    #[inline(always)]
+    pub fn table(&self) -> Table<'a, T> {
+        self.rows[0]
+    }
+
     /// [`Ints::weigh_word_pairs`] for the pairs that start at each index, and for those below them.
     #[inline(always)]
     pub fn weigh_squares(&self, upper_left: Ints, weights: Ints) -> [[Ints; 2]; 2] {

@@ -211,7 +211,7 @@ impl Macros {
         b.load(Type::U16, self.vu0.vi(register).home())
     }
 
-    fn set_integer(self, b: &mut Builder, register: ViReg, value: Value) {
+    pub fn set_integer(self, b: &mut Builder, register: ViReg, value: Value) {
         if register != ViReg::ZERO {
             b.store(Type::U16, self.vu0.vi(register).home(), value);
         }
@@ -222,13 +222,9 @@ impl Macros {
         number < INTEGER_REGISTERS || matches!(number, register::CLIP | register::Q)
     }
 
-    /// Whether [`set_control`](Self::set_control) can write it.
-    pub fn sets_control(number: usize) -> bool {
-        number < INTEGER_REGISTERS
-    }
-
-    pub fn set_control(self, b: &mut Builder, number: usize, value: Value) {
-        self.set_integer(b, ViReg::from_bits(number as u8), value);
+    /// The integer register that has this number among the control registers.
+    pub fn integer_register(number: usize) -> Option<ViReg> {
+        (number < INTEGER_REGISTERS).then(|| ViReg::from_bits(number as u8))
     }
 
     /// What CFC2 reads.

@@ -10,7 +10,7 @@ use crate::chips::gs::lanes;
 use crate::chips::gs::render::planes::{Attribute, Plane, Planes, TEXEL_FRACTION};
 use crate::chips::gs::render::texture::Texels;
 use crate::chips::gs::texturing::{FRACTION_BITS, Texturing, WHOLE};
-use crate::chips::gs::vector::{Floats, Grid, Ints, Table};
+use crate::chips::gs::vector::{Floats, Grid, Ints};
 
 /// The kinds of sampling that a kernel is compiled for. The middle two read only level 0.
 pub const UNTEXTURED: u8 = 0;
@@ -52,8 +52,7 @@ impl Level {
 
 pub struct Sampler<'a, const SAMPLING: u8> {
     pub texturing: &'a Texturing,
-    texels: Table<'a, AtomicU32>,
-    grid: Grid<'a, AtomicU32>,
+    texels: Grid<'a, AtomicU32>,
     /// 1 and the pitch.
     strides: Ints,
     /// Level 0 in every lane or, if `MIPMAPPED`, each level in its own.
@@ -129,8 +128,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         let [and, or, min, max, start] = fields;
         Self {
             texturing,
-            texels: Table::new(texels.words.words()),
-            grid: Grid::new(texels.words.words(), texels.pitch as usize),
+            texels: Grid::new(texels.words.words(), texels.pitch as usize),
             strides: Ints::halves(1, texels.pitch as i16),
             levels: Level {
                 and: Ints::new(and),
@@ -159,7 +157,8 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
 
     #[inline(always)]
     fn nearest(&self, level: &Level, position: Ints) -> Colors {
-        let [texels] = self.texels.gather([self.index(level, level.wrap(position.sar16::<FRACTION>()))]);
+        let [texels] =
+            self.texels.table().gather([self.index(level, level.wrap(position.sar16::<FRACTION>()))]);
         Colors::from_rgba(texels)
     }
 
@@ -172,12 +171,13 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
             // A low byte of 16 - n and a high byte of n come to 16 + 255 n.
             let weights =
                 across.mul16(Ints::halves(255, 255)).add16(Ints::halves(WHOLE as i16, WHOLE as i16));
-            let [upper, lower] = self.grid.weigh_squares(upper_left, weights);
+            let [upper, lower] = self.texels.weigh_squares(upper_left, weights);
             return [Colors::from_sixteenths(upper), Colors::from_sixteenths(lower)];
         }
         let upper_right = self.index(level, far.with_high(near));
         let lower_left = self.index(level, near.with_high(far));
-        let [a, b, c, d] = self.texels.gather([upper_left, upper_right, lower_left, self.index(level, far)]);
+        let [a, b, c, d] =
+            self.texels.table().gather([upper_left, upper_right, lower_left, self.index(level, far)]);
         [
             Colors::from_rgba(a).mix(Colors::from_rgba(b), across),
             Colors::from_rgba(c).mix(Colors::from_rgba(d), across),
