@@ -74,6 +74,23 @@ impl Buffer {
         pages
     }
 
+    /// The pixels across and down a column.
+    pub fn column_size(self) -> (u32, u32) {
+        let (width, height) = self.psm.block_size();
+        (width, height * COLUMN_WORDS as u32 / BLOCK_WORDS)
+    }
+
+    /// The number of the column of memory that holds a pixel.
+    pub fn column(self, x: u32, y: u32) -> u32 {
+        let (width, height) = self.psm.page_size();
+        let [across, down] = [width, height].map(u32::trailing_zeros);
+        let page = self.page_base((x % COORDINATES) >> across, (y % COORDINATES) >> down);
+        let pixel = (y & (height - 1)) << across | x & (width - 1);
+        let bit = u32::from(swizzle::page_offsets(self.psm)[pixel as usize]) * self.psm.storage_bits();
+        let word = (page * BLOCK_WORDS + bit / u32::BITS) ^ swizzle::block_flip(self.psm);
+        word % VRAM_WORDS as u32 / COLUMN_WORDS as u32
+    }
+
     /// The bits that a pixel may have set.
     pub fn value_mask(self) -> u32 {
         u32::MAX >> (32 - self.psm.bits())

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::coverage::{BAND_ROWS, bands_of};
 use super::texture::Texels;
 use super::{scalar, simd};
-use crate::chips::gs::memory::{COORDINATES, PageSet, Vram};
+use crate::chips::gs::memory::{Buffer, COORDINATES, PageSet, Vram};
 use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::state::{DrawState, Target};
@@ -160,6 +160,15 @@ impl Batch {
         &self.pages
     }
 
+    pub fn primitives(&self) -> &[Primitive] {
+        &self.primitives
+    }
+
+    /// The frame, and the Z buffer if that is used.
+    pub fn buffers(&self) -> impl Iterator<Item = Buffer> + use<> {
+        std::iter::once(self.target.frame).chain(self.uses_depth.then_some(self.target.depth))
+    }
+
     /// Whether primitives in this state can join the batch.
     pub fn accepts(&self, state: &DrawState) -> bool {
         let same_depth = self.target.depth == state.target.depth || !self.uses_depth || !state.uses_depth();
@@ -225,10 +234,9 @@ impl Batch {
     fn grow(&mut self, bounds: Rect) {
         self.area = self.area.union(bounds.snapped(AREA_STEP));
         self.paged = self.area;
-        let buffers = [self.target.frame, self.target.depth];
         let mut pages_if_apart = 0;
         self.pages = PageSet::default();
-        for buffer in &buffers[..1 + usize::from(self.uses_depth)] {
+        for buffer in self.buffers() {
             self.pages = self.pages.union(&buffer.pages(self.area));
             pages_if_apart += self.area.cells(buffer.psm.page_size()).area();
         }

@@ -3,11 +3,12 @@
 //! The result is always that of carrying out each command in order, with every primitive sampling
 //! its texture as memory held it when the primitive began. To be fast, primitives wait in a batch and
 //! are drawn a band of rows at a time, on any thread. A command that touches the batch's pages has
-//! the batch drawn first.
+//! the batch drawn first, unless it is a small primitive that samples only [beside](drawn) what the batch draws.
 
 mod batch;
 mod chunk;
 mod coverage;
+mod drawn;
 mod planes;
 mod scalar;
 mod simd;
@@ -23,11 +24,13 @@ use ps2_hw::gs::VRAM_PAGES;
 pub use tracer::{Fragment, Tracer, Verdict};
 
 use self::batch::{Batch, Draw};
+use self::drawn::DrawnColumns;
 use self::texture_cache::{Conflict, TextureCache};
 use self::workers::{Helpers, Workers};
 use super::RenderOptions;
 use super::memory::{Clut, ClutCopy, PageSet, Vram};
 use super::primitive::Primitive;
+use super::rect::Rect;
 use super::state::DrawState;
 use super::transfer::{LocalCopy, Region};
 use crate::base::pages::Pages;
@@ -154,6 +157,11 @@ pub struct Renderer {
     current: Option<Draw>,
     current_in_batch: bool,
     batch: Batch,
+    /// The stamp from when the last batch had been drawn.
+    batch_start: u64,
+    drawn: DrawnColumns,
+    /// A part of the texture in force that is up to date but for what the batch draws.
+    decoded_beside: Rect,
     helpers: Helpers,
     /// The last snapshot, and its stamp.
     saved: (SavedMemory, u64),
@@ -164,6 +172,9 @@ impl Renderer {
         let vram = Arc::new(Vram::default());
         Self {
             batch: Batch::new(vram.clone(), simd),
+            batch_start: PageStamps::START,
+            drawn: DrawnColumns::default(),
+            decoded_beside: Rect::EMPTY,
             vram,
             stamps: PageStamps { now: PageStamps::START, written: [PageStamps::START; _] },
             clut: Clut::default(),
@@ -178,6 +189,11 @@ impl Renderer {
 
     pub fn vram(&self) -> &Vram {
         &self.vram
+    }
+
+    #[cfg(test)]
+    pub fn waiting_primitives(&self) -> usize {
+        self.batch.primitives().len()
     }
 
     #[cfg(test)]
@@ -214,6 +230,7 @@ impl Renderer {
     fn set_state(&mut self, state: DrawState) {
         let texture = state.texturing.as_ref().map(|texturing| self.textures.bind(texturing, &self.clut));
         self.current = Some(Draw { state, texture });
+        self.decoded_beside = Rect::EMPTY;
         self.current_in_batch = false;
     }
 
@@ -265,8 +282,14 @@ impl Renderer {
             return;
         };
         let Some(sampled) = self.textures.missing(primitive, texturing) else { return };
+        if self.decoded_beside.contains(sampled) && self.batch_spares(sampled) {
+            return;
+        }
         let wanted = self.textures.worth_decoding(sampled);
         let conflict = self.textures.conflict(wanted, self.batch.pages(), &self.stamps);
+        if conflict == Some(Conflict::DrawnOver) && self.decode_beside_batch(sampled) {
+            return;
+        }
         if conflict.is_some() {
             self.flush();
         }
@@ -279,6 +302,32 @@ impl Renderer {
         if !is_done {
             self.textures.decode(rect, &self.vram, &self.stamps);
         }
+    }
+
+    /// Whether the batch is sure to draw only beside these texels of the texture in force.
+    fn batch_spares(&mut self, sampled: Rect) -> bool {
+        let Some(texturing) = self.current.as_ref().and_then(|draw| draw.state.texturing.as_ref()) else {
+            return false;
+        };
+        let source = &texturing.source;
+        source.last_level == 0 && self.drawn.spare(&self.batch, source.levels[0], sampled)
+    }
+
+    /// Decodes texels in the batch's pages without drawing it first, if it may. Returns whether it has.
+    ///
+    /// Memory must be as it was when the batch began, so that no texel changes that an earlier primitive samples.
+    fn decode_beside_batch(&mut self, sampled: Rect) -> bool {
+        /// A batch that has got so far is likely to go on, and to use the rest of the tiles.
+        const MANY_PRIMITIVES: usize = 8;
+        if !self.batch_spares(sampled) || self.textures.has_changed(sampled, &self.stamps, self.batch_start) {
+            return false;
+        }
+        let is_long = self.batch.primitives().len() >= MANY_PRIMITIVES;
+        self.decoded_beside = if is_long { self.textures.whole_tiles(sampled) } else { sampled };
+        self.textures.decode(self.decoded_beside, &self.vram, &self.stamps);
+        // They are not ready for a primitive that samples what the batch draws.
+        self.textures.pages_changing(self.batch.pages());
+        true
     }
 
     fn add_state(&mut self) {
@@ -302,6 +351,7 @@ impl Renderer {
     fn before_writing(&mut self, pages: &PageSet) {
         self.before_reading(pages);
         self.stamps.touch(pages);
+        self.decoded_beside = Rect::EMPTY;
         self.textures.pages_changing(pages);
     }
 
@@ -313,6 +363,9 @@ impl Renderer {
         self.helpers.draw(&mut self.batch);
         self.stamps.touch(self.batch.pages());
         self.batch.clear();
+        self.batch_start = self.stamps.now;
+        self.drawn.clear();
+        self.decoded_beside = Rect::EMPTY;
         self.textures.batch_drawn();
         self.current_in_batch = false;
     }

@@ -162,6 +162,11 @@ impl TextureCache {
         (!texture.ready.contains(sampled)).then_some(sampled)
     }
 
+    /// `sampled` with the rest of its tiles.
+    pub fn whole_tiles(&self, sampled: Rect) -> Rect {
+        self.textures.last().map_or(sampled, |texture| texture.whole_tiles(sampled))
+    }
+
     /// `sampled` with the rest of its tiles, and with what is ready already.
     pub fn worth_decoding(&self, sampled: Rect) -> Rect {
         self.textures.last().map_or(sampled, |texture| texture.whole_tiles(texture.ready.union(sampled)))
@@ -179,6 +184,12 @@ impl TextureCache {
             || texture.singles_stamp.is_some_and(|stamp| stamps.written_since(&texture.pages, stamp));
         let is_in_batch = texture.batch == Some(self.batch);
         (is_in_batch && (tiles().any(replaced) || replaces_singles())).then_some(Conflict::Sampled)
+    }
+
+    /// Whether the memory under the tiles of `rect` has been written since `stamp`.
+    pub fn has_changed(&self, rect: Rect, stamps: &PageStamps, stamp: u64) -> bool {
+        let Some(texture) = self.textures.last() else { return false };
+        texture.tiles_under(rect).any(|index| stamps.written_since(&texture.tiles[index].pages, stamp))
     }
 
     /// Decodes just the texels that `primitive` reads, if that is far less work than bringing `rect` up to date.

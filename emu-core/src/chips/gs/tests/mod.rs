@@ -2,6 +2,7 @@
 //!
 //! Pixel tests run on the scalar pipeline and again on the SIMD one, and both must give the answer.
 
+mod feedback;
 mod meshes;
 mod output;
 mod pixels;
