@@ -117,7 +117,12 @@ struct Depth {
 
 /// The Z planes of a bundle's primitives.
 #[derive(Zeroable)]
-pub struct Depths([Depth; LANES]);
+pub struct Depths {
+    /// Each primitive has one Z all over. It is then in `flat`, and not in `planes`.
+    are_flat: bool,
+    flat: [i32; LANES],
+    planes: [Depth; LANES],
+}
 
 #[inline(always)]
 fn unsigned(value: Ints) -> Doubles {
@@ -145,11 +150,16 @@ impl Depths {
     #[inline(never)]
     pub fn set(&mut self, bundle: &Bundle, top: i32) {
         let [a, b, c] = &bundle.corners;
+        self.are_flat = ((a.z ^ b.z) | (a.z ^ c.z)).is_zero();
+        if self.are_flat {
+            self.flat = bytemuck::cast(a.z);
+            return;
+        }
         let plane = bundle.plane(unsigned(a.z), unsigned(b.z), unsigned(c.z));
         // By way of memory, which is quicker than taking the lanes out one by one.
         let planes = [wrapped_depths(plane.origin), wrapped_depths(plane.dx), wrapped_depths(plane.dy)];
         let [origins, dxs, dys] = std::hint::black_box(&planes);
-        for (lane, depth) in self.0.iter_mut().enumerate() {
+        for (lane, depth) in self.planes.iter_mut().enumerate() {
             let (dx, dy) = (dxs[lane], dys[lane]);
             let left = dx.wrapping_mul(bundle.anchor[0].lane(lane) as u64);
             let down = dy.wrapping_mul((top - bundle.anchor[1].lane(lane)) as u64);
@@ -166,7 +176,10 @@ impl Depths {
     /// The whole part of Z at each pixel of a group.
     #[inline(always)]
     pub fn at(&self, group: Covered) -> Ints {
-        let Depth { first_group: [upper, lower], dx, pair_step } = &self.0[group.primitive()];
+        if self.are_flat {
+            return Ints::splat(self.flat[group.primitive()]);
+        }
+        let Depth { first_group: [upper, lower], dx, pair_step } = &self.planes[group.primitive()];
         let across = dx.wrapping_mul(group.x() as u64);
         let offset = Ints::splat_wide(across.wrapping_add(pair_step.wrapping_mul(group.row_pair() as u64)));
         upper.add_wide(offset).upper_words_above(lower.add_wide(offset))

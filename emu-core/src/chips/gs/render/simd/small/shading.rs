@@ -11,7 +11,7 @@ use crate::chips::gs::render::planes::{
     BYTE_FRACTION, DROPPED_RECIPROCAL_BITS, Plane, ROUNDER, TEXEL_FRACTION, TEXEL_LIMIT,
 };
 use crate::chips::gs::render::simd::colors::Colors;
-use crate::chips::gs::render::simd::sampler::{Lookup, Sampler, UNTEXTURED};
+use crate::chips::gs::render::simd::sampler::{Lookup, MIPMAPPED, Sampler, UNTEXTURED};
 use crate::chips::gs::vector::{Doubles, Floats, Ints, LANES};
 
 /// Vectors of pixels that are interpolated before any of them is textured. Each of the two steps is a long
@@ -44,6 +44,9 @@ struct Channel {
 /// The planes of a bundle, measured from its anchors. Only those that its pixels need are set.
 #[derive(Zeroable)]
 struct Planes {
+    /// Each primitive has one colour all over. It is then in `rgba`, and not in `color`.
+    is_flat: bool,
+    rgba: Ints,
     color: [Channel; 4],
     fog: Channel,
     coverage: Plane<Ints>,
@@ -52,6 +55,8 @@ struct Planes {
     any_affine: bool,
     all_affine: bool,
     uv: [Plane<Ints>; 2],
+    /// U changes only across them, and V only down.
+    are_sprites: bool,
     stq: [Plane<Floats>; 3],
 }
 
@@ -171,11 +176,7 @@ impl Planes {
     fn set(&mut self, bundle: &Bundle, state: &DrawState) {
         let fitting = Fitting::new(bundle);
         let [a, b, c] = &bundle.corners;
-        let mut words = [a.rgba, b.rgba, c.rgba];
-        for channel in &mut self.color {
-            fitting.channel(channel, words);
-            words = [words[0].shr::<8>(), words[1].shr::<8>(), words[2].shr::<8>()];
-        }
+        self.set_color(&fitting);
         if state.fog.is_some() {
             fitting.channel(&mut self.fog, [a.fog, b.fog, c.fog]);
         }
@@ -185,6 +186,21 @@ impl Planes {
         if let Some(texturing) = &state.texturing {
             self.set_affine(&fitting, texturing.scale);
             self.set_perspective(&fitting, texturing.scale);
+        }
+    }
+
+    #[inline(always)]
+    fn set_color(&mut self, fitting: &Fitting) {
+        let [a, b, c] = &fitting.bundle.corners;
+        self.rgba = a.rgba;
+        self.is_flat = ((a.rgba ^ b.rgba) | (a.rgba ^ c.rgba)).is_zero();
+        if self.is_flat {
+            return;
+        }
+        let mut words = [a.rgba, b.rgba, c.rgba];
+        for channel in &mut self.color {
+            fitting.channel(channel, words);
+            words = [words[0].shr::<8>(), words[1].shr::<8>(), words[2].shr::<8>()];
         }
     }
 
@@ -201,6 +217,7 @@ impl Planes {
                 *plane = fitting.fixed(fitting.along(axis, texels), TEXEL_FRACTION);
             }
         }
+        self.are_sprites = fitting.bundle.is_sprite;
         self.any_affine = !self.affine.is_zero();
         self.all_affine = (!self.affine).is_zero();
     }
@@ -248,26 +265,38 @@ impl Places {
     }
 
     #[inline(always)]
-    fn color(self, Planes { color: [r, g, b, a], .. }: &Planes) -> Colors {
+    fn color(self, planes: &Planes) -> Colors {
+        if planes.is_flat {
+            return Colors::from_rgba(planes.rgba.look_up(self.primitive));
+        }
+        let [r, g, b, a] = &planes.color;
         Colors::from_top_bytes([self.channel(r), self.channel(g), self.channel(b), self.channel(a)])
     }
 
     #[inline(always)]
-    fn affine(self, Planes { uv: [u, v], stq: [.., q], .. }: &Planes) -> Lookup {
-        Lookup::affine(self.fixed(u), self.fixed(v), q.origin.look_up(self.primitive))
+    fn affine<const SAMPLING: u8>(self, planes: &Planes) -> Lookup {
+        let Planes { uv: [u, v], stq: [.., q], .. } = planes;
+        // Only the level of detail needs it.
+        let q = if SAMPLING == MIPMAPPED { q.origin.look_up(self.primitive) } else { q.origin };
+        if planes.are_sprites {
+            let u = u.origin.look_up(self.primitive) + u.dx.look_up(self.primitive) * self.x;
+            let v = v.origin.look_up(self.primitive) + v.dy.look_up(self.primitive) * self.y;
+            return Lookup::affine(u, v, q);
+        }
+        Lookup::affine(self.fixed(u), self.fixed(v), q)
     }
 
     #[inline(always)]
-    fn lookup(self, planes: &Planes) -> Lookup {
+    fn lookup<const SAMPLING: u8>(self, planes: &Planes) -> Lookup {
         if planes.all_affine {
-            return self.affine(planes);
+            return self.affine::<SAMPLING>(planes);
         }
         let [s, t, q] = &planes.stq;
         let projected = Lookup::projected(self.float(s), self.float(t), self.float(q));
         if !planes.any_affine {
             return projected;
         }
-        self.affine(planes).where_else(planes.affine.look_up(self.primitive), projected)
+        self.affine::<SAMPLING>(planes).where_else(planes.affine.look_up(self.primitive), projected)
     }
 }
 
@@ -303,7 +332,7 @@ pub fn shade<const SAMPLING: u8>(
             };
             slot.color = places.color(planes);
             if SAMPLING != UNTEXTURED {
-                slot.lookup = places.lookup(planes);
+                slot.lookup = places.lookup::<SAMPLING>(planes);
             }
             if state.fog.is_some() {
                 slot.fog = places.channel(&planes.fog);
