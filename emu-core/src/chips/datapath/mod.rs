@@ -140,7 +140,7 @@ impl Datapath {
     }
 
     /// Whether any chip has work, though it may be stuck.
-    #[inline]
+    #[inline(always)]
     pub fn is_busy(&self) -> bool {
         self.gif.path3_has_data()
             || self.side_is_busy(VuId::Vu1)

@@ -7,6 +7,7 @@
 //! one [`Look`] at a device. It will do the same again for as long as the look shows the same. Once idle blocks have
 //! come round, only their looks are repeated; and while nothing can change, not even those.
 
+use ps2_hw::dma::{Channel, ChannelRegister};
 use ps2_hw::ee::{Op, Unit};
 
 use super::{Block, Ee, Ending, Instruction, Registers, Socket};
@@ -41,16 +42,34 @@ pub(super) fn is_quiet(block: &Block) -> bool {
 /// What the EE has seen of a device.
 #[derive(Clone, Copy)]
 pub(super) enum Look {
-    Register { address: u32, value: u128 },
+    Register {
+        address: u32,
+        value: u128,
+    },
+    /// The commonest register, which is quicker to find by its channel.
+    ChannelControl(Channel, u32),
     DmaCondition(bool),
 }
 
 impl Look {
+    /// `None` if it cannot be repeated.
+    fn for_repeating(self, socket: &impl Socket) -> Option<Self> {
+        let Self::Register { address, value } = self else { return Some(self) };
+        match Channel::register_at(address) {
+            Some((channel, ChannelRegister::Chcr)) => Some(Self::ChannelControl(channel, value as u32)),
+            _ => socket.is_status_register(address).then_some(self),
+        }
+    }
+
     /// Looks again. Doing so twice at one time is the same as doing so once.
     #[inline]
     fn is_the_same_at(self, time: Cycles, socket: &mut impl Socket) -> bool {
         match self {
             Self::Register { address, value } => socket.read_device(address, time) == Ok(value),
+            Self::ChannelControl(channel, value) => {
+                socket.catch_up(time);
+                socket.datapath().dmac.channel(channel).chcr.into_bits() == value
+            }
             Self::DmaCondition(holds) => socket.dma_condition(time) == holds,
         }
     }
@@ -109,12 +128,8 @@ impl Spin {
     /// The interpreter has run a [quiet](is_quiet) block. If that ends a lap, the EE goes round.
     #[inline(never)]
     pub fn follow(&mut self, ee: &mut Ee, socket: &mut impl Socket, block: &Block, start: Start) -> Outcome {
-        let has_looked = |&(look, time): &(Look, Cycles)| match look {
-            _ if time < start.now => false,
-            Look::Register { address, .. } => socket.is_status_register(address),
-            Look::DmaCondition(_) => true,
-        };
-        let look = ee.last_look.take().filter(has_looked).map(|(look, time)| (look, time - start.now));
+        let look = ee.last_look.take().filter(|&(_, time)| time >= start.now);
+        let look = look.and_then(|(look, time)| Some((look.for_repeating(socket)?, time - start.now)));
         let is_unchanged = |old: &mut Registers| {
             old.pc = ee.regs.pc;
             *old == ee.regs
