@@ -307,7 +307,8 @@ impl Ee {
         }
     }
 
-    /// Forgets all that was derived from the TLB.
+    /// Forgets all that was derived from the TLB. In line, its large table would slow its callers with stack probes.
+    #[inline(never)]
     pub fn mappings_changed(&mut self) {
         self.tlb.forget();
         self.fast_path = FastPath::default();

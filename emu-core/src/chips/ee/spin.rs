@@ -26,7 +26,7 @@ fn reads(instruction: &Instruction) -> bool {
     instruction.op.row().unit == Unit::Load || tests_dma(instruction)
 }
 
-/// Whether a block could be idle: it only works on the EE's own registers, reads once at most, and branches.
+/// Whether a block could be idle: it only works on integer registers, reads once at most, and branches.
 pub(super) fn is_quiet(block: &Block) -> bool {
     let is_harmless = |instruction: &Instruction| match instruction.op.row().unit {
         Unit::Alu | Unit::Load | Unit::Branch => {
@@ -90,6 +90,23 @@ impl Start {
     }
 }
 
+/// The registers that a quiet block can change.
+struct Integers {
+    gpr: [[u64; 2]; 32],
+    hi: [u64; 2],
+    lo: [u64; 2],
+}
+
+impl Integers {
+    fn of(&Registers { gpr, hi, lo, .. }: &Registers) -> Self {
+        Self { gpr, hi, lo }
+    }
+
+    fn are_in(&self, registers: &Registers) -> bool {
+        self.gpr == registers.gpr && self.hi == registers.hi && self.lo == registers.lo
+    }
+}
+
 #[derive(Clone, Copy)]
 struct IdleBlock {
     pc: u32,
@@ -113,7 +130,7 @@ pub(super) enum Outcome {
 pub(super) struct Spin {
     blocks: Vec<IdleBlock>,
     /// What they have left in the registers.
-    registers: Option<Registers>,
+    registers: Option<Integers>,
     /// The EE's count of instructions after the last of them, or after the block that came before them.
     instructions: Option<u64>,
 }
@@ -130,21 +147,17 @@ impl Spin {
     pub fn follow(&mut self, ee: &mut Ee, socket: &mut impl Socket, block: &Block, start: Start) -> Outcome {
         let look = ee.last_look.take().filter(|&(_, time)| time >= start.now);
         let look = look.and_then(|(look, time)| Some((look.for_repeating(socket)?, time - start.now)));
-        let is_unchanged = |old: &mut Registers| {
-            old.pc = ee.regs.pc;
-            *old == ee.regs
-        };
         let is_idle = self.instructions == Some(start.instructions)
             && self.blocks.len() < MOST_BLOCKS
             && ee.caches.instruction_misses == start.instruction_misses
             && (look.is_some() || !block.instructions().any(reads))
-            && self.registers.as_mut().is_some_and(is_unchanged);
+            && self.registers.as_ref().is_some_and(|old| old.are_in(&ee.regs));
         if !is_idle {
             self.blocks.clear();
             self.instructions = None;
             if look.is_some() || block.has_waited.get() {
                 self.instructions = Some(ee.instructions);
-                self.registers = Some(ee.regs.clone());
+                self.registers = Some(Integers::of(&ee.regs));
             }
             return Outcome::BetweenBlocks;
         }
