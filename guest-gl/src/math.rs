@@ -197,6 +197,12 @@ impl Matrix {
         cofactors.map(|column| scaled(column, factor))
     }
 
+    /// Whether it leaves every w as it is, and flattens nothing.
+    pub fn is_affine_and_solid(&self) -> bool {
+        let [a, b, c, _] = self.0;
+        self.row(3) == ORIGIN && dot3(a, cross(b, c)) != 0.0
+    }
+
     /// Where a projection's lines of sight meet: the point that it takes to x = y = w = 0. If they are parallel, it is
     /// the direction back along them.
     pub fn centre_of_projection(&self) -> Vector {

@@ -131,6 +131,10 @@ impl<T> Named<T> {
         Some(&self.0[self.find(name).ok()?].1)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (GLuint, &T)> {
+        self.0.iter().map(|(name, object)| (*name, object))
+    }
+
     pub fn get_mut(&mut self, name: GLuint) -> Option<&mut T> {
         let index = self.find(name).ok()?;
         Some(&mut self.0[index].1)

@@ -7,6 +7,7 @@ use crate::context::{Context, command, command_unless, query, set};
 use crate::error::{Error, Result};
 use crate::math::{Vector, saturate};
 use crate::render::{Dirty, Recipe, blend_equation};
+use crate::state::Capabilities;
 use crate::types::*;
 
 fn within(names: RangeInclusive<GLenum>, name: GLenum) -> Result<GLenum> {
@@ -74,7 +75,14 @@ fn clear(gl: &mut Context, mask: GLbitfield) -> Result {
     const BUFFERS: GLbitfield =
         GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT | GL_ACCUM_BUFFER_BIT;
     Error::InvalidValue.unless(mask & !BUFFERS == 0)?;
-    if gl.selection.is_on() { Ok(()) } else { gl.renderer.clear(&gl.state, mask) }
+    if gl.selection.is_on() {
+        return Ok(());
+    }
+    let without_depth = if gl.state.has(Capabilities::DEPTH_TEST) { 0 } else { GL_COLOR_BUFFER_BIT };
+    if mask & (GL_DEPTH_BUFFER_BIT | without_depth) != 0 {
+        gl.lists.folds.start_frame();
+    }
+    gl.renderer.clear(&gl.state, mask)
 }
 
 fn stencil_function(function: GLenum, reference: GLint, mask: GLuint) {

@@ -118,7 +118,7 @@ fn change_material(gl: &mut Context, face: GLenum, name: GLenum, values: &Vector
 
 fn set_material<T: Number>(face: GLenum, name: GLenum, values: impl Input<T>) {
     let values = parameter(name, values);
-    hot_command(move |gl| change_material(gl, face, name, &values?));
+    hot_command(Effect::Paints, move |gl| change_material(gl, face, name, &values?));
 }
 
 fn get_material<T: Number>(face: GLenum, name: GLenum, output: impl Output<T>) {

@@ -5,7 +5,8 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use crate::context::{Context, command_anywhere, hot_command, query, set, with};
+use super::folds::{Folding, Folds};
+use crate::context::{Context, Effect, command_anywhere, hot_command, query, set, with};
 use crate::entry::Input;
 use crate::error::{Error, Result, one_of, size};
 use crate::geometry::{Piece, Recorder, Step};
@@ -16,32 +17,61 @@ use crate::types::*;
 
 pub(crate) const MAX_NESTING: u32 = 64;
 
-type Call = Box<dyn Fn(&mut Context) -> Result>;
+type Call = Rc<dyn Fn(&mut Context) -> Result>;
 
-enum Entry {
-    Call(Call),
+pub(super) enum Entry {
+    Call(Call, Effect),
     Geometry(Piece),
+}
+
+pub(super) struct List {
+    pub entries: Vec<Entry>,
+    /// Tells it from the other lists that have had its name.
+    pub serial: u32,
+    pub folding: Folding,
+}
+
+/// Makes a list's entries.
+pub(super) struct Compiler {
+    pub recorder: Recorder,
+    entries: Vec<Entry>,
+}
+
+impl Compiler {
+    pub fn new() -> Self {
+        Self { recorder: Recorder::new(), entries: Vec::new() }
+    }
+
+    /// Ends the run of vertex calls, and adds `call` after it.
+    pub fn add(&mut self, call: Entry) -> Result {
+        self.end_run()?;
+        memory::push(&mut self.entries, call)
+    }
+
+    pub fn finish(mut self) -> Result<Vec<Entry>> {
+        self.end_run().map(|()| self.entries)
+    }
+
+    fn end_run(&mut self) -> Result {
+        let pieces = self.recorder.finish()?;
+        self.entries.try_reserve(pieces.len())?;
+        self.entries.extend(pieces.into_iter().map(Entry::Geometry));
+        Ok(())
+    }
 }
 
 struct Recording {
     name: GLuint,
     mode: GLenum,
-    recorder: Recorder,
     /// An error once memory has run out.
-    entries: Result<Vec<Entry>>,
+    compiler: Result<Compiler>,
 }
 
 impl Recording {
-    /// Ends the run of vertex calls, and adds `call` after it.
-    fn add(&mut self, call: Option<Result<Call>>) {
-        let Ok(entries) = &mut self.entries else { return };
-        let added = self.recorder.finish().and_then(|pieces| {
-            entries.try_reserve(pieces.len() + 1)?;
-            entries.extend(pieces.into_iter().map(Entry::Geometry).chain(call.transpose()?.map(Entry::Call)));
-            Ok(())
-        });
-        if let Err(error) = added {
-            self.entries = Err(error);
+    #[inline]
+    fn compile(&mut self, action: impl FnOnce(&mut Compiler) -> Result) {
+        if let Ok(Err(error)) = self.compiler.as_mut().map(action) {
+            self.compiler = Err(error);
         }
     }
 }
@@ -49,12 +79,20 @@ impl Recording {
 #[derive(Default)]
 pub(crate) struct Lists {
     /// A name that is reserved has no list yet.
-    named: Named<Option<Rc<Vec<Entry>>>>,
+    named: Named<Option<Rc<List>>>,
     open: Option<Box<Recording>>,
-    nesting: u32,
+    pub(super) nesting: u32,
+    /// How many have been compiled.
+    count: u32,
+    pub(super) folds: Folds,
 }
 
 impl Lists {
+    #[inline(always)]
+    pub(super) fn get(&self, name: GLuint) -> Option<&Rc<List>> {
+        self.named.get(name)?.as_ref()
+    }
+
     #[inline]
     pub fn is_recording(&self) -> bool {
         self.open.is_some()
@@ -72,8 +110,9 @@ impl Lists {
     }
 }
 
-pub(crate) fn record(call: core::result::Result<Call, AllocError>) {
-    with(|gl| gl.lists.open.as_mut().map(|list| list.add(Some(call.map_err(Error::from)))));
+pub(crate) fn record(call: core::result::Result<Call, AllocError>, effect: Effect) {
+    let add = |compiler: &mut Compiler| compiler.add(Entry::Call(call?, effect));
+    with(|gl| gl.lists.open.as_mut().map(|list| list.compile(add)));
 }
 
 impl Context {
@@ -82,11 +121,8 @@ impl Context {
         if self.lists.executes() {
             self.step(step);
         }
-        if let Some(list) = &mut self.lists.open
-            && list.entries.is_ok()
-            && let Err(error) = list.recorder.add(step)
-        {
-            list.entries = Err(error);
+        if let Some(list) = &mut self.lists.open {
+            list.compile(|compiler| compiler.recorder.add(step));
         }
     }
 
@@ -105,15 +141,14 @@ impl Context {
     #[inline(never)]
     #[unsafe(link_section = ".text.hot_objects")]
     fn call_list(&mut self, name: GLuint) {
-        let Some(Some(list)) =
-            self.lists.named.get(name).filter(|_| self.lists.nesting < MAX_NESTING).cloned()
-        else {
+        let Some(list) = self.lists.get(name).filter(|_| self.lists.nesting < MAX_NESTING).cloned() else {
             return;
         };
+        let fold = self.fold_of(&list);
         self.lists.nesting += 1;
-        for entry in list.iter() {
+        for entry in fold.as_ref().map_or(&list.entries, |fold| &fold.entries) {
             let result = match entry {
-                Entry::Call(call) => call(self),
+                Entry::Call(call, _) => call(self),
                 Entry::Geometry(Piece::Mesh(mesh)) => self.draw_mesh(mesh),
                 Entry::Geometry(Piece::Set(attribute)) => {
                     self.state.current.set(*attribute);
@@ -131,15 +166,16 @@ fn new_list(gl: &mut Context, name: GLuint, mode: GLenum) -> Result {
     Error::InvalidValue.unless(name != 0)?;
     one_of(mode, &[GL_COMPILE, GL_COMPILE_AND_EXECUTE])?;
     Error::InvalidOperation.unless(!gl.lists.is_recording())?;
-    gl.lists.open =
-        Some(Box::try_new(Recording { name, mode, recorder: Recorder::new(), entries: Ok(Vec::new()) })?);
+    gl.lists.open = Some(Box::try_new(Recording { name, mode, compiler: Ok(Compiler::new()) })?);
     Ok(())
 }
 
 fn end_list(gl: &mut Context) -> Result {
-    let mut list = gl.lists.open.take().ok_or(Error::InvalidOperation)?;
-    list.add(None);
-    gl.lists.named.insert(list.name, Some(Rc::try_new(list.entries?)?))
+    let recording = gl.lists.open.take().ok_or(Error::InvalidOperation)?;
+    let entries = recording.compiler?.finish()?;
+    gl.lists.count = gl.lists.count.wrapping_add(1);
+    let list = List { folding: Folding::new(&entries), entries, serial: gl.lists.count };
+    gl.lists.named.insert(recording.name, Some(Rc::try_new(list)?))
 }
 
 fn generate(gl: &mut Context, range: GLsizei) -> Result<GLuint> {
@@ -149,6 +185,7 @@ fn generate(gl: &mut Context, range: GLsizei) -> Result<GLuint> {
 fn delete(gl: &mut Context, first: GLuint, range: GLsizei) -> Result {
     if let Some(more) = size(range)?.checked_sub(1) {
         gl.lists.named.remove(first, first.saturating_add(more as GLuint));
+        gl.lists.folds.drop_unowned();
     }
     Ok(())
 }
@@ -156,6 +193,7 @@ fn delete(gl: &mut Context, first: GLuint, range: GLsizei) -> Result {
 #[inline(always)]
 fn call(name: GLuint) {
     hot_command(
+        Effect::CallsList(name),
         #[inline(always)]
         move |gl| {
             gl.call_list(name);

@@ -4,7 +4,7 @@ use core::array::from_fn;
 
 use guest_rt::math::sin_cos_degrees;
 
-use crate::context::{Context, Waiting, command, hot_command, query, set};
+use crate::context::{Context, Effect, Waiting, command, hot_command, query, set};
 use crate::error::{Error, Result, index_from, size};
 use crate::math::{Matrix, Vector, saturate, scaled};
 use crate::number::Number;
@@ -40,8 +40,9 @@ impl Context {
 
 /// For a call that changes the current stack.
 #[inline(always)]
-fn change_stack(change: impl Fn(&mut Stack) -> Result + Copy + 'static) {
+fn change_stack(effect: Effect, change: impl Fn(&mut Stack) -> Result + Copy + 'static) {
     hot_command(
+        effect,
         #[inline(always)]
         move |gl| {
             if gl.waiting == Waiting::Vertices {
@@ -52,9 +53,11 @@ fn change_stack(change: impl Fn(&mut Stack) -> Result + Copy + 'static) {
     );
 }
 
+/// For a call that multiplies the current matrix.
 #[inline(always)]
 fn change_top(change: impl Fn(&mut Matrix) + Copy + 'static) {
     change_stack(
+        Effect::Transforms,
         #[inline(always)]
         move |stack| {
             change(&mut stack.top);
@@ -65,7 +68,7 @@ fn change_top(change: impl Fn(&mut Matrix) + Copy + 'static) {
 
 /// The top stays as it is, so vertices may go on gathering.
 pub(crate) extern "C" fn push_matrix() {
-    hot_command(|gl| {
+    hot_command(Effect::Transforms, |gl| {
         Error::InvalidOperation.unless(!gl.is_in_primitive())?;
         gl.matrices.stack(gl.state.transform.mode, gl.state.texturing.unit).push()
     });
@@ -73,7 +76,7 @@ pub(crate) extern "C" fn push_matrix() {
 
 #[unsafe(link_section = ".text.hot_objects")]
 pub(crate) extern "C" fn pop_matrix() {
-    change_stack(Stack::pop);
+    change_stack(Effect::Transforms, Stack::pop);
 }
 
 fn matrix_of<T: Number>(values: &[T; 16]) -> Matrix {
@@ -81,7 +84,10 @@ fn matrix_of<T: Number>(values: &[T; 16]) -> Matrix {
 }
 
 fn load(matrix: Matrix) {
-    change_top(move |top| top.copy_from(&matrix));
+    change_stack(Effect::Any, move |stack| {
+        stack.top.copy_from(&matrix);
+        Ok(())
+    });
 }
 
 pub(crate) fn multiply(matrix: Matrix) {

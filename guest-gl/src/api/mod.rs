@@ -10,6 +10,7 @@ mod drawing;
 mod enable;
 mod evaluators;
 mod fences;
+mod folds;
 mod fragments;
 mod framebuffers;
 mod get;

@@ -1,7 +1,7 @@
 //! Points, lines, polygons and fog.
 
 use super::lighting::sides;
-use crate::context::{command, command_with, set};
+use crate::context::{Effect, command, command_with, hot_command, set};
 use crate::entry::{Input, Single};
 use crate::error::{Error, Result, one_of};
 use crate::math::{min, saturate};
@@ -20,6 +20,17 @@ fn polygon_mode(face: GLenum, mode: GLenum) {
     command(move |gl| {
         let mode = one_of(mode, &[GL_POINT, GL_LINE, GL_FILL])?;
         gl.change(Dirty::STAGES).polygon.modes[sides(face)?].fill(mode);
+        Ok(())
+    });
+}
+
+/// Routines that draw a shape often set this first, and mostly to what it is.
+fn front_face(winding: GLenum) {
+    hot_command(Effect::SetsFrontFace(winding), move |gl| {
+        if gl.state.polygon.front_face != winding || gl.is_in_primitive() {
+            gl.settle()?;
+            gl.change(Dirty::STAGES).polygon.front_face = one_of(winding, &[GL_CW, GL_CCW])?;
+        }
         Ok(())
     });
 }
@@ -48,8 +59,7 @@ entry_points! {
         => set(Dirty::empty(), Ok((factor.clamp(1, 256), pattern)), |state| &mut state.line.stipple);
     glCullFace(mode: GLenum)
         => set(Dirty::STAGES, sides(mode).map(|_| mode), |state| &mut state.polygon.cull_face);
-    glFrontFace(mode: GLenum)
-        => set(Dirty::STAGES, one_of(mode, &[GL_CW, GL_CCW]), |state| &mut state.polygon.front_face);
+    glFrontFace(mode: GLenum) => front_face(mode);
     glPolygonMode(face: GLenum, mode: GLenum) => polygon_mode(face, mode);
     glPolygonOffset(factor: GLfloat, units: GLfloat)
         => set(Dirty::SETTINGS, Ok([factor, units]), |state| &mut state.polygon.offset);

@@ -1,6 +1,6 @@
 //! Texture names and parameters.
 
-use crate::context::{Context, command_with, hot_command, query};
+use crate::context::{Context, Effect, command_with, hot_command, query};
 use crate::entry::{Input, Output, Single};
 use crate::error::{Error, Result, size};
 use crate::math::saturate;
@@ -177,7 +177,8 @@ fn get_parameter<T: Number>(target: GLenum, name: GLenum, output: impl Output<T>
 
 hot_entry_points! {
     in ".text.hot_textures":
-    glBindTexture(target: GLenum, texture: GLuint) => hot_command(#[inline(always)] move |gl| bind_if_needed(gl, target, texture));
+    glBindTexture(target: GLenum, texture: GLuint)
+        => hot_command(Effect::Paints, #[inline(always)] move |gl| bind_if_needed(gl, target, texture));
 }
 
 entry_points! {

@@ -5,6 +5,19 @@ use super::access::{run_directly, with};
 use crate::error::Result;
 use crate::render::Dirty;
 use crate::state::State;
+use crate::types::{GLenum, GLuint};
+
+/// What a recorded call does, as far as folding a display list needs to know.
+#[derive(Clone, Copy)]
+pub enum Effect {
+    Any,
+    /// It pushes, pops or multiplies the current matrix.
+    Transforms,
+    /// It sets a material or binds a texture. No matrix or vertex has a part in that.
+    Paints,
+    SetsFrontFace(GLenum),
+    CallsList(GLuint),
+}
 
 /// Runs a call that display lists do not record.
 #[inline]
@@ -37,6 +50,12 @@ pub fn command_with<T: 'static>(arguments: Result<T>, action: impl Fn(&mut Conte
 /// The same for a call that may come between `glBegin` and `glEnd`.
 #[inline]
 pub fn command_anywhere(action: impl Fn(&mut Context) -> Result + 'static) {
+    command_having(Effect::Any, action);
+}
+
+/// The same for one whose effect is known.
+#[inline]
+pub fn command_having(effect: Effect, action: impl Fn(&mut Context) -> Result + 'static) {
     /// Out of line, so that there is one copy of each action, and little else.
     #[inline(never)]
     fn run(action: &dyn Fn(&mut Context) -> Result) -> bool {
@@ -49,7 +68,7 @@ pub fn command_anywhere(action: impl Fn(&mut Context) -> Result + 'static) {
         })
     }
     if run(&action) {
-        crate::api::record(alloc::boxed::Box::try_new(action).map(|action| action as _));
+        crate::api::record(alloc::rc::Rc::try_new(action).map(|action| action as _), effect);
     }
 }
 
@@ -79,13 +98,13 @@ pub fn set<T: Copy + PartialEq + 'static>(dirty: Dirty, value: Result<T>, place:
     });
 }
 
-/// [`command_anywhere`] for a call on the common path: the action is in line, in its entry point.
+/// [`command_having`] for a call on the common path: the action is in line, in its entry point.
 #[inline(always)]
-pub fn hot_command(action: impl Fn(&mut Context) -> Result + Copy + 'static) {
+pub fn hot_command(effect: Effect, action: impl Fn(&mut Context) -> Result + Copy + 'static) {
     #[cold]
     #[inline(never)]
-    fn slowly(action: impl Fn(&mut Context) -> Result + 'static) {
-        command_anywhere(action);
+    fn slowly(effect: Effect, action: impl Fn(&mut Context) -> Result + 'static) {
+        command_having(effect, action);
     }
     let is_done = run_directly(
         #[inline(always)]
@@ -95,6 +114,6 @@ pub fn hot_command(action: impl Fn(&mut Context) -> Result + Copy + 'static) {
         },
     );
     if !is_done {
-        slowly(action);
+        slowly(effect, action);
     }
 }

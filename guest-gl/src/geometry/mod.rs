@@ -33,7 +33,7 @@ pub use packer::{Element, MOST_FEEDS, Packer, Sink, arrange};
 pub use recorder::{Piece, Recorder};
 pub use strips::{Class, Mode, Strips};
 
-use crate::math::{ONES, Vector, truncate};
+use crate::math::{Matrix, ONES, Vector, truncate};
 use crate::render::layout::{BATCH_VERTICES, NO_DRAW, REVERSED, VERTEX_SIZE};
 use crate::types::GLenum;
 
@@ -110,6 +110,16 @@ impl Vertex {
                 options(nostack),
             );
         }
+    }
+
+    /// For a vertex whose w is 1, and an affine `matrix`.
+    fn transform(&mut self, matrix: &Matrix, for_normals: &Matrix) {
+        let times = |matrix: &Matrix, [x, y, z]: [f32; 3]| {
+            let [x, y, z, _] = matrix * [x, y, z, 1.0];
+            [x, y, z]
+        };
+        self.position = times(matrix, self.position);
+        self.normal = times(for_normals, self.normal);
     }
 
     pub fn is_grey(&self) -> bool {

@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 use core::mem::take;
 
 use super::strips::Mode;
-use super::{Attribute, BATCH, Current, Mesh, Step, Strips, Vertex};
+use super::{Attribute, BATCH, Class, Current, Mesh, Step, Strips, Vertex};
 use crate::error::Result;
+use crate::math::{Matrix, ZERO, are_same};
 use crate::memory;
 use crate::render::layout::{HAS_NO_COLOR, HAS_NO_NORMAL, HAS_NO_TEXCOORD};
 
@@ -31,8 +32,9 @@ pub struct Recorder {
     missing: u16,
     edge_flag_set: bool,
     strips: Strips,
-    /// The mesh being gathered, and what it lacks.
+    /// The mesh being gathered, its class, and what it lacks.
     batches: Vec<Vec<Vertex>>,
+    class: Class,
     batches_missing: u16,
     pieces: Vec<Piece>,
 }
@@ -55,6 +57,7 @@ impl Recorder {
             edge_flag_set: false,
             strips: Strips::new(BATCH),
             batches: Vec::new(),
+            class: Class::Triangles,
             batches_missing: 0,
             pieces: Vec::new(),
         }
@@ -78,22 +81,56 @@ impl Recorder {
         Ok(take(&mut self.pieces))
     }
 
-    fn set(&mut self, attribute: Attribute) {
+    /// For an attribute outside any primitive.
+    pub fn set(&mut self, attribute: Attribute) {
         self.current.set(attribute);
         self.missing &= !bit(&attribute);
         self.edge_flag_set |= matches!(attribute, Attribute::EdgeFlag(_));
     }
 
+    /// Whether `mesh` would take its normal from before this run.
+    pub fn lacks_normals(&self, mesh: &Mesh) -> bool {
+        mesh.form.missing & self.missing & HAS_NO_NORMAL != 0
+    }
+
+    /// Adds a mesh that has been compiled before, as it is under an affine `matrix`. Its batches stay whole.
+    pub fn add_mesh(&mut self, mesh: &Mesh, matrix: &Matrix) -> Result {
+        if let Some(color) = mesh.color {
+            self.set(Attribute::Color(color));
+        }
+        self.make_way(mesh.form.class, mesh.form.missing & self.missing)?;
+        // Even a product with one may lose its last bit.
+        let moves = !matrix.0.iter().zip(&Matrix::IDENTITY.0).all(|(one, other)| are_same(one, other));
+        let [a, b, c] = matrix.for_normals();
+        let for_normals = Matrix([a, b, c, ZERO]);
+        mesh.for_each_batch(self.current.vertex, |batch| {
+            if self.batches.last().is_none_or(|last| last.len() + batch.len() > BATCH) {
+                memory::push(&mut self.batches, memory::with_capacity(BATCH)?)?;
+            }
+            let Some(last) = self.batches.last_mut() else { return Ok(()) };
+            let start = last.len();
+            last.extend_from_slice(batch);
+            if moves {
+                last[start..].iter_mut().for_each(|vertex| vertex.transform(matrix, &for_normals));
+            }
+            Ok(())
+        })
+    }
+
+    /// Ends the mesh, unless it can take more vertices of this kind.
+    fn make_way(&mut self, class: Class, missing: u16) -> Result {
+        if missing != self.batches_missing || class != self.class || self.batches.len() >= MESH_BATCHES {
+            self.end_mesh()?;
+        }
+        self.class = class;
+        self.batches_missing = missing;
+        Ok(())
+    }
+
     fn end_primitive(&mut self) -> Result {
         let steps = take(&mut self.primitive);
         let Some((mode, missing)) = self.examine(&steps) else { return self.replay(steps) };
-        if missing != self.batches_missing
-            || !self.strips.can_join(mode)
-            || self.batches.len() >= MESH_BATCHES
-        {
-            self.end_mesh()?;
-        }
-        self.batches_missing = missing;
+        self.make_way(mode.class(), missing)?;
         self.strips.begin(mode);
         for step in steps {
             match step {
@@ -144,7 +181,7 @@ impl Recorder {
         if batches.is_empty() {
             return Ok(());
         }
-        let mesh = Mesh::new(&batches, self.strips.class(), self.batches_missing)?;
+        let mesh = Mesh::new(&batches, self.class, self.batches_missing)?;
         memory::push(&mut self.pieces, Piece::Mesh(Box::try_new(mesh)?))
     }
 

@@ -6,7 +6,7 @@ use ps2_hw::typeface::{BASELINE, CAPITAL, EXTENT, Strokes};
 
 use super::widths::{self, GLYPH_COUNT};
 use crate::api::{glBegin, glEnd, glTranslatef, glVertex2f};
-use crate::context::{Context, hot_command};
+use crate::context::{Context, Effect, hot_command};
 use crate::entry::Input;
 use crate::error::Result;
 use crate::local::Local;
@@ -148,6 +148,7 @@ fn bitmap_character(font: Font, character: i32) {
     let Some(glyph) = glyph(character) else { return };
     let font = if font.0 < FONTS { font } else { GLUT_BITMAP_8_BY_13 };
     hot_command(
+        Effect::Any,
         #[inline(always)]
         move |gl| gl.settle().and_then(|()| draw_glyph(gl, font, glyph)),
     );
