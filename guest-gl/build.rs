@@ -13,15 +13,19 @@ const MICROPROGRAMS: &[(&str, &str, &str)] = &[
     ("OneColor", "fast", "SHADING=0 CULLING=0 FOGGY=0"),
     ("OneColorCulled", "fast", "SHADING=0 CULLING=1 FOGGY=0"),
     ("OneColorFoggy", "fast", "SHADING=0 CULLING=1 FOGGY=1"),
+    ("OneColorHazy", "fast", "SHADING=0 CULLING=1 FOGGY=2"),
     ("VertexColors", "fast", "SHADING=1 CULLING=0 FOGGY=0"),
     ("VertexColorsCulled", "fast", "SHADING=1 CULLING=1 FOGGY=0"),
     ("VertexColorsFoggy", "fast", "SHADING=1 CULLING=1 FOGGY=1"),
+    ("VertexColorsHazy", "fast", "SHADING=1 CULLING=1 FOGGY=2"),
     ("ThreeLights", "fast", "SHADING=2 CULLING=0 FOGGY=0"),
     ("ThreeLightsCulled", "fast", "SHADING=2 CULLING=1 FOGGY=0"),
     ("ThreeLightsFoggy", "fast", "SHADING=2 CULLING=1 FOGGY=1"),
+    ("ThreeLightsHazy", "fast", "SHADING=2 CULLING=1 FOGGY=2"),
     ("TintedLights", "fast", "SHADING=3 CULLING=0 FOGGY=0"),
     ("TintedLightsCulled", "fast", "SHADING=3 CULLING=1 FOGGY=0"),
     ("TintedLightsFoggy", "fast", "SHADING=3 CULLING=1 FOGGY=1"),
+    ("TintedLightsHazy", "fast", "SHADING=3 CULLING=1 FOGGY=2"),
     ("Gate", "stages/gate", ""),
     ("Convert", "stages/convert", ""),
     ("Widen", "stages/widen", ""),
@@ -45,6 +49,8 @@ const MICROPROGRAMS: &[(&str, &str, &str)] = &[
     ("Facing", "stages/facing", ""),
     ("TightGeneral", "general", "TIGHT=1"),
     ("CompactGeneral", "general", "COMPACT=1"),
+    ("CoatingGeneral", "general", "COATS=1"),
+    ("CompactCoatingGeneral", "general", "COMPACT=1 COATS=1"),
 ];
 
 fn main() -> Result<()> {

@@ -12,11 +12,18 @@
     sq          xyzf, 3*\index+3(output)
 .endm
 
-.macro kick_packet template, count
-    write_tag   packet, \template, \count
+.macro kick_packet
     xgkick      packet
     iaddiu      test, vi00, PACKET_A+PACKET_B
     isub        packet, test, packet
+.endm
+
+.macro kick_primitive template, count
+    write_tag   packet, \template, \count
+#if COATS
+    kick_first_coat
+#endif
+    kick_packet
 .endm
 
 ; The square of how far the texture moves in a step of one pixel.
@@ -52,7 +59,7 @@
     iaddiu      corner, corner, VERTEX_SIZE
     ibne        corner, polygon_end, \loop
     --barrier
-    kick_packet FAN_TAG, count
+    kick_primitive FAN_TAG, count
 .endm
 
     --barrier
@@ -123,7 +130,7 @@ outline:
     emit_corner 0, corner, back
     emit_corner 1, corner, forth
     --barrier
-    kick_packet POINT_TAG, count
+    kick_primitive POINT_TAG, count
     b           corner_done
 
 line:
@@ -135,7 +142,7 @@ other_known:
     emit_corner 0, corner, centred
     emit_corner 1, other, centred
     --barrier
-    kick_packet LINE_TAG, count
+    kick_primitive LINE_TAG, count
     b           corner_done
 
     ; OpenGL widens a line along whichever axis it runs across.
@@ -161,7 +168,7 @@ widened:
     emit_corner 3, other, forth
     iaddiu      count, vi00, 4
     --barrier
-    kick_packet WIDE_LINE_TAG, count
+    kick_primitive WIDE_LINE_TAG, count
 
 corner_done:
     iaddiu      corner, corner, VERTEX_SIZE

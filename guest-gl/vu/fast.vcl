@@ -1,6 +1,6 @@
 ; Strips that are known to need no clipping, in one pass.
 ;
-; SHADING is one of the five below. CULLING is 0 or 1. With CULLING, FOGGY adds linear fog to a perspective view.
+; SHADING is one of the five below. CULLING is 0 or 1. With CULLING, FOGGY adds fog to a perspective view.
 ; With MORPHING, it also does the work of `stages/morph.vcl` for positions and normals.
 
 #define ONE_COLOR     0
@@ -8,6 +8,9 @@
 #define THREE_LIGHTS  2
 #define TINTED_LIGHTS 3     // the vertex's colour is the material
 #define GLOSSY        4     // see gloss.i; it needs CULLING, and has fog of any kind
+
+#define LINEAR_FOG 1
+#define CURVED_FOG 2
 
 #ifndef FOGGY
 #define FOGGY 0
@@ -84,9 +87,24 @@
     cull        adc, point, point, control
 #if FOGGY
     ; The distance is w.
+#if FOGGY == LINEAR_FOG
     mulaw.x     acc, fog, projected[w]
     maddy.x     clear, thinnest, fog[y]
     maxx.x      clear, clear, vf00[x]
+#else
+    ; This is `curve` for a function that is steep, and has no bias.
+    mulw.x      along, fog, projected[w]
+    miniw.x     along, along, vf00[w]
+    mulw.x      height, along, cubic[w]
+    addz.x      height, height, cubic[z]
+    mul.x       height, height, along
+    addy.x      height, height, cubic[y]
+    mul.x       height, height, along
+    addx.x      height, height, cubic[x]
+    mul.x       power, height, height
+    mul.x       power, power, power
+    mul.x       clear, power, thinnest
+#endif
     mini.x      clear, clear, thinnest
     ftoi4.x     haze, clear
     mtir        fog_field, haze[x]
@@ -147,9 +165,12 @@
 #if SHADING == GLOSSY
     iaddiu      fog_bits, vi00, FOG_BITS
 #endif
-#if FOGGY
+#if FOGGY == LINEAR_FOG
     lq.xy       fog, FOG_CURVE+1(vi00)
     muli.x      fog, fog, i
+#elif FOGGY == CURVED_FOG
+    lq          cubic, FOG_CURVE(vi00)
+    lq.x        fog, FOG_CURVE+1(vi00)
 #endif
 .endm
 

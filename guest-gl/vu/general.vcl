@@ -2,7 +2,8 @@
 ; vertices in place. The batch then leaves as one strip, or one primitive at a time if any needs more.
 ;
 ; Two smaller forms make room for other programs. TIGHT is slower at the lighting that gloss.i does well. COMPACT
-; leaves out two short cuts and the tiling of mipmapped floors.
+; leaves out two short cuts and the tiling of mipmapped floors. The forms with COATS are larger, for they
+; can also do what coats.i describes.
 
 #ifndef TIGHT
 #define TIGHT 0
@@ -12,8 +13,13 @@
 #define COMPACT 0
 #endif
 
+#ifndef COATS
+#define COATS 0
+#endif
+
 #include "common.i"
 #include "stage.i"
+#include "coats.i"
 
     .syntax new
     .name general
@@ -271,6 +277,12 @@ as_strip:
     iaddiu      vertex, vertex, VERTEX_SIZE
     iaddiu      output, output, 3
     ibne        vertex, end, as_strip
+#if COATS
+    --barrier
+    unless      stages, STAGE_TWO_COATS, in_one_coat
+    kick_strip_in_coats
+in_one_coat:
+#endif
     xgkick      packet
     unless      stages, STAGE_CROSSING, next_batch
 

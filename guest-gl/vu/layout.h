@@ -25,6 +25,8 @@
 #define TILE_SETTINGS  36   // the GS's coordinates of the first pixel; the ratio of depths above which a polygon is tiled
 #define CHANNEL        37   // the share of each field of the colour in what a multiplying blend takes for alpha
 #define FAST_LIGHTS    38   // three rows of directions, three colours, the ambient colour, the limit
+#define FIRST_COAT     38   // in their place, as no fast path draws coats: two packets that set the GS up for those
+#define SECOND_COAT    42
 #define TEXGEN         46   // matrices for the given coordinates and the position, two columns for the sphere map
 #define PLANES         56   // in eye space: six of the guard band's, then the user's
 #define USER_PLANES    62
@@ -120,6 +122,7 @@
 #define STAGE_CHANNEL    0x800
 #define STAGE_ANY_ORDER  0x1000 // triangles may be drawn out of order
 #define STAGE_CROSSING   0x2000 // set by VU1: only the triangles that cross a plane are left to draw
+#define STAGE_TWO_COATS  0x4000 // see coats.i
 
 // The modes of a face.
 #define FACE_CULLED    0x01

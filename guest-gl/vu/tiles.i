@@ -33,7 +33,8 @@
     isw.zw      count, 1(packet)
     iaddiu      count, vi00, 1
     --barrier
-    kick_packet EMPTY_TAG, count
+    write_tag   packet, EMPTY_TAG, count
+    kick_packet
 .endm
 
 ; The s, t and q, each over w, at a pixel.

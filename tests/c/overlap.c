@@ -166,6 +166,17 @@ static float textured(const float *color, int i, float old)
 
 static void set_culled(void) { set_premultiplied(), glEnable(GL_CULL_FACE); }
 
+/* VU1 takes these one primitive at a time. */
+static void set_offset(void) { set_premultiplied(), glEnable(GL_POLYGON_OFFSET_FILL); }
+static void set_mipmapped(void)
+{
+    set_textured();
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
+}
+
+static void set_by_alphas(void) { blend(GL_SRC_ALPHA, GL_SRC_ALPHA); }
+static float by_alphas(const float *color, int i, float old) { return (color[i] + old) * color[3]; }
+
 static void set_product(void) { blend(GL_DST_COLOR, GL_ZERO); }
 static float product(const float *color, int i, float old) { return color[i] * old; }
 
@@ -177,6 +188,12 @@ static float decal(const float *color, int i, float old) { return (void)old, mix
 
 static void set_blended_decal(void) { set_decal(), blend(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA); }
 static float blended_decal(const float *color, int i, float old) { return mix(old, decal(color, i, old), color[3]); }
+
+static void set_premultiplied_decal(void) { set_decal(), set_premultiplied(); }
+static float premultiplied_decal(const float *color, int i, float old)
+{
+    return decal(color, i, old) + old * (1 - color[3]);
+}
 
 /* The first light shines straight at every rectangle. */
 static void set_glossy(void)
@@ -284,12 +301,68 @@ static void set_counted(void)
     glStencilFunc(GL_GREATER, 2, ~0u);
     glStencilOp(GL_KEEP, GL_KEEP, GL_INCR);
 }
+static void set_counted_premultiplied(void) { set_counted(), set_premultiplied(); }
 static float plain(const float *color, int i, float old) { return (void)old, color[i]; }
+
+/* VU1 keeps the fast path's lights and a blend's two coats in one place. Each must come back after the other. */
+static void lights_around_a_blend(void)
+{
+    glPushAttrib(GL_ALL_ATTRIB_BITS);
+    glNewList(1, GL_COMPILE), quads(), glEndList();
+    glEnable(GL_LIGHTING);
+    glEnable(GL_LIGHT0);
+    glEnable(GL_COLOR_MATERIAL);
+    glLightModelfv(GL_LIGHT_MODEL_AMBIENT, (GLfloat[4]){0});
+    set_premultiplied();
+    printf("wrong cells, with and without a blend in turn:");
+    for (int turn = 0; turn < 4; turn++) {
+        (turn % 2 ? glEnable : glDisable)(GL_BLEND);
+        glClear(GL_COLOR_BUFFER_BIT);
+        glCallList(1);
+        printf(" %d", wrong_cells(turn % 2 ? premultiplied : plain, 0, COUNT));
+    }
+    printf("\n");
+    glPopAttrib();
+}
+
+/* It is clipped by the near plane, and drawn in tiles. */
+static void far_floor(GLenum source, float shade)
+{
+    static GLubyte texels[32][32][3];
+    glColor3f(0.8f, 0.4f, 0.2f), square(0, 0, 1, 1);
+    for (size_t i = 0; i < sizeof texels; i++)
+        ((GLubyte *)texels)[i] = scramble(i);
+    new_texture(GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
+    gluBuild2DMipmaps(GL_TEXTURE_2D, GL_RGB, 32, 32, GL_RGB, GL_UNSIGNED_BYTE, texels);
+    blend(source, GL_ONE_MINUS_SRC_ALPHA);
+    glColor4f(shade, shade, shade, 0.5f);
+    glTranslatef(0, -0.5f, 0), glRotatef(-90, 1, 0, 0), glScalef(8, 8, 8);
+    square(0, 0, 16, 16);
+}
+static void premultiplied_floor(void) { far_floor(GL_ONE, 0.5f); }
+static void blended_floor(void) { far_floor(GL_SRC_ALPHA, 1); }
+
+/* Both are drawn on one side, for the tiles depend on the place. */
+static void compare_floors(void)
+{
+    int wrong = 0;
+    draw_side(0, blended_floor);
+    memcpy(pictures[1], pictures[0], sizeof pictures[0]);
+    draw_side(0, premultiplied_floor);
+    for (int i = 0; i < 3 * SIDE * SIDE; i++)
+        wrong += abs(pictures[0][i / 3][i % 3] - pictures[1][i / 3][i % 3]) > tolerance;
+    printf("a mipmapped floor: %s\n", wrong ? "wrong" : "right");
+}
+
+/* The centre of the pixel that is read. */
+#define MIDDLE (6 + 0.5f / CELL)
 
 /* Two layers of premultiplied half grey over black. */
 static void two_greys(const char *name, GLenum mode, int vertices, int instances)
 {
-    static const GLfloat point[][2] = {{6, 6}, {6, 6}}, lines[][2] = {{0, 6}, {12, 6}, {6, 0}, {6, 12}};
+    static const GLfloat point[][2] = {{MIDDLE, MIDDLE}, {MIDDLE, MIDDLE}};
+    static const GLfloat lines[][2] = {{0, MIDDLE}, {12, MIDDLE}, {MIDDLE, 0}, {MIDDLE, 12}};
     static const GLfloat sprites[][2] = {{0, 0}, {8, 8}, {4, 4}, {12, 12}}, origins[2][3];
     GLubyte pixel[4];
 
@@ -321,6 +394,12 @@ int main(void)
     check("two textures", set_two_textures, two_textures, COUNT);
     check("counted by the stencil", set_counted, plain, 2);
     check("with back faces culled", set_culled, premultiplied, COUNT);
+    check("with polygon offset", set_offset, premultiplied, COUNT);
+    check("mipmapped", set_mipmapped, textured, COUNT);
+    check("both by the source's alpha", set_by_alphas, by_alphas, COUNT);
+    check("premultiplied decal", set_premultiplied_decal, premultiplied_decal, COUNT);
+    check("premultiplied and counted", set_counted_premultiplied, premultiplied, 2);
+    lights_around_a_blend();
 
     glClearColor(0, 0, 0, 0);
     set_premultiplied();
@@ -331,7 +410,13 @@ int main(void)
     glEnableClientState(GL_INSTANCE_POSITION_ARRAY_PS2);
     two_greys("points", GL_POINTS, 2, 1);
     two_greys("lines", GL_LINES, 4, 1);
+    glPointSize(1);
+    glLineWidth(1);
+    two_greys("thin points", GL_POINTS, 2, 1);
+    two_greys("thin lines", GL_LINES, 4, 1);
     two_greys("sprites", GL_SPRITES_PS2, 4, 1);
     two_greys("instances", GL_SPRITES_PS2, 2, 2);
+    glDisable(GL_BLEND);
+    compare_floors();
     return 0;
 }

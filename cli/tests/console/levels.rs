@@ -9,6 +9,7 @@ const RED: [u8; 3] = [250, 0, 0];
 const GREEN: [u8; 3] = [0, 250, 0];
 const BLUE: [u8; 3] = [0, 0, 100];
 const TAN: [u8; 3] = [200, 100, 48];
+const SHADE: [u8; 4] = [100, 60, 20, 128];
 
 const SCRIPT: &str = "
 scrolling { { map halves
@@ -25,6 +26,10 @@ jumping { deformVertexes move 0 0 100 square 0.5 0.5 0 1
           { map tan } }
 cut { { map clear
         alphaFunc GE128 } }
+veil { { map shade
+         blendFunc GL_ONE GL_ONE_MINUS_SRC_ALPHA } }
+stain { { map shade
+          blendFunc GL_ONE GL_SRC_COLOR } }
 mist { fogParms ( 0 0 1 ) 256 }
 sky { skyParms - 512 -
       { map blue } }
@@ -47,6 +52,7 @@ fn dir_with_assets() -> TestDir {
         targa(64, |x, y| opaque(if (x / 2 + y / 2) % 2 == 0 { RED } else { GREEN })),
     );
     dir.write("game/clear.tga", targa(16, |_, _| [255, 255, 255, 0]));
+    dir.write("game/shade.tga", targa(16, |_, _| SHADE));
     dir.write("game/scripts/test.shader", SCRIPT);
     dir
 }
@@ -100,6 +106,42 @@ fn c_draws_each_material_as_its_script_says() {
         assert!(is_near, "{line} for {expected:?}");
     }
     run.says(&["20 triangles, error 0, depth test 0", "box stops at -54, facing 1", "ray stops at -64"]);
+}
+
+#[test]
+fn surfaces_that_overlap_are_blended_one_after_the_other() {
+    const TOLERANCE: f32 = 4.0;
+    let color = |bytes: [u8; 3]| Vec3::from_array(bytes.map(f32::from));
+    let [red, green, blue, alpha] = SHADE;
+    let source = color([red, green, blue]);
+    let dir = dir_with_assets();
+    // VU1 gives each triangle of the first two coats. The second takes passes, and so layers.
+    for (name, kept) in [("veil", Vec3::splat(1.0 - f32::from(alpha) / 255.0)), ("stain", source / 255.0)] {
+        let mut map = MapBuilder::default();
+        map.entity(&[("classname", "info_player_start"), ("origin", "0 0 16"), ("angle", "90")]);
+        let [tan, blended] = ["tan", name].map(|name| map.material(name, true));
+        map.brush(tan, vec3(-500.0, -500.0, -50.0), vec3(500.0, 500.0, 0.0), &[]);
+        // The wall is behind both. One covers all of it, and the other its right half.
+        for (material, left, distance) in
+            [(tan, -200.0, 120.0), (blended, -200.0, 110.0), (blended, 0.0, 100.0)]
+        {
+            let square = [vec3(left, distance, 0.0), Vec3::X * 400.0, Vec3::Z * 200.0];
+            map.quad(material, square, Vec2::ONE, None);
+        }
+        dir.write("game/maps/layers.bsp", map.finish(true));
+        dir.xgkick("pack game/maps/layers.bsp -o layers.xgs").ends(0);
+        dir.write("pad.txt", "0 cross\n");
+        let options = "--headless --check --flips 10 --input pad.txt --screenshot shot.png --host-dir .";
+        dir.xgkick(&format!("run walk {options} -- layers.xgs")).ends(0);
+
+        let once = source + color(TAN) * kept;
+        let twice = source + once * kept;
+        let picture = dir.picture("shot.png");
+        for (column, expected) in [(200, once), (440, twice)] {
+            let shown = color(picture.at(column, 224));
+            assert!(shown.abs_diff_eq(expected, TOLERANCE), "{name}: {shown} for {expected}");
+        }
+    }
 }
 
 #[test]

@@ -32,14 +32,20 @@ fn blend_function(gl: &mut Context, source: GLenum, destination: GLenum) -> Resu
     within(GL_ZERO..=GL_ONE, source).or(within(GL_SRC_ALPHA..=GL_SRC_ALPHA_SATURATE, source))?;
     within(GL_ZERO..=GL_ONE, destination).or(within(GL_SRC_COLOR..=GL_ONE_MINUS_DST_ALPHA, destination))?;
     let one_pass_equation = blend_equation((source, destination));
-    let needs_passes = one_pass_equation.is_none() && Recipe::of((source, destination)).is_some();
+    let recipe = if one_pass_equation.is_none() { Recipe::of((source, destination)) } else { None };
+    let needs_passes = recipe.is_some_and(Recipe::needs_passes);
     let stale = if needs_passes { Dirty::TEXTURE } else { Dirty::empty() };
     let color = &mut gl.change(Dirty::TESTS | Dirty::STAGES | stale).color;
     color.blend_factors = (source, destination);
     color.needs_passes = needs_passes;
     color.one_pass_equation = one_pass_equation;
+    color.first_coat = recipe.and_then(Recipe::first_coat);
     color.equation = None;
-    if one_pass_equation.is_some() || needs_passes { Ok(()) } else { gl.refuse("this pair of blend factors") }
+    if one_pass_equation.is_some() || recipe.is_some() {
+        Ok(())
+    } else {
+        gl.refuse("this pair of blend factors")
+    }
 }
 
 fn set_blend_function(source: GLenum, destination: GLenum) {

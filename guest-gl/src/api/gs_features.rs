@@ -50,7 +50,7 @@ fn filter_flicker(share: f32) -> Result {
 entry_points! {
     /// Blends by `(a - b) * c + d` until the next `glBlendFunc`.
     glBlendEquationPS2(a: GLenum, b: GLenum, c: GLenum, d: GLenum, fixed: GLfloat)
-        => set(Dirty::FRAGMENT, equation([a, b, d], c, fixed), |state| &mut state.color.equation);
+        => set(Dirty::FRAGMENT | Dirty::STAGES, equation([a, b, d], c, fixed), |state| &mut state.color.equation);
     /// What a fragment that fails the alpha test still writes.
     glAlphaFailPS2(writes: GLenum) => set(Dirty::FRAGMENT, alpha_fail(writes), |state| &mut state.color.alpha_fail);
     /// Whether the destination alpha test passes opaque pixels, or the others.

@@ -91,13 +91,11 @@ pub fn shares_of_factor(factors: (GLenum, GLenum), channel: u8) -> Vector {
 /// How what is there is scaled, before the source is added.
 #[derive(Clone, Copy)]
 pub enum Scaling {
+    /// The first of [two coats](super::coats).
     ByAlpha(Alpha),
     /// The GS multiplies only by an alpha. So the source is drawn white, with a channel of its colour, times `gain`,
     /// for alpha.
-    ByColor {
-        equation: Alpha,
-        gain: f32,
-    },
+    ByColor { equation: Alpha, gain: f32 },
 }
 
 /// The passes that make a blend.
@@ -109,6 +107,16 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// The equation of the first coat, if it takes two.
+    pub fn first_coat(self) -> Option<Alpha> {
+        if let Some(Scaling::ByAlpha(equation)) = self.scaling { Some(equation) } else { None }
+    }
+
+    /// Whether it takes passes that each cover a whole drawing.
+    pub fn needs_passes(self) -> bool {
+        matches!(self.scaling, Some(Scaling::ByColor { .. }))
+    }
+
     pub fn of(factors @ (source, destination): (GLenum, GLenum)) -> Option<Self> {
         if equation(factors).is_some() {
             return Some(Self { scaling: None, sum: Some(factors) });

@@ -3,7 +3,7 @@
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
-use super::blend::{BY_COLOR_AND_ALPHA, Channel, Recipe, Scaling};
+use super::blend::{BY_COLOR_AND_ALPHA, Channel, Recipe};
 use super::layout::{EXTRA, STAGE_LIGHTING, STAGE_LOD, TEXCOORD, VERTEX_SIZE};
 use super::route::Program;
 use super::samples::Pattern;
@@ -339,14 +339,14 @@ impl Renderer {
             return Ok(false);
         }
         let recipe = Recipe::of(state.color.blend_factors).filter(|_| state.blends_in_passes());
-        let Some(Recipe { scaling: Some(scaling), sum }) = recipe else { return Ok(true) };
-        let pass_kinds: &[PassKind] = match scaling {
-            Scaling::ByAlpha(_) => &[PassKind::Scale],
-            Scaling::ByColor { .. } if is_grey(inputs, form) => &[PassKind::Factor(Channel::Grey)],
-            Scaling::ByColor { .. } => &[Channel::Red, Channel::Green, Channel::Blue].map(PassKind::Factor),
+        let Some(Recipe { sum, .. }) = recipe else { return Ok(true) };
+        let channels: &[Channel] = if is_grey(inputs, form) {
+            &[Channel::Grey]
+        } else {
+            &[Channel::Red, Channel::Green, Channel::Blue]
         };
-        for &pass_kind in pass_kinds {
-            if self.prepare(inputs, pass_kind)? {
+        for &channel in channels {
+            if self.prepare(inputs, PassKind::Factor(channel))? {
                 draw(self)?;
             }
         }

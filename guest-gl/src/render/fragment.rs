@@ -56,8 +56,7 @@ fn equation(state: &State, pass_kind: PassKind) -> Option<Alpha> {
         false => (GL_ONE, GL_ZERO),
     };
     let (source, destination) = match (recipe(state), pass_kind) {
-        (Some(Recipe { scaling: Some(scaling), .. }), PassKind::Scale | PassKind::Factor(_)) => {
-            let (Scaling::ByAlpha(equation) | Scaling::ByColor { equation, .. }) = scaling;
+        (Some(Recipe { scaling: Some(Scaling::ByColor { equation, .. }), .. }), PassKind::Factor(_)) => {
             return Some(equation);
         }
         // Pixels and bitmaps are drawn in one pass.
@@ -87,9 +86,9 @@ fn coat_gain(state: &State, pass_kind: PassKind) -> Option<f32> {
 }
 
 /// Whether a later pass of the same geometry must still pass the depth test.
-fn has_later_coat(state: &State, pass_kind: PassKind) -> bool {
+fn has_later_pass(state: &State, pass_kind: PassKind) -> bool {
     match pass_kind {
-        PassKind::Scale | PassKind::Factor(Channel::Red | Channel::Green) => true,
+        PassKind::Factor(Channel::Red | Channel::Green) => true,
         PassKind::Factor(_) => recipe(state).is_some_and(|recipe| recipe.sum.is_some()),
         _ => false,
     }
@@ -111,12 +110,6 @@ impl Renderer {
     #[unsafe(link_section = ".text.hot_textures")]
     fn change_gs(&mut self, inputs: &Inputs, pass_kind: PassKind) -> Result<bool> {
         self.framebuffer.check_complete()?;
-        let is_scaling = |pass_kind| matches!(pass_kind, PassKind::Scale);
-        if is_scaling(pass_kind) != is_scaling(self.pass_kind)
-            && self.try_to_swap_scaling(inputs.state, pass_kind)
-        {
-            return Ok(true);
-        }
         if core::mem::replace(&mut self.pass_kind, pass_kind) != pass_kind {
             self.dirty |= Dirty::TEXTURE | Dirty::FRAGMENT;
         }
@@ -133,35 +126,6 @@ impl Renderer {
             self.dirty.remove(Dirty::FRAGMENT);
         }
         Ok(true)
-    }
-
-    /// The short way from a blend's first pass to its [`PassKind::Scale`] and back, which layers take again and again.
-    /// Says whether it was enough.
-    #[cold]
-    #[inline(never)]
-    fn try_to_swap_scaling(&mut self, state: &State, pass_kind: PassKind) -> bool {
-        const REGISTERS: [Reg; 3] = [Reg::Frame1, Reg::Zbuf1, Reg::Alpha1];
-        let remembered = self.before_scaling.take();
-        if self.dirty.intersects(Dirty::TEXTURE | Dirty::FRAGMENT) || state.uses(Extras::SECOND_TEXTURE) {
-            return false;
-        }
-        match (self.pass_kind, pass_kind, remembered) {
-            (PassKind::First, PassKind::Scale, _) => {
-                let Some(equation) = equation(state, pass_kind) else { return false };
-                let values @ [_, zbuf, _] = REGISTERS.map(|register| self.gs.get(register));
-                self.before_scaling = Some(values);
-                self.restrict_to(pass_kind);
-                self.gs.set(Reg::Zbuf1, Zbuf::from_bits(zbuf).with_zmsk(true));
-                self.gs.set(Reg::Alpha1, equation);
-            }
-            (PassKind::Scale, PassKind::First, Some(values)) => {
-                REGISTERS.into_iter().zip(values).for_each(|(register, value)| self.gs.set(register, value));
-            }
-            _ => return false,
-        }
-        self.gs.commit(&mut self.stream);
-        self.pass_kind = pass_kind;
-        true
     }
 
     /// Makes the colour buffer ready for the stencil test, if that is on, and says what else it needs.
@@ -297,7 +261,6 @@ impl Renderer {
     /// Says whether anything can be drawn.
     #[inline(never)]
     pub(super) fn set_fragment_operations(&mut self, state: &State, pass_kind: PassKind) -> bool {
-        self.before_scaling = None;
         let is_raster = matches!(pass_kind, PassKind::Raster | PassKind::Bitmap);
         let area = if is_raster { self.scissored(state) } else { self.drawable_area(state) };
         let second = pass_kind == PassKind::Second;
@@ -322,7 +285,7 @@ impl Renderer {
             self.set_color_target(
                 state,
                 test,
-                writes_depth && !second && !has_later_coat(state, pass_kind),
+                writes_depth && !second && !has_later_pass(state, pass_kind),
                 area,
             );
             self.restrict_to(pass_kind);
@@ -334,6 +297,9 @@ impl Renderer {
             self.set_second_target();
         }
         self.gs.commit(&mut self.stream);
+        if let (Some(scaling), PassKind::First) = (state.first_coat(), pass_kind) {
+            self.send_coats(scaling);
+        }
         true
     }
 
@@ -345,7 +311,6 @@ impl Renderer {
                 self.gs.set(Reg::Test1, Test::from_bits(self.gs.get(Reg::Test1)).with_ate(false));
                 channel.kept_bits()
             }
-            PassKind::Scale => ALPHA_BITS,
             PassKind::Bitmap => {
                 let test = Test::from_bits(self.gs.get(Reg::Test1)).with_afail(AlphaFail::Keep);
                 return self

@@ -7,6 +7,7 @@ mod back_door;
 mod bitmaps;
 mod blend;
 mod chain;
+mod coats;
 mod curve;
 mod depth;
 mod drawing;
@@ -148,9 +149,8 @@ enum PassKind {
     /// For a texture environment that the GS does not have.
     Second,
     Stencil(Update),
-    /// For a blend that the GS does not have: it scales what is there by the source's alpha, before the first pass.
-    Scale,
-    /// The same by one channel of the source's colour.
+    /// For a blend that the GS does not have: it scales what is there by one channel of the source's colour, before the
+    /// first pass.
     Factor(Channel),
     /// Pictures.
     Raster,
@@ -170,8 +170,6 @@ pub struct Renderer {
     projection: Box<Projection>,
     curves: Box<Curves>,
     pass_kind: PassKind,
-    /// The first pass's FRAME, ZBUF and ALPHA, while those are all that [`PassKind::Scale`] has changed.
-    before_scaling: Option<[u64; 3]>,
     stencil_test: Option<Mask>,
     /// The texturing that the GS is set up for.
     pass: Pass,
@@ -203,7 +201,6 @@ impl Renderer {
             projection: Box::default(),
             curves: Box::default(),
             pass_kind: PassKind::First,
-            before_scaling: None,
             stencil_test: None,
             pass: Pass::UNTEXTURED,
             settings: Settings::FIRST,

@@ -5,7 +5,7 @@ use super::{Dirty, Inputs, Renderer, Visibility, lights};
 use crate::geometry::{Class, Form, Shape};
 use crate::state::{Capabilities, Light};
 use crate::texture::Lit;
-use crate::types::GL_LINEAR;
+use crate::types::{GL_LINEAR, GLenum};
 
 /// As `vu/fast.vcl` numbers them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,27 +22,35 @@ include!(concat!(env!("OUT_DIR"), "/program.rs"));
 impl Program {
     pub const COUNT: usize = Self::User as usize + 1;
 
-    fn fast(shading: Shading, culls: bool, is_foggy: bool) -> Self {
+    /// `fog` is its mode, if it is on.
+    fn fast(shading: Shading, culls: bool, fog: Option<GLenum>) -> Self {
         use Program::*;
-        const ALL: [[Program; 3]; 4] = [
-            [OneColor, OneColorCulled, OneColorFoggy],
-            [VertexColors, VertexColorsCulled, VertexColorsFoggy],
-            [ThreeLights, ThreeLightsCulled, ThreeLightsFoggy],
-            [TintedLights, TintedLightsCulled, TintedLightsFoggy],
+        const ALL: [[Program; 4]; 4] = [
+            [OneColor, OneColorCulled, OneColorFoggy, OneColorHazy],
+            [VertexColors, VertexColorsCulled, VertexColorsFoggy, VertexColorsHazy],
+            [ThreeLights, ThreeLightsCulled, ThreeLightsFoggy, ThreeLightsHazy],
+            [TintedLights, TintedLightsCulled, TintedLightsFoggy, TintedLightsHazy],
         ];
-        ALL[shading as usize][if is_foggy { 2 } else { usize::from(culls) }]
+        let column = match fog {
+            None => usize::from(culls),
+            Some(GL_LINEAR) => 2,
+            Some(_) => 3,
+        };
+        ALL[shading as usize][column]
     }
 
     /// The constants that a fast one reads, besides the matrices.
     fn reads(self) -> Dirty {
         match self {
-            Self::OneColorFoggy | Self::VertexColorsFoggy => Dirty::FOG,
+            Self::OneColorFoggy | Self::OneColorHazy | Self::VertexColorsFoggy | Self::VertexColorsHazy => {
+                Dirty::FOG
+            }
             Self::ThreeLights | Self::ThreeLightsCulled | Self::Morphed | Self::MorphedCulled => {
                 Dirty::PLAIN_LIGHTS
             }
-            Self::ThreeLightsFoggy => Dirty::PLAIN_LIGHTS | Dirty::FOG,
+            Self::ThreeLightsFoggy | Self::ThreeLightsHazy => Dirty::PLAIN_LIGHTS | Dirty::FOG,
             Self::TintedLights | Self::TintedLightsCulled => Dirty::TINTED_LIGHTS,
-            Self::TintedLightsFoggy => Dirty::TINTED_LIGHTS | Dirty::FOG,
+            Self::TintedLightsFoggy | Self::TintedLightsHazy => Dirty::TINTED_LIGHTS | Dirty::FOG,
             Self::Glossy => Dirty::LIGHTS | Dirty::MATERIALS | Dirty::FOG,
             _ => Dirty::empty(),
         }
@@ -255,7 +263,7 @@ impl Renderer {
             STAGE_NORMALS | STAGE_NORMALIZE | STAGE_LIGHTING | STAGE_FLAT | STAGE_SPRITES | STAGE_ANY_ORDER;
         let lacks = |attribute| form.missing & attribute != 0;
         let needs_texcoords = self.pass.is_textured && !self.second_unit.is_alone;
-        let is_foggy = self.settings.stages & STAGE_FOG != 0 && is_fog_linear_in_w(inputs);
+        let is_foggy = self.settings.stages & STAGE_FOG != 0 && is_distance_in_w(inputs);
         let harmless = if is_foggy { HARMLESS | STAGE_FOG } else { HARMLESS };
         let harmless = if self.can_set_levels(form) { harmless | STAGE_LOD } else { harmless };
         if self.settings.stages & !harmless != 0 || (needs_texcoords && lacks(HAS_NO_TEXCOORD)) {
@@ -280,10 +288,10 @@ impl Renderer {
             return None;
         }
         let culling = form.class == Class::Triangles && inputs.state.has(Capabilities::CULL_FACE);
-        Some((Program::fast(shading, culling, is_foggy), tidy))
+        Some((Program::fast(shading, culling, is_foggy.then_some(inputs.state.fog.mode)), tidy))
     }
 }
 
-fn is_fog_linear_in_w(inputs: &Inputs) -> bool {
-    inputs.state.fog.mode == GL_LINEAR && inputs.matrices.projection.top.row(3) == [0.0, 0.0, -1.0, 0.0]
+fn is_distance_in_w(inputs: &Inputs) -> bool {
+    inputs.matrices.projection.top.row(3) == [0.0, 0.0, -1.0, 0.0]
 }

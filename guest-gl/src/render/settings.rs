@@ -131,6 +131,7 @@ impl Renderer {
         let stages = self.choose_stages(inputs, (positive | negative) & !FACE_CULLED);
         let for_stage = |stage, needed: Dirty| if stages & stage != 0 { needed } else { Dirty::empty() };
         self.settings.stages = stages;
+        self.vu1.set_coats(&mut self.stream, stages & STAGE_TWO_COATS != 0);
         self.settings.general_constants = for_stage(STAGE_LIGHTING, Dirty::LIGHTS | Dirty::MATERIALS)
             | for_stage(STAGE_TEXGEN, Dirty::TEXGEN)
             | for_stage(STAGE_FOG, Dirty::FOG)
@@ -285,6 +286,7 @@ impl Renderer {
             (STAGE_FLAT, state.lighting.shade_model == GL_FLAT),
             (STAGE_ONE_BY_ONE, !plain_faces),
             (STAGE_LOD, needs_lod),
+            (STAGE_TWO_COATS, state.first_coat().is_some() && is_colored && !self.pass.is_second),
         ];
         stages.into_iter().fold(sprites, |all, (stage, is_on)| all | (stage * u16::from(is_on)))
     }

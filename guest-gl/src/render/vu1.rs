@@ -25,6 +25,8 @@ core::arch::global_asm!(
 
 /// From the largest to the smallest. `vu/general.vcl` says how they differ.
 const GENERAL_FORMS: [Program; 3] = [Program::General, Program::TightGeneral, Program::CompactGeneral];
+/// The same of those that can draw [two coats](super::coats).
+const COATING_FORMS: [Program; 2] = [Program::CoatingGeneral, Program::CompactCoatingGeneral];
 
 /// Of each of the two memories.
 const QWORDS: u16 = 1024;
@@ -103,8 +105,10 @@ pub struct Vu1 {
     staging: Option<Staging>,
     /// Whether `LINKS` are other than zero.
     is_linked: bool,
-    /// The one of [`GENERAL_FORMS`] that is resident.
+    /// The form of the general program that is resident.
     general: Program,
+    /// Whether that must be one of [`COATING_FORMS`].
+    needs_coats: bool,
     /// Whether batches pass through one of `user`'s programs.
     has_user_program: bool,
     user: Box<UserCode>,
@@ -127,6 +131,7 @@ impl Vu1 {
             staging: None,
             is_linked: false,
             general: Program::General,
+            needs_coats: false,
             has_user_program: false,
             user: Box::default(),
             has_highlights: false,
@@ -316,7 +321,8 @@ impl Vu1 {
         if self.used + needed(self) > QWORDS {
             self.evict_all_but_general();
             let room = usize::from(QWORDS.saturating_sub(needed(self)));
-            let form = GENERAL_FORMS.into_iter().find(|&form| PROGRAMS[form as usize].len() <= room);
+            let forms: &[Program] = if self.needs_coats { &COATING_FORMS } else { &GENERAL_FORMS };
+            let form = forms.iter().copied().find(|&form| PROGRAMS[form as usize].len() <= room);
             let form = form.ok_or(Error::OutOfMemory)?;
             if usize::from(self.used) > room {
                 self.load_general(stream, form);
@@ -347,8 +353,20 @@ impl Vu1 {
 
     /// Brings the whole general program back, if large stages have pushed it out.
     pub fn restore_general(&mut self, stream: &mut Stream) {
-        if self.general == Program::CompactGeneral {
-            self.load_general(stream, Program::General);
+        if matches!(self.general, Program::CompactGeneral | Program::CompactCoatingGeneral) {
+            self.load_general(
+                stream,
+                if self.needs_coats { Program::CoatingGeneral } else { Program::General },
+            );
+        }
+    }
+
+    /// Says whether the next batches have two coats. A form that can draw those stays until it is pushed out.
+    #[inline]
+    pub fn set_coats(&mut self, stream: &mut Stream, needs_coats: bool) {
+        self.needs_coats = needs_coats;
+        if needs_coats && !COATING_FORMS.contains(&self.general) {
+            self.load_general(stream, Program::CoatingGeneral);
         }
     }
 

@@ -198,10 +198,12 @@ pub struct ColorBuffer {
     pub alpha_test: (GLenum, f32),
     /// The source's and the destination's.
     pub blend_factors: (GLenum, GLenum),
-    /// Whether those take more than the GS's one equation.
+    /// Whether those multiply by a colour, which takes passes.
     pub needs_passes: bool,
-    /// That equation, if they take no more.
+    /// The GS's equation, if it has one for them.
     pub one_pass_equation: Option<Alpha>,
+    /// That of each primitive's first coat, if they take two.
+    pub first_coat: Option<Alpha>,
     /// In place of those, since `glBlendEquationPS2`.
     pub equation: Option<Alpha>,
     pub alpha_fail: AlphaFail,
@@ -289,6 +291,7 @@ impl State {
                 blend_factors: (GL_ONE, GL_ZERO),
                 needs_passes: false,
                 one_pass_equation: Some(REPLACE),
+                first_coat: None,
                 equation: None,
                 alpha_fail: AlphaFail::Keep,
                 destination_alpha: false,
@@ -332,6 +335,12 @@ impl State {
     #[inline]
     pub fn blends_in_passes(&self) -> bool {
         self.color.needs_passes && self.has(Capabilities::BLEND) && self.color.equation.is_none()
+    }
+
+    /// The equation of each primitive's first coat, if the blend that is in force takes two.
+    #[inline]
+    pub fn first_coat(&self) -> Option<Alpha> {
+        self.color.first_coat.filter(|_| self.has(Capabilities::BLEND) && self.color.equation.is_none())
     }
 
     /// Whether highlights are added after the texture, if there is one.

@@ -128,6 +128,16 @@ static void patch_through_the_largest_stage(void)
     glMicroprogramPS2(0, 0);
 }
 
+/* The premultiplied blend takes a larger form of the general program, which must make room for those stages too. */
+static void veil(GLenum source, float shade, void (*draw)(void))
+{
+    glColor3f(0.8f, 0.4f, 0.2f), square(0, 0, 1, 1);
+    glEnable(GL_BLEND), glBlendFunc(source, GL_ONE_MINUS_SRC_ALPHA), glColor4f(0, shade, shade, 0.5f);
+    draw();
+}
+static void premultiplied_patch(void) { veil(GL_ONE, 0.5f, patch_through_the_largest_stage); }
+static void blended_patch(void) { veil(GL_SRC_ALPHA, 1, patch); }
+
 static int get(GLenum name)
 {
     GLint value;
@@ -152,6 +162,7 @@ int main(void)
     compare("a texture's block", aliased_texture, library_texture);
     compare_styles("a microprogram", bent_by_vu1, bent_by_the_program);
     compare("the largest microprogram", patch_through_the_largest_stage, patch);
+    compare("the same, premultiplied", premultiplied_patch, blended_patch);
 
     printf("page %u\n", page);
     REFUSED(glReserveVramPS2(92));

@@ -33,8 +33,7 @@ fn blend_factors(pass: &Pass) -> [GLenum; 2] {
 /// Whether the EE must see the vertices: to move them, or because a blend of several GS passes depends on their order.
 pub fn needs_arrays(pass: &Pass) -> bool {
     let writes_depth = pass.flags.contains(PassFlags::WRITES_DEPTH);
-    let depends_on_order =
-        |recipe: Recipe| recipe.scaling.is_some() && (recipe.sum.is_some() || writes_depth);
+    let depends_on_order = |recipe: Recipe| recipe.needs_passes() && (recipe.sum.is_some() || writes_depth);
     pass.deformations.count > 0 || Recipe::of(blend_factors(pass).into()).is_some_and(depends_on_order)
 }
 
