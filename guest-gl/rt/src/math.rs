@@ -23,7 +23,13 @@ pub fn sin_cos(radians: f32) -> (f32, f32) {
 
 /// The sine and cosine of an angle in degrees: exact at right angles.
 pub fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
-    let degrees = if degrees.abs() > 1e6 { degrees % 360.0 } else { degrees };
+    /// Out of line, or the compiler would call `fmodf` for every angle, and then choose.
+    #[cold]
+    #[inline(never)]
+    fn within_a_turn(degrees: f32) -> f32 {
+        core::hint::black_box(degrees % 360.0)
+    }
+    let degrees = if degrees.abs() > 1e6 { within_a_turn(degrees) } else { degrees };
     let quarters = nearest(degrees * (1.0 / 90.0));
     turned((degrees - (90 * quarters) as f32).to_radians(), quarters)
 }

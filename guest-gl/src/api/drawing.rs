@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use crate::context::{Context, at_once};
 use crate::entry::{Input, Lent, Pointer};
 use crate::error::{Error, Result, size};
-use crate::geometry::{Array, Attribute, Elements, Mode, Role, Step};
+use crate::geometry::{Array, Attribute, Elements, Mode, Role, Step, Vertex};
 use crate::math::Vector;
 use crate::number::DataType::{self, *};
 use crate::state::Extras;
@@ -107,10 +107,13 @@ impl<'a> Indices<'a> {
 
 impl Context {
     /// Finds where the first `count` arrays are now, if they are in buffers.
+    #[inline(always)]
     pub(super) fn resolve_arrays(&mut self, count: usize) -> Result {
-        if !self.buffers.has_had_any {
-            return Ok(());
-        }
+        if self.buffers.has_had_any { self.find_arrays_in_buffers(count) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn find_arrays_in_buffers(&mut self, count: usize) -> Result {
         for array in self.client.arrays[..count].iter_mut().filter(|array| array.enabled && array.buffer != 0)
         {
             array.data = self.buffers.resolve(array.buffer, Lent { start: array.pointer, bytes: 0 })?;
@@ -122,6 +125,11 @@ impl Context {
         Error::InvalidValue.unless(
             self.client.arrays[..=Role::SecondTexCoord as usize].iter().all(|array| array.reaches(index)),
         )
+    }
+
+    #[inline(never)]
+    fn check_indices(&self, indices: Indices) -> Result {
+        indices.greatest().map_or(Ok(()), |last| self.check_index(last))
     }
 
     #[inline(always)]
@@ -178,8 +186,26 @@ impl Context {
             self.check_begin(name)?;
         }
         if !self.client.arrays[..=Role::SecondTexCoord as usize].iter().all(Array::is_boundless) {
-            indices.greatest().map_or(Ok(()), |last| self.check_index(last))?;
+            self.check_indices(indices)?;
         }
+        if self.lists.is_recording() || indices.has_restarts() || !self.has_plain_arrays() {
+            self.draw_by_element(name, indices);
+        } else {
+            self.draw_by_array(name, indices);
+        }
+        Ok(())
+    }
+
+    /// Whether they give nothing that a [`Vertex`] has no place for, and no w.
+    #[inline(always)]
+    fn has_plain_arrays(&self) -> bool {
+        let client = &self.client;
+        client.enabled(Role::Vertex).is_some_and(|array| array.size <= 3)
+            && client.enabled(Role::EdgeFlag).or(client.enabled(Role::SecondTexCoord)).is_none()
+    }
+
+    #[inline(never)]
+    fn draw_by_element(&mut self, name: GLenum, indices: Indices) {
         self.step_or_record(Step::Begin(name));
         for index in indices.iter() {
             match index {
@@ -188,7 +214,36 @@ impl Context {
             }
         }
         self.step_or_record(Step::End);
-        Ok(())
+    }
+
+    /// The same for [plain arrays](Self::has_plain_arrays). It reads each in a loop of its own, for as many vertices as
+    /// the open primitive has room for.
+    #[inline(always)]
+    fn draw_by_array(&mut self, name: GLenum, indices: Indices) {
+        self.step(Step::Begin(name));
+        let mut done = 0;
+        while done < indices.count() {
+            self.make_room_if_full();
+            let current = &mut self.state.current.vertex;
+            let vertices = self.primitive.add_copies(current, indices.count() - done);
+            for role in [Role::Vertex, Role::Normal, Role::Color, Role::TexCoord] {
+                if let Some(array) = self.client.enabled(role) {
+                    read_into(vertices, (array, role), (indices, done));
+                }
+            }
+            done += vertices.len();
+            match vertices.last() {
+                Some(last) => current.copy_attributes(last),
+                // The primitive is not on the quick way.
+                None => {
+                    self.array_element(indices.get(done).unwrap_or(0));
+                    done += 1;
+                }
+            }
+        }
+        if !self.try_end() {
+            self.end();
+        }
     }
 
     fn draw_some(&mut self, mode: GLenum, indices: Indices, instances: Option<GLsizei>) -> Result {
@@ -196,6 +251,33 @@ impl Context {
         match instances {
             Some(count) => self.draw_instances(mode, indices, size(count)?),
             None => self.draw_from_arrays(mode, indices),
+        }
+    }
+}
+
+/// Gives `vertices` one attribute each, from the elements that `indices` name from `start` on.
+#[inline(always)]
+fn read_into(vertices: &mut [Vertex], (array, role): (&Array, Role), (indices, start): (Indices, usize)) {
+    match (indices, role) {
+        (Indices::Run { first, .. }, Role::Vertex | Role::Normal) if array.has_triples() => {
+            for (index, vertex) in (first + start..).zip(vertices) {
+                let place = if role == Role::Vertex { &mut vertex.position } else { &mut vertex.normal };
+                *place = array.triple(index);
+            }
+        }
+        _ => read_any_into(vertices, (array, role), (indices, start)),
+    }
+}
+
+#[inline(never)]
+fn read_any_into(vertices: &mut [Vertex], (array, role): (&Array, Role), (indices, start): (Indices, usize)) {
+    for (place, vertex) in (start..).zip(vertices) {
+        let [x, y, z, w] = array.element(indices.get(place).unwrap_or(0), role.takes_fractions());
+        match role {
+            Role::Vertex => vertex.position = [x, y, z],
+            Role::Normal => vertex.normal = [x, y, z],
+            Role::Color => vertex.color = [x, y, z, w],
+            _ => vertex.texcoord = [x, y, w, z],
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Switches and hints.
 
 use super::unsupported::POLYGON_STIPPLE;
-use crate::context::{Context, command, command_unless, query, run_directly};
-use crate::error::{Result, index_from, one_of};
+use crate::context::{Context, command, command_unless, run_directly, with};
+use crate::error::{Error, Result, index_from, one_of};
 use crate::render::Dirty;
 use crate::state::{Capabilities, Extras};
 use crate::types::*;
@@ -146,12 +146,27 @@ fn switch_if_needed(name: GLenum, on: bool) {
     );
 }
 
+#[inline(never)]
 pub(crate) fn is_enabled(gl: &mut Context, name: GLenum) -> Result<bool> {
     if let Some(extra) = Extras::named(name, gl.state.texturing.unit) {
         return Ok(gl.state.uses(extra));
     }
     let capability = Capabilities::named(name).map(|capability| gl.state.has(capability));
     capability.or_else(|_| Ok(gl.client.array(name)?.enabled))
+}
+
+/// Unlike other queries, it lets vertices go on gathering. Routines that draw a shape often ask what is on.
+fn ask_if_enabled(name: GLenum) -> bool {
+    with(|gl| {
+        let answer = match plain_named(name) {
+            _ if gl.is_in_primitive() => Err(Error::InvalidOperation),
+            Some(Plain { bit, .. }) if gl.state.texturing.unit == 0 => {
+                Ok(gl.state.has(Capabilities::from_bits_retain(bit.into())))
+            }
+            _ => is_enabled(gl, name),
+        };
+        gl.errors.note(answer)
+    })
 }
 
 fn hint(gl: &mut Context, target: GLenum, mode: GLenum) -> Result {
@@ -173,6 +188,6 @@ fn hint(gl: &mut Context, target: GLenum, mode: GLenum) -> Result {
 entry_points! {
     glEnable(cap: GLenum) => switch_named(cap, true);
     glDisable(cap: GLenum) => switch_named(cap, false);
-    glIsEnabled(cap: GLenum) -> GLboolean => query(|gl| is_enabled(gl, cap)).into();
+    glIsEnabled(cap: GLenum) -> GLboolean => ask_if_enabled(cap).into();
     glHint(target: GLenum, mode: GLenum) => command(move |gl| hint(gl, target, mode));
 }

@@ -1,8 +1,8 @@
 //! Folds a display list of many small meshes, each under a matrix of its own, into a few large ones.
 //!
-//! A model that is built from boxes or tubes costs a drawing for each part, and VU1's quicker programs need more vertices
-//! than a part has. So the list's matrix calls are made once, here, and applied to the vertices. Lists that it calls are
-//! folded into it.
+//! A model that is built from boxes or tubes costs a drawing for each part, and VU1's quicker programs need more
+//! vertices than a part has. So the list's matrix calls are made once, here, and applied to the vertices. Lists that it
+//! calls are folded into it.
 //!
 //! That changes the last bits of depths. Passes over one surface must agree, so all of a list is folded or none of it,
 //! and folds come and go only between [frames](Folds::start_frame).
@@ -23,8 +23,8 @@ use crate::types::*;
 
 /// Frames from a list's first call to its fold. One that is compiled anew all the time would not repay the work.
 const PROBATION: u32 = 3;
-/// A fold that has not been drawn for so many frames is dropped. One that found no room, or that a change to a list has
-/// spoilt, is tried again after as many.
+/// A fold that has not been drawn for so many frames is soon dropped. One that found no room, or that a change to a
+/// list has spoilt, is tried again after as many.
 const PATIENCE: u32 = 256;
 /// With fewer meshes, or with more vertices in each, there is little to gain.
 const LEAST_MESHES: usize = 8;
@@ -87,6 +87,12 @@ impl Folds {
         }
     }
 
+    /// Whether a list has a fold, or its call may bring it nearer to one.
+    #[inline(always)]
+    pub fn is_due(&self, folding: &Folding) -> bool {
+        folding.due.get() <= self.frame
+    }
+
     /// Drops those that their lists have let go of.
     pub fn drop_unowned(&mut self) {
         self.all.retain(|fold| Rc::weak_count(fold) > 0);
@@ -122,14 +128,8 @@ struct Folder {
 
 /// In here, [`Error::InvalidOperation`] says that a list cannot be folded, and no error reaches the program.
 impl Context {
-    /// What to draw in place of `list`, if anything.
-    #[inline(always)]
+    /// What to draw in place of a list that [is due](Folds::is_due), if anything.
     pub(super) fn fold_of(&mut self, list: &List) -> Option<Rc<Fold>> {
-        if self.lists.folds.frame < list.folding.due.get() { None } else { self.find_fold(list) }
-    }
-
-    #[inline(never)]
-    fn find_fold(&mut self, list: &List) -> Option<Rc<Fold>> {
         let frame = self.lists.folds.frame;
         if list.folding.due.get() == 0 {
             list.folding.due.set(frame + PROBATION);

@@ -84,8 +84,8 @@ fn clear(gl: &mut Context, mask: GLbitfield) -> Result {
     if gl.selection.is_on() {
         return Ok(());
     }
-    let without_depth = if gl.state.has(Capabilities::DEPTH_TEST) { 0 } else { GL_COLOR_BUFFER_BIT };
-    if mask & (GL_DEPTH_BUFFER_BIT | without_depth) != 0 {
+    let is_flat_picture = mask & GL_COLOR_BUFFER_BIT != 0 && !gl.state.has(Capabilities::DEPTH_TEST);
+    if mask & GL_DEPTH_BUFFER_BIT != 0 || is_flat_picture {
         gl.lists.folds.start_frame();
     }
     gl.renderer.clear(&gl.state, mask)

@@ -1,7 +1,7 @@
 //! Primitives whose material changes between their vertices. VU1 has one material for a whole batch, so from
 //! such a change to `glEnd`, the EE does the lighting.
 
-use crate::context::{Context, Waiting};
+use crate::context::Context;
 use crate::geometry::Vertex;
 use crate::math::Matrix;
 use crate::render::Dirty;
@@ -20,8 +20,8 @@ impl Context {
         if self.strips.is_hand_lit {
             return;
         }
-        if self.is_chaining && self.waiting == Waiting::Chain {
-            return self.split_chain();
+        if !self.is_in_primitive() {
+            return self.settle_for_material();
         }
         self.leave_quick_way();
         self.draw_batch();

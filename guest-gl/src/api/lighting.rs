@@ -5,7 +5,7 @@ use core::ops::Range;
 use crate::context::*;
 use crate::entry::{Input, Output, Single};
 use crate::error::{Error, Result, index_from, one_of};
-use crate::math::Vector;
+use crate::math::{Vector, are_same};
 use crate::number::{Answer, Number, color, floats};
 use crate::render::Dirty;
 use crate::state::{Extras, Light, MAX_LIGHTS, State, Tracked};
@@ -96,6 +96,30 @@ fn set_model<T: Number>(name: GLenum, values: impl Input<T>) {
     });
 }
 
+/// The short form of [`change_material`], for the colours that programs change from one small drawing to the next. Says
+/// whether it was enough.
+#[inline(always)]
+fn try_to_paint(gl: &mut Context, face: GLenum, name: GLenum, color: &Vector) -> bool {
+    let Ok(sides) = sides(face) else { return false };
+    if !matches!(name, GL_DIFFUSE | GL_AMBIENT_AND_DIFFUSE) || gl.waiting == Waiting::Vertices {
+        return false;
+    }
+    let mut has_changed = false;
+    let mut paint = |place: &mut Vector| has_changed |= !are_same(&core::mem::replace(place, *color), color);
+    for material in &mut gl.state.lighting.materials[sides] {
+        paint(&mut material.diffuse);
+        if name == GL_AMBIENT_AND_DIFFUSE {
+            paint(&mut material.ambient);
+        }
+    }
+    if has_changed {
+        // At most a chain is waiting, and its drawings have their materials with them.
+        gl.settle_for_material();
+        gl.renderer.dirty |= Dirty::MATERIALS | Dirty::FAST_LIGHTS;
+    }
+    true
+}
+
 #[inline(never)]
 fn change_material(gl: &mut Context, face: GLenum, name: GLenum, values: &Vector) -> Result {
     let sides = sides(face)?;
@@ -118,7 +142,10 @@ fn change_material(gl: &mut Context, face: GLenum, name: GLenum, values: &Vector
 
 fn set_material<T: Number>(face: GLenum, name: GLenum, values: impl Input<T>) {
     let values = parameter(name, values);
-    hot_command(Effect::Paints, move |gl| change_material(gl, face, name, &values?));
+    hot_command(Effect::Paints, move |gl| {
+        let values = values?;
+        if try_to_paint(gl, face, name, &values) { Ok(()) } else { change_material(gl, face, name, &values) }
+    });
 }
 
 fn get_material<T: Number>(face: GLenum, name: GLenum, output: impl Output<T>) {

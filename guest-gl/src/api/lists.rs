@@ -144,9 +144,24 @@ impl Context {
         let Some(list) = self.lists.get(name).filter(|_| self.lists.nesting < MAX_NESTING).cloned() else {
             return;
         };
-        let fold = self.fold_of(&list);
+        if self.lists.folds.is_due(&list.folding) {
+            self.run_folded(&list)
+        } else {
+            self.run_entries(&list.entries)
+        }
+    }
+
+    /// Apart, so that the common path stays small.
+    #[inline(never)]
+    fn run_folded(&mut self, list: &List) {
+        let fold = self.fold_of(list);
+        self.run_entries(fold.as_ref().map_or(&list.entries, |fold| &fold.entries));
+    }
+
+    #[inline(always)]
+    fn run_entries(&mut self, entries: &[Entry]) {
         self.lists.nesting += 1;
-        for entry in fold.as_ref().map_or(&list.entries, |fold| &fold.entries) {
+        for entry in entries {
             let result = match entry {
                 Entry::Call(call, _) => call(self),
                 Entry::Geometry(Piece::Mesh(mesh)) => self.draw_mesh(mesh),

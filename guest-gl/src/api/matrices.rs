@@ -46,7 +46,7 @@ fn change_stack(effect: Effect, change: impl Fn(&mut Stack) -> Result + Copy + '
         #[inline(always)]
         move |gl| {
             if gl.waiting == Waiting::Vertices {
-                gl.settle_for_matrix()?;
+                gl.settle_or_chain()?;
             }
             change(gl.stack_to_change())
         },

@@ -171,6 +171,7 @@ impl Context {
             || self.needs_packing()
     }
 
+    #[inline(never)]
     pub(super) fn can_pack(&self) -> bool {
         let is_within = |role, size| self.client.enabled(role).is_none_or(|array| array.size <= size);
         let has = |role| self.client.enabled(role).is_some();
@@ -201,6 +202,7 @@ impl Context {
         dot(plane, [x, y, z, eye[3]]) < 0.0
     }
 
+    #[inline(never)]
     pub(super) fn draw_packed(&mut self, mode: Mode, indices: Indices) -> Result {
         self.settle()?;
         if self.state.facing.is_some_and(|plane| self.is_behind(plane)) {

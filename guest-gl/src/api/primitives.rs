@@ -128,7 +128,7 @@ impl Context {
     }
 
     #[inline(always)]
-    fn make_room_if_full(&mut self) {
+    pub(super) fn make_room_if_full(&mut self) {
         if let Some(mode) = self.primitive.mode
             && self.primitive.is_full()
         {

@@ -29,7 +29,7 @@ use crate::texture::Textures;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Waiting {
     Nothing,
-    /// At most a [chain](crate::render::Chain), which a change of the modelview matrix does not disturb.
+    /// At most a [chain](crate::render::Chain), which a change of the modelview matrix or the material does not disturb.
     Chain,
     /// Any vertices; and a primitive may be open.
     Vertices,
@@ -46,7 +46,7 @@ pub struct Context {
     pub is_in_strips: bool,
     /// Whether `run` is a chain. Assembly cannot tell that from an `Option`.
     pub is_chaining: bool,
-    /// How many changes of matrix must pass before a chain is started.
+    /// How many changes of matrix or material must pass before a chain is started.
     pub chain_delay: u8,
     pub run: Option<Run>,
     pub matrices: Matrices,

@@ -143,6 +143,21 @@ impl Array {
         [field(0), field(1), field(2), field(3)]
     }
 
+    /// Whether its elements are three floats, which can be loaded as they lie.
+    #[inline(always)]
+    pub fn has_triples(&self) -> bool {
+        self.kind == Float
+            && self.size == 3
+            && (self.data.start.addr() | self.step).is_multiple_of(size_of::<f32>())
+    }
+
+    /// [`Self::element`] for an array that [has triples](Self::has_triples).
+    #[inline(always)]
+    pub fn triple(&self, index: usize) -> [f32; 3] {
+        // SAFETY: it is aligned, and inside the memory that the program promised to keep.
+        unsafe { self.address(index).cast::<[f32; 3]>().read() }
+    }
+
     #[inline(never)]
     fn convert(&self, start: *const u8, as_fractions: bool) -> Vector {
         with_type!(self.kind, T => self.read(start, |value: T| if as_fractions { value.fraction() } else { value.float() }))

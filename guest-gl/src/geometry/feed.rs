@@ -314,6 +314,7 @@ fn gather_triples<I: Copy + Into<u32>>(array: &Array, indices: &[I], words: &mut
                 .set push
                 .set noreorder
                 .set noat
+                .macro load_pair
                 .if {width} == 2
                 lhu   $8, 0({pair})
                 lhu   $9, 2({pair})
@@ -321,6 +322,8 @@ fn gather_triples<I: Copy + Into<u32>>(array: &Array, indices: &[I], words: &mut
                 lw    $8, 0({pair})
                 lw    $9, 4({pair})
                 .endif
+                .endm
+                load_pair
                 .word 0x010f4018                # mult $8, $8, $15
                 .word 0x712f4818                # mult1 $9, $9, $15
                 addu  $10, $8, {start}
@@ -331,13 +334,7 @@ fn gather_triples<I: Copy + Into<u32>>(array: &Array, indices: &[I], words: &mut
                 sll   $25, $24, {log_pair}
                 lw    $14, 8($10)
                 addu  {pair}, {pair}, $25
-                .if {width} == 2
-                lhu   $8, 0({pair})
-                lhu   $9, 2({pair})
-                .else
-                lw    $8, 0({pair})
-                lw    $9, 4({pair})
-                .endif
+                load_pair
                 sw    $12, 0({place})
                 .word 0x010f4018
                 sw    $13, 4({place})
@@ -353,6 +350,7 @@ fn gather_triples<I: Copy + Into<u32>>(array: &Array, indices: &[I], words: &mut
                 addiu {place}, {place}, 24
                 bnez  $24, 2b
                 sw    $14, -4({place})
+                .purgem load_pair
                 .set pop
                 ",
                 width = const size_of::<I>(),

@@ -4,7 +4,7 @@
 //! that [`Strips`](super::Strips) once gave for a primitive of that kind and length. A run is drawn when the state is
 //! about to change, so any number of small primitives cost one drawing.
 //!
-//! A run may also be a [`Chain`], which goes on through changes of the modelview matrix.
+//! A run may also be a [`Chain`], which goes on through changes of the modelview matrix and the material.
 
 use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
@@ -104,6 +104,17 @@ impl Primitive {
         vertex.copy_attributes(attributes);
         vertex.position = position;
         true
+    }
+
+    /// Appends as many of `wanted` vertices as [`Self::try_add`] would, each a copy of `attributes`, for the caller to
+    /// fill in.
+    #[inline(always)]
+    pub fn add_copies(&mut self, attributes: &Vertex, wanted: usize) -> &mut [Vertex] {
+        let start = self.count;
+        self.count += wanted.min(self.room.saturating_sub(start));
+        let added = &mut self.vertices[start..self.count];
+        added.iter_mut().for_each(|vertex| vertex.copy_attributes(attributes));
+        added
     }
 
     pub fn is_full(&self) -> bool {
@@ -214,6 +225,8 @@ pub struct Run {
     pub last_mode: Option<Mode>,
     /// With none, all of its batches take the matrix that is current when it is drawn.
     pub chain: Option<Chain>,
+    /// Whether a chain's next drawing must have the material before it.
+    pub needs_material: bool,
     /// The change that opens a new batch: that of the modelview matrix in a chain, and else none.
     link_on: Dirty,
     /// What each batch starts with. In a chain, that has VU1 read the matrix before it.
@@ -236,6 +249,7 @@ impl Run {
             in_batch: 0,
             last_mode: None,
             chain: None,
+            needs_material: false,
             link_on: Dirty::empty(),
             first_code: VifCode::of(Command::Nop, 0),
             last_start: region.place_with_room(LEAST_ROOM),
@@ -260,6 +274,22 @@ impl Run {
     #[inline(always)]
     pub fn is_one_batch(&self) -> bool {
         self.vertices == 0 && self.in_batch > 0
+    }
+
+    /// Has a chain's next primitive take the long way, where [`Self::add_constants`] gives it its material.
+    #[inline(always)]
+    pub fn ask_for_material(&mut self) {
+        self.needs_material = true;
+        self.last_mode = None;
+    }
+
+    /// Writes constants between the batches of a chain that [has room](Self::has_room). That is ample for two
+    /// materials. The next primitive must be given a matrix, for only that opens a batch.
+    #[inline(always)]
+    pub fn add_constants(&mut self, codes: Qword, constants: &[Qword]) {
+        self.end_batch();
+        self.region.push(codes);
+        self.region.extend(constants);
     }
 
     /// Whether it can start another batch.

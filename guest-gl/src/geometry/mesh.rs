@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 
+use bytemuck::Zeroable;
 use guest_rt::dma::Qword;
 use guest_rt::math::sqrt;
 use ps2_hw::vif::{Command, VifCode};
 
-use super::{BATCH, Class, Form, Vertex, header};
+use super::{BATCH, Class, Corner, Form, Vertex, header};
 use crate::error::Result;
 use crate::math::{Vector, add, dot3, max, min, scaled, sub};
 use crate::memory::{self, Qwords, Shared};
@@ -95,7 +96,8 @@ impl Mesh {
 
     /// Reads the vertices back, for work on the EE. What they lack comes from `current`.
     pub fn for_each_batch(&self, current: Vertex, mut action: impl FnMut(&[Vertex]) -> Result) -> Result {
-        let mut batch = [current; BATCH];
+        let mut batch = [Vertex::zeroed(); BATCH];
+        batch.iter_mut().take(self.vertices).for_each(|vertex| vertex.copy_from(&current));
         let mut rest = &self.data[..];
         while let [_, Qword([count, ..]), attributes @ ..] = rest {
             let count = usize::from(*count as u16);

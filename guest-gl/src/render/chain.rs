@@ -1,19 +1,19 @@
-//! Chains: runs of small drawings that differ only in the modelview matrix, such as debris or billboards.
+//! Chains: runs of small drawings that differ only in the modelview matrix or the material, such as debris.
 //!
-//! Each drawing is one batch with its matrix before it, written straight into the run's region. That is what VU1 would
+//! Each drawing is one batch with those before it, written straight into the run's region. That is what VU1 would
 //! get if each were drawn alone, so the depths are the same, but the EE need not look at the state again.
 
 use guest_rt::dma::Qword;
 use ps2_hw::vif::{Command, VifCode};
 
 use super::drawing::has_early_passes;
-use super::layout::{MODELVIEW, STAGE_LOD, STAGE_TWO_SIDES};
+use super::layout::{MATERIAL_SIZE, MATERIALS, MODELVIEW, STAGE_LOD, STAGE_TWO_SIDES};
 use super::route::Route;
 use super::stream::{Region, codes};
 use super::vu1::unpack;
 use super::{Dirty, Inputs, Renderer};
 use crate::error::Result;
-use crate::geometry::Form;
+use crate::geometry::{Form, Run};
 use crate::state::{Capabilities, Extras, State};
 use crate::types::GL_FILL;
 
@@ -69,6 +69,28 @@ impl Renderer {
         if has_only_two_sides { Chain::ByFacing } else { Chain::Alone }
     }
 
+    /// Puts the materials into a chain that has room, and says whether its next drawing may follow them. It may not if
+    /// it is the first with highlights, for the lights were sent without.
+    #[inline(never)]
+    pub fn chain_material(&mut self, state: &State, run: &mut Run) -> bool {
+        if self.settings.general_constants.contains(Dirty::MATERIALS) {
+            for side in 0..=u16::from(state.lighting.two_sided) {
+                let (record, is_glossy) = self.material_record(state, side.into());
+                if is_glossy && !self.vu1.has_highlights {
+                    return false;
+                }
+                let place = unpack(MATERIALS + side * MATERIAL_SIZE, record.len());
+                run.add_constants(
+                    codes([VifCode::of(Command::Flushe, 0), VifCode::stcycl(1, 1), place.code()]),
+                    &record,
+                );
+            }
+            self.dirty |= Dirty::POSITIONS;
+        }
+        run.needs_material = false;
+        true
+    }
+
     /// But for the materials, the state is as it was when [`Self::can_draw_chain`] allowed it.
     #[inline(never)]
     pub(super) fn draw_chain(
@@ -78,8 +100,9 @@ impl Renderer {
         chain: Chain,
         region: Region,
     ) -> Result {
-        // Each batch brings its own matrix.
-        self.dirty.remove(Dirty::POSITIONS);
+        // The batches bring their own matrices and materials.
+        let materials = self.dirty & Dirty::MATERIALS;
+        self.dirty.remove(Dirty::POSITIONS | Dirty::MATERIALS);
         self.prepare_constants(inputs, self.settings.general_constants);
         let prepared = match chain {
             // Every chain starts alone, so stages that are linked now were linked for this one.
@@ -87,7 +110,7 @@ impl Renderer {
             Chain::ByFacing | Chain::Alone => Ok(()),
         };
         // VU1 is left with the last batch's matrix.
-        self.dirty |= Dirty::MODELVIEW;
+        self.dirty |= Dirty::MODELVIEW | materials;
         prepared.map(|()| self.stream.refer_to_region(region))
     }
 }

@@ -38,6 +38,7 @@ const FEW: usize = 2 * BATCH;
 const VERY_FEW: usize = 16;
 /// From so many, a small mesh that is lit and mipmapped is worth the glossy program's stages.
 const WORTH_GLOSSY: usize = 10;
+const SLOW_STAGES: u16 = STAGE_LIGHTING | STAGE_LOD;
 
 /// Whether every fragment is known to be grey, so that one pass can multiply by all three channels.
 pub(super) fn is_grey(inputs: &Inputs, form: &Form) -> bool {
@@ -143,10 +144,30 @@ impl Renderer {
         let drawn = match visibility {
             Visibility::Hidden => Ok(()),
             _ if self.needs_layers(inputs, &mesh.form) => self.draw_mesh_in_layers(inputs, mesh),
-            _ if mesh.vertices <= FEW => self.draw_few(inputs, &mesh.form, &Batches::Compiled(mesh)),
+            _ if mesh.vertices <= FEW => self.draw_small_mesh(inputs, mesh),
             _ => self.draw_shared(inputs, &mesh.form, visibility, &mesh.data),
         };
         drawn.and(only_for_arrays(inputs.state))
+    }
+
+    /// Many follow one another with little but a new matrix between them. Those take a short way to the same packets.
+    #[inline(never)]
+    fn draw_small_mesh(&mut self, inputs: &Inputs, mesh: &Mesh) -> Result {
+        let may_be_glossy =
+            mesh.vertices >= WORTH_GLOSSY && self.settings.stages & SLOW_STAGES == SLOW_STAGES;
+        let follows = self.dirty & (Dirty::POSITIONS | Dirty::PROJECTION) == Dirty::POSITIONS
+            && !may_be_glossy
+            && mesh.form.class == self.settings.class
+            && self.pass_kind == PassKind::First
+            && self.can_draw_chain(inputs.state);
+        if !follows {
+            return self.draw_few(inputs, &mesh.form, &Batches::Compiled(mesh));
+        }
+        self.prepare_current(inputs, mesh.form.missing);
+        self.dirty.remove(Dirty::POSITIONS);
+        self.prepare_constants(inputs, self.settings.general_constants);
+        self.vu1.restart_general(&mut self.stream, &inputs.matrices.modelview.top);
+        self.stream.refer(&mesh.data)
     }
 
     #[inline(never)]
@@ -189,11 +210,10 @@ impl Renderer {
     /// general one gives each triangle its own level, which takes as long as lighting it.
     #[inline(always)]
     fn try_glossy(&mut self, inputs: &Inputs, batches: &Batches) -> Result<bool> {
-        const SLOW: u16 = STAGE_LIGHTING | STAGE_LOD;
         let Batches::Compiled(Mesh { form, vertices: WORTH_GLOSSY.., .. }) = batches else {
             return Ok(false);
         };
-        if self.settings.stages & SLOW != SLOW {
+        if self.settings.stages & SLOW_STAGES != SLOW_STAGES {
             return Ok(false);
         }
         self.prepare_constants(inputs, self.settings.general_constants);

@@ -69,30 +69,8 @@ impl Renderer {
         let sides = if state.lighting.two_sided { 2 } else { 1 };
         let mut glossy = false;
         for side in 0..sides {
-            let adjusted;
-            let (fixed, tints) = match state.has(Capabilities::COLOR_MATERIAL) || self.pass.lit != Lit::Whole
-            {
-                true => {
-                    adjusted = adjust(state, side, self.pass.lit);
-                    (&adjusted.0, &adjusted.1)
-                }
-                false => (&state.lighting.materials[side], &Tints::NONE),
-            };
-            let is_glossy = tints.has_highlights || !is_black(fixed.specular);
+            let (material, is_glossy) = self.material_record(state, side);
             glossy |= is_glossy;
-            let [cubic, shape] = self.curves.power(if is_glossy { fixed.shininess } else { 0.0 });
-            let mut specular = floats(fixed.specular);
-            specular.0[3] = if is_glossy { IS_SPECULAR.into() } else { 0 };
-            let material: [Qword; MATERIAL_SIZE as usize] = [
-                floats(base_color(fixed, state.lighting.ambient)),
-                floats(tints.base),
-                floats(fixed.ambient),
-                floats(fixed.diffuse),
-                specular,
-                floats(with_w(tints.shares, if side == 0 { 1.0 } else { -1.0 })),
-                cubic,
-                shape,
-            ];
             self.vu1.set(&mut self.stream, MATERIALS + side as u16 * MATERIAL_SIZE, &material);
         }
         if core::mem::replace(&mut self.vu1.has_highlights, glossy) == glossy
@@ -105,6 +83,38 @@ impl Renderer {
             let record = self.light_record(light, glossy);
             self.vu1.set(&mut self.stream, LIGHTS + index as u16 * LIGHT_SIZE, &record);
         }
+    }
+
+    /// One side's material, and whether it has highlights.
+    #[inline(always)]
+    pub(super) fn material_record(
+        &mut self,
+        state: &State,
+        side: usize,
+    ) -> ([Qword; MATERIAL_SIZE as usize], bool) {
+        let adjusted;
+        let (fixed, tints) = match state.has(Capabilities::COLOR_MATERIAL) || self.pass.lit != Lit::Whole {
+            true => {
+                adjusted = adjust(state, side, self.pass.lit);
+                (&adjusted.0, &adjusted.1)
+            }
+            false => (&state.lighting.materials[side], &Tints::NONE),
+        };
+        let is_glossy = tints.has_highlights || !is_black(fixed.specular);
+        let [cubic, shape] = self.curves.power(if is_glossy { fixed.shininess } else { 0.0 });
+        let mut specular = floats(fixed.specular);
+        specular.0[3] = if is_glossy { IS_SPECULAR.into() } else { 0 };
+        let record = [
+            floats(base_color(fixed, state.lighting.ambient)),
+            floats(tints.base),
+            floats(fixed.ambient),
+            floats(fixed.diffuse),
+            specular,
+            floats(with_w(tints.shares, if side == 0 { 1.0 } else { -1.0 })),
+            cubic,
+            shape,
+        ];
+        (record, is_glossy)
     }
 
     /// For the unlit arrays with byte colours that are drawn next. Each is a sphere in object space, and a colour.
@@ -184,8 +194,18 @@ fn is_only_tinted(state: &State) -> bool {
         && is_black(state.lighting.materials[0].emission)
 }
 
-#[inline(never)]
+/// The first light's highlight is the commonest reason why they do not suit, and takes little code to find.
+#[inline(always)]
 fn lights_suit(inputs: &Inputs) -> bool {
+    let state = inputs.state;
+    let has_own_highlights =
+        !state.has(Capabilities::COLOR_MATERIAL) && !is_black(state.lighting.materials[0].specular);
+    let shines = state.has(Capabilities::LIGHTS.nth(0)) && !is_black(state.lighting.lights[0].specular);
+    !(has_own_highlights && shines) && all_lights_suit(inputs)
+}
+
+#[inline(never)]
+fn all_lights_suit(inputs: &Inputs) -> bool {
     let state = inputs.state;
     if state.normalizes() && even_scale(&inputs.matrices.modelview.top).is_none() {
         return false;

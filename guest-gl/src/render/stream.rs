@@ -94,6 +94,13 @@ impl Region {
         unsafe { store(self.take(1), qword) };
     }
 
+    #[inline(always)]
+    pub fn extend(&mut self, qwords: &[Qword]) {
+        assert!(qwords.len() <= self.room());
+        // SAFETY: each place has just been taken.
+        qwords.iter().for_each(|qword| unsafe { qword.copy_to(self.take(1)) });
+    }
+
     /// A copy of all that has been taken, which must have been written.
     pub fn read_back(&self) -> Result<Vec<Qword>> {
         let used = self.used();
@@ -228,6 +235,22 @@ impl Stream {
         for (index, qword) in qwords.into_iter().enumerate() {
             // SAFETY: it has been reserved.
             unsafe { store(place.add(index), qword) };
+        }
+    }
+
+    /// The same for a matrix between two quadwords of VIFcodes.
+    #[inline(always)]
+    pub fn send_between(&mut self, before: Qword, matrix: &[Qword; 4], after: Qword) {
+        let qwords = matrix.len() + 2;
+        self.reserve(1 + qwords);
+        self.tag(TagId::Cnt, qwords, 0);
+        let place = self.start.wrapping_add(self.used);
+        self.used += qwords;
+        // SAFETY: it has been reserved.
+        unsafe {
+            store(place, before);
+            Qword::copy_four(matrix, place.add(1));
+            store(place.add(qwords - 1), after);
         }
     }
 

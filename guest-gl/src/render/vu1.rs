@@ -7,11 +7,12 @@ use guest_rt::dma::Qword;
 use ps2_hw::gif::GifTag;
 use ps2_hw::vif::{Command, Unpack, UnpackFormat, VifCode};
 
+use super::Chain;
 use super::layout::*;
 use super::route::{Program, Route};
 use super::stream::{Stream, codes};
 use crate::error::{Error, Result};
-use crate::math::Vector;
+use crate::math::{Matrix, Vector};
 
 /// By [`Program`].
 static PROGRAMS: [&[Qword]; Program::User as usize] = include!(concat!(env!("OUT_DIR"), "/microprograms.rs"));
@@ -223,6 +224,14 @@ impl Vu1 {
         stream.send_coded(&codes([VifCode::of(Command::Mscal, self.address(program))]), &[]);
         self.started = Some(program);
         Ok(())
+    }
+
+    /// Gives the general program a new matrix, and starts it again. It must have been running alone.
+    #[inline(always)]
+    pub fn restart_general(&mut self, stream: &mut Stream, modelview: &Matrix) {
+        let before = const { Chain::codes_before_matrix(VifCode::of(Command::Nop, 0)) };
+        stream.send_between(before, modelview.qwords(), const { codes([Chain::Alone.code_after_matrix()]) });
+        self.started = Some(Program::General);
     }
 
     #[inline(never)]
