@@ -225,6 +225,7 @@ impl Builder {
         let (a, b) = (self.value(a), self.value(b));
         match (op, &self.ops[a.0 as usize], &self.ops[b.0 as usize]) {
             (VectorOp::Blend(0), ..)
+            | (VectorOp::Or, _, Op::Vector([0, 0, 0, 0]))
             | (VectorOp::And, _, Op::Vector([u32::MAX, u32::MAX, u32::MAX, u32::MAX])) => a,
             (VectorOp::Blend(0b1111), ..) => b,
             (VectorOp::And, &Op::Vector(a), &Op::Vector(b)) => {

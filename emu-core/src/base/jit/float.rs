@@ -3,6 +3,7 @@
 //! In the guest's [float mode](super::float_mode), the host agrees with the PS2 but for three things:
 //!
 //! - **The adder's guard bit.** Before a sum, [`align`] clears the bits of the smaller operand that the PS2 would lose.
+//!   Some hosts have [a shorter way](has_guarded_sums).
 //! - **The multiplier's lost carry.** It can change a product only if the true product has nothing but zeros in the
 //!   bits just below those that are kept. Compiled code finds those lanes, and lowers them by one unit if the carry is
 //!   lost. That is quick if the multiplicand (the first operand) is *short*, which is to have 16 zeros at the end of
@@ -17,7 +18,7 @@
 
 #![allow(unsafe_code)]
 
-use super::backend::TUNING;
+use super::backend::{TUNING, has_guarded_sums};
 use super::ir::Lane::{Byte, Half, Word};
 use super::ir::VectorOp::*;
 use super::ir::{
@@ -32,10 +33,10 @@ pub(crate) const EXPONENT: u32 = 0x7F80_0000;
 const FRACTION_BITS: u8 = 23;
 /// The greatest exponent that cannot be an overflow's, or lead to one in a sum.
 const GREATEST_EXPONENT: u32 = 253 << FRACTION_BITS;
-/// Below this, what a product loses by truncation is too small for the host to hold.
-const LEAST_PRODUCT: u32 = 35 << FRACTION_BITS;
-/// A sum cannot underflow if its larger term has this exponent or more.
-const LEAST_TERM: u32 = 26 << FRACTION_BITS;
+/// No step of a sum can underflow if its larger term has this exponent or more.
+const LEAST_TERM: u32 = 49 << FRACTION_BITS;
+/// A product from here up is such a term, and the host can hold what it loses by truncation.
+const LEAST_PRODUCT: u32 = LEAST_TERM;
 /// The bits of a product through which the lost carry has to borrow.
 const BORROW_BITS: u32 = 0x007F_8000;
 /// The FPU works in the lowest lane alone.
@@ -197,12 +198,12 @@ fn test_digits(b: &mut Builder, multiplier: Value) -> Value {
     b.binary(Or, any_low, high)
 }
 
-/// For a short multiplicand: a tiny negative factor where the multiplier loses a carry, and otherwise zero. Adding that
+/// For a short multiplicand: a tiny factor where the multiplier loses a carry, and otherwise zero. Taking off that
 /// share of a product lowers it by a unit if it was exact, and leaves it alone if not.
 pub(crate) fn correction(b: &mut Builder, multiplier: Value) -> Value {
     let digits = test_digits(b, multiplier);
     let loses = b.unary(UnaryOp::ShiftRightSigned(Word, 31), digits);
-    b.binary(And, loses, [SIGN | power_of_two(-33); 4])
+    b.binary(And, loses, [power_of_two(-33); 4])
 }
 
 /// The routine for the FPU's products that are out of the usual range, or may have lost a carry.
@@ -299,10 +300,10 @@ impl Multiplier {
             Carry::ByMultiplier => {
                 let correction = correction(b);
                 let product = b.binary(FloatMultiply(Span::Vector), x, y);
-                let share = b.binary(FloatMultiply(Span::Vector), product, correction);
-                let lowered = b.ternary(TernaryOp::MultiplyAdd, x, y, share);
-                // The two differ by a unit at most, or in the sign of a zero.
-                b.binary(Min(Word), lowered, product)
+                // Adding 0 turns a share of -0 into +0, which can be taken from either zero without changing it.
+                let zero = b.value([0; 4]);
+                let share = b.ternary(TernaryOp::MultiplyAdd, product, correction, zero);
+                b.ternary(TernaryOp::MultiplySubtract, x, y, share)
             }
             Carry::Likely => Suspects::of(b, [x, y], lanes).lower(b, self.reference),
             Carry::Unlikely => {
@@ -443,6 +444,10 @@ pub(crate) struct Sum {
 
 impl Sum {
     pub fn of(self, b: &mut Builder, terms: [Value; 2]) -> Value {
+        if self.needs_alignment && has_guarded_sums() {
+            let op = if self.subtracts { GuardedSubtract(self.span) } else { GuardedAdd(self.span) };
+            return b.binary(op, terms[0], terms[1]);
+        }
         let [x, y] = if self.needs_alignment { align(b, terms, self.subtracts) } else { terms };
         b.binary(if self.subtracts { FloatSubtract(self.span) } else { FloatAdd(self.span) }, x, y)
     }

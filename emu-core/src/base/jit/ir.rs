@@ -322,6 +322,10 @@ pub(crate) enum VectorOp {
     FloatAdd(Span),
     FloatSubtract(Span),
     FloatMultiply(Span),
+    /// As the PS2's adder does these, away from the ends of the range. Only a host that
+    /// [has guarded sums](super::backend::has_guarded_sums) can have them.
+    GuardedAdd(Span),
+    GuardedSubtract(Span),
     ScalarDivide,
     FloatEqual,
     FloatLess,
@@ -533,6 +537,9 @@ impl<V: Copy> Expression<V> {
                 Expression::Unary(op, convert(a, Any))
             }
             Self::Unary(op, a) => Expression::Unary(op, convert(a, Register)),
+            Self::Binary(op @ VectorOp::GuardedSubtract(_), a, b) => {
+                Expression::Binary(op, convert(a, Register), convert(b, Register))
+            }
             Self::Binary(op, a, b) => Expression::Binary(op, convert(a, Register), convert(b, Any)),
             Self::Ternary(op, a, b, c) => {
                 let c = convert(c, Register);
@@ -556,7 +563,8 @@ impl<V: Copy> Expression<V> {
             | Self::Binary(Equal(_) | Greater(_) | Min(_) | Max(_) | MinUnsigned(_) | MaxUnsigned(_), ..)
             | Self::Binary(SubtractUnsigned(_) | FloatEqual | FloatLess | FloatLessOrEqual, ..)
             | Self::Ternary(TernaryOp::Choose, ..) => wanted,
-            Self::Binary(FloatAdd(span) | FloatSubtract(span) | FloatMultiply(span), ..) => span,
+            Self::Binary(FloatAdd(span) | FloatSubtract(span) | FloatMultiply(span), ..)
+            | Self::Binary(GuardedAdd(span) | GuardedSubtract(span), ..) => span,
             Self::Unary(ScalarRoot, _)
             | Self::Binary(ScalarDivide, ..)
             | Self::Transfer(Transfer::Extract(Width::Word, 0), _) => Span::Scalar,

@@ -294,6 +294,26 @@ fn a_lost_carry_in_one_field_hides_no_overflow_in_another() {
     assert_compiled(jit);
 }
 
+/// Programs keep packed colours and flags beside their floats. Checked code would be more blocks.
+#[test]
+fn no_bits_in_a_field_that_is_not_written_spoil_speculation() {
+    let source = "nop iaddiu vi2, vi0, 64 | again: nop lqi vf1, (vi1++) | nop lq vf2, 0(vi0) | mula.xyz ACC, vf1, vf2 nop
+        madd.xyz vf3, vf2, vf1 nop | add.xyz vf4, vf1, vf2 nop | sub.xyz vf5, vf2, vf1 nop | nop ibne vi1, vi2, again
+        nop nop | nop iaddiu vi1, vi0, 0";
+    let blocks_with = |w: u32| {
+        let mut vu = run(source);
+        let mut jit = VuJit::new();
+        bytemuck::cast_slice_mut(vu.data_mut()).fill([0x3FC0_0000, 0xC020_0000, 0x4040_0000, w]);
+        vu.regs.acc[3] = Float(w);
+        vu.start(0, Cycles(0));
+        vu.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+        jit.map(|jit| jit.compiled_blocks())
+    };
+    for w in [0x8080_8080, 0x0080_8080, 0x0000_8000, 0x7F7F_FFFE, 0x7F7F_FFFF, 0x7F80_0000, u32::MAX] {
+        assert_eq!(blocks_with(w), blocks_with(0x3F80_0000), "{w:#x}");
+    }
+}
+
 #[test]
 fn a_result_from_before_fsset_sets_no_sticky_flag_after_it() {
     let source =

@@ -5,6 +5,7 @@
 mod aarch64;
 mod x64;
 
+pub(super) use self::x64::Words;
 use super::code::{Code, Mark, Target};
 use super::ir::{Address, Base, Class, Condition, Expression, Lanes, Native, Span, Type};
 
@@ -22,6 +23,14 @@ pub(super) fn for_this_host() -> Option<&'static dyn Backend> {
     #[cfg(not(target_arch = "x86_64"))]
     let has_avx2 = false;
     if has_avx2 { Some(&x64::X64) } else { cfg!(target_arch = "aarch64").then_some(&aarch64::Aarch64) }
+}
+
+/// Whether the host has a short way to the PS2's sums. That takes AVX-512.
+pub(super) fn has_guarded_sums() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// What a host is good at, where that decides between two sequences of code with the same result.

@@ -7,7 +7,7 @@ use super::values::{FloatReg, Values, lanes};
 use crate::base::jit::Builder;
 use crate::base::jit::float::{self, Carry, EXPONENT, Multiplier, SIGN, Sum, in_lanes};
 use crate::base::jit::ir::Lane::Word;
-use crate::base::jit::ir::VectorOp::{And, Greater, Max, Min, NotAnd, ZipHigh, ZipLow};
+use crate::base::jit::ir::VectorOp::{And, Greater, Max, Min, NotAnd, Or, ZipHigh, ZipLow};
 use crate::base::jit::ir::{Condition, IntOp, Span, Transfer, UnaryOp, Value};
 
 /// An upper instruction, and how to translate it.
@@ -65,7 +65,8 @@ impl Arithmetic<'_> {
         let lanes = lanes(self.dest());
         let [x, mut y] = self.operands(b);
         if self.isolates {
-            y = b.binary(And, y, in_lanes(lanes, u32::MAX));
+            // No step overflows or underflows with a NaN. With a zero, some steps of a sum can.
+            y = b.binary(Or, y, in_lanes(!lanes, u32::MAX));
         }
         let multiply = |b: &mut Builder| {
             let carry = self.simplifications.carry.unwrap_or(Carry::Unlikely);

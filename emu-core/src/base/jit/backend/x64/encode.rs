@@ -71,6 +71,30 @@ impl Vex {
     }
 }
 
+/// The same opcode with an EVEX prefix, which reaches 32 registers.
+#[derive(Clone, Copy)]
+pub(super) struct Evex {
+    vex: Vex,
+    /// The mask register that says which lanes to write; or 0 for all.
+    mask: u8,
+    /// Its operand in memory is one word, for every lane.
+    broadcasts: bool,
+}
+
+impl Evex {
+    pub const fn of(vex: Vex) -> Self {
+        Self { vex, mask: 0, broadcasts: false }
+    }
+
+    pub const fn masked(self, mask: u8) -> Self {
+        Self { mask, ..self }
+    }
+
+    pub const fn broadcasting(self) -> Self {
+        Self { broadcasts: true, ..self }
+    }
+}
+
 /// An instruction that has no second source has this in its place.
 pub(super) const NO_SOURCE: u8 = 0;
 
@@ -86,6 +110,11 @@ impl Encoder<'_> {
     }
 
     fn modrm(&mut self, reg: u8, rm: Rm) {
+        self.modrm_in_units(reg, rm, Some(1));
+    }
+
+    /// An offset of one byte counts in units of this size. With none, it is not used.
+    fn modrm_in_units(&mut self, reg: u8, rm: Rm, unit: Option<i32>) {
         /// As a base, these say that an index byte follows, and that there is no base unless there is an offset.
         const RSP: u8 = 4;
         const RBP: u8 = 5;
@@ -94,11 +123,12 @@ impl Encoder<'_> {
             Rm::Register(number) => return self.bytes(&[byte(3, reg, number)]),
             Rm::Memory { base, index, offset } => (base, index, offset),
         };
-        let (mode, offset_bytes) = match offset {
-            0 if base & 7 != RBP => (0, 0),
-            -128..128 => (1, 1),
-            _ => (2, 4),
-        };
+        let (mode, offset, offset_bytes) =
+            match unit.filter(|unit| offset % unit == 0).map(|unit| offset / unit) {
+                Some(0) if base & 7 != RBP => (0, 0, 0),
+                Some(units @ -128..128) => (1, units, 1),
+                _ => (2, offset, 4),
+            };
         match index.or((base & 7 == RSP).then_some((RSP, 0))) {
             Some((index, shift)) => self.bytes(&[byte(mode, reg, RSP), byte(shift, index, base)]),
             None => self.bytes(&[byte(mode, reg, base)]),
@@ -141,7 +171,28 @@ impl Encoder<'_> {
         self.modrm(reg, rm);
     }
 
+    pub fn evex(&mut self, Evex { vex, mask, broadcasts }: Evex, reg: u8, source: u8, rm: Rm) {
+        let Vex { prefix, map, opcode, is_wide } = vex;
+        // A register's fifth bit takes the place of an index's fourth.
+        let top_bits = match rm {
+            Rm::Register(number) => (reg >> 3 & 1) << 2 | number >> 3,
+            Rm::Memory { .. } => rm.top_bits(reg & 15),
+        };
+        let registers = !(top_bits << 1 | reg >> 4) << 4 | map;
+        let tail = u8::from(is_wide) << 7 | (!source & 15) << 3 | 1 << 2 | prefix;
+        let manner = u8::from(broadcasts) << 4 | (!source >> 4 & 1) << 3 | mask;
+        self.bytes(&[0x62, registers, tail, manner, opcode]);
+        // Without a broadcast, the unit would depend on the opcode.
+        self.modrm_in_units(reg, rm, broadcasts.then_some(size_of::<u32>() as i32));
+    }
+
     /// The same, with an immediate byte.
+    pub fn evex_with(&mut self, opcode: Evex, reg: u8, source: u8, rm: Rm, immediate: u8) {
+        self.evex(opcode, reg, source, rm);
+        self.bytes(&[immediate]);
+    }
+
+    /// [`Self::vex`], with an immediate byte.
     pub fn vex_with(&mut self, opcode: Vex, reg: u8, source: u8, rm: Rm, immediate: u8) {
         self.vex(opcode, reg, source, rm);
         self.bytes(&[immediate]);

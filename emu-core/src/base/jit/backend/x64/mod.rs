@@ -11,10 +11,12 @@
 // Opcodes are grouped as the manuals write them: prefix, map and code.
 #![allow(clippy::unusual_byte_groupings)]
 
+mod avx512;
 mod encode;
 mod integer;
 mod vector;
 
+pub(in crate::base::jit) use self::avx512::Words;
 use self::encode::{Encoder, Rm, Size};
 use self::integer::{Alu, Flags};
 use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet, Tuning};

@@ -1,0 +1,84 @@
+//! What takes fewer steps with AVX-512.
+//!
+//! The allocator knows nothing of the registers from `xmm16` up, nor of the mask registers, so all of those are
+//! scratch. Rust may disturb them, but none is live between two ops.
+
+use super::FRAME;
+use super::encode::{Encoder, Evex, Rm, Vex};
+use crate::base::jit::ir::Span;
+use crate::base::jit::{Frame, field};
+
+/// Words that are always in the frame, for an instruction to broadcast.
+#[repr(C)]
+pub(in crate::base::jit) struct Words {
+    sign: u32,
+    sign_and_exponent: u32,
+    unit: u32,
+    /// The guard bit of 1.0.
+    guard_bit: f32,
+}
+
+impl Words {
+    pub const ALL: Self =
+        Self { sign: 0x8000_0000, sign_and_exponent: 0xFF80_0000, unit: 1, guard_bit: f32::EPSILON / 2.0 };
+}
+
+macro_rules! word {
+    ($name:ident) => {
+        Rm::at(FRAME, field!(Frame, words) + field!(Words, $name))
+    };
+}
+
+const AND: Vex = Vex::new(0x0F_54);
+const XOR: Vex = Vex::new(0x0F_57);
+const ADD_WORDS: Vex = Vex::new(0x66_0F_FE);
+const COMPARE_UNSIGNED: Vex = Vex::new(0x66_0F3A_1E);
+
+/// These have VRANGE give one of its operands, as it is.
+const LESSER_MAGNITUDE: u8 = 0b01_10;
+const GREATER_MAGNITUDE: u8 = 0b01_11;
+/// What the comparisons test.
+const LESS: u8 = 1;
+const NEITHER_IS_NAN: u8 = 7;
+
+impl Encoder<'_> {
+    /// [`VectorOp::GuardedAdd`](crate::base::jit::ir::VectorOp::GuardedAdd), or the same with `y` negated.
+    ///
+    /// Truncation hides the guard bit, unless the smaller term takes something from the larger. Then it should be cut
+    /// down to a multiple of the larger's guard bit. Any value less than a guard bit below that gives the same truncated
+    /// sum, and one is quick to make: add a unit in the term's own last place, and take a guard bit off. A term with
+    /// nothing to cut comes back as it was, and one that is lost whole changes its sign, and so has no effect.
+    pub fn guarded_add(&mut self, span: Span, subtracts: bool, target: u8, x: u8, mut y: Rm) {
+        let [larger, smaller, power, negated] = [16, 17, 18, 19];
+        // A mask of the lanes that the host's own sum may be wrong in.
+        let shrinks = 1;
+        let by_span = |vector, scalar| Evex::of(Vex::new(if span == Span::Scalar { scalar } else { vector }));
+        let range = by_span(0x66_0F3A_50, 0x66_0F3A_51);
+        let compare = by_span(0x0F_C2, 0xF3_0F_C2);
+        let add = by_span(0x0F_58, 0xF3_0F_58);
+        let multiply_add = by_span(0x66_0F38_B8, 0x66_0F38_B9);
+        let multiply_add = if span == Span::Scalar { multiply_add } else { multiply_add.broadcasting() };
+
+        if subtracts {
+            let Rm::Register(subtrahend) = y else { unreachable!("a subtrahend is in a register") };
+            self.evex(Evex::of(XOR).broadcasting(), negated, subtrahend, word!(sign));
+            y = Rm::Register(negated);
+        }
+        self.evex_with(range, larger, x, y, GREATER_MAGNITUDE);
+        self.evex_with(range, smaller, x, y, LESSER_MAGNITUDE);
+        // VRANGE prefers a number to a NaN, but a NaN has to reach the sum.
+        self.evex_with(compare, shrinks, x, y, NEITHER_IS_NAN);
+        self.evex(add, target, x, y);
+        self.evex(Evex::of(AND).broadcasting(), power, larger, word!(sign_and_exponent));
+        self.evex(Evex::of(ADD_WORDS).broadcasting(), smaller, smaller, word!(unit));
+        self.evex(multiply_add, smaller, power, word!(guard_bit));
+        self.evex_with(
+            Evex::of(COMPARE_UNSIGNED).masked(shrinks),
+            shrinks,
+            target,
+            Rm::Register(larger),
+            LESS,
+        );
+        self.evex(add.masked(shrinks), target, larger, Rm::Register(smaller));
+    }
+}
