@@ -5,7 +5,7 @@ use super::{Setting, Workspace, tame};
 use crate::chips::gs::lanes;
 use crate::chips::gs::primitive::{self, EDGES, Primitive};
 use crate::chips::gs::timing::{Costs, Kind};
-use crate::chips::gs::vector::{self, Ints, LANES};
+use crate::chips::gs::vector::{self, Ints, LANES, kernel};
 
 const PARTS: usize = 1 + EDGES.len();
 
@@ -42,8 +42,7 @@ fn measure_singly(triangle: &Primitive, lane: usize, setting: &Setting, parts: &
 }
 
 /// The costs of the fringes of one edge of eight triangles.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline(never)]
+#[inline(always)]
 fn fringe_costs(corners: &[lanes::Vertices; 3], [from, to]: [usize; 2], setting: &Setting) -> Costs {
     let edge = [corners[from], corners[to], corners[to]];
     let mut costs = Costs::new(Kind::Fringes, &setting.model, &edge, setting.state);
@@ -54,20 +53,20 @@ fn fringe_costs(corners: &[lanes::Vertices; 3], [from, to]: [usize; 2], setting:
 
 impl Workspace {
     /// As [`Workspace::draw`].
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn draw_antialiased(&mut self, setting: &Setting) -> usize {
-        let Self { list, burst, primitives } = self;
+        let Self { level, list, burst, primitives } = self;
         primitives.resize(PARTS * MOST_VERTICES, Primitive::default());
         let mut kept = 0;
         for first in (0..list.primitives()).step_by(LANES) {
             let count = LANES.min(list.primitives() - first);
             let corners = list.corners::<false>(first);
+            let fringes = |edge| kernel!(level, fringe_costs(&corners, edge, setting));
             let mut parts = [
                 Costs::new(Kind::Triangles, &setting.model, &corners, setting.state),
-                fringe_costs(&corners, EDGES[0], setting),
-                fringe_costs(&corners, EDGES[1], setting),
-                fringe_costs(&corners, EDGES[2], setting),
+                fringes(EDGES[0]),
+                fringes(EDGES[1]),
+                fringes(EDGES[2]),
             ];
             let mut unusual = setting.are_extreme(&corners).signs();
             for costs in &parts {

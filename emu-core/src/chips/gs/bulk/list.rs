@@ -139,8 +139,7 @@ impl List {
     }
 
     /// `source` has at least a vector of vertices, and at most [`MOST_VERTICES`].
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-    #[inline(never)]
+    #[inline(always)]
     pub fn read(
         &mut self,
         source: &impl KickSource,

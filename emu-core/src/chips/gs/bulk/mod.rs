@@ -12,7 +12,7 @@ use super::lanes::Vertices;
 use super::primitive::{self, Primitive, Shape};
 use super::state::{DrawState, Writes};
 use super::timing::{Burst, CostModel, Costs, Kind};
-use super::vector::{self, Ints, LANES};
+use super::vector::{self, Ints, LANES, Level, kernel};
 use super::{Gs, GsEvent, Outline, stq};
 use crate::Cycles;
 
@@ -31,6 +31,7 @@ pub enum Bulk {
 
 /// What the steps pass to one another.
 pub struct Workspace {
+    level: Level,
     list: List,
     burst: Burst,
     /// Those that go to the renderer. Each vertex may complete one, and AA1 makes room for its fringes when it comes.
@@ -59,18 +60,17 @@ impl Setting<'_> {
 impl Workspace {
     /// `None` if the processor cannot run the kernels.
     pub fn new() -> Option<Box<Self>> {
-        vector::is_supported().then(|| {
+        Level::detect().map(|level| {
             let primitives = vec![Primitive::default(); MOST_VERTICES];
-            Box::new(Self { list: List::new(), burst: Burst::new(), primitives })
+            Box::new(Self { level, list: List::new(), burst: Burst::new(), primitives })
         })
     }
 
     /// Times as many of the list's primitives as the burst has time for. Returns how many it has left in
     /// `self.primitives` for the renderer.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-    #[inline(never)]
+    #[inline(always)]
     fn draw<const SPRITE: bool>(&mut self, setting: &Setting) -> usize {
-        let Self { list, burst, primitives } = self;
+        let Self { list, burst, primitives, .. } = self;
         let kind = if SPRITE { Kind::Sprites } else { Kind::Triangles };
         let mut kept = 0;
         for first in (0..list.primitives()).step_by(LANES) {
@@ -147,7 +147,6 @@ impl Gs {
     ///
     /// It leaves the vertex registers for the caller to write.
     #[inline(always)]
-    #[allow(unsafe_code, unused_unsafe)]
     pub(crate) fn kick_all(
         &mut self,
         source: &impl KickSource,
@@ -164,16 +163,14 @@ impl Gs {
         let setting = Setting { state, model: chip.timing.cost_model(), st_scale: format.st_scale(state) };
         let group = source.group();
         workspace.burst.begin(&chip.timing, group.writes, at, until);
-        // SAFETY: there is a workspace only if the processor has the features that these kernels enable.
-        let kept = unsafe {
-            workspace.list.read(source, topology, &chip.vertices, &chip.registers);
-            if topology.is_sprite() {
-                workspace.draw::<true>(&setting)
-            } else if state.antialias.is_some() {
-                workspace.draw_antialiased(&setting)
-            } else {
-                workspace.draw::<false>(&setting)
-            }
+        let level = workspace.level;
+        kernel!(level, workspace.list.read(source, topology, &chip.vertices, &chip.registers));
+        let kept = if topology.is_sprite() {
+            kernel!(level, workspace.draw::<true>(&setting))
+        } else if state.antialias.is_some() {
+            kernel!(level, workspace.draw_antialiased(&setting))
+        } else {
+            kernel!(level, workspace.draw::<false>(&setting))
         };
         let (taken, at) =
             workspace.burst.end(source.vertices() / group.vertices, &mut chip.timing, &mut chip.stats);

@@ -12,6 +12,7 @@ use crate::chips::gs::memory::{Buffer, COORDINATES, PageSet, Vram};
 use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::state::{DrawState, Target};
+use crate::chips::gs::vector::Level;
 
 /// Enough primitives to reuse a band while it is cached, and few enough to stay cached themselves.
 const MOST_PRIMITIVES: usize = 2048;
@@ -78,11 +79,10 @@ impl<'a> Run<'a> {
 /// Runs to draw, in order.
 pub type Runs<'a, 'b> = &'b mut dyn Iterator<Item = Run<'a>>;
 
-type Rasterizer = fn(Runs);
-
 pub struct Batch {
     vram: Arc<Vram>,
-    rasterizer: Rasterizer,
+    /// With none, it is drawn a pixel at a time.
+    simd: Option<Level>,
     draws: Vec<Draw>,
     primitives: Vec<Primitive>,
     /// Every primitive, in order.
@@ -104,14 +104,10 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(vram: Arc<Vram>, simd: bool) -> Self {
-        Self::drawn_by(vram, simd::detect().filter(|_| simd).unwrap_or(scalar::draw))
-    }
-
-    fn drawn_by(vram: Arc<Vram>, rasterizer: Rasterizer) -> Self {
+    pub fn new(vram: Arc<Vram>, simd: Option<Level>) -> Self {
         Self {
             vram,
-            rasterizer,
+            simd,
             draws: Vec::new(),
             primitives: Vec::new(),
             entries: Vec::new(),
@@ -129,7 +125,7 @@ impl Batch {
 
     /// Moves the batch out, and leaves an empty one.
     pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::drawn_by(self.vram.clone(), self.rasterizer))
+        std::mem::replace(self, Self::new(self.vram.clone(), self.simd))
     }
 
     pub fn clear(&mut self) {
@@ -260,15 +256,22 @@ impl Batch {
         if self.aliased {
             let bands = |entry: &Entry| bands_of(self.primitives[usize::from(entry.primitive)].bounds);
             let runs = self.entries.chunks(1).map(|one| bands(&one[0]).map(move |band| self.run(one, band)));
-            (self.rasterizer)(&mut runs.flatten());
+            self.draw_runs(&mut runs.flatten());
         } else {
-            (self.rasterizer)(&mut self.bands().flat_map(|band| self.runs_in(band)));
+            self.draw_runs(&mut self.bands().flat_map(|band| self.runs_in(band)));
         }
     }
 
     /// Draws one band of a batch that [is worth sharing](Self::is_worth_sharing).
     pub fn draw_band(&self, band: usize) {
-        (self.rasterizer)(&mut self.runs_in(band));
+        self.draw_runs(&mut self.runs_in(band));
+    }
+
+    fn draw_runs(&self, runs: Runs) {
+        match self.simd {
+            Some(level) => simd::draw(level, runs),
+            None => scalar::draw(runs),
+        }
     }
 
     fn runs_in(&self, band: usize) -> impl Iterator<Item = Run<'_>> {

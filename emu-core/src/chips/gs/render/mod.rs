@@ -33,6 +33,7 @@ use super::primitive::Primitive;
 use super::rect::Rect;
 use super::state::DrawState;
 use super::transfer::{LocalCopy, Region};
+use super::vector::Level;
 use crate::base::pages::Pages;
 
 #[derive(Clone)]
@@ -170,6 +171,7 @@ pub struct Renderer {
 impl Renderer {
     fn new(simd: bool) -> Self {
         let vram = Arc::new(Vram::default());
+        let simd = Level::detect().filter(|_| simd);
         Self {
             batch: Batch::new(vram.clone(), simd),
             batch_start: PageStamps::START,
@@ -179,7 +181,7 @@ impl Renderer {
             stamps: PageStamps { now: PageStamps::START, written: [PageStamps::START; _] },
             clut: Clut::default(),
             last_clut_copy: None,
-            textures: TextureCache::new(simd::detect_decoder().filter(|_| simd)),
+            textures: TextureCache::new(simd),
             current: None,
             current_in_batch: false,
             helpers: Helpers::default(),

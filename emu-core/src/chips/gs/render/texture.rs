@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use ps2_hw::gs::TexA;
-
 use super::PageStamps;
+use super::simd::decode_columns;
 use crate::chips::gs::color;
 use crate::chips::gs::memory::{Buffer, PageSet, SharedWords, Vram};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::texturing::{LEVELS, Source};
+use crate::chips::gs::vector::Level;
 
 /// Rows are this much longer than the texture, so that a column does not fall in one set of the
 /// host's cache.
@@ -51,9 +51,6 @@ impl<'a> Rows<'a> {
         &self.words[v as usize * self.pitch as usize..][..self.pitch as usize]
     }
 }
-
-/// A quicker way to decode some rectangles. It returns whether it has.
-pub type Decoder = fn(&Vram, Buffer, TexA, Rect, Rows) -> bool;
 
 /// An indexed texture's colours. Those past its last index are zero.
 pub type Palette = [u32; 256];
@@ -196,11 +193,12 @@ impl Texture {
     }
 
     /// Decodes a rectangle within one tile.
-    pub fn decode(&self, level: usize, rect: Rect, vram: &Vram, decoder: Option<Decoder>) {
+    pub fn decode(&self, level: usize, rect: Rect, vram: &Vram, simd: Option<Level>) {
         let buffer = self.source.levels[level];
         let words = &self.texels.words.words()[self.texels.index(level, 0, 0)..];
         let pitch = self.texels.pitch;
-        if decoder.is_some_and(|decode| decode(vram, buffer, self.source.texa, rect, Rows { words, pitch })) {
+        let rows = Rows { words, pitch };
+        if simd.is_some_and(|simd| decode_columns(simd, vram, buffer, self.source.texa, rect, rows)) {
             return;
         }
         if let Some(palette) = self.palette.as_ref().filter(|_| buffer.has_indexed_blocks(rect)) {

@@ -6,13 +6,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::texture::{Decoder, Palette, Texels, Texture, Tile};
+use super::texture::{Palette, Texels, Texture, Tile};
 use super::{PageStamps, for_each_span, planes, scalar};
 use crate::chips::gs::memory::swizzle::RUN;
 use crate::chips::gs::memory::{Clut, PageSet, SharedWords, Vram};
 use crate::chips::gs::primitive::Primitive;
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::texturing::{FRACTION_BITS, PaletteSource, Texturing, WHOLE};
+use crate::chips::gs::vector::Level;
 
 /// The least recently used textures are dropped beyond either limit.
 const MOST_TEXELS: usize = 8 << 20;
@@ -48,15 +49,15 @@ pub struct TextureCache {
     watching: bool,
     /// The number of the batch being filled.
     batch: u64,
-    decoder: Option<Decoder>,
+    simd: Option<Level>,
     /// Whether texels are always, or never, decoded singly.
     #[cfg(test)]
     pub forced_singly: Option<bool>,
 }
 
 impl TextureCache {
-    pub fn new(decoder: Option<Decoder>) -> Self {
-        Self { decoder, ..Self::default() }
+    pub fn new(simd: Option<Level>) -> Self {
+        Self { simd, ..Self::default() }
     }
 
     pub fn palette_changed(&mut self) {
@@ -242,7 +243,7 @@ impl TextureCache {
                 } else {
                     tile.rect
                 };
-                texture.decode(tile.level, part, vram, self.decoder);
+                texture.decode(tile.level, part, vram, self.simd);
                 texture.tiles[index].stamp =
                     if part == tile.rect { stamps.now } else { PageStamps::LONG_AGO };
             }

@@ -3,10 +3,9 @@
 //! `plain` defines each basic operation, a lane at a time. `avx2` and `neon` give the same bits with the
 //! host's instructions. This file builds the other operations from those.
 //!
-//! Not every x86-64 has AVX2, so a kernel may run only if [`is_supported`] says so. That check is what makes
-//! the instructions here safe. A kernel also enables the features with `target_feature`, and all that it
-//! calls is either such a kernel or `#[inline(always)]`. A closure inherits the features only from a kernel
-//! that it is written in: anywhere else, each of its operations may become a call.
+//! Not every x86-64 has AVX2, so vectors are used only inside a [`kernel`], which takes a [`Level`] to run. That is
+//! what makes the instructions here safe. Whatever works on vectors must be `#[inline(always)]`, closures included:
+//! in a function that is not inlined into a kernel, each operation becomes a call.
 
 #![allow(unsafe_code)]
 
@@ -14,13 +13,16 @@
 #[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "plain.rs")]
 mod host;
+mod level;
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod tests;
 
 use std::ops::Not;
 use std::sync::atomic::AtomicU32;
 
-pub use self::host::{Doubles, Floats, Ints, is_supported, prefetch};
+pub use self::host::{Doubles, Floats, Ints, prefetch};
+pub use self::level::Level;
+pub(crate) use self::level::kernel;
 
 pub const LANES: usize = 8;
 

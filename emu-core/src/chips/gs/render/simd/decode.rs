@@ -8,7 +8,7 @@ use crate::chips::gs::color;
 use crate::chips::gs::memory::{Buffer, Vram};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render::texture::Rows;
-use crate::chips::gs::vector::{Ints, LANES};
+use crate::chips::gs::vector::{Ints, LANES, Level, kernel};
 
 const COLUMN: (u32, u32) = (8, 2);
 /// The lanes of a group that hold each of its two rows, twice over.
@@ -40,11 +40,16 @@ fn texels(pixels: Ints, bits: u32, texa: TexA) -> Ints {
 }
 
 /// Returns whether `rect` is made of such columns. If not, it does nothing.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-pub fn columns(vram: &Vram, buffer: Buffer, texa: TexA, rect: Rect, rows: Rows) -> bool {
-    if buffer.psm.is_indexed() || rect.snapped(COLUMN) != rect {
-        return false;
+pub fn decode_columns(level: Level, vram: &Vram, buffer: Buffer, texa: TexA, rect: Rect, rows: Rows) -> bool {
+    let suits = !buffer.psm.is_indexed() && rect.snapped(COLUMN) == rect;
+    if suits {
+        kernel!(level, decode(vram, buffer, texa, rect, rows));
     }
+    suits
+}
+
+#[inline(always)]
+fn decode(vram: &Vram, buffer: Buffer, texa: TexA, rect: Rect, rows: Rows) {
     let surface = Surface::<false>::new(vram, buffer);
     let bits = buffer.psm.bits();
     for y in (rect.top..rect.bottom).step_by(COLUMN.1 as usize) {
@@ -61,5 +66,4 @@ pub fn columns(vram: &Vram, buffer: Buffer, texa: TexA, rect: Rect, rows: Rows) 
             }
         }
     }
-    true
 }

@@ -57,7 +57,7 @@ fn gives_source(equation: Alpha, alpha: u8) -> bool {
     }
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
+#[inline(always)]
 pub fn draw(run: Run) {
     let state = &run.draw.state;
     let (frame, depth) = (state.target.frame, state.target.depth);

@@ -17,16 +17,16 @@ use std::cell::Cell;
 
 use arrayvec::ArrayVec;
 
+pub use self::decode::decode_columns;
 use self::pipeline::{Fragment, Pipeline, Setup};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use super::batch::{Run, Runs};
 use super::coverage::{self, Spans};
 use super::planes::{Attribute, Planes};
-use super::texture::Decoder;
 use crate::chips::gs::Rect;
 use crate::chips::gs::state::DrawState;
 use crate::chips::gs::texturing::Detail;
-use crate::chips::gs::vector::{self, Ints};
+use crate::chips::gs::vector::{Ints, Level, kernel};
 
 /// Pixels across a group.
 const GROUP_WIDTH: i32 = 4;
@@ -48,22 +48,6 @@ struct Workspace<'a> {
     /// All free between runs.
     queue: Queue<'a>,
     scratch: Option<Box<small::Scratch>>,
-}
-
-/// The way into this module, if the processor can run it.
-#[allow(unsafe_code, unused_unsafe)]
-pub fn detect() -> Option<fn(Runs)> {
-    // SAFETY: the closure is handed out only if the processor has the features that `draw` enables.
-    vector::is_supported().then_some(|runs| unsafe { draw(runs) })
-}
-
-/// The same for decoding textures.
-#[allow(unsafe_code, unused_unsafe)]
-pub fn detect_decoder() -> Option<Decoder> {
-    // SAFETY: as in `detect`.
-    vector::is_supported().then_some(|vram, buffer, texa, rect, rows| unsafe {
-        decode::columns(vram, buffer, texa, rect, rows)
-    })
 }
 
 /// A group's place on the screen.
@@ -95,42 +79,43 @@ fn is_plain(state: &DrawState) -> bool {
     whole_words && !tests && !shades && !state.blend_by_alpha
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-fn draw(runs: Runs) {
+pub fn draw(level: Level, runs: Runs) {
     let mut workspace = Workspace { queue: Queue::new(), scratch: SPARE_SCRATCH.take() };
     for run in runs {
-        draw_run(run, &mut workspace);
+        draw_run(level, run, &mut workspace);
     }
     SPARE_SCRATCH.set(workspace.scratch);
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-fn draw_run<'a>(run: Run<'a>, workspace: &mut Workspace<'a>) {
+fn draw_run<'a>(level: Level, run: Run<'a>, workspace: &mut Workspace<'a>) {
     let state = &run.draw.state;
     if fill::suits(run) {
-        return fill::draw(run);
+        return kernel!(level, fill::draw(run));
     }
     match state.texturing.as_ref().map(|texturing| texturing.filter.constant_detail()) {
-        None => draw_sampled::<UNTEXTURED>(run, workspace),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => draw_sampled::<NEAREST>(run, workspace),
-        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => draw_sampled::<BILINEAR>(run, workspace),
-        Some(_) => draw_sampled::<MIPMAPPED>(run, workspace),
+        None => draw_sampled::<UNTEXTURED>(level, run, workspace),
+        Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => {
+            draw_sampled::<NEAREST>(level, run, workspace)
+        }
+        Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => {
+            draw_sampled::<BILINEAR>(level, run, workspace)
+        }
+        Some(_) => draw_sampled::<MIPMAPPED>(level, run, workspace),
     }
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-fn draw_sampled<'a, const SAMPLING: u8>(run: Run<'a>, workspace: &mut Workspace<'a>) {
+fn draw_sampled<'a, const SAMPLING: u8>(level: Level, run: Run<'a>, workspace: &mut Workspace<'a>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
-        (true, false) => draw_specialised::<SAMPLING, true, false>(run, workspace),
-        (true, true) => draw_specialised::<SAMPLING, true, true>(run, workspace),
-        (false, false) => draw_specialised::<SAMPLING, false, false>(run, workspace),
-        (false, true) => draw_specialised::<SAMPLING, false, true>(run, workspace),
+        (true, false) => kernel!(level, draw_specialised::<SAMPLING, true, false>(level, run, workspace)),
+        (true, true) => kernel!(level, draw_specialised::<SAMPLING, true, true>(level, run, workspace)),
+        (false, false) => kernel!(level, draw_specialised::<SAMPLING, false, false>(level, run, workspace)),
+        (false, true) => kernel!(level, draw_specialised::<SAMPLING, false, true>(level, run, workspace)),
     }
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline(never)]
+#[inline(always)]
 fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    level: Level,
     run: Run<'a>,
     workspace: &mut Workspace<'a>,
 ) {
@@ -139,19 +124,20 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     while drawn < run.len() {
         let stretch = small::next_stretch(run, drawn);
         if drawn < stretch.start {
-            draw_singly(&pipeline, run.part(drawn..stretch.start), &mut workspace.queue);
+            let singles = run.part(drawn..stretch.start);
+            kernel!(level, draw_singly(level, &pipeline, singles, &mut workspace.queue));
         }
         drawn = stretch.end;
         if !stretch.is_empty() {
             let scratch = workspace.scratch.get_or_insert_with(bytemuck::zeroed_box);
-            small::draw(&pipeline, run.part(stretch), scratch);
+            kernel!(level, small::draw(level, &pipeline, run.part(stretch), scratch));
         }
     }
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline(never)]
+#[inline(always)]
 fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    level: Level,
     pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
     run: Run<'a>,
     queue: &mut Queue<'a>,
@@ -173,25 +159,28 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             pipeline.expect(coverage::in_band(primitive.bounds, run.band));
         }
         let setup = pipeline.set_up(primitive);
-        // A closure, unlike a function's name, is compiled with this function's features.
-        spans.cover_with(primitive, run.band, state.scan_mask, |spans, outline| {
-            triangle::cover(spans, outline)
-        });
+        spans.cover_with(
+            primitive,
+            run.band,
+            state.scan_mask,
+            #[inline(always)]
+            |spans, outline| triangle::cover(spans, outline),
+        );
         queued = if setup.is_flat {
-            draw_spans::<true, _, _, _>(pipeline, &setup, &spans, queue, queued)
+            draw_spans::<true, _, _, _>(level, pipeline, &setup, &spans, queue, queued)
         } else {
-            draw_spans::<false, _, _, _>(pipeline, &setup, &spans, queue, queued)
+            draw_spans::<false, _, _, _>(level, pipeline, &setup, &spans, queue, queued)
         };
     }
     if queued > 0 {
-        drain(pipeline, &mut queue[..queued]);
+        kernel!(level, drain(pipeline, &mut queue[..queued]));
     }
 }
 
 /// Takes how many fragments wait in the queue, and returns how many do then.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline]
+#[inline(always)]
 fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
+    level: Level,
     pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
     setup: &Setup,
     spans: &Spans,
@@ -222,7 +211,7 @@ fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const
                 pipeline.interpolate::<FLAT>(fragment, setup, group, rows, covered);
                 queued += usize::from(pipeline.may_show(fragment));
                 if queued == queue.len() {
-                    drain(pipeline, queue);
+                    kernel!(level, drain(pipeline, queue));
                     queued = 0;
                 }
             }
@@ -235,8 +224,7 @@ fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const
 
 /// Texturing is a long chain of steps that each wait for the last. Taking a queue of fragments through
 /// one stage at a time lets the host overlap them.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline(never)]
+#[inline(always)]
 fn drain<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
     queue: &mut [Fragment],

@@ -46,8 +46,7 @@ pub fn to_anchor(coordinate: Ints) -> Doubles {
 
 impl Bundle {
     /// From one to eight primitives.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-    #[inline(never)]
+    #[inline(always)]
     pub fn new(run: Run) -> Self {
         let corners = [corner(run, 0), corner(run, 1), corner(run, 2)];
         let [a, b, c] = &corners;
@@ -146,8 +145,7 @@ fn wrapped_depths(value: Doubles) -> [u64; LANES] {
 
 impl Depths {
     /// `top` is the band's first row.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-    #[inline(never)]
+    #[inline(always)]
     pub fn set(&mut self, bundle: &Bundle, top: i32) {
         let [a, b, c] = &bundle.corners;
         self.are_flat = ((a.z ^ b.z) | (a.z ^ c.z)).is_zero();

@@ -336,8 +336,7 @@ impl Tiles {
 }
 
 /// Lists the groups in which the bundle covers a pixel, and returns how many there are.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline(never)]
+#[inline(always)]
 pub fn find(bundle: &Bundle, band_top: i32, tiles: &mut Tiles, groups: &mut PerGroup) -> usize {
     let mut bounds = bundle.extent.intersect(bundle.clip);
     if let Some(fringes) = &bundle.fringes {

@@ -12,7 +12,7 @@ use crate::chips::gs::render::planes::{
 };
 use crate::chips::gs::render::simd::colors::Colors;
 use crate::chips::gs::render::simd::sampler::{Lookup, MIPMAPPED, Sampler, UNTEXTURED};
-use crate::chips::gs::vector::{Doubles, Floats, Ints, LANES};
+use crate::chips::gs::vector::{Doubles, Floats, Ints, LANES, Level, kernel};
 
 /// Vectors of pixels that are interpolated before any of them is textured. Each of the two steps is a long
 /// chain, and the host overlaps more of them when they are in separate loops.
@@ -171,8 +171,7 @@ fn narrow(plane: Plane<Doubles>, scale: f32) -> Plane<Floats> {
 }
 
 impl Planes {
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-    #[inline(never)]
+    #[inline(always)]
     fn set(&mut self, bundle: &Bundle, state: &DrawState) {
         let fitting = Fitting::new(bundle);
         let [a, b, c] = &bundle.corners;
@@ -309,9 +308,9 @@ fn fogged(state: &DrawState, color: Colors, clearness: Ints) -> Colors {
 }
 
 /// Replaces each of the first `count` pixels in the list with its colour, after texturing, fog and AA1.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi2,popcnt"))]
-#[inline(never)]
+#[inline(always)]
 pub fn shade<const SAMPLING: u8>(
+    level: Level,
     bundle: &Bundle,
     state: &DrawState,
     sampler: Option<&Sampler<SAMPLING>>,
@@ -319,7 +318,7 @@ pub fn shade<const SAMPLING: u8>(
     count: usize,
     Scratch { pixels, pending: Pending { planes, pixels: pending }, .. }: &mut Scratch,
 ) {
-    planes.set(bundle, state);
+    kernel!(level, planes.set(bundle, state));
     let anchor = [bundle.anchor[0], bundle.anchor[1] - Ints::splat(band_top)];
     for start in (0..count).step_by(PENDING * LANES) {
         let pending = &mut pending[..(count - start).div_ceil(LANES).min(PENDING)];
