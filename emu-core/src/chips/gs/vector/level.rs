@@ -1,4 +1,6 @@
 //! Compiling each kernel for more than one set of the host's instructions.
+//!
+//! To tell the kernels apart in a profile, build with `-C symbol-mangling-version=v0`.
 
 use super::host;
 
