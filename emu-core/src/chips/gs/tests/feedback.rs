@@ -20,6 +20,8 @@ enum Step {
         texel: (u16, u16),
     },
     Upload(Rect),
+    /// From a page that nothing draws in.
+    Copy(Rect),
     /// The texture moves to this block.
     Texture(u32),
 }
@@ -39,7 +41,7 @@ fn any_steps() -> impl Strategy<Value = Vec<Step>> {
     let steps = |pixels, texel: (Range<u16>, Range<u16>), upload| {
         let step = prop_oneof![
             20 => (pixels, texel).prop_map(|(pixels, texel)| Step::Sprite { pixels, texel }),
-            2 => Strategy::prop_map(upload, Step::Upload),
+            3 => (upload, prop::bool::ANY).prop_map(|(rect, copies)| if copies { Step::Copy(rect) } else { Step::Upload(rect) }),
             1 => (0..3u32).prop_map(|page| Step::Texture(page * BLOCKS_PER_PAGE)),
         ];
         prop::collection::vec(step, 1..80)
@@ -89,6 +91,11 @@ proptest! {
                     Step::Sprite { pixels, texel } => draw(&mut rig, pixels, texel),
                     Step::Texture(base) => rig.set(Reg::Tex0_1, tex0(Buffer { base, width, psm }, 7)),
                     Step::Upload(rect) => rig.upload(FRAME, rect, &vec![rect.area() * 0x0101_0101; rect.area() as usize]),
+                    Step::Copy(rect) => {
+                        let source = Buffer::at_page(PAGES - 1, 1, FRAME.psm);
+                        let from = Rect::new(0, 0, rect.width(), rect.height());
+                        rig.start_transfer(Direction::LocalToLocal, (source, from), (FRAME, rect), TrxPos::new());
+                    }
                 }
                 if draws_each {
                     rig.memory(0);
