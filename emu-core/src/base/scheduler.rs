@@ -99,13 +99,17 @@ impl Scheduler {
         self.deadline = Cycles(0);
     }
 
+    /// Starts a slice that lasts until the next event.
+    pub fn start_slice(&mut self) {
+        self.slice_end = self.next();
+        self.deadline = self.slice_end.min(self.pause);
+    }
+
     /// Starts the next slice, unless an event is due by `now`, or someone has ended this one or wants the machine back.
     pub fn renew_slice(&mut self, now: Cycles) -> bool {
-        let next = self.next();
-        let is_free = self.slice_end != Cycles(0) && now < next.min(self.pause);
+        let is_free = self.slice_end != Cycles(0) && now < self.next().min(self.pause);
         if is_free {
-            self.slice_end = next;
-            self.deadline = next.min(self.pause);
+            self.start_slice();
         }
         is_free
     }

@@ -187,7 +187,7 @@ impl Machine {
         if kernel.is_idle() {
             ee.now = board.wait(ee.now, Cycles::NEVER);
         } else {
-            scheduler.slice_end = scheduler.next();
+            scheduler.start_slice();
             self.phase = Phase::InSlice;
         }
         None

@@ -28,13 +28,18 @@ fn back_edge(block: &Block, memory: &Memory) -> Option<u32> {
     successors.into_iter().find(|pc| *pc == block.pc || leads_back(pc))
 }
 
+/// Whether it changes nothing but a register and the pc.
+pub(super) fn only_reads(instruction: &Instruction) -> bool {
+    matches!(instruction.op.row().unit, Unit::Alu | Unit::Load | Unit::Branch) || instruction.op == Op::Sync
+}
+
 /// Whether it stores nothing, and writes none of the registers that it takes as inputs.
 fn is_idempotent(block: &Block) -> bool {
     let mut inputs = Vec::<Register>::new();
     let mut written = Vec::<Register>::new();
     for instruction in block.instructions() {
         let row = instruction.op.row();
-        if !matches!(row.unit, Unit::Alu | Unit::Load | Unit::Branch) && row.op != Op::Sync {
+        if !only_reads(instruction) {
             return false;
         }
         inputs.extend(row.reads(instruction.word).filter(|register| !written.contains(register)));

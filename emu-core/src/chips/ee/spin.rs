@@ -10,6 +10,7 @@
 use ps2_hw::dma::{Channel, ChannelRegister};
 use ps2_hw::ee::{Op, Unit};
 
+use super::polling::only_reads;
 use super::{Block, Ee, Ending, Instruction, Registers, Socket};
 use crate::Cycles;
 
@@ -28,11 +29,8 @@ fn reads(instruction: &Instruction) -> bool {
 
 /// Whether a block could be idle: it only works on integer registers, reads once at most, and branches.
 pub(super) fn is_quiet(block: &Block) -> bool {
-    let is_harmless = |instruction: &Instruction| match instruction.op.row().unit {
-        Unit::Alu | Unit::Load | Unit::Branch => {
-            instruction.word.coprocessor().is_none() || tests_dma(instruction)
-        }
-        _ => instruction.op == Op::Sync,
+    let is_harmless = |instruction: &Instruction| {
+        only_reads(instruction) && (instruction.word.coprocessor().is_none() || tests_dma(instruction))
     };
     matches!(block.ending, Ending::Branch { .. })
         && block.instructions().all(is_harmless)

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use ps2_hw::gs::{BLOCK_BYTES, Psm};
 
-use super::{BLOCK_WORDS, Buffer, COORDINATES, VRAM_WORDS, Vram, swizzle};
+use super::{BLOCK_WORDS, Buffer, Vram, swizzle};
 use crate::chips::gs::rect::Rect;
 
 type Words = [u32; BLOCK_WORDS as usize];
@@ -40,12 +40,7 @@ fn place(offset: u16) -> usize {
 
 impl Vram {
     fn block(&self, buffer: Buffer, x: u32, y: u32) -> &[AtomicU32] {
-        let (width, height) = buffer.psm.page_size();
-        let x = x % COORDINATES;
-        let y = y % COORDINATES;
-        let offset = u32::from(swizzle::page_offsets(buffer.psm)[(y % height * width + x % width) as usize]);
-        let word = buffer.page_base(x / width, y / height) * BLOCK_WORDS + offset * buffer.psm.bits() / 32;
-        &self.words()[word as usize % VRAM_WORDS..][..BLOCK_WORDS as usize]
+        &self.words()[buffer.word(x, y) as usize..][..BLOCK_WORDS as usize]
     }
 
     /// Stores the colours of the pixels of `rect`, which [has indexed blocks](Buffer::has_indexed_blocks). The

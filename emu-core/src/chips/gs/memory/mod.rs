@@ -62,14 +62,10 @@ impl Buffer {
         if self.base.is_multiple_of(BLOCKS_PER_PAGE) || self.psm.is_depth() {
             return self.pages(rect);
         }
-        let ((width, height), block) = (self.psm.page_size(), self.psm.block_size());
-        let offsets = swizzle::page_offsets(self.psm);
+        let block @ (width, height) = self.psm.block_size();
         let mut pages = PageSet::default();
         for (column, row) in rect.cells(block).points() {
-            let (x, y) = (column * block.0 % COORDINATES, row * block.1 % COORDINATES);
-            let offset = u32::from(offsets[(y % height * width + x % width) as usize]);
-            let place = self.page_base(x / width, y / height) + offset / (block.0 * block.1);
-            pages.insert(place / BLOCKS_PER_PAGE);
+            pages.insert(self.word(column * width, row * height) / PAGE_WORDS);
         }
         pages
     }
@@ -82,13 +78,18 @@ impl Buffer {
 
     /// The number of the column of memory that holds a pixel.
     pub fn column(self, x: u32, y: u32) -> u32 {
+        self.word(x, y) / COLUMN_WORDS as u32
+    }
+
+    /// The number of the word of memory that holds a pixel.
+    fn word(self, x: u32, y: u32) -> u32 {
         let (width, height) = self.psm.page_size();
         let [across, down] = [width, height].map(u32::trailing_zeros);
         let page = self.page_base((x % COORDINATES) >> across, (y % COORDINATES) >> down);
         let pixel = (y & (height - 1)) << across | x & (width - 1);
         let bit = u32::from(swizzle::page_offsets(self.psm)[pixel as usize]) * self.psm.storage_bits();
         let word = (page * BLOCK_WORDS + bit / u32::BITS) ^ swizzle::block_flip(self.psm);
-        word % VRAM_WORDS as u32 / COLUMN_WORDS as u32
+        word % VRAM_WORDS as u32
     }
 
     /// The bits that a pixel may have set.
