@@ -159,6 +159,10 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             pipeline.expect(coverage::in_band(primitive.bounds, run.band));
         }
         let setup = pipeline.set_up(primitive);
+        #[allow(
+            clippy::redundant_closure,
+            reason = "a function's name is called by way of a shim, which may not be inlined"
+        )]
         spans.cover_with(
             primitive,
             run.band,
