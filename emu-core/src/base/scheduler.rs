@@ -130,10 +130,9 @@ impl Scheduler {
 
     /// Removes the earliest event that is due by `now`.
     pub fn take_due(&mut self, now: Cycles) -> Option<(Event, Cycles)> {
-        let (event, time) = Event::ALL.into_iter().zip(self.times).min_by_key(|&(_, time)| time)?;
-        (time <= now).then(|| {
-            self.times[event as usize] = Cycles::NEVER;
-            (event, time)
-        })
+        let time = Some(self.next()).filter(|&time| time <= now)?;
+        let event = Event::ALL.into_iter().find(|&event| self.times[event as usize] == time)?;
+        self.times[event as usize] = Cycles::NEVER;
+        Some((event, time))
     }
 }

@@ -228,6 +228,11 @@ impl Pipeline {
         Some(self.integer_writes[..earliest].iter().flatten().count())
     }
 
+    /// From now on, no branch looks past the writes so far.
+    pub fn forget_integer_writes(&mut self) {
+        self.integer_writes = [None; CHAIN];
+    }
+
     /// The state in which each result lands as late as it does in either, for code that two paths lead to. It has no
     /// integer writes. Two results of this are equal if they stall all code alike.
     pub fn latest_of(&self, other: &Self) -> Self {

@@ -231,6 +231,9 @@ impl Builder {
             (VectorOp::And, &Op::Vector(a), &Op::Vector(b)) => {
                 self.vector(std::array::from_fn(|i| a[i] & b[i]))
             }
+            (VectorOp::Or, &Op::Vector(a), &Op::Vector(b)) => {
+                self.vector(std::array::from_fn(|i| a[i] | b[i]))
+            }
             _ => self.compute(Expression::Binary(op, a, b)),
         }
     }

@@ -112,8 +112,9 @@ impl Divisions {
     }
 
     fn word_of(self, b: &mut Builder, entry: Value) -> Address {
-        let byte = b.word(ShiftRight, entry, 3);
-        let offset = b.word(And, byte, !3);
+        // Unlike a shift, a rotation leaves its operand alone on every host.
+        let byte = b.word(RotateRight, entry, 3);
+        let offset = b.word(And, byte, u32::MAX >> 3 & !3);
         Address::pointer(b.double(Add, offset, self.table), 0)
     }
 

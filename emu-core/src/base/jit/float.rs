@@ -153,9 +153,8 @@ impl Suspects {
     fn lower(self, b: &mut Builder, reference: Routine) -> Value {
         let Self { product, operands: [x, y], is_close, is_long } = self;
         let suspects = b.binary(And, is_close, is_long);
-        let digits = test_digits(b, y);
-        let loses = b.unary(UnaryOp::ShiftRight(Word, 31), digits);
-        let units = b.binary(And, loses, suspects);
+        let keeps = keeps_carry(b, y);
+        let units = b.binary(NotAnd, keeps, suspects);
         let lowered = b.binary(Subtract(Word), product, units);
         let has_long_multiplicand = b.binary(MinUnsigned(Half), x, [1; 4]);
         let when = vec![b.overlap(suspects, has_long_multiplicand)];
@@ -183,27 +182,24 @@ fn may_have_suspects(b: &mut Builder, [x, y]: [Value; 2], is_long: Value) -> Con
     b.overlap(suspects, suspects)
 }
 
-/// Negative where a multiplier loses a carry by its digits alone: where one of its five low Booth digits is negative,
-/// or one of digits 5 and 7 is.
-fn test_digits(b: &mut Builder, multiplier: Value) -> Value {
-    /// In a word's top half, the least top digits that come to nothing.
-    const IDLE_DIGITS: u32 = 0xE000_0000;
-    const LOW_NEGATIVE_DIGITS: u32 = 0x2AA;
-    let low_half = b.unary(UnaryOp::ShiftLeft(Word, 16), multiplier);
-    let seventh = b.binary(Greater(Word), [IDLE_DIGITS; 4], low_half);
-    let fifth = b.unary(UnaryOp::ShiftLeft(Word, 20), multiplier);
-    let high = b.binary(Xor, seventh, fifth);
-    let low = b.binary(And, multiplier, [LOW_NEGATIVE_DIGITS; 4]);
-    let any_low = b.binary(Add(Word), low, [!SIGN; 4]);
-    b.binary(Or, any_low, high)
+/// All ones where a multiplier's digits alone lose no carry: where none of its five low Booth digits is negative, and
+/// digits 5 and 7 both are or both are not.
+fn keeps_carry(b: &mut Builder, multiplier: Value) -> Value {
+    /// As a signed half, the greatest multiplier whose digit 7 is negative.
+    const GREATEST_NEGATIVE: u32 = 0xDFFF;
+    const LOW_SIGNS: u32 = 0x2AA;
+    const FIFTH_SIGN: u32 = 0x800;
+    let is_not_negative = b.binary(Greater(Half), multiplier, [GREATEST_NEGATIVE; 4]);
+    let wanted_signs = b.binary(NotAnd, is_not_negative, [FIFTH_SIGN; 4]);
+    let signs = b.binary(And, multiplier, [LOW_SIGNS | FIFTH_SIGN; 4]);
+    b.binary(Equal(Word), signs, wanted_signs)
 }
 
 /// For a short multiplicand: a tiny factor where the multiplier loses a carry, and otherwise zero. Taking off that
 /// share of a product lowers it by a unit if it was exact, and leaves it alone if not.
 pub(crate) fn correction(b: &mut Builder, multiplier: Value) -> Value {
-    let digits = test_digits(b, multiplier);
-    let loses = b.unary(UnaryOp::ShiftRightSigned(Word, 31), digits);
-    b.binary(And, loses, [power_of_two(-33); 4])
+    let keeps = keeps_carry(b, multiplier);
+    b.binary(NotAnd, keeps, [power_of_two(-33); 4])
 }
 
 /// The routine for the FPU's products that are out of the usual range, or may have lost a carry.
@@ -248,9 +244,9 @@ fn multiply_unusual_scalars_as_integers(b: &mut Builder, reference: Routine) {
     let is_single = b.word(IntOp::And, of_all, HIDDEN_BIT);
     let cut_bits = b.word(IntOp::Xor, is_single, BORROW_BITS | HIDDEN_BIT);
     let is_inexact = b.overlap(low_product, cut_bits);
-    let digits = test_digits(b, y);
-    let digits = b.low_word(digits);
-    let unit = b.word(IntOp::ShiftRight, digits, 31);
+    let keeps = keeps_carry(b, y);
+    let keeps = b.low_word(keeps);
+    let unit = b.word(IntOp::Add, keeps, 1);
     let lowered = b.word(IntOp::Subtract, bits, unit);
     let bits = b.select(is_inexact, bits, lowered);
     let result = b.transfer(Transfer::ToVector(Width::Word), bits);
@@ -493,7 +489,10 @@ pub(crate) fn to_fixed(b: &mut Builder, floats: Value, fraction: u8) -> Value {
         return b.unary(UnaryOp::ToInteger(fraction), floats);
     }
     let scaled = scale(b, floats, fraction.into());
-    b.unary(UnaryOp::ToInteger(0), scaled)
+    let truncated = b.unary(UnaryOp::ToInteger(0), scaled);
+    // The host gives the least integer for all that does not fit, and the positive ones want the greatest.
+    let is_too_large = b.binary(Greater(Word), scaled, [power_of_two(31) - 1; 4]);
+    b.binary(Xor, truncated, is_too_large)
 }
 
 pub(crate) fn from_fixed(b: &mut Builder, integers: Value, fraction: u8) -> Value {

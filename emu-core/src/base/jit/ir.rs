@@ -276,8 +276,8 @@ pub(crate) enum UnaryOp {
     /// From fixed point with so many bits of fraction. Only a host that
     /// [has fixed point](super::backend::Tuning::has_fixed_point) can have any.
     ToFloat(u8),
-    /// The reverse. It truncates. What does not fit, even a NaN, gives the least or the greatest integer, as its sign
-    /// says.
+    /// The reverse. It truncates. What does not fit, even a NaN, gives the least integer; or the greatest, if it is
+    /// positive and the host has fixed point.
     ToInteger(u8),
 }
 
@@ -569,6 +569,14 @@ impl<V: Copy> Expression<V> {
             | Self::Binary(ScalarDivide, ..)
             | Self::Transfer(Transfer::Extract(Width::Word, 0), _) => Span::Scalar,
             _ => Span::Vector,
+        }
+    }
+
+    /// Whether a host with two operands can overwrite any of these for the same cost.
+    pub fn may_overwrite_any(&self) -> bool {
+        match self {
+            Self::Integer(op, ..) => op.is_commutative(),
+            _ => matches!(self, Self::Ternary(..)),
         }
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::allocate::{self, Surroundings};
 use super::arena::Arena;
-use super::backend::{self, Backend, Words};
+use super::backend::{self, Backend};
 use super::code::{Code, Mark};
 use super::ir::{Address, Base, Heat, Label, Lanes, Native, Routine};
 use super::{Builder, field};
@@ -28,7 +28,8 @@ pub(crate) struct Frame {
     /// The host's stack pointer as the run began, and how far down calls may take it.
     pub(super) stack: usize,
     pub(super) stack_limit: usize,
-    pub(super) words: Words,
+    /// The back end's [own](Backend::words).
+    pub(super) words: Lanes,
     pub(super) divider: Divider,
     slots: Aligned<[Lanes; Self::SLOTS]>,
     constants: Aligned<[Lanes; CONSTANTS]>,
@@ -150,7 +151,7 @@ impl<C> Runtime<C> {
             clock: 0,
             stack: 0,
             stack_limit: 0,
-            words: Words::ALL,
+            words: backend.words(),
             divider: Divider::default(),
             slots: Aligned([Lanes::default(); _]),
             constants: Aligned([Lanes::default(); _]),

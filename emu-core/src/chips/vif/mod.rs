@@ -154,10 +154,13 @@ impl Vif {
     }
 
     /// Decodes what it can of the FIFO. Returns whether anything changed.
+    #[inline]
     pub fn drain(&mut self, context: &mut Context) -> bool {
-        if !self.has_work() {
-            return false;
-        }
+        let still_waits = self.wait == Some(Wait::Vu) && context.vu.is_running();
+        self.has_work() && !still_waits && self.decode_fifo(context)
+    }
+
+    fn decode_fifo(&mut self, context: &mut Context) -> bool {
         let mut fifo = std::mem::take(&mut self.fifo);
         let phase = self.phase;
         let used = self.decode(&fifo, context);

@@ -192,6 +192,8 @@ impl Vu {
             if std::mem::replace(&mut self.micro[index], pair) != pair {
                 self.micro_version += 1;
                 self.decoded.get_mut(index).map(Option::take);
+                // Compiled code keeps what an integer write replaced only for the branches that it knows of.
+                self.pipeline.forget_integer_writes();
             }
         }
     }

@@ -138,13 +138,8 @@ impl Allocator<'_> {
                 backend.copy(&mut self.code, target, Operand::Register(backend.scratch(Class::Integer)));
             }
             Op::Compute(expression) => {
-                let mut first = None;
-                let expression = expression.map(&mut |value, form| {
-                    let operand = self.operand(value, form);
-                    first.get_or_insert(operand);
-                    operand
-                });
-                let target = self.define(first);
+                let expression = expression.map(&mut |value, form| self.operand(value, form));
+                let target = self.define(self.operand_to_overwrite(expression));
                 let span = expression.span(self.analysis.wanted[self.position]);
                 backend.compute(&mut self.code, target, expression, span);
             }

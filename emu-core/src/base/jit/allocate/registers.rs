@@ -151,18 +151,32 @@ impl Allocator<'_> {
         !TUNING.has_memory_operands && !self.is_routine && self.can_keep_for_later(vector)
     }
 
+    /// The operand whose register the result had best take.
+    pub(super) fn operand_to_overwrite(&self, expression: Expression<Operand>) -> Option<Operand> {
+        let has_choice = TUNING.overwrites_operands && expression.may_overwrite_any();
+        let is_spent =
+            |operand| matches!(operand, Operand::Register(it) if self.is_spent(it, self.position + 1));
+        let mut chosen = None;
+        expression.map(&mut |operand, _| {
+            if chosen.is_none() && (!has_choice || is_spent(operand)) {
+                chosen = Some(operand);
+            }
+        });
+        chosen
+    }
+
     /// Gives the present op's result a register, which may be one of its operands'.
-    pub(super) fn define(&mut self, first_operand: Option<Operand>) -> Register {
+    pub(super) fn define(&mut self, preferred: Option<Operand>) -> Register {
         self.locked = Default::default();
-        self.define_apart(first_operand)
+        self.define_apart(preferred)
     }
 
     /// The same, but in none of the registers that are locked.
-    pub(super) fn define_apart(&mut self, first_operand: Option<Operand>) -> Register {
-        let first = if let Some(Operand::Register(register)) = first_operand { Some(register) } else { None };
+    pub(super) fn define_apart(&mut self, preferred: Option<Operand>) -> Register {
+        let preferred = if let Some(Operand::Register(register)) = preferred { Some(register) } else { None };
         let pinned = self.pinned_register(self.analysis.destinations[self.position]);
         let class = self.function.classes[self.position];
-        let register = self.take_register(class, [pinned, first], self.position + 1);
+        let register = self.take_register(class, [pinned, preferred], self.position + 1);
         self.state.registers.push((register, self.result()));
         register
     }

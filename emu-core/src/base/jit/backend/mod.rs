@@ -5,7 +5,6 @@
 mod aarch64;
 mod x64;
 
-pub(super) use self::x64::Words;
 use super::code::{Code, Mark, Target};
 use super::ir::{Address, Base, Class, Condition, Expression, Lanes, Native, Span, Type};
 
@@ -37,6 +36,8 @@ pub(super) fn has_guarded_sums() -> bool {
 pub(super) struct Tuning {
     /// An operation can take a vector from memory, for no more than from a register.
     pub has_memory_operands: bool,
+    /// Many of its operations overwrite one of their operands, and a fused one can overwrite any.
+    pub overwrites_operands: bool,
     /// Its conversions between floats and integers can scale by a power of two.
     pub has_fixed_point: bool,
     /// A [shift](super::ir::VectorOp::ShiftLeft) by a vector reads only the lowest byte of each count.
@@ -143,6 +144,11 @@ pub(super) trait Backend {
 
     /// The one that holds the clock.
     fn clock(&self) -> Register;
+
+    /// Four words that its code expects to find in the frame.
+    fn words(&self) -> Lanes {
+        Lanes::default()
+    }
 
     fn copy(&self, code: &mut Code, target: Register, source: Operand);
 

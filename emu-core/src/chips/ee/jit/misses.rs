@@ -6,6 +6,8 @@
 //!
 //! A routine takes an address, moves the clock on, and gives the place. It fails if the access needs the interpreter.
 
+use std::ops::Range;
+
 use ps2_hw::dma::Chcr;
 use ps2_hw::ee::cop0::CacheMode;
 
@@ -49,6 +51,13 @@ fn may_be_read_soon(b: &mut Builder, madr: Address, place: Value) -> Condition {
     let distance = b.word(Subtract, place, start);
     let distance = b.word(And, distance, LOW_BITS);
     b.compare(Test::Below, Width::Word, distance, Datapath::EAGER_BYTES)
+}
+
+/// Whether the kernel maps an address to the EE's devices. The helper would only find that it needs the interpreter.
+fn is_usually_for_device(b: &mut Builder, address: Value) -> Condition {
+    const DEVICES: Range<u32> = 0x1000_0000..0x1400_0000;
+    let offset = b.word(Subtract, address, DEVICES.start);
+    b.compare(Test::Below, Width::Word, offset, DEVICES.end - DEVICES.start)
 }
 
 #[derive(Clone, Copy)]
@@ -132,10 +141,12 @@ impl Miss {
         let in_span = |field| Address::indexed(Base::State, span, field!(Ee, tlb.known) + field);
         let tag = in_span(if is_store { field!(KnownSpan, store_tag) } else { field!(KnownSpan, load_tag) });
         let mask = !(SPAN_BYTES - 1);
-        self.unusual_if(
-            b,
-            Condition::Holds { address: tag, ty: Type::U32, value: address, mask, is_so: false },
-        );
+        let is_unknown = Condition::Holds { address: tag, ty: Type::U32, value: address, mask, is_so: false };
+        b.arm(is_unknown, Heat::Cold, |b| {
+            let is_for_device = is_usually_for_device(b, address);
+            b.arm(is_for_device, Heat::Warm, |b| b.give(-1));
+            self.leave_to_helper(b);
+        });
         let offset = in_span(field!(KnownSpan, offset));
         let has_mode =
             |b: &mut Builder, mode| b.holds(Type::U8, in_span(field!(KnownSpan, mode)), mode as u32);

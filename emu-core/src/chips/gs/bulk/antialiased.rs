@@ -55,13 +55,13 @@ impl Workspace {
     /// As [`Workspace::draw`].
     #[inline(always)]
     pub(super) fn draw_antialiased(&mut self, setting: &Setting) -> usize {
-        let Self { level, list, burst, primitives } = self;
+        let Self { simd, list, burst, primitives } = self;
         primitives.resize(PARTS * MOST_VERTICES, Primitive::default());
         let mut kept = 0;
         for first in (0..list.primitives()).step_by(LANES) {
             let count = LANES.min(list.primitives() - first);
             let corners = list.corners::<false>(first);
-            let fringes = |edge| kernel!(level, fringe_costs(&corners, edge, setting));
+            let fringes = |edge| kernel!(simd, fringe_costs(&corners, edge, setting));
             let mut parts = [
                 Costs::new(Kind::Triangles, &setting.model, &corners, setting.state),
                 fringes(EDGES[0]),

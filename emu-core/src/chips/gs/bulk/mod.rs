@@ -12,7 +12,7 @@ use super::lanes::Vertices;
 use super::primitive::{self, Primitive, Shape};
 use super::state::{DrawState, Writes};
 use super::timing::{Burst, CostModel, Costs, Kind};
-use super::vector::{self, Ints, LANES, Level, kernel};
+use super::vector::{self, Instructions, Ints, LANES, kernel};
 use super::{Gs, GsEvent, Outline, stq};
 use crate::Cycles;
 
@@ -31,7 +31,7 @@ pub enum Bulk {
 
 /// What the steps pass to one another.
 pub struct Workspace {
-    level: Level,
+    simd: Instructions,
     list: List,
     burst: Burst,
     /// Those that go to the renderer. Each vertex may complete one, and AA1 makes room for its fringes when it comes.
@@ -60,9 +60,9 @@ impl Setting<'_> {
 impl Workspace {
     /// `None` if the processor cannot run the kernels.
     pub fn new() -> Option<Box<Self>> {
-        Level::detect().map(|level| {
+        Instructions::detect().map(|simd| {
             let primitives = vec![Primitive::default(); MOST_VERTICES];
-            Box::new(Self { level, list: List::new(), burst: Burst::new(), primitives })
+            Box::new(Self { simd, list: List::new(), burst: Burst::new(), primitives })
         })
     }
 
@@ -163,14 +163,14 @@ impl Gs {
         let setting = Setting { state, model: chip.timing.cost_model(), st_scale: format.st_scale(state) };
         let group = source.group();
         workspace.burst.begin(&chip.timing, group.writes, at, until);
-        let level = workspace.level;
-        kernel!(level, workspace.list.read(source, topology, &chip.vertices, &chip.registers));
+        let simd = workspace.simd;
+        kernel!(simd, workspace.list.read(source, topology, &chip.vertices, &chip.registers));
         let kept = if topology.is_sprite() {
-            kernel!(level, workspace.draw::<true>(&setting))
+            kernel!(simd, workspace.draw::<true>(&setting))
         } else if state.antialias.is_some() {
-            kernel!(level, workspace.draw_antialiased(&setting))
+            kernel!(simd, workspace.draw_antialiased(&setting))
         } else {
-            kernel!(level, workspace.draw::<false>(&setting))
+            kernel!(simd, workspace.draw::<false>(&setting))
         };
         let (taken, at) =
             workspace.burst.end(source.vertices() / group.vertices, &mut chip.timing, &mut chip.stats);

@@ -12,7 +12,7 @@ use crate::chips::gs::memory::{Buffer, COORDINATES, PageSet, Vram};
 use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::state::{DrawState, Target};
-use crate::chips::gs::vector::Level;
+use crate::chips::gs::vector::Instructions;
 
 /// Enough primitives to reuse a band while it is cached, and few enough to stay cached themselves.
 const MOST_PRIMITIVES: usize = 2048;
@@ -82,7 +82,7 @@ pub type Runs<'a, 'b> = &'b mut dyn Iterator<Item = Run<'a>>;
 pub struct Batch {
     vram: Arc<Vram>,
     /// With none, it is drawn a pixel at a time.
-    simd: Option<Level>,
+    simd: Option<Instructions>,
     draws: Vec<Draw>,
     primitives: Vec<Primitive>,
     /// Every primitive, in order.
@@ -104,7 +104,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(vram: Arc<Vram>, simd: Option<Level>) -> Self {
+    pub fn new(vram: Arc<Vram>, simd: Option<Instructions>) -> Self {
         Self {
             vram,
             simd,

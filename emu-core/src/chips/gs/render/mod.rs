@@ -33,7 +33,7 @@ use super::primitive::Primitive;
 use super::rect::Rect;
 use super::state::DrawState;
 use super::transfer::{LocalCopy, Region};
-use super::vector::Level;
+use super::vector::Instructions;
 use crate::base::pages::Pages;
 
 #[derive(Clone)]
@@ -171,7 +171,7 @@ pub struct Renderer {
 impl Renderer {
     fn new(simd: bool) -> Self {
         let vram = Arc::new(Vram::default());
-        let simd = Level::detect().filter(|_| simd);
+        let simd = Instructions::detect().filter(|_| simd);
         Self {
             batch: Batch::new(vram.clone(), simd),
             batch_start: PageStamps::START,

@@ -9,7 +9,7 @@ use crate::chips::gs::color;
 use crate::chips::gs::memory::{Buffer, PageSet, SharedWords, Vram};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::texturing::{LEVELS, Source};
-use crate::chips::gs::vector::Level;
+use crate::chips::gs::vector::Instructions;
 
 /// Rows are this much longer than the texture, so that a column does not fall in one set of the
 /// host's cache.
@@ -193,7 +193,7 @@ impl Texture {
     }
 
     /// Decodes a rectangle within one tile.
-    pub fn decode(&self, level: usize, rect: Rect, vram: &Vram, simd: Option<Level>) {
+    pub fn decode(&self, level: usize, rect: Rect, vram: &Vram, simd: Option<Instructions>) {
         let buffer = self.source.levels[level];
         let words = &self.texels.words.words()[self.texels.index(level, 0, 0)..];
         let pitch = self.texels.pitch;

@@ -13,7 +13,7 @@ use crate::chips::gs::memory::{Clut, PageSet, SharedWords, Vram};
 use crate::chips::gs::primitive::Primitive;
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::texturing::{FRACTION_BITS, PaletteSource, Texturing, WHOLE};
-use crate::chips::gs::vector::Level;
+use crate::chips::gs::vector::Instructions;
 
 /// The least recently used textures are dropped beyond either limit.
 const MOST_TEXELS: usize = 8 << 20;
@@ -49,14 +49,14 @@ pub struct TextureCache {
     watching: bool,
     /// The number of the batch being filled.
     batch: u64,
-    simd: Option<Level>,
+    simd: Option<Instructions>,
     /// Whether texels are always, or never, decoded singly.
     #[cfg(test)]
     pub forced_singly: Option<bool>,
 }
 
 impl TextureCache {
-    pub fn new(simd: Option<Level>) -> Self {
+    pub fn new(simd: Option<Instructions>) -> Self {
         Self { simd, ..Self::default() }
     }
 

@@ -3,8 +3,8 @@
 //! `plain` defines each basic operation, a lane at a time. `avx2` and `neon` give the same bits with the
 //! host's instructions. This file builds the other operations from those.
 //!
-//! Not every x86-64 has AVX2, so vectors are used only inside a [`kernel`], which takes a [`Level`] to run. That is
-//! what makes the instructions here safe. Whatever works on vectors must be `#[inline(always)]`, closures included:
+//! Not every x86-64 has AVX2, so vectors are used only inside a [`kernel`], which takes [`Instructions`] to run. Those are
+//! what makes the operations here safe. Whatever works on vectors must be `#[inline(always)]`, closures included:
 //! in a function that is not inlined into a kernel, each operation becomes a call.
 
 #![allow(unsafe_code)]
@@ -13,7 +13,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "plain.rs")]
 mod host;
-mod level;
+mod instructions;
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod tests;
 
@@ -21,8 +21,8 @@ use std::ops::Not;
 use std::sync::atomic::AtomicU32;
 
 pub use self::host::{Doubles, Floats, Ints, prefetch};
-pub use self::level::Level;
-pub(crate) use self::level::kernel;
+pub use self::instructions::Instructions;
+pub(crate) use self::instructions::kernel;
 
 pub const LANES: usize = 8;
 

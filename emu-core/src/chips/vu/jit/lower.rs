@@ -235,7 +235,8 @@ impl Translator<'_> {
     /// The offset in data memory of a load or a store. It steps the base register.
     fn data_offset(&mut self, DataAccess { base, offset, step }: DataAccess) -> Value {
         let address = self.vi(base);
-        let start = self.b.word(ShiftLeft, address, QUADWORD_SHIFT);
+        // An address has 16 bits, so this is a shift. But it leaves its operand alone on every host.
+        let start = self.b.word(RotateRight, address, u32::BITS - QUADWORD_SHIFT);
         let offset = self.b.word(Add, start, i32::from(offset) << QUADWORD_SHIFT);
         if self.vu.id == VuId::Vu0 {
             self.require_own_memory(offset);
@@ -329,7 +330,7 @@ impl Translator<'_> {
         let value = routines.divisions.finish(b, Unfinished { quotient, entry });
         b.set(OWN.q(), value);
         // The status flags change only if one of the divider's is raised now, or was the last time.
-        let above = b.double(ShiftRight, quotient, 8 * field!(Quotient, invalid));
+        let above = b.double(RotateRight, quotient, 8 * field!(Quotient, invalid));
         let status = b.load(Type::U16, OWN.status());
         let raised = Status::new().with_invalid(true).with_divide(true);
         let when = vec![b.overlap(above, u16::MAX), b.overlap(status, raised.into_bits())];

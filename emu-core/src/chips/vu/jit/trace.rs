@@ -117,6 +117,17 @@ fn read_block(vu: &mut Vu, start: u16, tier: Tier, room: usize) -> (Vec<DecodedP
     (pairs, Ending::Next)
 }
 
+/// Whether a branch may come so soon after a block that it can look back into that.
+fn next_may_look_back(vu: &mut Vu, ending: Ending, after: u16) -> bool {
+    let target = match ending {
+        Ending::Branch(None) => return true,
+        Ending::Branch(target) => target,
+        _ => None,
+    };
+    let mut soon = target.into_iter().chain([after]).flat_map(|start| start..start + CHAIN as u16);
+    soon.any(|pc| branches(&vu.decoded(vu.wrap(pc))))
+}
+
 impl Trace {
     /// The block at `key` alone. `None` if its first pair is the interpreter's.
     pub fn of_block(key: Key, vu: &mut Vu) -> Option<Self> {
@@ -174,8 +185,8 @@ impl Trace {
             let lags = [word.is(), word.it()].map(|register| step.pipeline.branch_lag(register));
             branches(&step.pair) && lags != [None; 2]
         };
-        // The next block can branch on a write of its own first pair, and look from there into this one.
-        for end in steps.iter().position(looks_back).into_iter().chain([steps.len()]) {
+        let end_if_seen = next_may_look_back(vu, ending, after).then_some(steps.len());
+        for end in steps.iter().position(looks_back).into_iter().chain(end_if_seen) {
             steps[end.saturating_sub(CHAIN)..end].iter_mut().for_each(|step| step.may_be_looked_past = true);
         }
         self.blocks.push(Block { steps: first..self.steps.len(), ending, after, pipeline });

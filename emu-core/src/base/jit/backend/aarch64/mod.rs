@@ -23,6 +23,7 @@ use crate::base::jit::{Frame, field};
 
 pub(super) const TUNING: Tuning = Tuning {
     has_memory_operands: false,
+    overwrites_operands: false,
     has_fixed_point: true,
     shifts_by_bytes: true,
     prefers_integer_products: true,

@@ -9,8 +9,9 @@ use crate::base::jit::ir::Span;
 use crate::base::jit::{Frame, field};
 
 /// Words that are always in the frame, for an instruction to broadcast.
+#[derive(Clone, Copy, bytemuck::NoUninit)]
 #[repr(C)]
-pub(in crate::base::jit) struct Words {
+pub(super) struct Words {
     sign: u32,
     sign_and_exponent: u32,
     unit: u32,

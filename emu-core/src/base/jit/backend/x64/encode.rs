@@ -110,11 +110,10 @@ impl Encoder<'_> {
     }
 
     fn modrm(&mut self, reg: u8, rm: Rm) {
-        self.modrm_in_units(reg, rm, Some(1));
+        self.modrm_with_offsets(reg, rm, true);
     }
 
-    /// An offset of one byte counts in units of this size. With none, it is not used.
-    fn modrm_in_units(&mut self, reg: u8, rm: Rm, unit: Option<i32>) {
+    fn modrm_with_offsets(&mut self, reg: u8, rm: Rm, may_be_short: bool) {
         /// As a base, these say that an index byte follows, and that there is no base unless there is an offset.
         const RSP: u8 = 4;
         const RBP: u8 = 5;
@@ -123,12 +122,11 @@ impl Encoder<'_> {
             Rm::Register(number) => return self.bytes(&[byte(3, reg, number)]),
             Rm::Memory { base, index, offset } => (base, index, offset),
         };
-        let (mode, offset, offset_bytes) =
-            match unit.filter(|unit| offset % unit == 0).map(|unit| offset / unit) {
-                Some(0) if base & 7 != RBP => (0, 0, 0),
-                Some(units @ -128..128) => (1, units, 1),
-                _ => (2, offset, 4),
-            };
+        let (mode, offset_bytes) = match offset {
+            0 if base & 7 != RBP => (0, 0),
+            -128..128 if may_be_short => (1, 1),
+            _ => (2, 4),
+        };
         match index.or((base & 7 == RSP).then_some((RSP, 0))) {
             Some((index, shift)) => self.bytes(&[byte(mode, reg, RSP), byte(shift, index, base)]),
             None => self.bytes(&[byte(mode, reg, base)]),
@@ -182,8 +180,8 @@ impl Encoder<'_> {
         let tail = u8::from(is_wide) << 7 | (!source & 15) << 3 | 1 << 2 | prefix;
         let manner = u8::from(broadcasts) << 4 | (!source >> 4 & 1) << 3 | mask;
         self.bytes(&[0x62, registers, tail, manner, opcode]);
-        // Without a broadcast, the unit would depend on the opcode.
-        self.modrm_in_units(reg, rm, broadcasts.then_some(size_of::<u32>() as i32));
+        // A short offset would count in a unit that depends on the opcode.
+        self.modrm_with_offsets(reg, rm, false);
     }
 
     /// The same, with an immediate byte.

@@ -16,16 +16,16 @@ mod encode;
 mod integer;
 mod vector;
 
-pub(in crate::base::jit) use self::avx512::Words;
 use self::encode::{Encoder, Rm, Size};
 use self::integer::{Alu, Flags};
 use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet, Tuning};
 use crate::base::jit::code::{Code, Mark, Target};
-use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Native, Span, Type};
+use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Lanes, Native, Span, Type};
 use crate::base::jit::{Frame, field};
 
 pub(super) const TUNING: Tuning = Tuning {
     has_memory_operands: true,
+    overwrites_operands: true,
     has_fixed_point: false,
     shifts_by_bytes: false,
     prefers_integer_products: false,
@@ -130,6 +130,10 @@ impl Backend for X64 {
 
     fn clock(&self) -> Register {
         Register(CLOCK)
+    }
+
+    fn words(&self) -> Lanes {
+        bytemuck::cast(avx512::Words::ALL)
     }
 
     fn copy(&self, code: &mut Code, target: Register, source: Operand) {

@@ -1,7 +1,7 @@
 //! x86-64's vector operations, with AVX2 and FMA.
 
 use super::encode::{Encoder, NO_SOURCE, Rm, Vex};
-use super::{VECTOR_SCRATCH, memory};
+use super::memory;
 use crate::base::jit::backend::Operand;
 use crate::base::jit::ir::{Address, Lane, Span, TernaryOp, Transfer, Type, UnaryOp, VectorOp, Width};
 
@@ -92,7 +92,7 @@ impl Encoder<'_> {
                 self.vex(Vex::new(0xF3_0F_51), target, source, a);
             }
             UnaryOp::ToFloat(0) => self.vex(Vex::new(0x0F_5B), target, NO_SOURCE, a),
-            UnaryOp::ToInteger(0) => self.truncate(target, a),
+            UnaryOp::ToInteger(0) => self.vex(Vex::new(0xF3_0F_5B), target, NO_SOURCE, a),
             UnaryOp::ToFloat(_) | UnaryOp::ToInteger(_) => unreachable!("this host has no fixed point"),
         }
     }
@@ -108,16 +108,6 @@ impl Encoder<'_> {
                 self.vex_with(Vex::new(0x66_0F_70), target, NO_SOURCE, a, order);
             }
         }
-    }
-
-    /// The host gives the least integer for all that does not fit, and the positive ones want the greatest.
-    fn truncate(&mut self, target: u8, a: Rm) {
-        let Rm::Register(source) = a else { unreachable!("a float to convert is in a register") };
-        let truncated = Rm::Register(VECTOR_SCRATCH);
-        self.vex(Vex::new(0xF3_0F_5B), VECTOR_SCRATCH, NO_SOURCE, a);
-        self.binary(VectorOp::NotAnd, target, source, truncated);
-        self.unary(UnaryOp::ShiftRightSigned(Lane::Word, 31), target, Rm::Register(target));
-        self.binary(VectorOp::Xor, target, target, truncated);
     }
 
     pub fn ternary(&mut self, op: TernaryOp, target: u8, a: u8, b: Rm, c: u8) {

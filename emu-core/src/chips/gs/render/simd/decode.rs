@@ -8,7 +8,7 @@ use crate::chips::gs::color;
 use crate::chips::gs::memory::{Buffer, Vram};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render::texture::Rows;
-use crate::chips::gs::vector::{Ints, LANES, Level, kernel};
+use crate::chips::gs::vector::{Instructions, Ints, LANES, kernel};
 
 const COLUMN: (u32, u32) = (8, 2);
 /// The lanes of a group that hold each of its two rows, twice over.
@@ -40,10 +40,17 @@ fn texels(pixels: Ints, bits: u32, texa: TexA) -> Ints {
 }
 
 /// Returns whether `rect` is made of such columns. If not, it does nothing.
-pub fn decode_columns(level: Level, vram: &Vram, buffer: Buffer, texa: TexA, rect: Rect, rows: Rows) -> bool {
+pub fn decode_columns(
+    simd: Instructions,
+    vram: &Vram,
+    buffer: Buffer,
+    texa: TexA,
+    rect: Rect,
+    rows: Rows,
+) -> bool {
     let suits = !buffer.psm.is_indexed() && rect.snapped(COLUMN) == rect;
     if suits {
-        kernel!(level, decode(vram, buffer, texa, rect, rows));
+        kernel!(simd, decode(vram, buffer, texa, rect, rows));
     }
     suits
 }

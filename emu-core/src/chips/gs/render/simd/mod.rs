@@ -26,7 +26,7 @@ use super::planes::{Attribute, Planes};
 use crate::chips::gs::Rect;
 use crate::chips::gs::state::DrawState;
 use crate::chips::gs::texturing::Detail;
-use crate::chips::gs::vector::{Ints, Level, kernel};
+use crate::chips::gs::vector::{Instructions, Ints, kernel};
 
 /// Pixels across a group.
 const GROUP_WIDTH: i32 = 4;
@@ -79,43 +79,43 @@ fn is_plain(state: &DrawState) -> bool {
     whole_words && !tests && !shades && !state.blend_by_alpha
 }
 
-pub fn draw(level: Level, runs: Runs) {
+pub fn draw(simd: Instructions, runs: Runs) {
     let mut workspace = Workspace { queue: Queue::new(), scratch: SPARE_SCRATCH.take() };
     for run in runs {
-        draw_run(level, run, &mut workspace);
+        draw_run(simd, run, &mut workspace);
     }
     SPARE_SCRATCH.set(workspace.scratch);
 }
 
-fn draw_run<'a>(level: Level, run: Run<'a>, workspace: &mut Workspace<'a>) {
+fn draw_run<'a>(simd: Instructions, run: Run<'a>, workspace: &mut Workspace<'a>) {
     let state = &run.draw.state;
     if fill::suits(run) {
-        return kernel!(level, fill::draw(run));
+        return kernel!(simd, fill::draw(run));
     }
     match state.texturing.as_ref().map(|texturing| texturing.filter.constant_detail()) {
-        None => draw_sampled::<UNTEXTURED>(level, run, workspace),
+        None => draw_sampled::<UNTEXTURED>(simd, run, workspace),
         Some(Some(Detail { level: 0, mix: 0, bilinear: false })) => {
-            draw_sampled::<NEAREST>(level, run, workspace)
+            draw_sampled::<NEAREST>(simd, run, workspace)
         }
         Some(Some(Detail { level: 0, mix: 0, bilinear: true })) => {
-            draw_sampled::<BILINEAR>(level, run, workspace)
+            draw_sampled::<BILINEAR>(simd, run, workspace)
         }
-        Some(_) => draw_sampled::<MIPMAPPED>(level, run, workspace),
+        Some(_) => draw_sampled::<MIPMAPPED>(simd, run, workspace),
     }
 }
 
-fn draw_sampled<'a, const SAMPLING: u8>(level: Level, run: Run<'a>, workspace: &mut Workspace<'a>) {
+fn draw_sampled<'a, const SAMPLING: u8>(simd: Instructions, run: Run<'a>, workspace: &mut Workspace<'a>) {
     match (is_plain(&run.draw.state), run.draw.state.blend.is_some()) {
-        (true, false) => kernel!(level, draw_specialised::<SAMPLING, true, false>(level, run, workspace)),
-        (true, true) => kernel!(level, draw_specialised::<SAMPLING, true, true>(level, run, workspace)),
-        (false, false) => kernel!(level, draw_specialised::<SAMPLING, false, false>(level, run, workspace)),
-        (false, true) => kernel!(level, draw_specialised::<SAMPLING, false, true>(level, run, workspace)),
+        (true, false) => kernel!(simd, draw_specialised::<SAMPLING, true, false>(simd, run, workspace)),
+        (true, true) => kernel!(simd, draw_specialised::<SAMPLING, true, true>(simd, run, workspace)),
+        (false, false) => kernel!(simd, draw_specialised::<SAMPLING, false, false>(simd, run, workspace)),
+        (false, true) => kernel!(simd, draw_specialised::<SAMPLING, false, true>(simd, run, workspace)),
     }
 }
 
 #[inline(always)]
 fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
-    level: Level,
+    simd: Instructions,
     run: Run<'a>,
     workspace: &mut Workspace<'a>,
 ) {
@@ -125,19 +125,19 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
         let stretch = small::next_stretch(run, drawn);
         if drawn < stretch.start {
             let singles = run.part(drawn..stretch.start);
-            kernel!(level, draw_singly(level, &pipeline, singles, &mut workspace.queue));
+            kernel!(simd, draw_singly(simd, &pipeline, singles, &mut workspace.queue));
         }
         drawn = stretch.end;
         if !stretch.is_empty() {
             let scratch = workspace.scratch.get_or_insert_with(bytemuck::zeroed_box);
-            kernel!(level, small::draw(level, &pipeline, run.part(stretch), scratch));
+            kernel!(simd, small::draw(simd, &pipeline, run.part(stretch), scratch));
         }
     }
 }
 
 #[inline(always)]
 fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
-    level: Level,
+    simd: Instructions,
     pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
     run: Run<'a>,
     queue: &mut Queue<'a>,
@@ -171,20 +171,20 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             |spans, outline| triangle::cover(spans, outline),
         );
         queued = if setup.is_flat {
-            draw_spans::<true, _, _, _>(level, pipeline, &setup, &spans, queue, queued)
+            draw_spans::<true, _, _, _>(simd, pipeline, &setup, &spans, queue, queued)
         } else {
-            draw_spans::<false, _, _, _>(level, pipeline, &setup, &spans, queue, queued)
+            draw_spans::<false, _, _, _>(simd, pipeline, &setup, &spans, queue, queued)
         };
     }
     if queued > 0 {
-        kernel!(level, drain(pipeline, &mut queue[..queued]));
+        kernel!(simd, drain(pipeline, &mut queue[..queued]));
     }
 }
 
 /// Takes how many fragments wait in the queue, and returns how many do then.
 #[inline(always)]
 fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
-    level: Level,
+    simd: Instructions,
     pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
     setup: &Setup,
     spans: &Spans,
@@ -215,7 +215,7 @@ fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const
                 pipeline.interpolate::<FLAT>(fragment, setup, group, rows, covered);
                 queued += usize::from(pipeline.may_show(fragment));
                 if queued == queue.len() {
-                    kernel!(level, drain(pipeline, queue));
+                    kernel!(simd, drain(pipeline, queue));
                     queued = 0;
                 }
             }

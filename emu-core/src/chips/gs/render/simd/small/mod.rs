@@ -30,7 +30,7 @@ use crate::chips::gs::Rect;
 use crate::chips::gs::primitive::{self, Border, Primitive, Shape};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::coverage::BAND_ROWS;
-use crate::chips::gs::vector::{LANES, Level, kernel, prefetch};
+use crate::chips::gs::vector::{Instructions, LANES, kernel, prefetch};
 
 /// A bundle with fewer primitives than this is slower than drawing them singly.
 const LEAST_PRIMITIVES: usize = 3;
@@ -111,7 +111,7 @@ pub struct Scratch {
 /// Draws primitives that [`next_stretch`] has found.
 #[inline(always)]
 pub fn draw<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
-    level: Level,
+    simd: Instructions,
     pipeline: &Pipeline<SAMPLING, PLAIN, BLEND>,
     run: Run,
     scratch: &mut Scratch,
@@ -121,17 +121,17 @@ pub fn draw<const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     let mut depths = Depths::zeroed();
     for first in (0..run.len()).step_by(LANES) {
         let primitives = run.part(first..run.len().min(first + LANES));
-        let bundle = kernel!(level, Bundle::new(primitives));
-        let groups = kernel!(level, groups::find(&bundle, top, &mut scratch.tiles, &mut scratch.groups));
+        let bundle = kernel!(simd, Bundle::new(primitives));
+        let groups = kernel!(simd, groups::find(&bundle, top, &mut scratch.tiles, &mut scratch.groups));
         locate(pipeline, top, groups, scratch);
         let (shown, pixels) = if state.uses_depth() {
-            kernel!(level, depths.set(&bundle, top));
+            kernel!(simd, depths.set(&bundle, top));
             test_depth::<true, _, _, _>(pipeline, &depths, groups, scratch)
         } else {
             test_depth::<false, _, _, _>(pipeline, &depths, groups, scratch)
         };
         if pixels > 0 {
-            kernel!(level, shading::shade(level, &bundle, state, pipeline.sampler(), top, pixels, scratch));
+            kernel!(simd, shading::shade(simd, &bundle, state, pipeline.sampler(), top, pixels, scratch));
             let fringes = bundle.fringes.as_ref().map_or(0, |fringes| fringes.lanes.signs());
             write(pipeline, top, &depths, fringes, shown, scratch);
         }

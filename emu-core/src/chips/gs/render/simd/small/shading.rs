@@ -12,7 +12,7 @@ use crate::chips::gs::render::planes::{
 };
 use crate::chips::gs::render::simd::colors::Colors;
 use crate::chips::gs::render::simd::sampler::{Lookup, MIPMAPPED, Sampler, UNTEXTURED};
-use crate::chips::gs::vector::{Doubles, Floats, Ints, LANES, Level, kernel};
+use crate::chips::gs::vector::{Doubles, Floats, Instructions, Ints, LANES, kernel};
 
 /// Vectors of pixels that are interpolated before any of them is textured. Each of the two steps is a long
 /// chain, and the host overlaps more of them when they are in separate loops.
@@ -310,7 +310,7 @@ fn fogged(state: &DrawState, color: Colors, clearness: Ints) -> Colors {
 /// Replaces each of the first `count` pixels in the list with its colour, after texturing, fog and AA1.
 #[inline(always)]
 pub fn shade<const SAMPLING: u8>(
-    level: Level,
+    simd: Instructions,
     bundle: &Bundle,
     state: &DrawState,
     sampler: Option<&Sampler<SAMPLING>>,
@@ -318,7 +318,7 @@ pub fn shade<const SAMPLING: u8>(
     count: usize,
     Scratch { pixels, pending: Pending { planes, pixels: pending }, .. }: &mut Scratch,
 ) {
-    kernel!(level, planes.set(bundle, state));
+    kernel!(simd, planes.set(bundle, state));
     let anchor = [bundle.anchor[0], bundle.anchor[1] - Ints::splat(band_top)];
     for start in (0..count).step_by(PENDING * LANES) {
         let pending = &mut pending[..(count - start).div_ceil(LANES).min(PENDING)];

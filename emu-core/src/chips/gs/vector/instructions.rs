@@ -4,10 +4,10 @@
 
 use super::host;
 
-/// Calls an `#[inline(always)]` function as a kernel, with the instructions of a [`Level`].
+/// Calls an `#[inline(always)]` function as a kernel, with the given [`Instructions`].
 macro_rules! kernel {
-    ($level:expr, $call:expr) => {
-        $level.run(
+    ($simd:expr, $call:expr) => {
+        $simd.run(
             #[inline(always)]
             || $call,
         )
@@ -17,13 +17,13 @@ pub(crate) use kernel;
 
 /// The instructions that this processor has. There is none if it cannot run the kernels.
 #[derive(Clone, Copy)]
-pub struct Level {
+pub struct Instructions {
     /// The vectors stay as they are, but the compiler has twice the registers, masks, and logic on three operands.
     #[cfg(target_arch = "x86_64")]
     has_avx512: bool,
 }
 
-impl Level {
+impl Instructions {
     pub fn detect() -> Option<Self> {
         host::is_supported().then(|| Self {
             // Asking for VBMI leaves out the first processors with AVX-512, which lower their clock for it.
