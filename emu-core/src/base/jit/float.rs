@@ -3,7 +3,7 @@
 //! In the guest's [float mode](super::float_mode), the host agrees with the PS2 but for three things:
 //!
 //! - **The adder's guard bit.** Before a sum, [`align`] clears the bits of the smaller operand that the PS2 would lose.
-//!   Some hosts have [a shorter way](has_guarded_sums).
+//!   Some hosts have [a shorter way](has_float_shortcuts).
 //! - **The multiplier's lost carry.** It can change a product only if the true product has nothing but zeros in the
 //!   bits just below those that are kept. Compiled code finds those lanes, and lowers them by one unit if the carry is
 //!   lost. That is quick if the multiplicand (the first operand) is *short*, which is to have 16 zeros at the end of
@@ -18,7 +18,7 @@
 
 #![allow(unsafe_code)]
 
-use super::backend::{TUNING, has_guarded_sums};
+use super::backend::{TUNING, has_float_shortcuts};
 use super::ir::Lane::{Byte, Half, Word};
 use super::ir::VectorOp::*;
 use super::ir::{
@@ -38,9 +38,12 @@ const LEAST_TERM: u32 = 49 << FRACTION_BITS;
 /// A product from here up is such a term, and the host can hold what it loses by truncation.
 const LEAST_PRODUCT: u32 = LEAST_TERM;
 /// The bits of a product through which the lost carry has to borrow.
-const BORROW_BITS: u32 = 0x007F_8000;
+pub(super) const BORROW_BITS: u32 = 0x007F_8000;
+/// A short mantissa has none of these.
+pub(super) const LOW_HALF: u32 = 0xFFFF;
 /// The FPU works in the lowest lane alone.
 const SCALAR: u8 = 1;
+const ALL_LANES: u8 = 0b1111;
 
 /// `bits` in some lanes, and zero in the rest.
 pub(crate) fn in_lanes(lanes: u8, bits: u32) -> Lanes {
@@ -214,7 +217,6 @@ fn multiply_unusual_scalars(b: &mut Builder, reference: Routine) {
 
 /// The same, with no float arithmetic but the product itself.
 fn multiply_unusual_scalars_as_integers(b: &mut Builder, reference: Routine) {
-    const LOW_HALF: u32 = 0xFFFF;
     const HIDDEN_BIT: u32 = 1 << FRACTION_BITS;
     let [x, y] = b.vector_arguments();
     let product = b.binary(FloatMultiply(Span::Scalar), x, y);
@@ -266,10 +268,8 @@ impl Multiplier {
     pub fn new<C>(runtime: &mut Runtime<C>) -> Option<Self> {
         let reference = runtime.helper(apply_lost_carry)?;
         let lower_suspects = runtime.routine(|b| {
-            let [product, x, y, is_long, closeness] = b.vector_arguments();
-            let is_close =
-                if TUNING.prefers_integer_products { test_closeness(b, product, [x, y]) } else { closeness };
-            let lowered = Suspects { product, operands: [x, y], is_close, is_long }.lower(b, reference);
+            let operands = b.vector_arguments();
+            let lowered = Suspects::of(b, operands, ALL_LANES).lower(b, reference);
             b.give(lowered);
         })?;
         let unusual_scalar = runtime.routine(|b| {
@@ -303,16 +303,19 @@ impl Multiplier {
             }
             Carry::Likely => Suspects::of(b, [x, y], lanes).lower(b, self.reference),
             Carry::Unlikely => {
+                // What the host's test has no use for is dead code.
                 let Suspects { product, is_close, is_long, .. } = Suspects::of(b, [x, y], lanes);
-                let mut vectors = vec![product, x, y, is_long];
-                let when = if TUNING.prefers_integer_products {
-                    // The routine tests for closeness itself, so `is_close` is dead code here.
-                    vec![may_have_suspects(b, [x, y], is_long)]
+                let may_have_any = if has_float_shortcuts() {
+                    let suspects = b.binary(SuspectLanes, x, y);
+                    b.overlap(suspects, u32::from(lanes))
+                } else if TUNING.prefers_integer_products {
+                    may_have_suspects(b, [x, y], is_long)
                 } else {
-                    vectors.push(is_close);
-                    vec![b.overlap(is_close, is_long)]
+                    b.overlap(is_close, is_long)
                 };
-                b.call(Call { when, vectors, otherwise: Some(product), ..Call::to(self.lower_suspects) })
+                let call =
+                    Call { when: vec![may_have_any], vectors: vec![x, y], ..Call::to(self.lower_suspects) };
+                b.call(Call { otherwise: Some(product), ..call })
             }
         }
     }
@@ -440,7 +443,7 @@ pub(crate) struct Sum {
 
 impl Sum {
     pub fn of(self, b: &mut Builder, terms: [Value; 2]) -> Value {
-        if self.needs_alignment && has_guarded_sums() {
+        if self.needs_alignment && has_float_shortcuts() {
             let op = if self.subtracts { GuardedSubtract(self.span) } else { GuardedAdd(self.span) };
             return b.binary(op, terms[0], terms[1]);
         }

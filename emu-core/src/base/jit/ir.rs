@@ -323,9 +323,11 @@ pub(crate) enum VectorOp {
     FloatSubtract(Span),
     FloatMultiply(Span),
     /// As the PS2's adder does these, away from the ends of the range. Only a host that
-    /// [has guarded sums](super::backend::has_guarded_sums) can have them.
+    /// [has float shortcuts](super::backend::has_float_shortcuts) can have them.
     GuardedAdd(Span),
     GuardedSubtract(Span),
+    /// An integer, with a bit for each lane in which the PS2's product may lose a carry. It too needs such a host.
+    SuspectLanes,
     ScalarDivide,
     FloatEqual,
     FloatLess,
@@ -537,7 +539,7 @@ impl<V: Copy> Expression<V> {
                 Expression::Unary(op, convert(a, Any))
             }
             Self::Unary(op, a) => Expression::Unary(op, convert(a, Register)),
-            Self::Binary(op @ VectorOp::GuardedSubtract(_), a, b) => {
+            Self::Binary(op @ (VectorOp::GuardedSubtract(_) | VectorOp::SuspectLanes), a, b) => {
                 Expression::Binary(op, convert(a, Register), convert(b, Register))
             }
             Self::Binary(op, a, b) => Expression::Binary(op, convert(a, Register), convert(b, Any)),
@@ -584,6 +586,7 @@ impl<V: Copy> Expression<V> {
         match self {
             Self::Integer(..) | Self::Extend(..) | Self::Flag(_) | Self::Select(..) => Class::Integer,
             Self::Transfer(Transfer::Extract(..) | Transfer::Signs, _) => Class::Integer,
+            Self::Binary(VectorOp::SuspectLanes, ..) => Class::Integer,
             Self::Load(ty, _) => ty.class(),
             _ => Class::Vector,
         }

@@ -29,7 +29,7 @@ pub(crate) struct Frame {
     pub(super) stack: usize,
     pub(super) stack_limit: usize,
     /// The back end's [own](Backend::words).
-    pub(super) words: Lanes,
+    pub(super) words: [u32; 8],
     pub(super) divider: Divider,
     slots: Aligned<[Lanes; Self::SLOTS]>,
     constants: Aligned<[Lanes; CONSTANTS]>,
@@ -145,13 +145,15 @@ impl<C> Runtime<C> {
     pub fn new(context: C) -> Option<Self> {
         const { assert!(field!(Data<C>, context) == Frame::CONTEXT) };
         let backend = backend::for_this_host()?;
+        let mut words = [0; _];
+        words[..backend.words().len()].copy_from_slice(backend.words());
         let frame = Frame {
             vectors: Default::default(),
             note: 0,
             clock: 0,
             stack: 0,
             stack_limit: 0,
-            words: backend.words(),
+            words,
             divider: Divider::default(),
             slots: Aligned([Lanes::default(); _]),
             constants: Aligned([Lanes::default(); _]),

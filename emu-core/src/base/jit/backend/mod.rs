@@ -24,8 +24,8 @@ pub(super) fn for_this_host() -> Option<&'static dyn Backend> {
     if has_avx2 { Some(&x64::X64) } else { cfg!(target_arch = "aarch64").then_some(&aarch64::Aarch64) }
 }
 
-/// Whether the host has a short way to the PS2's sums. That takes AVX-512.
-pub(super) fn has_guarded_sums() -> bool {
+/// Whether the host has short ways to the PS2's sums, and to the products that may lose a carry. That takes AVX-512.
+pub(super) fn has_float_shortcuts() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq");
     #[cfg(not(target_arch = "x86_64"))]
@@ -145,9 +145,9 @@ pub(super) trait Backend {
     /// The one that holds the clock.
     fn clock(&self) -> Register;
 
-    /// Four words that its code expects to find in the frame.
-    fn words(&self) -> Lanes {
-        Lanes::default()
+    /// Words that its code expects to find in the frame.
+    fn words(&self) -> &'static [u32] {
+        &[]
     }
 
     fn copy(&self, code: &mut Code, target: Register, source: Operand);

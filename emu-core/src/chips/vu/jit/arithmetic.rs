@@ -63,10 +63,12 @@ impl Arithmetic<'_> {
         use Operation::*;
         let UpperInstruction { op, word, .. } = self.instruction;
         let lanes = lanes(self.dest());
-        let [x, mut y] = self.operands(b);
+        let [mut x, mut y] = self.operands(b);
         if self.isolates {
+            // Q tends to be what the host is waiting for, so no step is put in its way.
+            let isolated = if op.second == Second::Q { &mut x } else { &mut y };
             // No step overflows or underflows with a NaN. With a zero, some steps of a sum can.
-            y = b.binary(Or, y, in_lanes(!lanes, u32::MAX));
+            *isolated = b.binary(Or, *isolated, in_lanes(!lanes, u32::MAX));
         }
         let multiply = |b: &mut Builder| {
             let carry = self.simplifications.carry.unwrap_or(Carry::Unlikely);

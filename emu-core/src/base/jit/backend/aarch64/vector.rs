@@ -192,7 +192,9 @@ impl Encoder<'_> {
             NotAnd => return self.three(narrowed(0x4E60_1C00, span), target, b, a),
             FloatLess => return self.three(narrowed_to_lane(0x6EA0_E400, span), target, b, a),
             FloatLessOrEqual => return self.three(narrowed_to_lane(0x6E20_E400, span), target, b, a),
-            GuardedAdd(_) | GuardedSubtract(_) => unreachable!("this host has no guarded sums"),
+            GuardedAdd(_) | GuardedSubtract(_) | SuspectLanes => {
+                unreachable!("this host has no float shortcuts")
+            }
             Blend(lanes) => return self.blend(lanes, target, a, b),
             MultiplyHigh => {
                 // The products of the lower lanes, those of the upper, and the odd halves of both.

@@ -4,7 +4,8 @@
 //! scratch. Rust may disturb them, but none is live between two ops.
 
 use super::FRAME;
-use super::encode::{Encoder, Evex, Rm, Vex};
+use super::encode::{Encoder, Evex, NO_SOURCE, Rm, Vex};
+use crate::base::jit::float::{BORROW_BITS, EXPONENT, LOW_HALF, SIGN};
 use crate::base::jit::ir::Span;
 use crate::base::jit::{Frame, field};
 
@@ -17,11 +18,21 @@ pub(super) struct Words {
     unit: u32,
     /// The guard bit of 1.0.
     guard_bit: f32,
+    exponent: u32,
+    low_half: u32,
+    borrow_bits: u32,
 }
 
 impl Words {
-    pub const ALL: Self =
-        Self { sign: 0x8000_0000, sign_and_exponent: 0xFF80_0000, unit: 1, guard_bit: f32::EPSILON / 2.0 };
+    pub const ALL: Self = Self {
+        sign: SIGN,
+        sign_and_exponent: SIGN | EXPONENT,
+        unit: 1,
+        guard_bit: f32::EPSILON / 2.0,
+        exponent: EXPONENT,
+        low_half: LOW_HALF,
+        borrow_bits: BORROW_BITS,
+    };
 }
 
 macro_rules! word {
@@ -33,6 +44,10 @@ macro_rules! word {
 const AND: Vex = Vex::new(0x0F_54);
 const XOR: Vex = Vex::new(0x0F_57);
 const ADD_WORDS: Vex = Vex::new(0x66_0F_FE);
+const MULTIPLY_WORDS: Vex = Vex::new(0x66_0F38_40);
+const TEST_WORDS: Vex = Vex::new(0x66_0F38_27);
+const TEST_WORDS_FOR_NONE: Vex = Vex::new(0xF3_0F38_27);
+const MOVE_FROM_MASK: Vex = Vex::new(0x0F_93);
 const COMPARE_UNSIGNED: Vex = Vex::new(0x66_0F3A_1E);
 
 /// These have VRANGE give one of its operands, as it is.
@@ -43,6 +58,20 @@ const LESS: u8 = 1;
 const NEITHER_IS_NAN: u8 = 7;
 
 impl Encoder<'_> {
+    /// [`VectorOp::SuspectLanes`](crate::base::jit::ir::VectorOp::SuspectLanes). The low bits of the mantissas' product
+    /// are those of the operands' product as integers.
+    pub fn suspect_lanes(&mut self, target: u8, x: u8, y: Rm) {
+        let Rm::Register(multiplier) = y else { unreachable!("a multiplier is in a register") };
+        let low_product = 16;
+        let suspects = 1;
+        let [has_any, has_none] = [TEST_WORDS, TEST_WORDS_FOR_NONE].map(|test| Evex::of(test).broadcasting());
+        self.evex(Evex::of(MULTIPLY_WORDS), low_product, x, y);
+        self.evex(has_any, suspects, x, word!(exponent));
+        self.evex(has_any.masked(suspects), suspects, multiplier, word!(low_half));
+        self.evex(has_none.masked(suspects), suspects, low_product, word!(borrow_bits));
+        self.vex(MOVE_FROM_MASK, target, NO_SOURCE, Rm::Register(suspects));
+    }
+
     /// [`VectorOp::GuardedAdd`](crate::base::jit::ir::VectorOp::GuardedAdd), or the same with `y` negated.
     ///
     /// Truncation hides the guard bit, unless the smaller term takes something from the larger. Then it should be cut

@@ -20,7 +20,7 @@ use self::encode::{Encoder, Rm, Size};
 use self::integer::{Alu, Flags};
 use super::{Backend, CALL_STACK_BYTES, NO_CALLER, Operand, Register, RegisterSet, Tuning};
 use crate::base::jit::code::{Code, Mark, Target};
-use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Lanes, Native, Span, Type};
+use crate::base::jit::ir::{Address, Base, Class, Condition, Expression, Native, Span, Type};
 use crate::base::jit::{Frame, field};
 
 pub(super) const TUNING: Tuning = Tuning {
@@ -132,8 +132,8 @@ impl Backend for X64 {
         Register(CLOCK)
     }
 
-    fn words(&self) -> Lanes {
-        bytemuck::cast(avx512::Words::ALL)
+    fn words(&self) -> &'static [u32] {
+        bytemuck::cast_slice(&[avx512::Words::ALL])
     }
 
     fn copy(&self, code: &mut Code, target: Register, source: Operand) {

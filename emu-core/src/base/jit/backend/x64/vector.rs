@@ -54,7 +54,7 @@ fn encoding(op: VectorOp) -> (Vex, Option<u8>) {
         FloatEqual => return (COMPARE, Some(0)),
         FloatLess => return (COMPARE, Some(1)),
         FloatLessOrEqual => return (COMPARE, Some(2)),
-        GuardedAdd(_) | GuardedSubtract(_) => unreachable!("{op:?} is no single instruction"),
+        GuardedAdd(_) | GuardedSubtract(_) | SuspectLanes => unreachable!("{op:?} is no single instruction"),
     };
     (Vex::new(bytes), None)
 }
@@ -69,6 +69,9 @@ impl Encoder<'_> {
     pub fn binary(&mut self, op: VectorOp, target: u8, a: u8, b: Rm) {
         if let VectorOp::GuardedAdd(span) | VectorOp::GuardedSubtract(span) = op {
             return self.guarded_add(span, op == VectorOp::GuardedSubtract(span), target, a, b);
+        }
+        if op == VectorOp::SuspectLanes {
+            return self.suspect_lanes(target, a, b);
         }
         let (opcode, immediate) = encoding(op);
         self.vex(opcode, target, a, b);
