@@ -107,7 +107,7 @@ impl Scheduler {
 
     /// Starts the next slice, unless an event is due by `now`, or someone has ended this one or wants the machine back.
     pub fn renew_slice(&mut self, now: Cycles) -> bool {
-        let is_free = self.slice_end != Cycles(0) && now < self.next().min(self.pause);
+        let is_free = self.deadline != Cycles(0) && now < self.next().min(self.pause);
         if is_free {
             self.start_slice();
         }

@@ -171,6 +171,11 @@ impl Builder {
         }
     }
 
+    /// A value that equals a low word, and is never taken for the same one or for a constant.
+    pub fn copy_word(&mut self, value: Value) -> Value {
+        self.compute_anew(Expression::Extend(Type::U32, value))
+    }
+
     pub fn compare(&mut self, test: Test, width: Width, a: impl IntoValue, b: impl IntoValue) -> Condition {
         Condition::Compare(test, width, self.value(a), self.value(b))
     }

@@ -49,10 +49,11 @@ pub(crate) fn run_until(socket: &mut impl Socket, now: Cycles) {
 /// Runs one batch, which ends at `limit` or earlier.
 pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
     let (batch, busy) = socket.datapath().begin_batch(limit);
-    // A program that polls has batches of a few cycles, so these two matter. Each goes as far as it can in one go, and
+    // A program that polls has batches of a few cycles, so these matter. Each goes as far as it can in one go, and
     // starts no other.
     let has_progressed = match busy {
         Steps::VU1_SIDE => run_side(socket, VuId::Vu1, batch.end),
+        Steps::VU0_SIDE => run_side(socket, VuId::Vu0, batch.end),
         Steps::PATH3 => run_path3(socket, batch.end),
         _ => run_rounds(socket, batch.end),
     };

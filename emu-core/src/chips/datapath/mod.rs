@@ -142,29 +142,27 @@ impl Datapath {
     /// Whether any chip has work, though it may be stuck.
     #[inline(always)]
     pub fn is_busy(&self) -> bool {
+        use Channel::*;
         self.gif.path3_has_data()
-            || self.side_is_busy(VuId::Vu1)
-            || self.dmac.is_active(Channel::Gif)
-            || self.side_is_busy(VuId::Vu0)
-            || self.scratchpad_is_busy()
+            || self.side_has_work(VuId::Vu1)
+            || self.dmac.is_any_active([Vif1, Gif, Vif0, FromSpr, ToSpr])
+            || self.side_has_work(VuId::Vu0)
     }
 
     #[inline]
     fn scratchpad_is_busy(&self) -> bool {
-        self.dmac.is_active(Channel::FromSpr) || self.dmac.is_active(Channel::ToSpr)
+        self.dmac.is_any_active([Channel::FromSpr, Channel::ToSpr])
     }
 
     /// A *side* is a VU with its VIF and its DMA channel.
     #[inline]
     fn side_is_busy(&self, unit: VuId) -> bool {
-        match unit {
-            VuId::Vu0 => self.dmac.is_active(Channel::Vif0) || self.vif0.has_work() || self.vu0.is_running(),
-            VuId::Vu1 => {
-                self.dmac.is_active(Channel::Vif1)
-                    || self.vif1.has_work()
-                    || self.vu1.is_running()
-                    || self.gif.has_kick()
-            }
-        }
+        self.side_has_work(unit) || self.dmac.is_active(vif_channel(unit))
+    }
+
+    /// The same, but for its channel.
+    #[inline(always)]
+    fn side_has_work(&self, unit: VuId) -> bool {
+        self.vu(unit).is_running() || self.vif(unit).has_work() || unit == VuId::Vu1 && self.gif.has_kick()
     }
 }

@@ -110,6 +110,13 @@ impl Dmac {
             && (!self.priority.pce() || self.priority.cde() & channel.bit() != 0)
     }
 
+    #[inline(always)]
+    pub fn is_any_active<const N: usize>(&self, channels: [Channel; N]) -> bool {
+        // Most often none is started, which takes one test.
+        let all = channels.iter().fold(0, |bits, &channel| bits | self.channel(channel).chcr.into_bits());
+        Chcr::from_bits(all).str() && channels.into_iter().any(|channel| self.is_active(channel))
+    }
+
     /// The causes that interrupt the EE.
     pub fn pending(&self) -> u16 {
         self.status.causes() & (self.status.mask() | Status::BUS_ERROR)

@@ -21,7 +21,7 @@ impl Ee {
         code.drop_stale(self, socket.memory());
         let mut spin = Spin::default();
         let mut outcome = Outcome::BetweenBlocks;
-        while self.now < socket.scheduler().deadline || outcome == Outcome::InBlock {
+        while outcome == Outcome::InBlock || self.has_time(socket) {
             outcome = Outcome::BetweenBlocks;
             let pc = self.regs.pc;
             let (block, native) = code.get(self, socket.memory()).map_err(|fault| Exception {
@@ -52,6 +52,21 @@ impl Ee {
             }
         }
         Ok(())
+    }
+
+    /// Whether it may start another block.
+    ///
+    /// Each look at the datapath puts that one's event off, so a slice often ends with nothing to be done. The next then
+    /// starts here.
+    #[inline]
+    pub(super) fn has_time(&self, socket: &mut impl Socket) -> bool {
+        if self.now < socket.scheduler().deadline {
+            return true;
+        }
+        let has_stale_cause = self.cop0.cause.intc() || self.cop0.cause.dmac();
+        !has_stale_cause
+            && !socket.memory().code_was_overwritten()
+            && socket.scheduler().renew_slice(self.now)
     }
 
     /// Brings a block into the instruction cache.

@@ -185,7 +185,7 @@ fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome
         let still_until = socket.datapath().still_until();
         socket.scheduler().steady_until = Cycles::NEVER;
         for block in lap {
-            if ee.now >= socket.scheduler().deadline && !renew_slice(ee, socket) {
+            if !ee.has_time(socket) {
                 return Outcome::BetweenBlocks;
             }
             if block.look.is_some_and(|(look, time)| !look.is_the_same_at(ee.now + time, socket)) {
@@ -212,12 +212,6 @@ fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome
             }
         }
     }
-}
-
-/// Each look puts the datapath's event off, so a slice often ends with nothing to be done. The next then starts here.
-fn renew_slice(ee: &Ee, socket: &mut impl Socket) -> bool {
-    let has_stale_cause = ee.cop0.cause.intc() || ee.cop0.cause.dmac();
-    !has_stale_cause && !socket.memory().code_was_overwritten() && socket.scheduler().renew_slice(ee.now)
 }
 
 /// The instructions that have been counted and not run.

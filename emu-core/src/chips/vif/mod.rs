@@ -137,7 +137,7 @@ impl Vif {
 
     /// Whether it has work that needs no more input.
     pub fn has_work(&self) -> bool {
-        !self.is_stalled() && (!self.fifo.is_empty() || self.wait.is_some())
+        (!self.fifo.is_empty() || self.wait.is_some()) && !self.is_stalled()
     }
 
     /// Whether it would decode a word straight away.

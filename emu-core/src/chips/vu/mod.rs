@@ -223,7 +223,7 @@ impl Vu {
         const P_LEAD: u8 = 5;
         let drain = self.pipeline.q_in.saturating_sub(Q_LEAD).max(self.pipeline.p_in.saturating_sub(P_LEAD));
         self.hold_until(self.now + Cycles(drain.into()));
-        self.pass(u8::MAX);
+        self.land_all();
         self.running = false;
         self.delayed = Delayed::default();
         self.pipeline = Pipeline::default();

@@ -167,6 +167,14 @@ impl Vu {
         self.land(landed);
     }
 
+    /// Lands all that is in flight. The pipeline is left as it was.
+    pub(super) fn land_all(&mut self) {
+        for update in std::mem::take(&mut self.in_flight.flags).into_iter().rev() {
+            self.regs.land_flags(update);
+        }
+        self.land(Landed { q: self.pipeline.q_in > 0, p: self.pipeline.p_in > 0 });
+    }
+
     #[inline]
     fn shift_flags(&mut self, newest: FlagUpdate) {
         let [young, middle, old] = self.in_flight.flags;

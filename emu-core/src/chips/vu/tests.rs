@@ -198,6 +198,28 @@ fn compiled_arithmetic_equals_the_reference_on_many_operands() {
     assert_engines_agree_on_many_operands(source, u32::MAX);
 }
 
+#[test]
+fn compiled_lengths_and_roots_equal_the_reference_on_many_operands() {
+    let operations = [
+        "esadd P, vf1",
+        "ersadd P, vf2",
+        "eleng P, vf1",
+        "erleng P, vf2",
+        "ercpr P, vf1y",
+        "esqrt P, vf2w",
+        "ersqrt P, vf1z",
+    ];
+    let each = operations.iter().zip(512..).map(|(operation, place)| {
+        format!("nop {operation} | nop waitp | nop mfp vf3, P | nop sq vf3, {place}(vi1)\n")
+    });
+    let source = format!(
+        "nop iaddiu vi2, vi0, 512 | again: nop lq vf1, 0(vi1) | nop lq vf2, 1(vi1)
+        {} nop iaddiu vi1, vi1, 8 | nop nop | nop ibne vi1, vi2, again | nop nop | nop iaddiu vi1, vi0, 0",
+        each.collect::<String>()
+    );
+    assert_engines_agree_on_many_operands(&source, u32::MAX);
+}
+
 /// Its first four quadwords are constants, of forms that spare the loop some work.
 #[test]
 fn a_loop_is_exact_whatever_it_takes_for_granted() {

@@ -210,9 +210,9 @@ pub(super) fn access<const IS_STORE: bool, const LOGS: bool>(data: &mut Data<Con
 }
 
 #[inline(always)]
-pub(super) fn raise_sticky_flags(data: &mut Data<Context>, fields: u64) -> i64 {
-    let [result, product, ..] = data.frame.vectors;
-    let registers = &mut data.context.parts().2.vu0.regs;
-    data.context.macro_flags.is_settled = MacroFlags::raise_sticky(registers, [result, product], fields);
+pub(super) fn hand_over_flags(data: &mut Data<Context>, _: u64) -> i64 {
+    let mut flags = std::mem::take(&mut data.context.macro_flags);
+    flags.hand_over(&mut data.context.parts().2.vu0.regs);
+    data.context.macro_flags = flags;
     0
 }

@@ -97,30 +97,34 @@ impl Translator<'_> {
                 self.set_half(if matches!(op, Mthi | Mthi1) { Wide::HI } else { Wide::LO }, unit, a);
                 return true;
             }
-            (Mult | Mult1 | Madd | Madd1 | Multu | Multu1 | Maddu | Maddu1, _) => self.multiply(op, [a, b]),
+            (Mult | Mult1 | Madd | Madd1 | Multu | Multu1 | Maddu | Maddu1, _) => {
+                let accumulator = self.multiply(op, unit, [a, b]);
+                self.b.extend(Type::I32, accumulator)
+            }
             _ => return false,
         };
         self.set_gpr(target, result);
         true
     }
 
-    /// Returns the new LO.
-    fn multiply(&mut self, op: Op, factors: [Value; 2]) -> Value {
+    /// Returns the unit's new HI and LO, as a doubleword.
+    pub fn multiply(&mut self, op: Op, unit: u8, factors: [Value; 2]) -> Value {
         use Op::*;
-        let unit = unit_of(op);
-        let mut result = mips::product(&mut self.b, matches!(op, Mult | Mult1 | Madd | Madd1), factors);
-        if matches!(op, Madd | Madd1 | Maddu | Maddu1) {
+        let is_signed = matches!(op, Mult | Mult1 | Madd | Madd1 | Pmultw | Pmaddw | Pmsubw);
+        let mut result = mips::product(&mut self.b, is_signed, factors);
+        if matches!(op, Madd | Madd1 | Maddu | Maddu1 | Pmaddw | Pmadduw | Pmsubw) {
             let [lo, hi] = [Wide::LO, Wide::HI].map(|register| self.half(register, unit));
             let lower = self.b.extend(Type::U32, lo);
             let upper = self.b.double(IntOp::ShiftLeft, hi, 32);
             let accumulator = self.b.double(IntOp::Or, upper, lower);
-            result = self.b.double(IntOp::Add, result, accumulator);
+            result =
+                self.b.double(if op == Pmsubw { IntOp::Subtract } else { IntOp::Add }, accumulator, result);
         }
         let lo = self.b.extend(Type::I32, result);
         let hi = self.b.double(IntOp::ShiftRightSigned, result, 32);
         self.set_half(Wide::LO, unit, lo);
         self.set_half(Wide::HI, unit, hi);
-        lo
+        result
     }
 
     /// Of the registers that do not count by themselves.

@@ -1,15 +1,20 @@
-//! The multimedia instructions that hosts have too, or nearly.
+//! The multimedia instructions, but for those that work on [HI and LO](super::wide_multiply).
 
 use std::array::from_fn;
 
 use ps2_hw::ee::{Op, Unit};
 
-use super::registers::Wide;
+use super::registers::join;
 use super::translate::Translator;
 use crate::base::jit::ir::Lane::{self, Byte, Double, Half, Word};
 use crate::base::jit::ir::VectorOp::{self, *};
-use crate::base::jit::ir::{Lanes, UnaryOp, Value};
-use crate::chips::ee::Instruction;
+use crate::base::jit::ir::{Address, Base, IntOp, Lanes, TernaryOp, Transfer, Type, UnaryOp, Value, Width};
+use crate::base::jit::{Builder, field};
+use crate::chips::ee::{Ee, Instruction};
+
+const SA: Address = Address::at(Base::State, field!(Ee, regs.sa));
+/// The channels of a colour of 16 bits: the bits of each there, and how far left they lie in one of 32.
+const CHANNELS: [(u32, u8); 4] = [(0x1F, 3), (0x3E0, 6), (0x7C00, 9), (0x8000, 16)];
 
 /// The operation that an instruction does on `rs` and `rt`, if it is just one.
 fn lanewise(op: Op) -> Option<VectorOp> {
@@ -77,14 +82,73 @@ fn unary(op: Op, sa: u8) -> Option<UnaryOp> {
 }
 
 /// The indices with which [`Permute`] brings lane `source(i)` to each lane `i`.
-fn permutation(lane: Lane, source: impl Fn(usize) -> usize) -> Lanes {
+pub(super) fn permutation(lane: Lane, source: impl Fn(usize) -> usize) -> Lanes {
     let size = 1 << lane as usize;
     bytemuck::cast::<[u8; 16], _>(from_fn(|byte| ((source(byte / size) * size + byte % size) % 16) as u8))
 }
 
+fn saturating_words(b: &mut Builder, subtracts: bool, [rs, rt]: [Value; 2]) -> Value {
+    let wrapped = b.binary(if subtracts { Subtract(Word) } else { Add(Word) }, rs, rt);
+    // It has overflowed if it has lost the first's sign, though the second was to add to that magnitude.
+    let changes_sign = b.binary(Xor, rs, wrapped);
+    let signs_differ = b.binary(Xor, rs, rt);
+    let overflows = b.binary(if subtracts { And } else { NotAnd }, signs_differ, changes_sign);
+    let signs = b.unary(UnaryOp::ShiftRightSigned(Word, 31), rs);
+    let limits = b.binary(Xor, signs, [i32::MAX as u32; 4]);
+    b.ternary(TernaryOp::Choose, wrapped, limits, overflows)
+}
+
+fn convert_colours(b: &mut Builder, expands: bool, colours: Value) -> Value {
+    let [first, rest @ ..] = CHANNELS.map(|(bits, shift)| {
+        if expands {
+            let channel = b.binary(And, colours, [bits; 4]);
+            b.unary(UnaryOp::ShiftLeft(Word, shift), channel)
+        } else {
+            let shifted = b.unary(UnaryOp::ShiftRight(Word, shift), colours);
+            b.binary(And, shifted, [bits; 4])
+        }
+    });
+    rest.into_iter().fold(first, |all, channel| b.binary(Or, all, channel))
+}
+
+/// Sixteen of the bytes of `rt` and then `rs`, from the one that SA says.
+fn funnel_shift(b: &mut Builder, [rs, rt]: [Value; 2]) -> Value {
+    const LAST_BYTE: Lanes = [0x0F0F_0F0F; 4];
+    let sa = b.load(Type::U32, SA);
+    let in_each_byte = b.word(IntOp::Multiply, sa, 0x0101_0101);
+    let first = b.transfer(Transfer::Splat, in_each_byte);
+    let indices = b.binary(Add(Byte), first, permutation(Byte, |byte| byte));
+    let is_in_rs = b.binary(Greater(Byte), indices, LAST_BYTE);
+    let wrapped = b.binary(And, indices, LAST_BYTE);
+    let [upper, lower] = [(rs, And), (rt, NotAnd)].map(|(source, choose)| {
+        let rotated = b.binary(Permute, source, wrapped);
+        b.binary(choose, is_in_rs, rotated)
+    });
+    b.binary(Or, upper, lower)
+}
+
+/// How many bits after each word's sign equal it. The exponent of a float says where the first other one is.
+fn leading_sign_bits(b: &mut Builder, words: Value) -> Value {
+    const EXPONENT_OF_BIT_30: u32 = 127 + 30;
+    let signs = b.unary(UnaryOp::ShiftRightSigned(Word, 31), words);
+    let others = b.binary(Xor, words, signs);
+    // With no two set bits side by side, no way of rounding changes the exponent.
+    let shifted = b.unary(UnaryOp::ShiftRight(Word, 1), others);
+    let sparse = b.binary(NotAnd, shifted, others);
+    let floats = b.unary(UnaryOp::ToFloat(0), sparse);
+    let exponents = b.unary(UnaryOp::ShiftRight(Word, 23), floats);
+    let counts = b.binary(Subtract(Word), [EXPONENT_OF_BIT_30; 4], exponents);
+    b.binary(Min(Word), counts, [31; 4])
+}
+
 impl Translator<'_> {
     /// Returns whether the instruction is of this kind.
-    pub fn mmi(&mut self, Instruction { op, word, .. }: Instruction) -> bool {
+    pub fn mmi(&mut self, instruction: Instruction) -> bool {
+        let Instruction { op, word, .. } = instruction;
+        if op.row().unit == Unit::ShiftAmount {
+            self.shift_amount(instruction);
+            return true;
+        }
         if !matches!(op.row().unit, Unit::Mmi | Unit::MultiplyWide) {
             return false;
         }
@@ -93,11 +157,15 @@ impl Translator<'_> {
             _ if let Some(operation) = lanewise(op) => self.b.binary(operation, rs, rt),
             _ if let Some(operation) = interleaving(op) => self.b.binary(operation, rt, rs),
             _ if let Some(operation) = unary(op, word.sa()) => self.b.unary(operation, rt),
-            Op::Pmfhi => self.whole(Wide::HI),
-            Op::Pmflo => self.whole(Wide::LO),
-            Op::Pmulth | Op::Pmaddh | Op::Pmsubh => self.multiply_halves(op, [rs, rt]),
+            Op::Psllvw | Op::Psrlvw | Op::Psravw => self.shift_even_words(instruction),
+            Op::Plzcw => {
+                let counts = leading_sign_bits(&mut self.b, rs);
+                let lower = self.b.transfer(Transfer::Extract(Width::Double, 0), counts);
+                self.set_gpr(word.rd(), lower);
+                return true;
+            }
             _ if let Some(result) = self.compound(op, [rs, rt]) => result,
-            _ => return false,
+            _ => return self.wide_multiply(instruction),
         };
         self.set_whole(word.rd(), result);
         true
@@ -121,6 +189,13 @@ impl Translator<'_> {
                 let greater = b.binary(MaxUnsigned(Word), rs, rt);
                 b.binary(Subtract(Word), greater, rt)
             }
+            Op::Paddsw | Op::Psubsw => saturating_words(b, op == Op::Psubsw, [rs, rt]),
+            Op::Padsbh => {
+                let [differences, sums] = [Subtract(Half), Add(Half)].map(|op| b.binary(op, rs, rt));
+                b.binary(Blend(0b1100), differences, sums)
+            }
+            Op::Pext5 | Op::Ppac5 => convert_colours(b, op == Op::Pext5, rt),
+            Op::Qfsrv => funnel_shift(b, [rs, rt]),
             Op::Pabsh | Op::Pabsw => {
                 // The host leaves the least number as it is, and the EE makes it the greatest.
                 let (lane, greatest) =
@@ -155,24 +230,32 @@ impl Translator<'_> {
         })
     }
 
-    /// The eight products go to LO and HI two at a time. Returns the even ones.
-    fn multiply_halves(&mut self, op: Op, [rs, rt]: [Value; 2]) -> Value {
-        let low = self.b.binary(MultiplyLow(Half), rs, rt);
-        let high = self.b.binary(MultiplyHigh, rs, rt);
-        let first = self.b.binary(ZipLow(Half), low, high);
-        let second = self.b.binary(ZipHigh(Half), low, high);
-        let [lo, hi] = [(Wide::LO, ZipLow(Double)), (Wide::HI, ZipHigh(Double))].map(|(register, zip)| {
-            let products = self.b.binary(zip, first, second);
-            let old = self.whole(register);
-            let new = match op {
-                Op::Pmaddh => self.b.binary(Add(Word), old, products),
-                Op::Pmsubh => self.b.binary(Subtract(Word), old, products),
-                _ => products,
-            };
-            self.set_whole(register, new);
-            new
+    /// The instructions that set and read QFSRV's shift.
+    fn shift_amount(&mut self, Instruction { op, word, .. }: Instruction) {
+        if op == Op::Mfsa {
+            let sa = self.b.load(Type::U32, SA);
+            return self.set_gpr(word.rd(), sa);
+        }
+        let rs = self.gpr(word.rs());
+        let b = &mut self.b;
+        let count = if op == Op::Mtsa { rs } else { b.word(IntOp::Xor, rs, word.immediate() as u16) };
+        let bytes = if op == Op::Mtsah { b.word(IntOp::Add, count, count) } else { count };
+        let sa = b.word(IntOp::And, bytes, 15);
+        b.store(Type::U32, SA, sa);
+    }
+
+    /// Each doubleword of the result is the even word of `rt`, shifted by that of `rs`.
+    fn shift_even_words(&mut self, Instruction { op, word, .. }: Instruction) -> Value {
+        let shift = match op {
+            Op::Psllvw => IntOp::ShiftLeft,
+            Op::Psrlvw => IntOp::ShiftRight,
+            _ => IntOp::ShiftRightSigned,
+        };
+        let results = [0, 1].map(|half| {
+            let [count, value] = [word.rs(), word.rt()].map(|register| self.half(register.into(), half));
+            let shifted = self.b.word(shift, value, count);
+            self.b.extend(Type::I32, shifted)
         });
-        let moved = self.b.unary(UnaryOp::Shuffle([0, 0, 2, 2]), hi);
-        self.b.binary(Blend(0b1010), lo, moved)
+        join(&mut self.b, results)
     }
 }

@@ -36,6 +36,7 @@ mod registers;
 mod targets;
 mod translate;
 mod vu0;
+mod wide_multiply;
 
 use self::context::Context;
 pub(crate) use self::counts::BlockCounts;
@@ -81,6 +82,7 @@ struct Routines {
     empty_journal: Routine,
     enter_float_mode: Routine,
     raise_sticky_flags: Routine,
+    hand_over_flags: Routine,
     misses: Misses,
     multiplier: Multiplier,
     divisions: Divisions,
@@ -112,7 +114,8 @@ impl Jit {
             show: runtime.helper(hooks::show)?,
             empty_journal,
             enter_float_mode: runtime.helper(context::enter_float_mode)?,
-            raise_sticky_flags: runtime.helper(context::raise_sticky_flags)?,
+            raise_sticky_flags: runtime.routine(vu0::raise_sticky_flags)?,
+            hand_over_flags: runtime.helper(context::hand_over_flags)?,
             misses: Misses::new(&mut runtime, instrumentation, empty_journal)?,
             multiplier: Multiplier::new(&mut runtime)?,
             divisions: Divisions::new(&mut runtime)?,

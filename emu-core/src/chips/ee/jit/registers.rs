@@ -7,7 +7,7 @@ use ps2_hw::ee::{Gpr, Op, Register, Unit};
 
 use super::translate::Translator;
 use crate::base::jit::ir::{Base, Transfer, Type, Value, Variable, Width};
-use crate::base::jit::{IntoValue, field};
+use crate::base::jit::{Builder, IntoValue, field};
 use crate::chips::ee::{Block, Ee};
 
 /// A general register, HI or LO.
@@ -43,6 +43,12 @@ impl From<Gpr> for Wide {
     }
 }
 
+/// The vector of two doublewords.
+pub(super) fn join(b: &mut Builder, [lower, upper]: [Value; 2]) -> Value {
+    let vector = b.transfer(Transfer::ToVector(Width::Double), lower);
+    b.insert(1, vector, upper)
+}
+
 /// Which registers are vectors.
 pub(super) struct Quadwords([bool; Wide::COUNT]);
 
@@ -57,8 +63,8 @@ impl Quadwords {
                 half_uses[word.rs().index()] += 1;
                 continue;
             }
-            let is_whole =
-                matches!(row.unit, Unit::Mmi | Unit::MultiplyWide) || matches!(row.op, Op::Qmfc2 | Op::Qmtc2);
+            let is_multimedia = matches!(row.unit, Unit::Mmi | Unit::MultiplyWide) && row.op != Op::Plzcw;
+            let is_whole = is_multimedia || matches!(row.op, Op::Qmfc2 | Op::Qmtc2);
             let uses = if is_whole { &mut whole_uses } else { &mut half_uses };
             for register in row.reads(word).chain(row.writes(word)) {
                 match register {
@@ -106,9 +112,8 @@ impl Translator<'_> {
             Wide::ZERO => self.b.value([0; 4]),
             _ if self.quadwords.has(register) => self.b.get(register.whole()),
             _ => {
-                let lower = self.b.transfer(Transfer::ToVector(Width::Double), register.half(0));
-                let upper = self.b.get(register.half(1));
-                self.b.insert(1, lower, upper)
+                let halves = [0, 1].map(|half| self.b.get(register.half(half)));
+                join(&mut self.b, halves)
             }
         }
     }

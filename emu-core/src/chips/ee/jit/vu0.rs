@@ -5,16 +5,20 @@ use ps2_hw::vu::{MacroInstruction, Resources, VfReg};
 
 use super::context::Context;
 use super::translate::Translator;
-use crate::base::jit::field;
 use crate::base::jit::ir::{Address, Base, Type, UnaryOp, Variable};
+use crate::base::jit::{Builder, field};
 use crate::chips::datapath::Datapath;
 use crate::chips::ee::Instruction;
-use crate::chips::vu::jit::{Location, Macros};
+use crate::chips::vu::jit::{Location, MacroFlags, Macros};
 
 const VU0: Location = Location { base: Base::Peer, offset: field!(Datapath, vu0) };
 
 pub(super) fn vf(number: usize) -> Variable {
     VU0.vf(VfReg::from_bits(number as u8))
+}
+
+pub(super) fn raise_sticky_flags(b: &mut Builder) {
+    MacroFlags::raise_sticky(b, VU0, field!(Context, macro_flags));
 }
 
 fn macro_instruction(instruction: &Instruction) -> Option<MacroInstruction> {
@@ -39,6 +43,7 @@ impl Translator<'_> {
             multiplier: self.routines.multiplier,
             divisions: self.routines.divisions,
             raise_sticky: self.routines.raise_sticky_flags,
+            hand_over_flags: self.routines.hand_over_flags,
         };
         match macro_instruction(&instruction) {
             _ if op == Op::Qmfc2 => {
@@ -57,12 +62,10 @@ impl Translator<'_> {
                 let value = macros.control(&mut self.b, word.fs());
                 self.set_word(word.rt(), value);
             }
-            _ if op == Op::Ctc2
-                && let Some(register) = Macros::integer_register(word.fs()) =>
-            {
+            _ if op == Op::Ctc2 && Macros::has_control(word.fs()) => {
                 self.require_idle_vu0();
                 let value = self.gpr(word.rt());
-                macros.set_integer(&mut self.b, register, value);
+                macros.set_control(&mut self.b, word.fs(), value);
             }
             Some(MacroInstruction::Upper(upper)) => {
                 let next_sets_flags = matches!(

@@ -236,7 +236,7 @@ proptest! {
     }
 }
 
-/// A load or a store in macro mode, or a move to or from a control register. It names registers up to 3.
+/// A lower instruction in macro mode, a move to or from a control register, or what sets flags. It names registers up to 3.
 fn macro_move() -> impl Strategy<Value = u32> {
     const MACRO: u32 = 0x4A00_0000;
     const LQI_SQI_LQD_SQD: std::ops::RangeInclusive<u32> = 0x37C..=0x37F;
@@ -244,17 +244,25 @@ fn macro_move() -> impl Strategy<Value = u32> {
     let vdiv_vf1x_vf2x = 0x4A02_0BBC;
     let vmove_vf1_vf2 = 0x4BE1_133C;
     let access = (LQI_SQI_LQD_SQD, 0..16u32, 0..4u32, 0..4u32);
-    let control = prop::sample::select(vec![0, 1, 2, 3, register::CLIP as u32, register::Q as u32]);
+    let vsub_x_vf3_vf1_vf1 = 0x4B01_08EC;
+    let vmadd_yz_vf3_vf1_vf2 = 0x4AC2_08E9;
+    let control = prop_oneof![0..4u32, register::STATUS as u32..=register::Q as u32];
+    let other_lower = (0..0x800u32, 0..16u32, 0..4u32, 0..4u32)
+        .prop_map(|(op, fields, ft, fs)| MACRO | fields << 21 | ft << 16 | fs << 11 | op | 0x30)
+        .prop_filter("it is a lower instruction", |&word| {
+            matches!(MacroInstruction::decode(word), Some(MacroInstruction::Lower(_)))
+        });
     prop_oneof![
         6 => access.prop_map(|(op, fields, ft, fs)| MACRO | fields << 21 | ft << 16 | fs << 11 | op),
-        2 => (0..4u32, 0..4u32).prop_map(|(number, rt)| r(Ctc2, number, 0, rt)),
-        2 => (control, 4..8u32).prop_map(|(number, rt)| r(Cfc2, number, 0, rt)),
-        1 => prop::sample::select(vec![vclip_vf1_vf2, vdiv_vf1x_vf2x, vmove_vf1_vf2]),
+        4 => other_lower,
+        3 => (control.clone(), 0..4u32).prop_map(|(number, rt)| r(Ctc2, number, 0, rt)),
+        3 => (control, 4..8u32).prop_map(|(number, rt)| r(Cfc2, number, 0, rt)),
+        3 => prop::sample::select(vec![vclip_vf1_vf2, vdiv_vf1x_vf2x, vmove_vf1_vf2, vsub_x_vf3_vf1_vf1, vmadd_yz_vf3_vf1_vf2]),
     ]
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(300))]
 
     /// The addresses step over the end of VU0's memory, and through VU1's registers.
     #[test]
@@ -414,6 +422,42 @@ proptest! {
             (machine.stats(), machine.ee.caches.instruction_misses, report)
         });
         prop_assert_eq!(reference, compiled);
+    }
+}
+
+/// Each is run on the same operands in a region of its own, and all that it can write is stored.
+#[test]
+fn each_compiled_multimedia_instruction_equals_the_reference() {
+    const TURNS: usize = 1024;
+    const EDGES: [u32; 8] = [0, 1, u32::MAX, 0x7FFF_FFFF, 0x8000_0000, 0x7FFF, 0xFFFF_8000, 0x00FF_FFFF];
+    let shape = |bits: u32| match bits.wrapping_mul(0x9E37_79B9) >> 26 {
+        edge @ 0..16 => EDGES[edge as usize % EDGES.len()],
+        shift @ 32.. => (bits as i32 >> (shift - 32)) as u32,
+        _ => bits,
+    };
+    let data: Vec<u32> = crate::testing::operands().map(shape).take(4 * TURNS + 16).collect();
+    let results = DATA + 32 * TURNS as u32;
+    for row in
+        ROWS.iter().filter(|row| matches!(row.unit, Unit::Mmi | Unit::MultiplyWide | Unit::ShiftAmount))
+    {
+        let operands = 1 << 21 | 2 << 16 | 3 << 11 | 5 << 6;
+        let mut body: Vec<_> = (1..=3).map(|number| i(Lq, number, 16, 16 * number as i32)).collect();
+        body.extend([r(Mtsa, 0, 3, 0), row.pattern | operands & !row.mask]);
+        body.extend([r(Pmfhi, 4, 0, 0), r(Pmflo, 5, 0, 0), r(Mfsa, 6, 0, 0)]);
+        body.extend((0..4).map(|place| i(Sq, 3 + place, 18, 16 * place as i32)));
+        body.extend([i(Addiu, 18, 18, 64), i(Addiu, 16, 16, 16), i(Addiu, 17, 17, -1)]);
+        body.extend([i(Bne, 0, 17, -(body.len() as i32) - 1), NOP]);
+        let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
+            let (machine, _) = run_on(engine, &body, |machine| {
+                machine.board.devices.memory.write_at(DATA, &data);
+                let registers = &mut machine.ee.regs.gpr;
+                [registers[16][0], registers[17][0], registers[18][0]] =
+                    [DATA.into(), TURNS as u64, results.into()];
+            });
+            assert_eq!(machine.ee.regs.gpr[17][0], 0, "{}", row.mnemonic);
+            machine.board.devices.memory.bytes_at(results, 64 * TURNS).to_vec()
+        });
+        assert!(reference == compiled, "{}", row.mnemonic);
     }
 }
 

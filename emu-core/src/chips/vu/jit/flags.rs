@@ -26,7 +26,7 @@ use crate::chips::vu::{Vector, Vu};
 pub(super) const ALL: Status = Status::from_bits(0xFFF);
 pub(super) const STICKY: Status = Status::new().with_sticky_of(ALL);
 
-pub(super) const MAC: Variable = Location::OWN.variable(field!(Vu, regs.mac), Type::U16);
+pub(super) const MAC: Variable = Location::OWN.mac();
 
 /// Whether the sticky zero and sign flags are set. No result that is in range can then change a sticky flag.
 pub(super) fn are_settled(status: Status) -> bool {

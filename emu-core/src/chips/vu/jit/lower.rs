@@ -1,9 +1,9 @@
 //! The lower instructions.
 
-use bytemuck::cast;
 use ps2_hw::vu::control::Status;
-use ps2_hw::vu::{DataAccess, Field, Fields, Lower, LowerInstruction, LowerOp, Pipe, ViReg};
+use ps2_hw::vu::{DataAccess, Field, Lower, LowerInstruction, LowerOp, Pipe, ViReg};
 
+use super::efu::P;
 use super::flags::{ALL, Flags, MAC, Part, update_status};
 use super::trace::Step;
 use super::translate::{Decision, Translator};
@@ -15,28 +15,17 @@ use crate::base::jit::ir::IntOp::{self, *};
 use crate::base::jit::ir::{
     Address, Base, Call, Test, Transfer, Type, UnaryOp, Value, Variable, VectorOp, Width,
 };
-use crate::base::jit::{Builder, Data, IntoValue, field};
+use crate::base::jit::{Builder, IntoValue, field};
 use crate::chips::vu::registers::{CLIP_BITS, R_BITS};
 use crate::chips::vu::{self, Evidence, Vector, Vu, VuId};
 
 const OWN: Location = Location::OWN;
-const P: Variable = OWN.variable(field!(Vu, regs.p), Type::U32);
-const R: Variable = OWN.variable(field!(Vu, regs.r), Type::U32);
-const P_IN_FLIGHT: Variable = OWN.variable(field!(Vu, in_flight.p), Type::U32);
 const QUOTIENT: Variable = OWN.variable(field!(Vu, in_flight.q), Type::U64);
 const EXCESS: Variable = Variable::new(Base::Context, field!(Context, excess), Type::U32);
 const REPLACED_VI: Variable = OWN.variable(field!(Vu, in_flight.replaced_vi), Type::U64);
 const KICK: Variable = Variable::new(Base::Context, field!(Context, kick), Type::U16);
 /// A quadword's offset is its address, shifted so far.
 pub(super) const QUADWORD_SHIFT: u32 = size_of::<Vector>().ilog2();
-
-/// Takes an EFU instruction and its vector, and gives the bits of P. It uses integers alone.
-pub(super) fn elementary(data: &mut Data<Context>, word: u64) -> i64 {
-    let LowerInstruction { op, word, .. } =
-        Lower::from_bits(word as u32).decode().expect("it was translated");
-    let vector: Vector = cast(data.frame.vectors[0]);
-    vu::lower::elementary(op, vector, vector[word.fsf().index()]).0.into()
-}
 
 /// A routine that takes the bytes of a [`Quotient`].
 pub(super) fn land_divider_flags(b: &mut Builder) {
@@ -65,6 +54,41 @@ pub(super) fn moved(
     }
     let source = values.read(b, FloatReg::Vf(word.fs()), word.dest().before_rotation());
     b.unary(UnaryOp::Shuffle([1, 2, 3, 0]), source)
+}
+
+/// The bits of the field that `fs` and `fsf` name.
+pub(super) fn source_field(b: &mut Builder, values: &Values, word: Lower) -> Value {
+    let vector = values.read_field(b, word.fs(), word.fsf());
+    b.transfer(Transfer::Extract(Width::Word, word.fsf().index() as u8), vector)
+}
+
+/// RINIT or RXOR.
+pub(super) fn seed_random(
+    b: &mut Builder,
+    values: &Values,
+    LowerInstruction { op, word, .. }: LowerInstruction,
+) {
+    let r = values.location.r();
+    let field = source_field(b, values, word);
+    let bits = b.word(And, field, R_BITS);
+    let old = b.load(Type::U32, r);
+    let state = if op == LowerOp::Rxor { b.word(Xor, bits, old) } else { bits };
+    b.store(Type::U32, r, state);
+}
+
+/// The bits that RGET or RNEXT writes.
+pub(super) fn take_random(b: &mut Builder, location: Location, op: LowerOp) -> Value {
+    let mut state = b.load(Type::U32, location.r());
+    if op == LowerOp::Rnext {
+        let [first, second] = vu::lower::RANDOM_TAPS.map(|tap| b.word(ShiftRight, state, tap));
+        let taps = b.word(Xor, first, second);
+        let newest = b.word(And, taps, 1);
+        let older = b.word(ShiftLeft, state, 1);
+        let all = b.word(Or, older, newest);
+        state = b.word(And, all, R_BITS);
+        b.store(Type::U32, location.r(), state);
+    }
+    b.word(Or, state, Float::ONE.0)
 }
 
 /// What an instruction has the divider do, and its operands.
@@ -109,12 +133,6 @@ impl Translator<'_> {
         self.b.flag(is_equal)
     }
 
-    /// The bits of the field that `fs` and `fsf` name.
-    fn source_field(&mut self, word: Lower) -> Value {
-        let vector = self.values.read_field(&mut self.b, word.fs(), word.fsf());
-        self.b.transfer(Transfer::Extract(Width::Word, word.fsf().index() as u8), vector)
-    }
-
     pub fn lower(&mut self, step: &Step, flags: &mut Flags) {
         use LowerOp::*;
         let instruction @ LowerInstruction { op, word, row } = step.pair.lower;
@@ -137,12 +155,7 @@ impl Translator<'_> {
                 let address = self.vi(word.is());
                 self.b.set(KICK, address);
             }
-            Rinit | Rxor => {
-                let field = self.source_field(word);
-                let bits = self.b.word(And, field, R_BITS);
-                let state = if op == Rxor { self.b.word(Xor, bits, R) } else { bits };
-                self.b.set(R, state);
-            }
+            Rinit | Rxor => seed_random(&mut self.b, &self.values, instruction),
             Move | Mr32 | Mfir | Mfp | Rget | Rnext => {
                 let value = self.vector_result(instruction);
                 self.values.write(&mut self.b, FloatReg::Vf(word.ft()), word.dest(), value);
@@ -167,24 +180,9 @@ impl Translator<'_> {
                 let is = self.vi(word.is());
                 self.b.extend(Type::I16, is)
             }
-            _ => {
-                if op == LowerOp::Rnext {
-                    self.step_random();
-                }
-                self.b.word(Or, R, Float::ONE.0)
-            }
+            _ => take_random(&mut self.b, OWN, op),
         };
         self.b.transfer(Transfer::Splat, bits)
-    }
-
-    fn step_random(&mut self) {
-        let [first, second] = vu::lower::RANDOM_TAPS.map(|tap| self.b.word(ShiftRight, R, tap));
-        let taps = self.b.word(Xor, first, second);
-        let newest = self.b.word(And, taps, 1);
-        let older = self.b.word(ShiftLeft, R, 1);
-        let all = self.b.word(Or, older, newest);
-        let state = self.b.word(And, all, R_BITS);
-        self.b.set(R, state);
     }
 
     /// For the instructions that write an integer register, and do nothing else.
@@ -201,7 +199,7 @@ impl Translator<'_> {
             Iaddiu => self.operate(Add, is, word.imm15()),
             Isubiu => self.operate(Subtract, is, word.imm15()),
             Mtir => {
-                let field = self.source_field(word);
+                let field = source_field(&mut self.b, &self.values, word);
                 self.b.extend(Type::U16, field)
             }
             Xtop => self.b.load(Type::U16, Address::at(Base::State, field!(Vu, regs.top))),
@@ -335,21 +333,5 @@ impl Translator<'_> {
         let raised = Status::new().with_invalid(true).with_divide(true);
         let when = vec![b.overlap(above, u16::MAX), b.overlap(status, raised.into_bits())];
         b.call(Call { when, argument: Some(quotient), ..Call::to(routines.land_divider_flags) });
-    }
-
-    fn start_efu(&mut self, step: &Step) {
-        let word = step.pair.lower.word;
-        // The last result may have a cycle to go, in which nothing can read it.
-        if step.pipeline.p_in > 0 {
-            self.land_p();
-        }
-        let vectors = vec![self.values.read(&mut self.b, FloatReg::Vf(word.fs()), Fields::XYZW)];
-        let argument = Some(self.b.value(word.into_bits()));
-        let value = self.b.call(Call { argument, vectors, ..Call::to(self.routines.elementary) });
-        self.b.set(P_IN_FLIGHT, value);
-    }
-
-    pub fn land_p(&mut self) {
-        self.b.set(P, P_IN_FLIGHT);
     }
 }

@@ -4,7 +4,7 @@
 //! flags only until the zero and the sign flag are both set.
 
 use bytemuck::cast;
-use ps2_hw::vu::control::register;
+use ps2_hw::vu::control::{Conditions, Status, register};
 use ps2_hw::vu::{
     DataAccess, Fields, LowerInstruction, LowerOp, Operation, Pipe, Resources, UpperInstruction, ViReg,
 };
@@ -12,16 +12,16 @@ use ps2_hw::vu::{
 use super::Location;
 use super::arithmetic::{Arithmetic, Estimate};
 use super::facts::Facts;
-use super::flags::{ALL, are_settled, flags_of, push_clip, update_status};
-use super::lower::{QUADWORD_SHIFT, division, moved};
+use super::flags::{ALL, STICKY, are_settled, flags_of, push_clip, update_status};
+use super::lower::{QUADWORD_SHIFT, division, moved, seed_random, source_field, take_random};
 use super::values::{FloatReg, Values, lanes};
 use crate::base::jit::divide::Divisions;
 use crate::base::jit::float::Multiplier;
 use crate::base::jit::ir::{
-    Address, Base, Call, IntOp, Lanes, Routine, Test, Type, UnaryOp, Value, VectorOp, Width,
+    Address, Base, Call, IntOp, Lane, Lanes, Routine, Test, Transfer, Type, UnaryOp, Value, VectorOp, Width,
 };
 use crate::base::jit::{Builder, field};
-use crate::chips::vu::registers::{FLOAT_REGISTERS, INTEGER_REGISTERS, MAPPED_REGISTERS};
+use crate::chips::vu::registers::{CLIP_BITS, FLOAT_REGISTERS, INTEGER_REGISTERS, MAPPED_REGISTERS};
 use crate::chips::vu::{Registers, VU1_REGISTERS, Vector, Vu, VuId};
 
 /// What compiled code keeps in place of VU0's flags.
@@ -54,14 +54,30 @@ impl MacroFlags {
         }
     }
 
-    /// Sets the sticky flags of a result and a product. Returns whether they are settled then.
-    #[inline(always)]
-    pub fn raise_sticky(registers: &mut Registers, vectors: [Lanes; 2], fields: u64) -> bool {
-        for vector in vectors {
-            let flags = flags_of(cast(vector), Fields::from_bits(fields as u8));
-            registers.status.set_sticky(registers.status.sticky() | flags.status.sticky());
+    /// A routine that sets the sticky flags of a result and a product, which are in range. It takes their lanes too.
+    /// The flags lie at `offset` in the context.
+    pub fn raise_sticky(b: &mut Builder, vu0: Location, offset: i32) {
+        let lanes = b.argument();
+        let vectors: [Value; 2] = b.vector_arguments();
+        let zeros = vectors.map(|vector| {
+            let magnitudes = b.unary(UnaryOp::ShiftLeft(Lane::Word, 1), vector);
+            b.binary(VectorOp::Equal(Lane::Word), magnitudes, [0; 4])
+        });
+        let mut status = b.load(Type::U16, vu0.status());
+        for ([result, product], condition) in [(zeros, Conditions::ZERO), (vectors, Conditions::SIGN)] {
+            let either = b.binary(VectorOp::Or, result, product);
+            let signs = b.transfer(Transfer::Signs, either);
+            let raised = b.word(IntOp::Or, status, Status::new().with_sticky(condition).into_bits());
+            let is_raised = b.overlap(signs, lanes);
+            status = b.select(is_raised, raised, status);
         }
-        are_settled(registers.status)
+        b.store(Type::U16, vu0.status(), status);
+        let both = Status::new().with_sticky(Conditions::ZERO | Conditions::SIGN).into_bits();
+        let those_set = b.word(IntOp::And, status, both);
+        let has_both = b.compare(Test::Equal, Width::Word, those_set, both);
+        let is_settled = b.flag(has_both);
+        b.store(Type::U8, Address::at(Base::Context, offset + field!(Self, is_settled)), is_settled);
+        b.give(0);
     }
 }
 
@@ -91,8 +107,9 @@ pub(crate) struct Macros {
     pub memory: i32,
     pub multiplier: Multiplier,
     pub divisions: Divisions,
-    /// It passes its arguments on to [`MacroFlags::raise_sticky`].
+    /// [`MacroFlags::raise_sticky`] and [`MacroFlags::hand_over`].
     pub raise_sticky: Routine,
+    pub hand_over_flags: Routine,
 }
 
 impl Macros {
@@ -117,7 +134,7 @@ impl Macros {
                 b.give_up_if(is_doubtful);
                 let fields = arithmetic.dest().into_bits();
                 let when = vec![b.holds(Type::U8, self.in_flags(field!(MacroFlags, is_settled)), 0)];
-                let argument = Some(b.value(u32::from(fields)));
+                let argument = Some(b.value(u32::from(lanes(arithmetic.dest()))));
                 b.call(Call {
                     when,
                     argument,
@@ -148,19 +165,31 @@ impl Macros {
     }
 
     /// Whether [`lower`](Self::lower) can translate it.
-    pub fn has(LowerInstruction { op, row, .. }: LowerInstruction) -> bool {
-        use LowerOp::*;
-        row.pipe == Pipe::Fdiv || matches!(op, Move | Mr32 | Waitq | Lqi | Lqd | Sqi | Sqd)
+    pub fn has(instruction: LowerInstruction) -> bool {
+        !matches!(instruction.op, LowerOp::Ilwr | LowerOp::Iswr)
     }
 
     pub fn lower(self, b: &mut Builder, instruction: LowerInstruction) {
-        let LowerInstruction { op, word, .. } = instruction;
+        let LowerInstruction { op, word, row } = instruction;
         let values = &Values::in_place(self.vu0);
         match op {
             LowerOp::Waitq => {}
             LowerOp::Move | LowerOp::Mr32 => {
                 let value = moved(b, values, instruction);
                 self.write(b, FloatReg::Vf(word.ft()), word.dest(), value);
+            }
+            LowerOp::Mfir | LowerOp::Rget | LowerOp::Rnext => {
+                let bits = match op {
+                    LowerOp::Mfir => b.load(Type::I16, self.vu0.vi(word.is()).home()),
+                    _ => take_random(b, self.vu0, op),
+                };
+                let value = b.transfer(Transfer::Splat, bits);
+                self.write(b, FloatReg::Vf(word.ft()), word.dest(), value);
+            }
+            LowerOp::Rinit | LowerOp::Rxor => seed_random(b, values, instruction),
+            LowerOp::Mtir => {
+                let field = source_field(b, values, word);
+                self.set_integer(b, word.it(), field);
             }
             _ if let Some(access) = instruction.data_access() => {
                 let address = self.take_address(b, access);
@@ -172,13 +201,27 @@ impl Macros {
                 let new = b.binary(VectorOp::Blend(lanes(word.dest())), old, source);
                 b.store(Type::Vector, address, new);
             }
-            _ => {
+            _ if row.pipe == Pipe::Fdiv => {
                 let (division, operands) = division(b, values, instruction);
                 let quotient = self.divisions.divide(b, division, operands);
                 b.set(self.vu0.q(), quotient);
                 update_status(b, self.vu0, ALL.with_invalid(false).with_divide(false), 0);
             }
+            _ => self.integer_arithmetic(b, instruction),
         }
+    }
+
+    fn integer_arithmetic(self, b: &mut Builder, LowerInstruction { op, word, .. }: LowerInstruction) {
+        let [is, it] = [word.is(), word.it()].map(|register| self.integer(b, register));
+        let (register, value) = match op {
+            LowerOp::Iadd => (word.id(), b.word(IntOp::Add, is, it)),
+            LowerOp::Isub => (word.id(), b.word(IntOp::Subtract, is, it)),
+            LowerOp::Iand => (word.id(), b.word(IntOp::And, is, it)),
+            LowerOp::Ior => (word.id(), b.word(IntOp::Or, is, it)),
+            LowerOp::Iaddi => (word.it(), b.word(IntOp::Add, is, i32::from(word.imm5()))),
+            _ => unreachable!("macro mode has no {op:?}"),
+        };
+        self.set_integer(b, register, value);
     }
 
     /// Where a load or a store goes. It steps the base register. It is a guard, for any of VU1's registers but VF01 to
@@ -211,28 +254,49 @@ impl Macros {
         b.load(Type::U16, self.vu0.vi(register).home())
     }
 
-    pub fn set_integer(self, b: &mut Builder, register: ViReg, value: Value) {
+    fn set_integer(self, b: &mut Builder, register: ViReg, value: Value) {
         if register != ViReg::ZERO {
             b.store(Type::U16, self.vu0.vi(register).home(), value);
         }
     }
 
-    /// Whether [`control`](Self::control) can read it.
+    /// Whether [`control`](Self::control) and [`set_control`](Self::set_control) can reach it.
     pub fn has_control(number: usize) -> bool {
-        number < INTEGER_REGISTERS || matches!(number, register::CLIP | register::Q)
-    }
-
-    /// The integer register that has this number among the control registers.
-    pub fn integer_register(number: usize) -> Option<ViReg> {
-        (number < INTEGER_REGISTERS).then(|| ViReg::from_bits(number as u8))
+        use register::*;
+        number < INTEGER_REGISTERS || matches!(number, STATUS | MAC | CLIP | I | Q)
     }
 
     /// What CFC2 reads.
     pub fn control(self, b: &mut Builder, number: usize) -> Value {
+        if matches!(number, register::STATUS | register::MAC) {
+            let when = vec![!b.holds(Type::U8, self.in_flags(field!(MacroFlags, fields)), 0)];
+            b.call(Call { when, ..Call::to(self.hand_over_flags) });
+        }
         match number {
+            register::STATUS => b.load(Type::U16, self.vu0.status()),
+            register::MAC => b.load(Type::U16, self.vu0.mac().home()),
             register::CLIP => b.get(self.vu0.clip()),
+            register::I => b.get(self.vu0.float(FloatReg::I)),
             register::Q => b.get(self.vu0.q()),
             _ => self.integer(b, ViReg::from_bits(number as u8)),
         }
+    }
+
+    /// What CTC2 does.
+    pub fn set_control(self, b: &mut Builder, number: usize, value: Value) {
+        let (variable, value) = match number {
+            register::STATUS => {
+                let sticky = b.word(IntOp::And, value, STICKY.into_bits());
+                update_status(b, self.vu0, ALL.with_sticky_of(Status::new()), sticky);
+                return b.store(Type::U8, self.in_flags(field!(MacroFlags, is_settled)), 0);
+            }
+            register::MAC => return,
+            register::CLIP => (self.vu0.clip(), b.word(IntOp::And, value, CLIP_BITS)),
+            register::I => (self.vu0.float(FloatReg::I), value),
+            register::Q => (self.vu0.q(), value),
+            _ => return self.set_integer(b, ViReg::from_bits(number as u8), value),
+        };
+        let copy = b.copy_word(value);
+        b.set(variable, copy);
     }
 }

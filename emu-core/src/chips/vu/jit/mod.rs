@@ -20,6 +20,7 @@
 #![allow(unsafe_code)]
 
 mod arithmetic;
+mod efu;
 mod facts;
 mod flags;
 mod lower;
@@ -97,8 +98,17 @@ impl Location {
         self.variable(field!(Vu, regs.q), Type::U32)
     }
 
+    const fn mac(self) -> Variable {
+        self.variable(field!(Vu, regs.mac), Type::U16)
+    }
+
     fn clip(self) -> Variable {
         self.variable(field!(Vu, regs.clip), Type::U32)
+    }
+
+    /// It is too seldom used to be a variable.
+    fn r(self) -> Address {
+        Address::at(self.base, self.offset + field!(Vu, regs.r))
     }
 
     /// It is no variable, since routines set its sticky flags.
@@ -240,6 +250,7 @@ struct Routines {
     divisions: Divisions,
     reference: Routine,
     elementary: Routine,
+    sum_of_squares: Routine,
     land_divider_flags: Routine,
 }
 
@@ -296,7 +307,8 @@ impl Jit {
             multiplier: Multiplier::new(&mut runtime)?,
             divisions: Divisions::new(&mut runtime)?,
             reference: runtime.helper(upper::reference)?,
-            elementary: runtime.helper(lower::elementary)?,
+            elementary: runtime.helper(efu::elementary)?,
+            sum_of_squares: runtime.helper(efu::sum_of_squares)?,
             land_divider_flags: runtime.routine(lower::land_divider_flags)?,
         };
         let trust = float::test_host(&mut runtime)?.min(most);
