@@ -220,6 +220,46 @@ fn compiled_lengths_and_roots_equal_the_reference_on_many_operands() {
     assert_engines_agree_on_many_operands(&source, u32::MAX);
 }
 
+/// Runs `source` on both engines, from the same data, until it ends. Returns the unit.
+fn assert_engines_agree(source: &str, data: [u32; 4]) -> Vu {
+    let mut reference = run(source);
+    bytemuck::cast_slice_mut(reference.data_mut()).fill(data);
+    reference.start(0, Cycles(0));
+    let mut compiled = reference.clone();
+    let mut jit = VuJit::new();
+    reference.run(Cycles::NEVER);
+    compiled.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+    assert_eq!(compiled.regs, reference.regs, "{source}");
+    assert_compiled(jit);
+    compiled
+}
+
+#[test]
+fn squares_that_the_host_can_hold_may_have_a_sum_that_it_cannot() {
+    let source =
+        "nop iaddiu vi1, vi0, 20 | nop lq vf1, 0(vi0) | again: nop esadd P, vf1 | nop iaddi vi1, vi1, -1
+        nop waitp | nop ibne vi1, vi0, again | nop mfp vf2, P";
+    // Each is 1.25 times 2^63.
+    let vu = assert_engines_agree(source, [0x5F20_0000; 4]);
+    assert_eq!(vu.regs.vf(VfReg::from_bits(2))[0], Float(0x7F96_0000));
+}
+
+/// The write in the delay slot is the earliest of the last four cycles, unless three pairs come between.
+#[test]
+fn a_compiled_branch_looks_past_a_write_in_the_block_before() {
+    for between in 0..4 {
+        let source = format!(
+            "nop iaddiu vi1, vi0, 20 | nop iaddiu vi4, vi0, 0 | again: nop iaddiu vi2, vi0, 7 | nop iaddiu vi3, vi0, 7
+            nop nop | nop nop | nop nop | nop b next | nop iaddiu vi2, vi0, 1 | nop nop
+            next: {} nop iaddiu vi2, vi0, 2 | nop ibne vi2, vi3, over | nop iaddi vi1, vi1, -1 | nop iaddi vi4, vi4, 1
+            over: nop nop | nop ibne vi1, vi0, again | nop iaddiu vi3, vi0, 9",
+            "nop nop | ".repeat(between)
+        );
+        let vu = assert_engines_agree(&source, [0; 4]);
+        assert_eq!(vi(&vu, 4), if between < 3 { 20 } else { 0 });
+    }
+}
+
 /// Its first four quadwords are constants, of forms that spare the loop some work.
 #[test]
 fn a_loop_is_exact_whatever_it_takes_for_granted() {
