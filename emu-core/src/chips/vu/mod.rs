@@ -17,7 +17,10 @@ mod step;
 mod tests;
 mod upper;
 
+use std::hash::BuildHasher;
+
 use ps2_hw::vu::Pair;
+use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::evidence::Evidence;
 use self::flags::FlagUpdate;
@@ -93,6 +96,8 @@ pub struct Vu {
     micro: Box<[u64]>,
     /// Changes whenever micro memory does.
     micro_version: u64,
+    /// A hash of micro memory, which each write brings up to date.
+    micro_hash: u64,
     /// Empty until the first pair runs.
     decoded: Vec<Option<DecodedPair>>,
     pub(crate) halts_on: DebugBits,
@@ -116,6 +121,7 @@ impl Vu {
             data: vec![0; id.memory_bytes() / 16].into(),
             micro: vec![0; id.memory_bytes() / Pair::BYTES].into(),
             micro_version: 0,
+            micro_hash: 0,
             decoded: Vec::new(),
             halts_on: DebugBits::default(),
             halted_by: DebugBits::default(),
@@ -189,8 +195,11 @@ impl Vu {
     pub fn load(&mut self, address: u16, pairs: impl IntoIterator<Item = u64>) {
         for (offset, pair) in pairs.into_iter().enumerate() {
             let index = (usize::from(address) + offset) % self.micro.len();
-            if std::mem::replace(&mut self.micro[index], pair) != pair {
+            let old = std::mem::replace(&mut self.micro[index], pair);
+            if old != pair {
                 self.micro_version += 1;
+                self.micro_hash ^=
+                    FxBuildHasher.hash_one((old, index)) ^ FxBuildHasher.hash_one((pair, index));
                 self.decoded.get_mut(index).map(Option::take);
                 // Compiled code keeps what an integer write replaced only for the branches that it knows of.
                 self.pipeline.forget_integer_writes();

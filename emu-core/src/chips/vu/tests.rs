@@ -244,6 +244,26 @@ fn squares_that_the_host_can_hold_may_have_a_sum_that_it_cannot() {
     assert_eq!(vu.regs.vf(VfReg::from_bits(2))[0], Float(0x7F96_0000));
 }
 
+#[test]
+fn patching_a_microprogram_for_each_run_soon_stops_it_being_compiled() {
+    let mut vu =
+        run("nop iaddiu vi1, vi0, 20 | nop loi 0.0 | again: addi vf1, vf0, I iaddi vi1, vi1, -1 | nop nop
+        nop ibne vi1, vi0, again | nop nop");
+    let mut jit = VuJit::new();
+    let mut blocks_after_runs = |constants: std::ops::Range<u32>| {
+        for constant in constants.map(|number| Float::ONE.0 + number) {
+            vu.load(1, [vu.micro[1] & !0xFFFF_FFFF | u64::from(constant)]);
+            vu.start(0, Cycles(0));
+            vu.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+            assert_eq!(vu.regs.vf(VfReg::from_bits(1))[0], Float(constant));
+        }
+        jit.as_ref().map(VuJit::compiled_blocks)
+    };
+    let at_first = blocks_after_runs(0..100);
+    assert_ne!(at_first, Some(0));
+    assert_eq!(blocks_after_runs(100..3000), at_first);
+}
+
 /// The write in the delay slot is the earliest of the last four cycles, unless three pairs come between.
 #[test]
 fn a_compiled_branch_looks_past_a_write_in_the_block_before() {

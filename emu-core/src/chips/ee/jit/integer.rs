@@ -48,7 +48,7 @@ impl Translator<'_> {
             Sll | Srl | Sra | Dsll | Dsrl | Dsra => [rt, self.b.value(sa)],
             Dsll32 | Dsrl32 | Dsra32 => [rt, self.b.value(sa + 32)],
             Sllv | Srlv | Srav | Dsllv | Dsrlv | Dsrav => [rt, rs],
-            Addi | Addiu | Daddiu | Slti | Sltiu => [rs, self.b.value(i32::from(word.immediate()))],
+            Addi | Addiu | Daddi | Daddiu | Slti | Sltiu => [rs, self.b.value(i32::from(word.immediate()))],
             Andi | Ori | Xori => [rs, self.b.value(word.immediate() as u16)],
             _ => [rs, rt],
         }
@@ -145,7 +145,7 @@ impl Translator<'_> {
     pub fn guarded_integer(&mut self, instruction: Instruction) -> bool {
         use Op::*;
         let Instruction { op, word, .. } = instruction;
-        if !matches!(op, Add | Addi | Sub | Teq | Div | Div1 | Divu | Divu1) {
+        if !matches!(op, Add | Addi | Sub | Dadd | Daddi | Dsub | Teq | Div | Div1 | Divu | Divu1) {
             return false;
         }
         let [a, b] = self.operands(instruction);
@@ -155,6 +155,16 @@ impl Translator<'_> {
                 let (result, overflows) = mips::checked(&mut self.b, operation, [a, b]);
                 self.b.give_up_if(overflows);
                 self.set_gpr(if op == Addi { word.rt() } else { word.rd() }, result);
+            }
+            Dadd | Daddi | Dsub => {
+                let result = self.b.double(if op == Dsub { IntOp::Subtract } else { IntOp::Add }, a, b);
+                // A sum overflows if its sign is neither term's. A difference is a term of its first operand.
+                let (sum, terms) = if op == Dsub { (a, [result, b]) } else { (result, [a, b]) };
+                let [first, second] = terms.map(|term| self.b.double(IntOp::Xor, sum, term));
+                let both = self.b.double(IntOp::And, first, second);
+                let overflows = self.b.compare(Test::Less, Width::Double, both, 0);
+                self.b.give_up_if(overflows);
+                self.set_gpr(if op == Daddi { word.rt() } else { word.rd() }, result);
             }
             Teq => {
                 let traps = self.b.compare(Test::Equal, Width::Double, a, b);

@@ -71,6 +71,24 @@ fn a_division_that_is_guarded_by_break_traps_when_its_divisor_becomes_zero() {
 }
 
 #[test]
+fn a_compiled_sum_of_doublewords_traps_when_it_overflows() {
+    let cases = [
+        (r(Dadd, 3, 1, 1), i64::MIN),
+        (r(Dadd, 3, 1, 1), 1 << 62),
+        (i(Daddi, 3, 1, -1), i64::MIN),
+        (r(Dsub, 3, 17, 1), i64::MIN),
+        (r(Dsub, 3, 1, 17), i64::MIN + 9),
+    ];
+    for (instruction, late) in cases {
+        let body = [&switch_late()[..], &[instruction, r(Daddu, 4, 4, 3)]].concat();
+        let crash = assert_engines_agree_on_loop(&body, &[-5i32 as u32], |machine| {
+            machine.ee.regs.gpr[2][0] = late as u64
+        });
+        assert_eq!(crash.pc, CODE + 8);
+    }
+}
+
+#[test]
 fn a_compiled_store_notices_code() {
     // It stores beside itself, and at last over its first instruction.
     let body = [&[i(Addiu, 4, 4, 1)], &switch_late()[..], &[i(Sw, 3, 1, 0)]].concat();

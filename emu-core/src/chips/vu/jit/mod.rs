@@ -32,7 +32,7 @@ mod translate;
 mod upper;
 mod values;
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use ps2_hw::vu::pipeline::{FMAC_STAGES, Pipeline};
 use ps2_hw::vu::{Fields, VfReg, ViReg};
@@ -55,8 +55,9 @@ use crate::base::jit::ir::{Address, Base, Lanes, Native, Routine, Type, Variable
 use crate::base::jit::links::{CellId, Links};
 use crate::base::jit::{Runtime, field};
 
-/// How often the interpreter comes to a place before it is compiled.
-const HOT: u8 = 3;
+/// How often the interpreter comes to a place before it is compiled: at first, and at most. By the most, interpreting has
+/// cost about as much as compiling does.
+const HOT: Range<u16> = 3..1024;
 /// Beyond this many images, or exits, everything is compiled afresh.
 const MOST_IMAGES: usize = 1024;
 const MOST_EXITS: usize = 1 << 16;
@@ -256,7 +257,7 @@ struct Routines {
 
 #[derive(Clone, Copy)]
 enum State {
-    Cold(u8),
+    Cold(u16),
     Compiled(Native),
     /// Its first pair is the interpreter's.
     Uncompilable,
@@ -271,8 +272,10 @@ pub(crate) struct Jit {
     undo_log: Box<[UndoEntry]>,
     trail: Option<Trail>,
     backoff: Backoff,
-    /// Each image that has run, and its number, which is its index in `traces`.
-    images: FxHashMap<Box<[u64]>, usize>,
+    /// By its hash, each image that has run, and its number, which is its index in `traces`.
+    images: FxHashMap<u64, (Box<[u64]>, usize)>,
+    /// How many there have been, with those that are forgotten.
+    images_seen: u16,
     traces: Vec<Traces>,
     /// Some traces that were entered lately, with their images.
     recent: Box<[Option<(usize, Key, Native)>; RECENT]>,
@@ -320,6 +323,7 @@ impl Jit {
             trail: None,
             backoff: Backoff::new(trust),
             images: FxHashMap::default(),
+            images_seen: 0,
             traces: Vec::new(),
             recent: Box::new([None; _]),
             current: None,
@@ -374,13 +378,23 @@ impl Jit {
         {
             return image;
         }
-        let image = self.images.get(&vu.micro[..]).copied().unwrap_or_else(|| {
-            self.images.insert(vu.micro.clone(), self.traces.len());
-            self.traces.push(FxHashMap::default());
-            self.traces.len() - 1
-        });
+        let image = match self.images.get(&vu.micro_hash) {
+            Some((micro, image)) if *micro == vu.micro => *image,
+            _ => {
+                self.images.insert(vu.micro_hash, (vu.micro.clone(), self.traces.len()));
+                self.images_seen = self.images_seen.saturating_add(1);
+                self.traces.push(FxHashMap::default());
+                self.traces.len() - 1
+            }
+        };
         self.current = Some((image, vu.micro_version));
         image
+    }
+
+    /// A program that patches its microprograms makes ever more images, and few of those repay their compiling. So code
+    /// has to be hotter, the more there have been.
+    fn hot(&self) -> u16 {
+        (HOT.start + self.images_seen / 2).min(HOT.end)
     }
 
     fn code(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
@@ -397,7 +411,7 @@ impl Jit {
 
     #[inline(never)]
     fn find_or_compile(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
-        let is_full = self.is_full();
+        let (is_full, hot) = (self.is_full(), self.hot());
         let traces = self.traces[image].entry(key.pc).or_default();
         let index = traces.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
             traces.push((*key, State::Cold(0)));
@@ -406,7 +420,7 @@ impl Jit {
         let state = match traces[index].1 {
             State::Compiled(code) => return Some(code),
             State::Uncompilable => return None,
-            State::Cold(visits) if visits < HOT || is_full => State::Cold(visits.saturating_add(1)),
+            State::Cold(visits) if visits < hot || is_full => State::Cold(visits.saturating_add(1)),
             State::Cold(_) => self.compile(image, *key, vu).map_or(State::Uncompilable, State::Compiled),
         };
         self.traces[image].entry(key.pc).or_default()[index].1 = state;
@@ -417,7 +431,7 @@ impl Jit {
 
     fn compile(&mut self, image: usize, key: Key, vu: &mut Vu) -> Option<Native> {
         let visits_of = |&(_, state): &(Key, State)| {
-            u32::from(if let State::Cold(visits) = state { visits } else { HOT + 1 })
+            u32::from(if let State::Cold(visits) = state { visits } else { self.hot() + 1 })
         };
         let visits = |pc| self.traces[image].get(&pc).into_iter().flatten().map(visits_of).sum();
         let block = Trace::of_block(key, vu)?;
