@@ -4,7 +4,7 @@
 //! is compiled is a [*trace*](trace): one block, or the usual way through the blocks of a loop. Its stalls, and the
 //! moments at which its results land, are settled as it is compiled, so compiled code simulates no pipeline. In return,
 //! the pipeline's state on entry is part of the trace's [`Key`], and one pc may have several. Programs swap
-//! microprograms all the time, so traces are kept for each *image*: each whole content of micro memory that has run.
+//! microprograms all the time, so traces are kept for each [*image*](images) of micro memory.
 //!
 //! Exact floats and their flags would cost more than the arithmetic itself. Four things spare most of that:
 //!
@@ -23,6 +23,7 @@ mod arithmetic;
 mod efu;
 mod facts;
 mod flags;
+mod images;
 mod lower;
 mod macros;
 mod speculation;
@@ -32,12 +33,12 @@ mod translate;
 mod upper;
 mod values;
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use ps2_hw::vu::pipeline::{FMAC_STAGES, Pipeline};
 use ps2_hw::vu::{Fields, VfReg, ViReg};
-use rustc_hash::FxHashMap;
 
+use self::images::{Images, State};
 pub(crate) use self::macros::{MacroFlags, MacroMemory, Macros};
 use self::speculation::{Backoff, MOST_PAIRS, Tier, UndoEntry};
 use self::trace::{Closing, Trace};
@@ -55,11 +56,7 @@ use crate::base::jit::ir::{Address, Base, Lanes, Native, Routine, Type, Variable
 use crate::base::jit::links::{CellId, Links};
 use crate::base::jit::{Runtime, field};
 
-/// How often the interpreter comes to a place before it is compiled: at first, and at most. By the most, interpreting has
-/// cost about as much as compiling does.
-const HOT: Range<u16> = 3..1024;
-/// Beyond this many images, or exits, everything is compiled afresh.
-const MOST_IMAGES: usize = 1024;
+/// Beyond this many exits, everything is compiled afresh.
 const MOST_EXITS: usize = 1 << 16;
 const RECENT: usize = 128;
 const JUMP_CACHE_ENTRIES: usize = 1 << 12;
@@ -255,32 +252,15 @@ struct Routines {
     land_divider_flags: Routine,
 }
 
-#[derive(Clone, Copy)]
-enum State {
-    Cold(u16),
-    Compiled(Native),
-    /// Its first pair is the interpreter's.
-    Uncompilable,
-}
-
-/// The traces of one image, by their pc.
-type Traces = FxHashMap<u16, Vec<(Key, State)>>;
-
 pub(crate) struct Jit {
     runtime: Runtime<Context>,
     routines: Routines,
     undo_log: Box<[UndoEntry]>,
     trail: Option<Trail>,
     backoff: Backoff,
-    /// By its hash, each image that has run, and its number, which is its index in `traces`.
-    images: FxHashMap<u64, (Box<[u64]>, usize)>,
-    /// How many there have been, with those that are forgotten.
-    images_seen: u16,
-    traces: Vec<Traces>,
+    images: Images,
     /// Some traces that were entered lately, with their images.
     recent: Box<[Option<(usize, Key, Native)>; RECENT]>,
-    /// The image that was last run, and its `micro_version` then.
-    current: Option<(usize, u64)>,
     exits: Exits,
     compiled_blocks: u64,
 }
@@ -322,11 +302,8 @@ impl Jit {
             undo_log: bytemuck::zeroed_slice_box(MOST_PAIRS),
             trail: None,
             backoff: Backoff::new(trust),
-            images: FxHashMap::default(),
-            images_seen: 0,
-            traces: Vec::new(),
+            images: Images::default(),
             recent: Box::new([None; _]),
-            current: None,
             compiled_blocks: 0,
         })
     }
@@ -361,40 +338,10 @@ impl Jit {
     fn clear(&mut self) {
         self.runtime.clear();
         self.recent.fill(None);
-        self.images = FxHashMap::default();
-        self.traces = Vec::new();
-        self.current = None;
+        self.images.clear();
         self.exits.all.clear();
         self.exits.links.clear();
         self.trail.iter_mut().for_each(Trail::forget_blocks);
-    }
-
-    /// The number of the image that micro memory holds now. It starts afresh first, if any of the tables is full.
-    fn image(&mut self, vu: &Vu) -> usize {
-        if self.is_full() || self.traces.len() >= MOST_IMAGES {
-            self.clear();
-        }
-        if let Some((image, _)) = self.current.filter(|&(_, micro_version)| micro_version == vu.micro_version)
-        {
-            return image;
-        }
-        let image = match self.images.get(&vu.micro_hash) {
-            Some((micro, image)) if *micro == vu.micro => *image,
-            _ => {
-                self.images.insert(vu.micro_hash, (vu.micro.clone(), self.traces.len()));
-                self.images_seen = self.images_seen.saturating_add(1);
-                self.traces.push(FxHashMap::default());
-                self.traces.len() - 1
-            }
-        };
-        self.current = Some((image, vu.micro_version));
-        image
-    }
-
-    /// A program that patches its microprograms makes ever more images, and few of those repay their compiling. So code
-    /// has to be hotter, the more there have been.
-    fn hot(&self) -> u16 {
-        (HOT.start + self.images_seen / 2).min(HOT.end)
     }
 
     fn code(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
@@ -411,8 +358,8 @@ impl Jit {
 
     #[inline(never)]
     fn find_or_compile(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
-        let (is_full, hot) = (self.is_full(), self.hot());
-        let traces = self.traces[image].entry(key.pc).or_default();
+        let (is_full, hot) = (self.is_full(), self.images.hot());
+        let traces = self.images.traces[image].entry(key.pc).or_default();
         let index = traces.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
             traces.push((*key, State::Cold(0)));
             traces.len() - 1
@@ -423,7 +370,7 @@ impl Jit {
             State::Cold(visits) if visits < hot || is_full => State::Cold(visits.saturating_add(1)),
             State::Cold(_) => self.compile(image, *key, vu).map_or(State::Uncompilable, State::Compiled),
         };
-        self.traces[image].entry(key.pc).or_default()[index].1 = state;
+        self.images.traces[image].entry(key.pc).or_default()[index].1 = state;
         let State::Compiled(code) = state else { return None };
         self.compiled_blocks += 1;
         Some(code)
@@ -431,9 +378,9 @@ impl Jit {
 
     fn compile(&mut self, image: usize, key: Key, vu: &mut Vu) -> Option<Native> {
         let visits_of = |&(_, state): &(Key, State)| {
-            u32::from(if let State::Cold(visits) = state { visits } else { self.hot() + 1 })
+            u32::from(if let State::Cold(visits) = state { visits } else { self.images.hot() + 1 })
         };
-        let visits = |pc| self.traces[image].get(&pc).into_iter().flatten().map(visits_of).sum();
+        let visits = |pc| self.images.traces[image].get(&pc).into_iter().flatten().map(visits_of).sum();
         let block = Trace::of_block(key, vu)?;
         let way_round = Trace::of_loop(key, vu, visits);
         let translator = |trace| Translator::new(key, trace, vu, self.routines);
@@ -453,7 +400,10 @@ impl Jit {
     ///
     /// No branch, kick or end may be pending.
     pub(super) fn run(&mut self, vu: &mut Vu, until: Cycles) -> ControlFlow<Option<Signal>> {
-        let image = self.image(vu);
+        if self.is_full() || self.images.are_full() {
+            self.clear();
+        }
+        let image = self.images.number_of(vu);
         if let Some(trail) = &mut self.trail {
             trail.begin(vu);
         }
