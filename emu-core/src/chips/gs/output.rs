@@ -195,8 +195,8 @@ impl Gs {
     pub fn screenshot(&mut self) -> Picture {
         self.flush_upload();
         let video = &self.chip.video;
-        if let Some(raced) = &video.scan.picture {
-            return Picture::clone(raced);
+        if video.scan.has_picture {
+            return self.backend.finish(|renderer| renderer.raced_picture().clone());
         }
         let layout = Layout::new(&video.display, video.doubles_rows());
         let mut rgb = Vec::new();

@@ -5,11 +5,10 @@
 //! scanlines by their interrupts, and draws into the part of the shown buffer that the beam is not in. Its picture is
 //! read as the beam goes: before each change of a register, and at each of those interrupts.
 
-use std::sync::Arc;
-
 use super::Gs;
 use super::memory::Buffer;
-use super::output::{Layout, Picture, shows_start_of};
+use super::output::{Layout, shows_start_of};
+use super::render::{Command, ReadRows};
 use super::video::DisplayRegisters;
 use crate::Cycles;
 
@@ -24,10 +23,10 @@ pub struct Scan {
     is_torn: bool,
     /// The last field was raced, so this one is read as the beam goes.
     is_following: bool,
-    /// The rows that have been read of this field.
-    rows: Option<(Layout, Vec<u8>)>,
-    /// The last field's picture, if it was read in this way.
-    pub picture: Option<Arc<Picture>>,
+    /// That of this field, once the renderer has been asked for some of its rows.
+    layout: Option<Layout>,
+    /// The last field was read in this way, and the renderer has its picture.
+    pub has_picture: bool,
     /// How many primitives had been drawn at the last scanline's interrupt.
     primitives: u64,
 }
@@ -75,29 +74,29 @@ impl Gs {
     fn read_if_following(&mut self, registers: &DisplayRegisters, scanline: i32) {
         let video = &self.chip.video;
         let is_in_picture = || Layout::new(registers, video.doubles_rows()).has_scanline(scanline);
-        if video.scan.is_following && (video.scan.rows.is_some() || is_in_picture()) {
-            self.read_up_to(registers, scanline);
+        if video.scan.is_following && (video.scan.layout.is_some() || is_in_picture()) {
+            self.read_up_to(registers, Some(scanline));
         }
     }
 
-    fn read_up_to(&mut self, registers: &DisplayRegisters, scanline: i32) {
+    fn read_up_to(&mut self, registers: &DisplayRegisters, end: Option<i32>) {
         self.flush_upload();
         let video = &mut self.chip.video;
         let doubles_rows = video.doubles_rows();
-        let (layout, rgb) =
-            video.scan.rows.get_or_insert_with(|| (Layout::new(registers, doubles_rows), Vec::new()));
-        self.backend.finish(|renderer| layout.read(registers, renderer.vram(), scanline, rgb));
+        let starts_field = video.scan.layout.is_none();
+        let layout = *video.scan.layout.get_or_insert_with(|| Layout::new(registers, doubles_rows));
+        let rows = ReadRows { layout, registers: registers.clone(), starts_field, end };
+        self.backend.submit(Command::ReadRows(Box::new(rows)));
     }
 
     pub(super) fn finish_scan(&mut self) {
         let scan = &self.chip.video.scan;
         let is_raced = scan.is_torn && scan.changes > 1;
-        let mut picture = None;
-        if is_raced && scan.rows.is_some() {
-            self.read_up_to(&self.chip.video.display.clone(), i32::MAX);
-            picture = self.chip.video.scan.rows.take().map(|(layout, rgb)| Arc::new(layout.picture(rgb)));
+        let has_picture = is_raced && scan.layout.is_some();
+        if has_picture {
+            self.read_up_to(&self.chip.video.display.clone(), None);
         }
         let primitives = self.chip.stats.primitives;
-        self.chip.video.scan = Scan { is_following: is_raced, picture, primitives, ..Scan::default() };
+        self.chip.video.scan = Scan { is_following: is_raced, has_picture, primitives, ..Scan::default() };
     }
 }

@@ -63,9 +63,12 @@ impl Chunk {
     }
 
     pub fn add_command(&mut self, command: Command) {
-        if let Command::Upload { data, .. } = &command {
-            self.pixels += PIXELS_PER_UPLOADED_BYTE * data.len();
-        }
+        self.pixels += match &command {
+            Command::Upload { data, .. } => PIXELS_PER_UPLOADED_BYTE * data.len(),
+            // A chunk ends with its picture, which would otherwise wait for other work to fill it.
+            Command::ReadRows(rows) if rows.end.is_none() => MOST_PIXELS,
+            _ => 0,
+        };
         self.changes.push((self.primitives.len(), Change::Memory(command)));
     }
 

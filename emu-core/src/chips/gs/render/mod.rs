@@ -10,6 +10,7 @@ mod chunk;
 mod coverage;
 mod drawn;
 mod planes;
+mod rows;
 mod scalar;
 mod simd;
 mod texture;
@@ -21,14 +22,17 @@ use std::sync::Arc;
 
 pub use coverage::{count_pixels, for_each_span};
 use ps2_hw::gs::VRAM_PAGES;
+pub use rows::ReadRows;
 pub use tracer::{Fragment, Tracer, Verdict};
 
 use self::batch::{Batch, Draw};
 use self::drawn::DrawnColumns;
+use self::rows::Rows;
 use self::texture_cache::{Conflict, TextureCache};
 use self::workers::{Helpers, Workers};
 use super::RenderOptions;
 use super::memory::{Clut, ClutCopy, PageSet, Vram};
+use super::output::Picture;
 use super::primitive::Primitive;
 use super::rect::Rect;
 use super::state::DrawState;
@@ -49,6 +53,7 @@ pub enum Command {
         data: Vec<u8>,
     },
     Copy(LocalCopy),
+    ReadRows(Box<ReadRows>),
 }
 
 /// Where commands go.
@@ -134,11 +139,12 @@ impl PageStamps {
     }
 }
 
-/// Local memory and the CLUT buffer at one moment.
+/// Local memory, the CLUT buffer and the rows that have been read, at one moment.
 #[derive(Clone, Default)]
 pub struct SavedMemory {
     pages: Pages<u32>,
     clut: Clut,
+    rows: Rows,
 }
 
 impl SavedMemory {
@@ -163,6 +169,7 @@ pub struct Renderer {
     drawn: DrawnColumns,
     /// A part of the texture in force that is up to date but for what the batch draws.
     decoded_beside: Rect,
+    rows: Rows,
     helpers: Helpers,
     /// The last snapshot, and its stamp.
     saved: (SavedMemory, u64),
@@ -184,6 +191,7 @@ impl Renderer {
             textures: TextureCache::new(simd),
             current: None,
             current_in_batch: false,
+            rows: Rows::default(),
             helpers: Helpers::default(),
             saved: Default::default(),
         }
@@ -191,6 +199,11 @@ impl Renderer {
 
     pub fn vram(&self) -> &Vram {
         &self.vram
+    }
+
+    /// The last picture that [`ReadRows`] has finished.
+    pub fn raced_picture(&self) -> &Picture {
+        &self.rows.picture
     }
 
     #[cfg(test)]
@@ -225,6 +238,10 @@ impl Renderer {
                 self.before_reading(&copy.source.pages());
                 self.before_writing(&copy.dest.pages());
                 copy.run(&self.vram);
+            }
+            Command::ReadRows(rows) => {
+                self.flush();
+                self.rows.read(&rows, &self.vram);
             }
         }
     }
@@ -377,7 +394,7 @@ impl Renderer {
         let is_unchanged = |page: usize, _: &[u32]| self.stamps.written[page] <= *stamp;
         let read = |page| Some(self.vram.page(page).collect());
         let pages = Pages::save(VRAM_PAGES as usize, &last.pages, is_unchanged, read);
-        let memory = SavedMemory { pages, clut: self.clut.clone() };
+        let memory = SavedMemory { pages, clut: self.clut.clone(), rows: self.rows.clone() };
         self.saved = (memory.clone(), self.stamps.now);
         memory
     }
@@ -388,6 +405,7 @@ impl Renderer {
             self.vram.set_page(page, words.expect("`save` reads every page"));
         }
         self.clut = memory.clut.clone();
+        self.rows = memory.rows.clone();
         self.textures.palette_changed();
         self.saved = (memory.clone(), self.stamps.now);
     }

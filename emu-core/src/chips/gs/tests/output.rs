@@ -130,7 +130,11 @@ fn a_buffer_that_changes_within_each_field_shows_from_that_line_on() {
         rig.now = start + scanline * 525;
     }
     rig.gs.vblank_start(rig.now);
-    assert_eq!(reds(rig.gs.screenshot()), [[1], [2], [7], [8]]);
+    let mut restored = Rig::new();
+    restored.gs.restore(&rig.gs.snapshot());
+    for gs in [&mut rig.gs, &mut restored.gs] {
+        assert_eq!(reds(gs.screenshot()), [[1], [2], [7], [8]]);
+    }
     rig.gs.vblank_start(rig.now);
     assert_eq!(reds(rig.gs.screenshot()), [[5], [6], [7], [8]]);
 }
