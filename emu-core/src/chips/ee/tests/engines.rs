@@ -265,11 +265,11 @@ fn macro_move() -> impl Strategy<Value = u32> {
     let vsub_x_vf3_vf1_vf1 = 0x4B01_08EC;
     let vmadd_yz_vf3_vf1_vf2 = 0x4AC2_08E9;
     let control = prop_oneof![0..4u32, register::STATUS as u32..=register::Q as u32];
-    let other_lower = (0..0x800u32, 0..16u32, 0..4u32, 0..4u32)
-        .prop_map(|(op, fields, ft, fs)| MACRO | fields << 21 | ft << 16 | fs << 11 | op | 0x30)
-        .prop_filter("it is a lower instruction", |&word| {
-            matches!(MacroInstruction::decode(word), Some(MacroInstruction::Lower(_)))
-        });
+    let is_lower =
+        |op: &u32| matches!(MacroInstruction::decode(MACRO | op), Some(MacroInstruction::Lower(_)));
+    let lower_ops: Vec<_> = (0..0x800).filter(is_lower).collect();
+    let other_lower = (prop::sample::select(lower_ops), 0..16u32, 0..4u32, 0..4u32)
+        .prop_map(|(op, fields, ft, fs)| MACRO | fields << 21 | ft << 16 | fs << 11 | op);
     prop_oneof![
         6 => access.prop_map(|(op, fields, ft, fs)| MACRO | fields << 21 | ft << 16 | fs << 11 | op),
         4 => other_lower,
