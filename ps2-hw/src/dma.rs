@@ -70,6 +70,7 @@ impl Channel {
     }
 
     /// The channel register at `address`, if there is one.
+    #[inline]
     pub fn register_at(address: u32) -> Option<(Self, ChannelRegister)> {
         use ChannelRegister::*;
         let channel = Self::ALL.into_iter().find(|channel| channel.address(Chcr) == address & !0xFF)?;

@@ -15,10 +15,11 @@ const CELLS_A_CHUNK: usize = 1024;
 pub(crate) struct CellId(usize);
 
 #[derive(bytemuck::Zeroable)]
-#[repr(C, align(16))]
+#[repr(C, align(8))]
 struct Entry {
     key: Cell<u32>,
-    code: Cell<usize>,
+    /// How far its code lies beyond the code that ends a run. So an entry that is all zeros ends the run.
+    distance: Cell<u32>,
 }
 
 pub(crate) struct Links {
@@ -33,16 +34,14 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Keys are multiples of this, or nearly all are.
-    pub const KEY_STEP: u32 = 4;
+    /// Keys that are closer than this may share an entry. A MIPS block is seldom shorter, and a dense table misses the
+    /// host's caches less.
+    pub const KEY_STEP: u32 = size_of::<Entry>() as u32;
 
     /// The jump cache has so many `entries`, which is a power of two.
     pub fn new(leave: Native, entries: usize) -> Self {
         let entries = bytemuck::zeroed_slice_box(entries);
-        let mut links = Self { leave, cells: Vec::new(), used_cells: 0, entries, filled: Vec::new() };
-        // Any other entry that is all zeros matches no key that belongs in it.
-        links.forget(0);
-        links
+        Self { leave, cells: Vec::new(), used_cells: 0, entries, filled: Vec::new() }
     }
 
     /// Must go with clearing the runtime.
@@ -76,16 +75,14 @@ impl Links {
     pub fn remember(&mut self, key: u32, code: Native) {
         let entry = self.entry(key);
         entry.key.set(key);
-        if entry.code.replace(code.0) == 0 {
+        if entry.distance.replace((code.0 - self.leave.0) as u32) == 0 {
             self.filled.push(key);
         }
     }
 
-    /// Empties the entry that `key` belongs in: it gets a key that belongs in another.
+    /// Empties the entry that `key` belongs in.
     pub fn forget(&mut self, key: u32) {
-        let entry = self.entry(key);
-        entry.key.set(key ^ Self::KEY_STEP);
-        entry.code.set(0);
+        self.entry(key).distance.set(0);
     }
 
     /// Builds the address that a cell leads to.
@@ -96,11 +93,11 @@ impl Links {
 
     /// Builds the address that `key` leads to. If the jump cache does not have it, that code ends the run.
     pub fn look_up(&self, b: &mut Builder, key: Value) -> Value {
-        let step = b.word(IntOp::And, key, (self.entries.len() as u32 - 1) * Self::KEY_STEP);
-        let offset = b.word(IntOp::ShiftLeft, step, (size_of::<Entry>() as u32 / Self::KEY_STEP).ilog2());
+        let offset = b.word(IntOp::And, key, (self.entries.len() as u32 - 1) * Self::KEY_STEP);
         let entry = b.double(IntOp::Add, offset, self.entries.as_ptr().expose_provenance() as u64);
         let is_there = b.holds(Type::U32, Address::pointer(entry, field!(Entry, key)), key);
         b.leave_if(!is_there);
-        b.load(Type::U64, Address::pointer(entry, field!(Entry, code)))
+        let distance = b.load(Type::U32, Address::pointer(entry, field!(Entry, distance)));
+        b.double(IntOp::Add, distance, self.leave.0 as u64)
     }
 }

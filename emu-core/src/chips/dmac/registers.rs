@@ -25,18 +25,22 @@ impl Dmac {
             dma::D_RBOR => self.ring_start,
             dma::D_STADR => self.stall_address,
             dma::D_ENABLER => self.enable.into_bits(),
-            _ => Channel::register_at(address).map_or(0, |(channel, register)| {
-                let state = self.channel(channel);
-                match register {
-                    ChannelRegister::Chcr => state.chcr.into_bits(),
-                    ChannelRegister::Madr => state.madr,
-                    ChannelRegister::Qwc => state.qwc & 0xFFFF,
-                    ChannelRegister::Tadr => state.tadr,
-                    ChannelRegister::Asr0 => state.asr[0],
-                    ChannelRegister::Asr1 => state.asr[1],
-                    ChannelRegister::Sadr => state.sadr,
-                }
-            }),
+            _ => Channel::register_at(address)
+                .map_or(0, |(channel, register)| self.read_channel(channel, register)),
+        }
+    }
+
+    #[inline]
+    pub fn read_channel(&self, channel: Channel, register: ChannelRegister) -> u32 {
+        let state = self.channel(channel);
+        match register {
+            ChannelRegister::Chcr => state.chcr.into_bits(),
+            ChannelRegister::Madr => state.madr,
+            ChannelRegister::Qwc => state.qwc & 0xFFFF,
+            ChannelRegister::Tadr => state.tadr,
+            ChannelRegister::Asr0 => state.asr[0],
+            ChannelRegister::Asr1 => state.asr[1],
+            ChannelRegister::Sadr => state.sadr,
         }
     }
 
@@ -64,7 +68,8 @@ impl Dmac {
         }
     }
 
-    fn write_channel(&mut self, channel: Channel, register: ChannelRegister, value: u32, now: Cycles) {
+    #[inline]
+    pub fn write_channel(&mut self, channel: Channel, register: ChannelRegister, value: u32, now: Cycles) {
         let is_active = self.is_active(channel);
         let state = self.channel_mut(channel);
         let address = value & !15;

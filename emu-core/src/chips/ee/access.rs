@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 use ps2_hw::ee::cop0::{CacheMode, CacheOp, ExceptionCode, TagLo, register};
 
-use super::cache::MISS;
+use super::cache::{Cache, MISS};
 use super::fast_path::FastPath;
 use super::tlb::PAGE_BYTES;
 use super::{Ee, Fault, Instruction, Look, Socket, Target, Trap};
@@ -262,6 +262,7 @@ impl Ee {
             InstructionIndexInvalidate | InstructionHitInvalidate => {
                 let line = std::mem::take(line);
                 line.record_drop(CacheId::Instruction, &mut self.log);
+                self.caches.instruction.renew_victim(line.place);
                 self.caches.known_code.remove(line.place);
             }
             _ => {
@@ -271,7 +272,9 @@ impl Ee {
                 self.fast_path.remove(line.alias);
                 line.dirty = false;
                 if operation != DataHitWriteBack {
-                    std::mem::take(line).record_drop(CacheId::Data, &mut self.log);
+                    let line = std::mem::take(line);
+                    line.record_drop(CacheId::Data, &mut self.log);
+                    self.caches.data.renew_victim(line.place);
                 }
             }
         }
@@ -292,8 +295,9 @@ impl Ee {
         let mut time = Cycles(0);
         for line in self.caches.data.lines() {
             time += line.write_back_time();
-            self.fast_path.remove(std::mem::take(line).alias);
+            self.fast_path.remove(line.alias);
         }
+        self.caches.data = Cache::default();
         if write_back {
             self.now += time;
         }
@@ -301,10 +305,10 @@ impl Ee {
 
     pub fn flush_instruction_cache(&mut self) {
         for line in self.caches.instruction.lines() {
-            let line = std::mem::take(line);
             line.record_drop(CacheId::Instruction, &mut self.log);
             self.caches.known_code.remove(line.place);
         }
+        self.caches.instruction = Cache::default();
     }
 
     /// Forgets all that was derived from the TLB. In line, its large table would slow its callers with stack probes.

@@ -71,12 +71,29 @@ impl Default for Line {
     }
 }
 
+/// One of a set's two lines. Compiled code reads this as that line's offset.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum WayId {
+    #[default]
+    First = 0,
+    Second = size_of::<Line>() as u8,
+}
+
+impl WayId {
+    pub const BOTH: [Self; 2] = [Self::First, Self::Second];
+
+    fn index(self) -> usize {
+        usize::from(self == Self::Second)
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(super) struct Set {
     pub ways: [Line; 2],
-    /// The way filled least recently, which the next miss replaces.
-    pub victim: u8,
+    /// The way that the next miss fills: the first that is empty, or else the one filled least recently.
+    pub victim: WayId,
 }
 
 /// The set that holds `address` in a cache of `sets`, which is a power of two.
@@ -112,9 +129,16 @@ impl<const SETS: usize> Cache<SETS> {
         if let Some(way) = set.ways.iter().position(|line| line.place == place.line_start()) {
             return (&mut set.ways[way], false);
         }
-        let way = set.ways.iter().position(|line| !line.is_valid()).unwrap_or(usize::from(set.victim & 1));
-        set.victim = way as u8 ^ 1;
+        let way = set.victim.index();
+        set.victim = WayId::BOTH[way ^ 1];
         (&mut set.ways[way], true)
+    }
+
+    /// Must follow the emptying of the line that held `place`.
+    pub fn renew_victim(&mut self, place: Place) {
+        let set = self.set(place.0);
+        let empty = WayId::BOTH.into_iter().find(|way| !set.ways[way.index()].is_valid());
+        set.victim = empty.unwrap_or(set.victim);
     }
 
     /// The line that an index operation on `address` means: its lowest bit is the way.
@@ -122,8 +146,8 @@ impl<const SETS: usize> Cache<SETS> {
         &mut self.set(address).ways[address as usize & 1]
     }
 
-    pub fn lines(&mut self) -> impl Iterator<Item = &mut Line> {
-        self.0.iter_mut().flat_map(|set| &mut set.ways)
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.0.iter().flat_map(|set| &set.ways)
     }
 }
 

@@ -65,6 +65,9 @@ pub(crate) struct Tlb {
     /// By a hash of an address, the entry that matched last. The devices have many small pages.
     hints: [u8; 256],
     pub(super) known: [KnownSpan; KNOWN_SPANS],
+    /// Direct-mapped, the first addresses of the *plain* spans among those: cached, writable, and their own places.
+    /// Compiled code finds one here with a single test.
+    pub(super) plain: [u32; KNOWN_SPANS],
     /// Direct-mapped, the virtual pages that have been found to be writable and beyond RAM, each with its physical one.
     device_pages: [Option<(u32, u32)>; DEVICE_PAGES],
 }
@@ -90,8 +93,8 @@ pub(super) struct KnownSpan {
 }
 
 impl KnownSpan {
-    /// No span starts here.
-    const NO_TAG: u32 = 1;
+    /// No span starts here, nor does an address keep this bit when it is cut down to its span and its alignment.
+    const NO_TAG: u32 = SPAN_BYTES / 2;
     const NONE: Self =
         Self { load_tag: Self::NO_TAG, store_tag: Self::NO_TAG, offset: 0, mode: CacheMode::Uncached };
 }
@@ -112,6 +115,7 @@ impl Default for Tlb {
             ram_bytes: Ram::Retail.bytes(),
             hints: [0; 256],
             known: [KnownSpan::NONE; KNOWN_SPANS],
+            plain: [KnownSpan::NO_TAG; KNOWN_SPANS],
             device_pages: [None; DEVICE_PAGES],
         }
     }
@@ -127,6 +131,7 @@ impl Tlb {
     /// Must follow every change of `entries` or `asid`.
     pub fn forget(&mut self) {
         self.known = [KnownSpan::NONE; KNOWN_SPANS];
+        self.plain = [KnownSpan::NO_TAG; KNOWN_SPANS];
         self.device_pages = [None; DEVICE_PAGES];
     }
 
@@ -172,6 +177,9 @@ impl Tlb {
             let store_tag = if page.is_writable { load_tag } else { KnownSpan::NO_TAG };
             let offset = place.0.wrapping_sub(address);
             self.known[Self::slot(address)] = KnownSpan { load_tag, store_tag, offset, mode };
+            if offset == 0 && mode == CacheMode::Cached {
+                self.plain[(address / SPAN_BYTES) as usize % KNOWN_SPANS] = store_tag;
+            }
         }
         if let Target::Device(physical) = target
             && page.is_writable

@@ -38,7 +38,32 @@ pub(crate) struct Bus<'a>(pub &'a mut Board);
 
 impl Bus<'_> {
     /// The value at `address`, in the low bytes of the result.
+    #[inline]
     pub fn read(&mut self, address: u32, now: Cycles) -> Result<u128, BusError> {
+        // Programs wait on this far more than on any other register, so it has a short way.
+        let Some((channel, ChannelRegister::Chcr)) = Channel::register_at(address) else {
+            return self.read_any(address, now);
+        };
+        self.0.catch_up(now);
+        Ok(self.0.devices.datapath.dmac.read_channel(channel, ChannelRegister::Chcr).into())
+    }
+
+    /// Writes the low `size` bytes of `value`.
+    #[inline]
+    pub fn write(&mut self, address: u32, size: usize, value: u128, now: Cycles) -> Result<(), BusError> {
+        // Each transfer starts with three of these, so they have a short way too.
+        let Some((channel, register)) = Channel::register_at(address).filter(|_| size >= size_of::<u32>())
+        else {
+            return self.write_any(address, size, value, now);
+        };
+        self.0.catch_up(now);
+        write_channel(&mut self.0.devices, channel, register, value as u32, now);
+        self.0.devices.datapath_changed(now);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, address: u32, now: Cycles) -> Result<u128, BusError> {
         // Registers are a quadword apart, but some programs read the upper half of a doubleword.
         let aligned = address & !15;
         let device = device_at(aligned).ok_or(BusError::NoDevice)?;
@@ -95,8 +120,8 @@ impl Bus<'_> {
         Ok(qword >> (8 * (address % 16)))
     }
 
-    /// Writes the low `size` bytes of `value`.
-    pub fn write(&mut self, address: u32, size: usize, value: u128, now: Cycles) -> Result<(), BusError> {
+    #[inline(never)]
+    fn write_any(&mut self, address: u32, size: usize, value: u128, now: Cycles) -> Result<(), BusError> {
         let aligned = address & !15;
         let device = device_at(aligned).ok_or(BusError::NoDevice)?;
         let qword = insert(0, value, address, size);
@@ -208,12 +233,19 @@ fn write_dmac(devices: &mut Devices, address: u32, size: usize, value: u128, now
     let aligned = address & !15;
     let old = if aligned == dma::D_STAT { 0 } else { dmac.read(aligned) };
     let word = insert(old.into(), value, address, size) as u32;
-    dmac.write(aligned, word, now);
+    match Channel::register_at(aligned) {
+        Some((channel, register)) => write_channel(devices, channel, register, word, now),
+        None => dmac.write(aligned, word, now),
+    }
+}
 
+#[inline]
+fn write_channel(devices: &mut Devices, channel: Channel, register: ChannelRegister, word: u32, now: Cycles) {
+    let dmac = &mut devices.datapath.dmac;
+    dmac.write_channel(channel, register, word, now);
     // These channels lead out of the datapath, which does not run them.
-    let Some((channel, ChannelRegister::Chcr)) = Channel::register_at(aligned) else { return };
     match channel {
-        _ if !Chcr::from_bits(word).str() => {}
+        _ if register != ChannelRegister::Chcr || !Chcr::from_bits(word).str() => {}
         Channel::FromIpu | Channel::ToIpu => {
             devices.outbox.notices.missing("the IPU");
             dmac.finish(channel);

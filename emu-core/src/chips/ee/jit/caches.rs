@@ -11,11 +11,12 @@ use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Routine, Test, 
 use crate::base::jit::{Builder, IntoValue, field};
 use crate::base::memory::LINE_BYTES;
 use crate::chips::datapath::Datapath;
-use crate::chips::ee::cache::{KnownCode, Line, Set};
+use crate::chips::ee::cache::{KnownCode, Line, Set, WayId};
 use crate::chips::ee::tlb::PAGE_BYTES;
 use crate::chips::ee::{DATA_SETS, Ee, INSTRUCTION_SETS, MISS};
 
-const WAY_BYTES: i32 = size_of::<Line>() as i32;
+/// The most lines that one call fetches.
+pub(super) const LINES_AT_ONCE: usize = 3;
 
 /// The offset in a table of entries of type `T`, of the one for `number` modulo `count`. `number` starts at bit `shift`.
 pub(super) fn entry_offset<T>(b: &mut Builder, number: Value, shift: u32, count: usize) -> Value {
@@ -50,18 +51,18 @@ impl CacheSet {
         Self { cache, offset: entry_offset::<Set>(b, place, LINE_BYTES.ilog2(), sets) }
     }
 
-    pub fn way(self, way: i32) -> Way {
-        Way { cache: self.cache + way * WAY_BYTES, offset: self.offset }
+    pub fn way(self, way: WayId) -> Way {
+        Way { cache: self.cache + way as i32, offset: self.offset }
     }
 
-    pub fn holds(self, b: &mut Builder, way: i32, line: impl IntoValue) -> Condition {
+    pub fn holds(self, b: &mut Builder, way: WayId, line: impl IntoValue) -> Condition {
         let place = self.way(way).at(field!(Line, place));
         b.holds(Type::U32, place, line)
     }
 
     /// Builds `unusual`, which must not go on, for when either way holds `line`.
     pub fn if_holds(self, b: &mut Builder, line: Value, unusual: impl Fn(&mut Builder)) {
-        for way in 0..2 {
+        for way in WayId::BOTH {
             let holds = self.holds(b, way, line);
             b.arm(holds, Heat::Cold, &unusual);
         }
@@ -73,40 +74,27 @@ impl CacheSet {
         self.if_holds(b, invalid, unusual);
     }
 
-    /// The way that a miss replaces, if both are valid.
+    /// The way that a miss fills.
     pub fn choose_victim(self, b: &mut Builder) -> Way {
-        let victim = b.load(Type::U8, self.victim());
-        self.choose(b, victim)
+        let victim = Address::indexed(Base::State, self.offset, self.cache + field!(Set, victim));
+        let id = b.load(Type::U8, victim);
+        let way = self.way_of(b, id);
+        let other = b.word(Xor, id, WayId::Second as u32);
+        b.store(Type::U8, victim, other);
+        way
     }
 
-    /// The way that a miss fills, if one holds nothing.
-    pub fn choose_empty(self, b: &mut Builder) -> Way {
-        let first = b.load(Type::U32, self.way(0).at(field!(Line, place)));
-        let is_valid = b.compare(Test::NotEqual, Width::Word, first, Line::INVALID.place.0);
-        let way = b.flag(is_valid);
-        self.choose(b, way)
-    }
-
-    fn choose(self, b: &mut Builder, way: Value) -> Way {
-        let next_victim = b.word(Xor, way, 1);
-        b.store(Type::U8, self.victim(), next_victim);
-        self.way_numbered(b, way)
-    }
-
-    fn victim(self) -> Address {
-        Address::indexed(Base::State, self.offset, self.cache + field!(Set, victim))
-    }
-
-    fn way_numbered(self, b: &mut Builder, way: Value) -> Way {
-        let within = b.word(Multiply, way, WAY_BYTES);
-        Way { cache: self.cache, offset: b.word(Add, within, self.offset) }
+    /// `id` is a [`WayId`].
+    fn way_of(self, b: &mut Builder, id: Value) -> Way {
+        Way { cache: self.cache, offset: b.word(Add, id, self.offset) }
     }
 }
 
 /// The CACHE instruction that reads a tag of the data cache into TagLo.
 pub(super) fn load_tag(b: &mut Builder, address: Value) {
-    let way = b.word(And, address, 1);
-    let line = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, address).way_numbered(b, way);
+    let number = b.word(And, address, 1);
+    let way = b.word(Multiply, number, WayId::Second as u32);
+    let line = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, address).way_of(b, way);
     let place = b.load(Type::U32, line.at(field!(Line, place)));
     let is_valid = b.compare(Test::NotEqual, Width::Word, place, Line::INVALID.place.0);
     let valid = b.select(is_valid, TagLo::new().with_valid(true).into_bits(), 0);
@@ -135,7 +123,28 @@ fn known_code_entry(b: &mut Builder, line: Value) -> Address {
     Address::indexed(Base::State, offset, field!(Ee, caches.known_code))
 }
 
-/// A routine that takes a line, as `Ee::fetch_line` does. It leaves all but a miss in a full set to `helper`.
+fn known_code_tag(b: &mut Builder, line: Value) -> Value {
+    let high_bits = b.word(ShiftRight, line, KnownCode::TAG_SHIFT);
+    b.word(Add, high_bits, 1)
+}
+
+/// A routine that takes the first of so many lines in a row, and has [`fetch_line`] fetch those that are not known.
+///
+/// Code that misses in one line tends to miss in the next, and the host mispredicts the test of each. With this, one
+/// wrong guess serves for all.
+pub(super) fn fetch_lines(b: &mut Builder, count: u32, fetch_line: Routine) {
+    let first = b.argument();
+    for index in 0..count {
+        let line = b.word(Add, first, index * LINE_BYTES);
+        let entry = known_code_entry(b, line);
+        let tag = known_code_tag(b, line);
+        let when = vec![!b.holds(Type::U32, entry, tag)];
+        b.call(Call { when, argument: Some(line), ..Call::to(fetch_line) });
+    }
+    b.give(0);
+}
+
+/// A routine that takes a line, as `Ee::fetch_line` does. It leaves a hit to `helper`.
 pub(super) fn fetch_line(
     b: &mut Builder,
     helper: Routine,
@@ -149,15 +158,17 @@ pub(super) fn fetch_line(
         b.give(0);
     };
     set.if_holds(b, line, leave_to_helper);
-    set.if_has_room(b, leave_to_helper);
+    // The journal has no entry for filling an empty way.
+    if instrumentation == Instrumentation::Hooks {
+        set.if_has_room(b, leave_to_helper);
+    }
     let place = set.choose_victim(b).at(field!(Line, place));
     let old_line = b.load(Type::U32, place);
     b.store(Type::U32, place, line);
     let old_entry = known_code_entry(b, old_line);
     b.store(Type::U32, old_entry, 0);
     let entry = known_code_entry(b, line);
-    let tag = b.word(ShiftRight, line, KnownCode::TAG_SHIFT);
-    let tag = b.word(Add, tag, 1);
+    let tag = known_code_tag(b, line);
     b.store(Type::U32, entry, tag);
     let delay = count_miss(b, field!(Ee, caches.instruction_misses));
     let step = b.double(ShiftLeft, delay, CYCLE_SHIFT);

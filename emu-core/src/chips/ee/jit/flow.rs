@@ -5,6 +5,7 @@
 
 use ps2_hw::ee::{Flow, Gpr, Op, Operand};
 
+use super::caches::LINES_AT_ONCE;
 use super::clock;
 use super::context::Context;
 use super::fpu::{CONDITION, Signs};
@@ -12,7 +13,7 @@ use super::translate::Translator;
 use crate::Cycles;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Heat, Label, Test, Type, Value, Variable, Width};
 use crate::base::jit::{Builder, field};
-use crate::base::memory::Place;
+use crate::base::memory::{LINE_BYTES, Place};
 use crate::chips::ee::block::Ending;
 use crate::chips::ee::cache::KnownCode;
 use crate::chips::ee::issue::branch_penalty;
@@ -116,14 +117,21 @@ impl Translator<'_> {
     /// Goes to a block of the region, when the `held` lines are known to be in the instruction cache.
     fn fetch_and_jump(&mut self, index: usize, held: &[Place]) {
         self.count_block(self.region[index]);
-        for &line in self.region[index].lines.iter().filter(|line| !held.contains(line)) {
-            let (offset, tag) = KnownCode::entry_for(line);
-            let entry = Address::at(Base::State, field!(Ee, caches.known_code) + offset as i32);
-            let when = vec![!self.b.holds(Type::U32, entry, tag)];
-            let argument = Some(self.b.value(line.0));
-            self.b.call(Call { when, argument, ..Call::to(self.routines.fetch_line) });
+        let wanted: Vec<_> = self.region[index].lines.iter().filter(|line| !held.contains(line)).collect();
+        let runs = wanted.chunk_by(|line, next| line.0 + LINE_BYTES == next.0);
+        for lines in runs.flat_map(|run| run.chunks(LINES_AT_ONCE)) {
+            let when = lines.iter().map(|&&line| !self.is_known(line)).collect();
+            let argument = Some(self.b.value(lines[0].0));
+            self.b.call(Call { when, argument, ..Call::to(self.routines.fetch_lines[lines.len() - 1]) });
         }
         self.b.jump(self.labels[index]);
+    }
+
+    /// Whether a line is known to be in the instruction cache.
+    fn is_known(&mut self, line: Place) -> Condition {
+        let (offset, tag) = KnownCode::entry_for(line);
+        let entry = Address::at(Base::State, field!(Ee, caches.known_code) + offset as i32);
+        self.b.holds(Type::U32, entry, tag)
     }
 
     fn block(&mut self, index: usize) {
@@ -138,6 +146,7 @@ impl Translator<'_> {
             }
             self.instruction(block, number, instruction);
         }
+        self.prefetch_next_node(block);
         match block.ending {
             Ending::Branch { branch, delay_slot } => self.branch(index, branch, delay_slot),
             _ => {

@@ -14,7 +14,7 @@ use crate::base::jit::field;
 use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{Address, Base, Call, Condition, Type, Value, Width};
 use crate::base::jit::mips::Part;
-use crate::base::memory::Place;
+use crate::base::memory::{Place, Ram};
 use crate::chips::ee::fast_path::{DISPLACED, FastLine, FastPath};
 use crate::chips::ee::{Block, Instruction};
 
@@ -76,6 +76,24 @@ impl Translator<'_> {
     fn address(&mut self, Instruction { word, .. }: Instruction) -> Value {
         let base = self.gpr(word.rs());
         self.b.word(Add, base, i32::from(word.immediate()))
+    }
+
+    /// After the body of a block that steps along a linked list, has the host fetch the node after next. The host cannot
+    /// foresee that address, and would otherwise wait for each node in turn.
+    pub fn prefetch_next_node(&mut self, block: &Block) {
+        let Some(branch) = block.branch().filter(|_| block.loop_start().is_some()) else { return };
+        let node = branch.word.rs();
+        let steps = |&&Instruction { op, word, .. }: &&Instruction| {
+            op == Op::Lw && [word.rs(), word.rt()] == [node; 2]
+        };
+        let Some(&step) = block.body.iter().rfind(steps) else { return };
+        // Any mirror leads to the same place, and a wrong guess does no harm.
+        let in_ram = (Ram::Retail.bytes() - 1) & !3;
+        let link = self.address(step);
+        let place = self.b.word(And, link, in_ram);
+        let next = self.b.load(Type::U32, Address::indexed(Base::Memory, place, 0));
+        let next = self.b.word(And, next, in_ram);
+        self.b.prefetch(Address::indexed(Base::Memory, next, 0));
     }
 
     /// Programs run CACHE for every line of a buffer, so it has a helper that leaves the registers where they are.

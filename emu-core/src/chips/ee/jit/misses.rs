@@ -1,7 +1,7 @@
 //! The routines that every region calls for an access that misses the fast path.
 //!
-//! With an 8 KB cache that is common, so the usual cases are compiled too: uncached RAM, and cached RAM whose address
-//! is its place. This is to `Ee::delay_of` what any other translation is to its instruction, and a property test holds
+//! With an 8 KB cache that is common, so the usual cases are compiled too: uncached RAM, and the TLB's
+//! plain spans. This is to `Ee::delay_of` what any other translation is to its instruction, and a property test holds
 //! the two together. The rest is left to [`Ee::try_simple_access`].
 //!
 //! A routine takes an address, moves the clock on, and gives the place. It fails if the access needs the interpreter.
@@ -23,7 +23,7 @@ use crate::base::memory::LINE_BYTES;
 use crate::chips::datapath::Datapath;
 use crate::chips::dmac::Dmac;
 use crate::chips::ee::access::{UNCACHED_LOAD, UNCACHED_STORE};
-use crate::chips::ee::cache::Line;
+use crate::chips::ee::cache::{Line, WayId};
 use crate::chips::ee::fast_path::{FastLine, FastPath, NO_LINE};
 use crate::chips::ee::tlb::{KNOWN_SPANS, KnownSpan, SEGMENT_SHIFT, SPAN_BYTES};
 use crate::chips::ee::{DATA_SETS, Ee, WRITE_BACK};
@@ -125,16 +125,28 @@ struct Miss {
 
 impl Miss {
     fn build(self, b: &mut Builder, bytes: u32) {
-        let Self { address, is_store, .. } = self;
-        if bytes > 1 {
-            let is_misaligned = b.overlap(address, bytes - 1);
-            b.arm(is_misaligned, Heat::Cold, |b| b.give(-1));
-        }
-        let has_hooks = self.instrumentation == Instrumentation::Hooks;
-        if has_hooks {
+        let address = self.address;
+        if self.instrumentation == Instrumentation::Hooks {
+            self.require_alignment(b, bytes);
             let is_urgent = hooks::is_urgent(b, address);
             self.unusual_if(b, is_urgent);
         }
+        let span = entry_offset::<u32>(b, address, SPAN_BYTES.ilog2(), KNOWN_SPANS);
+        let tag = Address::indexed(Base::State, span, field!(Ee, tlb.plain));
+        // A misaligned address matches no tag.
+        let mask = !(SPAN_BYTES - 1) | (bytes - 1);
+        let is_plain = Condition::Holds { address: tag, ty: Type::U32, value: address, mask, is_so: true };
+        b.arm(!is_plain, Heat::Warm, |b| self.go_past_cache(b, bytes));
+        // What misses the guest's cache often misses the host's, which can then be filled meanwhile.
+        b.prefetch(Address::indexed(Base::Memory, address, 0));
+        self.require_simple_store(b, address);
+        self.go_through_cache(b);
+    }
+
+    /// For an access that is not to a plain span. It leaves all but uncached RAM to others.
+    fn go_past_cache(self, b: &mut Builder, bytes: u32) {
+        let Self { address, is_store, .. } = self;
+        self.require_alignment(b, bytes);
         let segment = b.word(ShiftRight, address, SEGMENT_SHIFT - SPAN_BYTES.ilog2());
         let hash = b.word(Xor, segment, address);
         let span = entry_offset::<KnownSpan>(b, hash, SPAN_BYTES.ilog2(), KNOWN_SPANS);
@@ -147,31 +159,26 @@ impl Miss {
             b.arm(is_for_device, Heat::Warm, |b| b.give(-1));
             self.leave_to_helper(b);
         });
-        let offset = in_span(field!(KnownSpan, offset));
-        let has_mode =
-            |b: &mut Builder, mode| b.holds(Type::U8, in_span(field!(KnownSpan, mode)), mode as u32);
-        let is_cached = has_mode(b, CacheMode::Cached);
-        b.arm(!is_cached, Heat::Warm, |b| {
-            let is_uncached = has_mode(b, CacheMode::Uncached);
-            self.unusual_if(b, !is_uncached);
-            let offset = b.load(Type::U32, offset);
-            let place = b.word(Add, offset, address);
-            self.require_plain_access(b, place);
-            if has_hooks {
-                let line = b.word(And, place, !(LINE_BYTES - 1));
-                let set = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, line);
-                set.if_holds(b, line, |b| self.leave_to_helper(b));
-            }
-            let delay = b.value(if is_store { UNCACHED_STORE.0 } else { UNCACHED_LOAD.0 });
-            self.delay(b, delay, false);
-            b.give(place);
-        });
-        let is_own_place = b.holds(Type::U32, offset, 0);
-        self.unusual_if(b, !is_own_place);
-        // What misses the guest's cache often misses the host's, which can then be filled meanwhile.
-        b.prefetch(Address::indexed(Base::Memory, address, 0));
-        self.require_plain_access(b, address);
-        self.go_through_cache(b);
+        let is_uncached = b.holds(Type::U8, in_span(field!(KnownSpan, mode)), CacheMode::Uncached as u32);
+        self.unusual_if(b, !is_uncached);
+        let offset = b.load(Type::U32, in_span(field!(KnownSpan, offset)));
+        let place = b.word(Add, offset, address);
+        self.require_simple_store(b, place);
+        if self.instrumentation == Instrumentation::Hooks {
+            let line = b.word(And, place, !(LINE_BYTES - 1));
+            let set = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, line);
+            set.if_holds(b, line, |b| self.leave_to_helper(b));
+        }
+        let delay = b.value(if is_store { UNCACHED_STORE.0 } else { UNCACHED_LOAD.0 });
+        self.delay(b, delay, false);
+        b.give(place);
+    }
+
+    fn require_alignment(self, b: &mut Builder, bytes: u32) {
+        if bytes > 1 {
+            let is_misaligned = b.overlap(self.address, bytes - 1);
+            b.arm(is_misaligned, Heat::Cold, |b| b.give(-1));
+        }
     }
 
     fn delay(self, b: &mut Builder, time: Value, is_miss: bool) {
@@ -196,7 +203,7 @@ impl Miss {
     }
 
     /// The line of a store must hold no code, and no channel may be about to read it.
-    fn require_plain_access(self, b: &mut Builder, place: Value) {
+    fn require_simple_store(self, b: &mut Builder, place: Value) {
         if !self.is_store {
             return;
         }
@@ -227,7 +234,7 @@ impl Miss {
     fn go_through_cache(self, b: &mut Builder) {
         let line = b.word(And, self.address, !(LINE_BYTES - 1));
         let set = CacheSet::of(b, field!(Ee, caches.data), DATA_SETS, line);
-        for way in 0..2 {
+        for way in WayId::BOTH {
             let hits = set.holds(b, way, line);
             b.arm(hits, Heat::Warm, |b| {
                 let way = set.way(way);
@@ -235,28 +242,21 @@ impl Miss {
                     b.store(Type::U8, way.at(field!(Line, dirty)), 1);
                 }
                 self.move_fast_line(b, way, line);
+                b.give(self.address);
             });
         }
         let has_hooks = self.instrumentation == Instrumentation::Hooks;
-        // The journal has no entry for filling an empty way. Programs flush the cache often, so that is common.
-        set.if_has_room(b, |b| {
-            if has_hooks {
-                self.leave_to_helper(b)
-            } else {
-                let way = set.choose_empty(b);
-                self.refill(b, way, line);
-            }
-        });
-
+        // The journal has no entry for filling an empty way.
+        if has_hooks {
+            set.if_has_room(b, |b| self.leave_to_helper(b));
+        }
         let way = set.choose_victim(b);
         if has_hooks {
             let old_line = b.load(Type::U32, way.at(field!(Line, place)));
             journal::write(b, self.empty_journal, Kind::DataRefill, old_line, line);
         }
-        self.refill(b, way, line);
-    }
-
-    fn refill(self, b: &mut Builder, way: Way, line: Value) {
+        // The fast path comes first, since later accesses may wait to know which entry goes.
+        self.move_fast_line(b, way, line);
         b.store(Type::U32, way.at(field!(Line, place)), line);
         let was_dirty = b.load(Type::U8, way.at(field!(Line, dirty)));
         b.store(Type::U8, way.at(field!(Line, dirty)), u32::from(self.is_store));
@@ -264,10 +264,10 @@ impl Miss {
         let fill = count_miss(b, field!(Ee, caches.data_misses));
         let delay = b.double(Add, write_back, fill);
         self.delay(b, delay, true);
-        self.move_fast_line(b, way, line);
+        b.give(self.address);
     }
 
-    /// Makes the address the only way to a line of the cache that is on the fast path, and gives it as the place.
+    /// Makes the address the only way to a line of the cache that is on the fast path.
     fn move_fast_line(self, b: &mut Builder, way: Way, line: Value) {
         let alias = way.at(field!(Line, alias));
         let old_alias = b.load(Type::U32, alias);
@@ -280,6 +280,5 @@ impl Miss {
         b.store(Type::U32, fast_tag(new, false), line);
         b.store(Type::U32, fast_tag(new, true), store_tag);
         b.store(Type::U32, fast_line_at(new, field!(FastLine, offset)), 0);
-        b.give(self.address);
     }
 }

@@ -76,7 +76,8 @@ impl Instrumentation {
 #[derive(Clone, Copy)]
 struct Routines {
     interpret: Routine,
-    fetch_line: Routine,
+    /// For one line, for two in a row, and so on.
+    fetch_lines: [Routine; caches::LINES_AT_ONCE],
     cache: Routine,
     show: Routine,
     empty_journal: Routine,
@@ -106,10 +107,15 @@ impl Jit {
             Instrumentation::Counts => (runtime.helper(counts::fetch_line)?, runtime.helper(counts::cache)?),
             Instrumentation::Hooks => (runtime.helper(hooks::fetch_line)?, runtime.helper(hooks::cache)?),
         };
+        let fetch_line =
+            runtime.routine(|b| caches::fetch_line(b, fetch_line, instrumentation, empty_journal))?;
+        let mut fetch_lines = [fetch_line; _];
+        for (count, routine) in (1..).zip(&mut fetch_lines).skip(1) {
+            *routine = runtime.routine(|b| caches::fetch_lines(b, count, fetch_line))?;
+        }
         let routines = Routines {
             interpret: runtime.helper(context::interpret)?,
-            fetch_line: runtime
-                .routine(|b| caches::fetch_line(b, fetch_line, instrumentation, empty_journal))?,
+            fetch_lines,
             cache,
             show: runtime.helper(hooks::show)?,
             empty_journal,

@@ -9,7 +9,7 @@ use crate::base::jit::Builder;
 use crate::base::jit::ir::{Native, Value};
 use crate::base::jit::links::{CellId, Links};
 
-/// No two places in a megabyte of code share one. Entries that are never used take no memory.
+/// It covers two megabytes of code. Entries that are never used take no memory.
 const JUMP_CACHE_ENTRIES: usize = 1 << 18;
 
 #[derive(Default)]

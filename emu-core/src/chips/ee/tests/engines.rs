@@ -50,6 +50,37 @@ fn a_loop_that_drops_its_own_line_fetches_it_again() {
 }
 
 #[test]
+fn a_miss_fills_an_empty_way_before_it_replaces_a_line() {
+    // The three lines share a set. The first was filled least recently, and has to outlast the third's miss.
+    let [first, second, third] = [0, 4096, 8192].map(|offset| i(Lw, 3, 1, offset));
+    let drop_line = |offset| i(Cache, CacheOp::DataHitInvalidate as u32, 1, offset);
+    let body = [first, second, drop_line(4096), third, first, drop_line(0), drop_line(8192)];
+    let code = [&body[..], &[i(Addiu, 17, 17, -1), i(Bne, 0, 17, -9), NOP]].concat();
+    for engine in [Engine::Interpreter, Engine::Jit] {
+        let (machine, _) = run_hot_on(engine, &code, |machine| {
+            machine.ee.regs.gpr[1][0] = DATA.into();
+            machine.ee.regs.gpr[17][0] = 100;
+        });
+        assert_eq!(machine.ee.caches.data_misses, 3 * 100, "{engine:?}");
+    }
+}
+
+/// Compiled code looks a node ahead, where the last link here leads far beyond memory.
+#[test]
+fn a_walk_along_a_list_is_not_upset_by_what_follows_its_end() {
+    const NODES: u32 = 100;
+    let code = [i(Addiu, 2, 2, 1), i(Lw, 1, 1, 4), i(Bgtz, 0, 1, -3), NOP];
+    let (machine, _) = run_hot_on(Engine::Jit, &code, |machine| {
+        let links = (1..NODES).map(|node| DATA + 8 * node).chain([0xFFFF_FFF9]);
+        let nodes: Vec<_> = links.map(|link| [0, link]).collect();
+        machine.board.devices.memory.write_at(DATA, &nodes);
+        machine.ee.regs.gpr[1][0] = DATA.into();
+        machine.ee.regs.gpr[2][0] = 0;
+    });
+    assert_eq!(machine.ee.regs.gpr[2][0], u64::from(NODES));
+}
+
+#[test]
 fn a_compiled_load_follows_its_pointer_to_another_mirror() {
     let body = [&switch_late()[..], &[i(Lw, 3, 1, 0), r(Addu, 4, 4, 3)]].concat();
     // The first load makes the mirror's page known, but makes no fast-path entry for the line.
@@ -417,10 +448,12 @@ proptest! {
         prop_assert_eq!(reference, compiled);
     }
 
-    /// Five functions compete for each of two sets. The first and the last also share their entry among the known lines.
+    /// Five functions compete for each of two sets. The first and the last also share their entries among the known
+    /// lines. Each is a block of up to five lines.
     #[test]
     fn both_engines_fetch_code_alike(
         calls in prop::collection::vec((prop::sample::select(&[1, 2, 3, 4, 9][..]), 0..2usize), 1..12),
+        lines in prop::array::uniform10(0..4usize),
         watch in Watch::any(),
     ) {
         const LINE_WORDS: usize = LINE_BYTES as usize / 4;
@@ -428,8 +461,8 @@ proptest! {
         let mut code: Vec<_> = calls.iter().flat_map(|call| [jump(Jal, start_of(call)), NOP]).collect();
         code.extend([i(Addiu, 17, 17, -1), i(Bne, 0, 17, -(code.len() as i32) - 2), NOP, r(Break, 0, 0, 0)]);
         code.resize(start_of(&(10, 0)), NOP);
-        for call in &calls {
-            code[start_of(call)] = r(Jr, 0, Gpr::RA.index() as u32, 0);
+        for &(way, _) in &calls {
+            code[start_of(&(way, 1 + lines[way]))] = r(Jr, 0, Gpr::RA.index() as u32, 0);
         }
         let [reference, compiled] = [Engine::Interpreter, Engine::Jit].map(|engine| {
             let (mut machine, _) = run_hot_on(engine, &code, |machine| {
