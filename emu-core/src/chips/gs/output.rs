@@ -195,13 +195,14 @@ impl Gs {
     pub fn screenshot(&mut self) -> Picture {
         self.flush_upload();
         let video = &self.chip.video;
-        if video.scan.has_picture {
-            return self.backend.finish(|renderer| renderer.raced_picture().clone());
-        }
         let layout = Layout::new(&video.display, video.doubles_rows());
-        let mut rgb = Vec::new();
-        self.backend.finish(|renderer| layout.read(&video.display, renderer.vram(), i32::MAX, &mut rgb));
-        layout.picture(rgb)
+        self.backend.finish(|renderer| {
+            renderer.raced_picture().cloned().unwrap_or_else(|| {
+                let mut rgb = Vec::new();
+                layout.read(&video.display, renderer.vram(), i32::MAX, &mut rgb);
+                layout.picture(rgb)
+            })
+        })
     }
 
     /// The same picture, but steady from field to field if it is asked for at each one.

@@ -25,8 +25,6 @@ pub struct Scan {
     is_following: bool,
     /// That of this field, once the renderer has been asked for some of its rows.
     layout: Option<Layout>,
-    /// The last field was read in this way, and the renderer has its picture.
-    pub has_picture: bool,
     /// How many primitives had been drawn at the last scanline's interrupt.
     primitives: u64,
 }
@@ -83,20 +81,20 @@ impl Gs {
         self.flush_upload();
         let video = &mut self.chip.video;
         let doubles_rows = video.doubles_rows();
-        let starts_field = video.scan.layout.is_none();
         let layout = *video.scan.layout.get_or_insert_with(|| Layout::new(registers, doubles_rows));
-        let rows = ReadRows { layout, registers: registers.clone(), starts_field, end };
+        let rows = ReadRows { layout, registers: registers.clone(), end };
         self.backend.submit(Command::ReadRows(Box::new(rows)));
     }
 
     pub(super) fn finish_scan(&mut self) {
         let scan = &self.chip.video.scan;
         let is_raced = scan.is_torn && scan.changes > 1;
-        let has_picture = is_raced && scan.layout.is_some();
-        if has_picture {
+        if is_raced && scan.layout.is_some() {
             self.read_up_to(&self.chip.video.display.clone(), None);
+        } else if scan.is_following {
+            self.backend.submit(Command::ForgetRows);
         }
         let primitives = self.chip.stats.primitives;
-        self.chip.video.scan = Scan { is_following: is_raced, has_picture, primitives, ..Scan::default() };
+        self.chip.video.scan = Scan { is_following: is_raced, primitives, ..Scan::default() };
     }
 }

@@ -195,11 +195,15 @@ impl Gs {
             buffer: Buffer { base: buffers.dbp(), width: buffers.dbw(), psm: buffers.dpsm() },
             rect: Rect::new(corners.dsax(), corners.dsay(), size.rrw(), size.rrh()),
         };
-        self.chip.transfer = match direction {
-            Direction::HostToLocal => Transfer { region: dest, ..Transfer::default() },
-            Direction::LocalToHost => Transfer { to_host: true, region: source, ..Transfer::default() },
-            Direction::LocalToLocal | Direction::Off => Transfer::default(),
+        let transfer = &mut self.chip.transfer;
+        transfer.to_host = direction == Direction::LocalToHost;
+        transfer.region = match direction {
+            Direction::HostToLocal => dest,
+            Direction::LocalToHost => source,
+            Direction::LocalToLocal | Direction::Off => Region::default(),
         };
+        transfer.done = 0;
+        transfer.waiting.clear();
         if matches!(direction, Direction::HostToLocal | Direction::LocalToLocal) && !dest.rect.is_empty() {
             self.log.record(|| GsEvent::Upload(dest));
         }
@@ -225,9 +229,6 @@ impl Gs {
     pub(super) fn upload(&mut self, data: &[u8]) {
         let transfer = &mut self.chip.transfer;
         let wanted = data.len().min(transfer.bytes_left(false));
-        if transfer.waiting.is_empty() {
-            transfer.waiting.reserve(transfer.bytes_left(false).min(PIECE_BYTES + wanted));
-        }
         transfer.waiting.extend_from_slice(&data[..wanted]);
         self.chip.stats.upload_bytes += wanted as u64;
         // The next primitive has to flush what is waiting, and it does so when it renews the state.
@@ -244,11 +245,11 @@ impl Gs {
             return;
         }
         let whole = waiting.len() - waiting.len() % region.bits().div_ceil(8);
-        let part_of_a_pixel = waiting.split_off(whole);
-        let data = std::mem::replace(waiting, part_of_a_pixel);
-        let upload = Command::Upload { region: *region, offset: *done, data };
+        let (region, offset, data) = (*region, *done, &waiting[..whole]);
+        self.log.record_detail(|| GsEvent::Command(Command::Upload { region, offset, data: data.to_vec() }));
+        self.backend.upload(region, offset, data);
         *done += whole;
-        self.submit(upload);
+        waiting.drain(..whole);
     }
 
     /// Quadwords of a local-to-host transfer that have yet to be read.

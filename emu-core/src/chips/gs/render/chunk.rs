@@ -1,7 +1,9 @@
 //! Work on its way from the emulation thread to one that draws.
 
+use std::ops::Range;
+
 use super::{Command, Renderer};
-use crate::chips::gs::{DrawState, Primitive};
+use crate::chips::gs::{DrawState, Primitive, Region};
 
 /// A chunk is full with this many items, or this many pixels to draw.
 const MOST_ITEMS: usize = 1024;
@@ -9,9 +11,15 @@ const MOST_PIXELS: usize = 1 << 19;
 /// Uploads count for more, since they take memory while they wait.
 const PIXELS_PER_UPLOADED_BYTE: usize = 4;
 
-/// A state has no box, which would be freed on another thread.
+/// States and uploads own no memory, which would be freed on another thread.
 enum Change {
     State(DrawState),
+    /// Its data is in the chunk's `uploaded`.
+    Upload {
+        region: Region,
+        offset: usize,
+        bytes: Range<usize>,
+    },
     Memory(Command),
 }
 
@@ -20,6 +28,7 @@ pub struct Chunk {
     primitives: Vec<Primitive>,
     /// Each with the number of primitives that come before it.
     changes: Vec<(usize, Change)>,
+    uploaded: Vec<u8>,
     pixels: usize,
 }
 
@@ -57,18 +66,29 @@ impl Chunk {
         self.primitives.extend(std::iter::once(primitive));
     }
 
+    pub fn add_primitives(&mut self, primitives: &[Primitive]) {
+        self.pixels += primitives.iter().map(|primitive| primitive.bounds.area() as usize).sum::<usize>();
+        self.primitives.extend_from_slice(primitives);
+    }
+
+    pub fn add_upload(&mut self, region: Region, offset: usize, data: &[u8]) {
+        self.pixels += PIXELS_PER_UPLOADED_BYTE * data.len();
+        let start = self.uploaded.len();
+        self.uploaded.extend_from_slice(data);
+        let bytes = start..self.uploaded.len();
+        self.changes.push((self.primitives.len(), Change::Upload { region, offset, bytes }));
+    }
+
     pub fn add_state(&mut self, state: &DrawState) {
         claim_ahead(&self.changes, 2);
         self.changes.push((self.primitives.len(), Change::State(state.clone())));
     }
 
     pub fn add_command(&mut self, command: Command) {
-        self.pixels += match &command {
-            Command::Upload { data, .. } => PIXELS_PER_UPLOADED_BYTE * data.len(),
-            // A chunk ends with its picture, which would otherwise wait for other work to fill it.
-            Command::ReadRows(rows) if rows.end.is_none() => MOST_PIXELS,
-            _ => 0,
-        };
+        // A chunk ends with its picture, which would otherwise wait for other work to fill it.
+        if matches!(&command, Command::ReadRows(rows) if rows.end.is_none()) {
+            self.pixels += MOST_PIXELS;
+        }
         self.changes.push((self.primitives.len(), Change::Memory(command)));
     }
 
@@ -80,11 +100,15 @@ impl Chunk {
             drawn = before;
             match change {
                 Change::State(state) => renderer.set_state(state),
+                Change::Upload { region, offset, bytes } => {
+                    renderer.upload(region, offset, &self.uploaded[bytes])
+                }
                 Change::Memory(command) => renderer.execute(command),
             }
         }
         renderer.draw_all(&self.primitives[drawn..]);
         self.primitives.clear();
+        self.uploaded.clear();
         self.pixels = 0;
     }
 }

@@ -54,6 +54,8 @@ pub enum Command {
     },
     Copy(LocalCopy),
     ReadRows(Box<ReadRows>),
+    /// A field has ended that was not raced, so neither its rows nor the last raced picture are wanted.
+    ForgetRows,
 }
 
 /// Where commands go.
@@ -75,6 +77,14 @@ impl Backend {
         match self {
             Self::Direct(renderer) => renderer.execute(command),
             Self::Threaded(workers) => workers.submit(command),
+        }
+    }
+
+    /// The same as a [`Command::Upload`], with no memory to allocate.
+    pub fn upload(&mut self, region: Region, offset: usize, data: &[u8]) {
+        match self {
+            Self::Direct(renderer) => renderer.upload(region, offset, data),
+            Self::Threaded(workers) => workers.upload(region, offset, data),
         }
     }
 
@@ -201,9 +211,9 @@ impl Renderer {
         &self.vram
     }
 
-    /// The last picture that [`ReadRows`] has finished.
-    pub fn raced_picture(&self) -> &Picture {
-        &self.rows.picture
+    /// The last field's picture, if [`ReadRows`] has read it.
+    pub fn raced_picture(&self) -> Option<&Picture> {
+        self.rows.picture.as_deref()
     }
 
     #[cfg(test)]
@@ -230,10 +240,7 @@ impl Renderer {
             Command::Draw(primitive) => self.draw(&primitive),
             Command::SetState(state) => self.set_state(*state),
             Command::LoadClut(copy) => self.load_clut(copy),
-            Command::Upload { region, offset, data } => {
-                self.before_writing(&region.pages());
-                region.write(&self.vram, offset, &data);
-            }
+            Command::Upload { region, offset, data } => self.upload(region, offset, &data),
             Command::Copy(copy) => {
                 self.before_reading(&copy.source.pages());
                 self.before_writing(&copy.dest.pages());
@@ -243,7 +250,13 @@ impl Renderer {
                 self.flush();
                 self.rows.read(&rows, &self.vram);
             }
+            Command::ForgetRows => self.rows = Rows::default(),
         }
+    }
+
+    fn upload(&mut self, region: Region, offset: usize, data: &[u8]) {
+        self.before_writing(&region.pages());
+        region.write(&self.vram, offset, data);
     }
 
     fn set_state(&mut self, state: DrawState) {

@@ -11,8 +11,6 @@ use crate::chips::gs::video::DisplayRegisters;
 pub struct ReadRows {
     pub layout: Layout,
     pub registers: DisplayRegisters,
-    /// None has been.
-    pub starts_field: bool,
     /// The scanline to stop at; or `None`, to finish the picture.
     pub end: Option<i32>,
 }
@@ -21,18 +19,15 @@ pub struct ReadRows {
 pub struct Rows {
     /// Those of the field that is being read.
     rgb: Vec<u8>,
-    /// The last picture that was finished.
-    pub picture: Arc<Picture>,
+    /// The last field's picture, if that was read in this way.
+    pub picture: Option<Arc<Picture>>,
 }
 
 impl Rows {
-    pub fn read(&mut self, ReadRows { layout, registers, starts_field, end }: &ReadRows, vram: &Vram) {
-        if *starts_field {
-            self.rgb.clear();
-        }
+    pub fn read(&mut self, ReadRows { layout, registers, end }: &ReadRows, vram: &Vram) {
         layout.read(registers, vram, end.unwrap_or(i32::MAX), &mut self.rgb);
         if end.is_none() {
-            self.picture = Arc::new(layout.picture(std::mem::take(&mut self.rgb)));
+            self.picture = Some(Arc::new(layout.picture(std::mem::take(&mut self.rgb))));
         }
     }
 }

@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use super::batch::Batch;
 use super::chunk::Chunk;
 use super::{Command, Renderer};
-use crate::chips::gs::{DrawState, Primitive};
+use crate::chips::gs::{DrawState, Primitive, Region};
 
 /// The emulation thread never gets further ahead than this. It is a few busy frames, so that the threads' loads even
 /// out.
@@ -157,6 +157,11 @@ impl Workers {
         self.send_if_full();
     }
 
+    pub fn upload(&mut self, region: Region, offset: usize, data: &[u8]) {
+        self.chunk.add_upload(region, offset, data);
+        self.send_if_full();
+    }
+
     pub fn set_state(&mut self, state: &DrawState) {
         self.chunk.add_state(state);
         self.send_if_full();
@@ -169,7 +174,8 @@ impl Workers {
     }
 
     pub fn draw_all(&mut self, primitives: &[Primitive]) {
-        primitives.iter().for_each(|primitive| self.draw(primitive));
+        self.chunk.add_primitives(primitives);
+        self.send_if_full();
     }
 
     #[inline(always)]
