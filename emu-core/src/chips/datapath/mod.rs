@@ -160,7 +160,7 @@ impl Datapath {
         self.side_has_work(unit) || self.dmac.is_active(vif_channel(unit))
     }
 
-    /// The same, but for its channel.
+    /// Whether a side's VU or its VIF has work, or the GIF has a kick of that VU's. Its DMA channel does not count.
     #[inline(always)]
     fn side_has_work(&self, unit: VuId) -> bool {
         self.vu(unit).is_running() || self.vif(unit).has_work() || unit == VuId::Vu1 && self.gif.has_kick()

@@ -4,6 +4,7 @@
 //! they win. A block starts with an empty pipeline, and only a divide still running at its end delays what
 //! follows. A block that loops to itself is timed as it runs once it has settled.
 
+use arrayvec::ArrayVec;
 use ps2_hw::ee::{Flow, Op, Operand, Register, Row, Unit, Word};
 use ps2_hw::vu::{self, MacroInstruction};
 
@@ -113,10 +114,10 @@ enum Resource {
 }
 
 impl Resource {
-    fn of(register: Register) -> Vec<Self> {
+    fn of(register: Register) -> ArrayVec<Self, 4> {
         match register {
-            Register::Vf(number) => vu::Field::ALL.map(|field| Self::VfField(number, field)).to_vec(),
-            _ => vec![Self::Register(register)],
+            Register::Vf(number) => vu::Field::ALL.map(|field| Self::VfField(number, field)).into(),
+            _ => [Self::Register(register)].into_iter().collect(),
         }
     }
 
@@ -148,18 +149,21 @@ fn lead(row: &Row, register: Register) -> u32 {
     }
 }
 
+/// Resources, each with a number of cycles. The most are the fields of two VF registers and a few more.
+type Claims = ArrayVec<(Resource, u32), 16>;
+
 /// What one instruction needs of the machine.
 struct Needs {
     class: Class,
     /// What it waits for, and how many cycles longer.
-    waits_for: Vec<(Resource, u32)>,
+    waits_for: Claims,
     /// What it then holds, and for how many cycles.
-    holds: Vec<(Resource, u32)>,
+    holds: Claims,
 }
 
 impl Needs {
     fn of(row: &Row, word: Word) -> Self {
-        let mut needs = Self { class: Class::of(row, word), waits_for: Vec::new(), holds: Vec::new() };
+        let mut needs = Self { class: Class::of(row, word), waits_for: Claims::new(), holds: Claims::new() };
         // A chain of multiply-adds waits only for its unit, and LWL and its kin merge without waiting.
         let is_forwarded = |register: &Register| match *register {
             Register::Acc => true,

@@ -28,6 +28,7 @@ pub use self::inspect::{Awaited, Pending};
 pub(crate) use self::jit::{CompiledBlock, Jit as VuJit, Trail};
 pub(crate) use self::lower::VU1_REGISTERS;
 pub(crate) use self::pair::DecodedPair;
+use self::pair::without_immediate;
 
 pub(crate) use self::registers::blend;
 pub use self::registers::{Registers, Vector};
@@ -96,7 +97,7 @@ pub struct Vu {
     micro: Box<[u64]>,
     /// Changes whenever micro memory does.
     micro_version: u64,
-    /// A hash of micro memory, which each write brings up to date.
+    /// A hash of micro memory [without its immediates](without_immediate), which each write brings up to date.
     micro_hash: u64,
     /// Empty until the first pair runs.
     decoded: Vec<Option<DecodedPair>>,
@@ -198,8 +199,8 @@ impl Vu {
             let old = std::mem::replace(&mut self.micro[index], pair);
             if old != pair {
                 self.micro_version += 1;
-                self.micro_hash ^=
-                    FxBuildHasher.hash_one((old, index)) ^ FxBuildHasher.hash_one((pair, index));
+                let hash = |pair| FxBuildHasher.hash_one((without_immediate(pair), index));
+                self.micro_hash ^= hash(old) ^ hash(pair);
                 self.decoded.get_mut(index).map(Option::take);
                 // Compiled code keeps what an integer write replaced only for the branches that it knows of.
                 self.pipeline.forget_integer_writes();

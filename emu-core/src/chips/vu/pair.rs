@@ -5,6 +5,13 @@ use ps2_hw::vu::{Fields, Lower, LowerInstruction, LowerOp, Pair, Resources, Uppe
 
 use super::VuId;
 
+/// The bits of a pair, with all ones in place of the number that it loads into I, if it has one.
+#[inline]
+pub(super) fn without_immediate(bits: u64) -> u64 {
+    let pair = Pair::from_bits(bits);
+    if pair.upper.i() { Pair { lower: Lower::from_bits(u32::MAX), ..pair }.into_bits() } else { bits }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DecodedPair {
     pub bits: Pair,

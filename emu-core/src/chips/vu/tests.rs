@@ -1,8 +1,10 @@
+use std::ops::ControlFlow;
+
 use proptest::prelude::*;
 use ps2_hw::vu::{Lower, LowerOp, Pair, VfReg, ViReg};
 
 use super::VuJit;
-use super::{Signal, Surroundings, Vu, VuId};
+use super::{Delayed, Signal, Surroundings, Vu, VuId};
 use crate::Cycles;
 use crate::base::float::Float;
 use crate::base::jit::float::Trust;
@@ -244,24 +246,85 @@ fn squares_that_the_host_can_hold_may_have_a_sum_that_it_cannot() {
     assert_eq!(vu.regs.vf(VfReg::from_bits(2))[0], Float(0x7F96_0000));
 }
 
+/// The first constants are short and positive, which compiled code must not go on taking for granted.
 #[test]
-fn patching_a_microprogram_for_each_run_soon_stops_it_being_compiled() {
+fn a_microprogram_with_new_constants_for_each_run_stays_compiled() {
+    let mut reference = run("nop iaddiu vi1, vi0, 20 | nop lq vf2, 0(vi0) | again: nop loi 0.0
+        muli vf1, vf2, I iaddi vi1, vi1, -1 | addi vf3, vf2, I nop | nop ibne vi1, vi0, again | nop nop");
+    reference.data_mut()[0] = bytemuck::cast([0x3F80_0000u32, 0x4000_0000, 0x3FC0_0001, 0x4240_0000]);
+    let mut compiled = reference.clone();
+    let mut jit = VuJit::new();
+    let short = (0..100).map(|number| Float::ONE.0 + (number << 16));
+    let long = operands().take(3000).map(|bits| bits & 0x81FF_FFFF | 0x3E00_0000);
+    for constant in short.chain(long) {
+        for (vu, jit) in [(&mut reference, None), (&mut compiled, jit.as_mut())] {
+            vu.load(2, [vu.micro[2] & !0xFFFF_FFFF | u64::from(constant)]);
+            vu.start(0, Cycles(0));
+            vu.run_with(Cycles::NEVER, Surroundings { jit, ..Surroundings::default() });
+        }
+        assert_eq!(compiled.regs, reference.regs, "{constant:#x}");
+    }
+    if let Some(jit) = &mut jit {
+        compiled.load(2, [compiled.micro[2] ^ 1]);
+        compiled.start(0, Cycles(0));
+        assert_eq!(compiled.run_compiled(jit, Cycles::NEVER), ControlFlow::Break(Some(Signal::End)));
+    }
+}
+
+/// In each, the branch reads an integer that the pairs before it are still writing.
+#[test]
+fn a_kick_beside_a_branch_is_compiled_and_signals_when_the_interpreter_does() {
+    let branches =
+        ["ibne vi3, vi0, over", "ibeq vi3, vi0, over", "b over", "bal vi6, over", "jr vi5", "jalr vi6, vi5"];
+    let orders = |branch| [format!("xgkick vi1 | nop {branch}"), format!("{branch} | nop xgkick vi1")];
+    for middle in branches.into_iter().flat_map(orders) {
+        let mut reference = run(&format!(
+            "nop iaddiu vi1, vi0, 99 | nop iaddiu vi2, vi0, 1 | nop iaddiu vi5, vi0, 8
+            again: nop iaddi vi1, vi1, -1 | add vf3, vf3, vf1 iand vi3, vi1, vi2 | nop {middle} | nop iaddi vi4, vi4, 1
+            over: nop ibeq vi3, vi2, odd | nop iaddi vi4, vi4, 3 | nop iaddi vi4, vi4, 7
+            odd: nop ibne vi1, vi0, again | nop nop"
+        ));
+        reference.start(0, Cycles(0));
+        let mut compiled = reference.clone();
+        let mut jit = VuJit::new();
+        while reference.is_running() {
+            let pause = reference.now + Cycles(u64::from(vi(&reference, 1)) % 13);
+            let signal =
+                compiled.run_with(pause, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
+            assert_eq!(signal, reference.run(pause), "{middle}");
+            let state = |vu: &Vu| (vu.pc, vu.now, vu.delayed, vu.regs.clone());
+            assert_eq!(state(&compiled), state(&reference), "{middle}");
+        }
+        if let Some(jit) = &mut jit {
+            // Only a block that has both leaves one of them pending.
+            for _ in 0..9 {
+                compiled.stop();
+                compiled.start(3, Cycles(0));
+                _ = compiled.run_compiled(jit, Cycles::NEVER);
+            }
+            assert_ne!(compiled.delayed, Delayed::default(), "{middle}");
+        }
+    }
+}
+
+#[test]
+fn patching_an_instruction_for_each_run_soon_stops_a_microprogram_being_compiled() {
     let mut vu =
-        run("nop iaddiu vi1, vi0, 20 | nop loi 0.0 | again: addi vf1, vf0, I iaddi vi1, vi1, -1 | nop nop
+        run("nop iaddiu vi1, vi0, 20 | nop iaddiu vi2, vi0, 0 | again: nop iaddi vi1, vi1, -1 | nop nop
         nop ibne vi1, vi0, again | nop nop");
     let mut jit = VuJit::new();
-    let mut blocks_after_runs = |constants: std::ops::Range<u32>| {
-        for constant in constants.map(|number| Float::ONE.0 + number) {
-            vu.load(1, [vu.micro[1] & !0xFFFF_FFFF | u64::from(constant)]);
+    let mut blocks_after_runs = |constants: std::ops::Range<u16>| {
+        for constant in constants {
+            vu.load(1, [vu.micro[1] & !0x7FF | u64::from(constant)]);
             vu.start(0, Cycles(0));
             vu.run_with(Cycles::NEVER, Surroundings { jit: jit.as_mut(), ..Surroundings::default() });
-            assert_eq!(vu.regs.vf(VfReg::from_bits(1))[0], Float(constant));
+            assert_eq!(vi(&vu, 2), constant);
         }
         jit.as_ref().map(VuJit::compiled_blocks)
     };
     let at_first = blocks_after_runs(0..100);
     assert_ne!(at_first, Some(0));
-    assert_eq!(blocks_after_runs(100..3000), at_first);
+    assert_eq!(blocks_after_runs(100..2000), at_first);
 }
 
 /// The write in the delay slot is the earliest of the last four cycles, unless three pairs come between.

@@ -211,8 +211,8 @@ pub(super) fn access<const IS_STORE: bool, const LOGS: bool>(data: &mut Data<Con
 
 #[inline(always)]
 pub(super) fn hand_over_flags(data: &mut Data<Context>, _: u64) -> i64 {
-    let mut flags = std::mem::take(&mut data.context.macro_flags);
-    flags.hand_over(&mut data.context.parts().2.vu0.regs);
-    data.context.macro_flags = flags;
+    // SAFETY: as in `Context::parts`.
+    let datapath = unsafe { &mut *with_exposed_provenance_mut::<Datapath>(data.context.datapath) };
+    data.context.macro_flags.hand_over(&mut datapath.vu0.regs);
     0
 }

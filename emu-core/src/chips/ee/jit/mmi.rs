@@ -165,7 +165,7 @@ impl Translator<'_> {
                 return true;
             }
             _ if let Some(result) = self.compound(op, [rs, rt]) => result,
-            _ => return self.wide_multiply(instruction),
+            _ => return self.wide_multiply(instruction, [rs, rt]),
         };
         self.set_whole(word.rd(), result);
         true

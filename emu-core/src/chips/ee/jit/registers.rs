@@ -63,6 +63,7 @@ impl Quadwords {
                 half_uses[word.rs().index()] += 1;
                 continue;
             }
+            // PLZCW is encoded as a multimedia instruction, but uses only lower halves.
             let is_multimedia = matches!(row.unit, Unit::Mmi | Unit::MultiplyWide) && row.op != Op::Plzcw;
             let is_whole = is_multimedia || matches!(row.op, Op::Qmfc2 | Op::Qmtc2);
             let uses = if is_whole { &mut whole_uses } else { &mut half_uses };

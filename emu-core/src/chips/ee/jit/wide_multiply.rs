@@ -64,9 +64,8 @@ fn accumulate(b: &mut Builder, op: Op, old: Value, products: Value) -> Value {
 
 impl Translator<'_> {
     /// Returns whether the instruction is of this kind. The divisions and PMFHL.SLW are left out.
-    pub fn wide_multiply(&mut self, Instruction { op, word, .. }: Instruction) -> bool {
+    pub fn wide_multiply(&mut self, Instruction { op, word, .. }: Instruction, [rs, rt]: [Value; 2]) -> bool {
         use Op::*;
-        let [rs, rt] = [word.rs(), word.rt()].map(|register| self.whole(register));
         let old @ [lo, hi] = [Wide::LO, Wide::HI].map(|register| self.whole(register));
         let b = &mut self.b;
         let result = match op {

@@ -28,9 +28,12 @@ pub(super) const STICKY: Status = Status::new().with_sticky_of(ALL);
 
 pub(super) const MAC: Variable = Location::OWN.mac();
 
-/// Whether the sticky zero and sign flags are set. No result that is in range can then change a sticky flag.
+/// The only sticky flags that a result can set if it is in range.
+pub(super) const SETTLING: Conditions = Conditions::ZERO.union(Conditions::SIGN);
+
+/// Whether those are set, so that no such result can change a sticky flag.
 pub(super) fn are_settled(status: Status) -> bool {
-    status.sticky().contains(Conditions::ZERO | Conditions::SIGN)
+    status.sticky().contains(SETTLING)
 }
 
 /// The fields of a [`FlagUpdate`].

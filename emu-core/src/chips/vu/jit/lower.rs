@@ -11,7 +11,7 @@ use super::values::{FloatReg, Values, lanes};
 use super::{Context, Location};
 use crate::base::float::{Float, Quotient};
 use crate::base::jit::divide::{Division, Unfinished};
-use crate::base::jit::ir::IntOp::{self, *};
+use crate::base::jit::ir::IntOp::*;
 use crate::base::jit::ir::{
     Address, Base, Call, Test, Transfer, Type, UnaryOp, Value, Variable, VectorOp, Width,
 };
@@ -91,6 +91,25 @@ pub(super) fn take_random(b: &mut Builder, location: Location, op: LowerOp) -> V
     b.word(Or, state, Float::ONE.0)
 }
 
+/// What IADD and its kind write, and to which register. Only the result's low 16 bits count. `None` for any other
+/// instruction.
+pub(super) fn integer_arithmetic(
+    b: &mut Builder,
+    LowerInstruction { op, word, .. }: LowerInstruction,
+    [is, it]: [Value; 2],
+) -> Option<(ViReg, Value)> {
+    Some(match op {
+        LowerOp::Iadd => (word.id(), b.word(Add, is, it)),
+        LowerOp::Isub => (word.id(), b.word(Subtract, is, it)),
+        LowerOp::Iand => (word.id(), b.word(And, is, it)),
+        LowerOp::Ior => (word.id(), b.word(Or, is, it)),
+        LowerOp::Iaddi => (word.it(), b.word(Add, is, i32::from(word.imm5()))),
+        LowerOp::Iaddiu => (word.it(), b.word(Add, is, word.imm15())),
+        LowerOp::Isubiu => (word.it(), b.word(Subtract, is, word.imm15())),
+        _ => return None,
+    })
+}
+
 /// What an instruction has the divider do, and its operands.
 pub(super) fn division(
     b: &mut Builder,
@@ -120,12 +139,6 @@ impl Translator<'_> {
         if register != ViReg::ZERO {
             self.b.set(OWN.vi(register), value);
         }
-    }
-
-    /// An operation on integers of 16 bits.
-    fn operate(&mut self, op: IntOp, a: impl IntoValue, b: impl IntoValue) -> Value {
-        let result = self.b.word(op, a, b);
-        if matches!(op, Add | Subtract) { self.b.extend(Type::U16, result) } else { result }
     }
 
     fn is_equal(&mut self, a: impl IntoValue, b: impl IntoValue) -> Value {
@@ -186,18 +199,15 @@ impl Translator<'_> {
     }
 
     /// For the instructions that write an integer register, and do nothing else.
-    fn integer_result(&mut self, LowerInstruction { op, word, .. }: LowerInstruction) -> (ViReg, Value) {
+    fn integer_result(&mut self, instruction: LowerInstruction) -> (ViReg, Value) {
         use LowerOp::*;
+        let LowerInstruction { op, word, .. } = instruction;
         let [is, it] = [word.is(), word.it()].map(|register| self.vi(register));
+        if let Some((register, value)) = integer_arithmetic(&mut self.b, instruction, [is, it]) {
+            return (register, self.b.extend(Type::U16, value));
+        }
         let status = self.b.load(Type::U16, OWN.status());
         let value = match op {
-            Iadd => self.operate(Add, is, it),
-            Isub => self.operate(Subtract, is, it),
-            Iand => self.operate(And, is, it),
-            Ior => self.operate(Or, is, it),
-            Iaddi => self.operate(Add, is, i32::from(word.imm5())),
-            Iaddiu => self.operate(Add, is, word.imm15()),
-            Isubiu => self.operate(Subtract, is, word.imm15()),
             Mtir => {
                 let field = source_field(&mut self.b, &self.values, word);
                 self.b.extend(Type::U16, field)
@@ -213,20 +223,16 @@ impl Translator<'_> {
                 self.is_equal(either, CLIP_BITS)
             }
             Fceq => self.is_equal(OWN.clip(), word.imm24()),
-            Fcget => self.operate(And, OWN.clip(), 0xFFF),
-            Fsand => self.operate(And, status, word.imm12()),
-            Fsor => self.operate(Or, status, word.imm12()),
+            Fcget => self.b.word(And, OWN.clip(), 0xFFF),
+            Fsand => self.b.word(And, status, word.imm12()),
+            Fsor => self.b.word(Or, status, word.imm12()),
             Fseq => self.is_equal(status, word.imm12()),
-            Fmand => self.operate(And, MAC, is),
-            Fmor => self.operate(Or, MAC, is),
+            Fmand => self.b.word(And, MAC, is),
+            Fmor => self.b.word(Or, MAC, is),
             Fmeq => self.is_equal(MAC, is),
             _ => unreachable!("{op:?} has more to do"),
         };
-        let register = match op {
-            Iadd | Isub | Iand | Ior => word.id(),
-            Fcand | Fcor | Fceq => ViReg::ONE,
-            _ => word.it(),
-        };
+        let register = if matches!(op, Fcand | Fcor | Fceq) { ViReg::ONE } else { word.it() };
         (register, value)
     }
 
@@ -240,7 +246,8 @@ impl Translator<'_> {
             self.require_own_memory(offset);
         }
         if step != 0 {
-            let next = self.operate(Add, address, i32::from(step));
+            let next = self.b.word(Add, address, i32::from(step));
+            let next = self.b.extend(Type::U16, next);
             self.set_vi(base, next);
         }
         self.b.word(And, offset, size_of_val(&*self.vu.data) as u32 - 1)

@@ -12,8 +12,10 @@ use ps2_hw::vu::{
 use super::Location;
 use super::arithmetic::{Arithmetic, Estimate};
 use super::facts::Facts;
-use super::flags::{ALL, STICKY, are_settled, flags_of, push_clip, update_status};
-use super::lower::{QUADWORD_SHIFT, division, moved, seed_random, source_field, take_random};
+use super::flags::{ALL, SETTLING, STICKY, are_settled, flags_of, push_clip, update_status};
+use super::lower::{
+    QUADWORD_SHIFT, division, integer_arithmetic, moved, seed_random, source_field, take_random,
+};
 use super::values::{FloatReg, Values, lanes};
 use crate::base::jit::divide::Divisions;
 use crate::base::jit::float::Multiplier;
@@ -72,7 +74,7 @@ impl MacroFlags {
             status = b.select(is_raised, raised, status);
         }
         b.store(Type::U16, vu0.status(), status);
-        let both = Status::new().with_sticky(Conditions::ZERO | Conditions::SIGN).into_bits();
+        let both = Status::new().with_sticky(SETTLING).into_bits();
         let those_set = b.word(IntOp::And, status, both);
         let has_both = b.compare(Test::Equal, Width::Word, those_set, both);
         let is_settled = b.flag(has_both);
@@ -207,21 +209,13 @@ impl Macros {
                 b.set(self.vu0.q(), quotient);
                 update_status(b, self.vu0, ALL.with_invalid(false).with_divide(false), 0);
             }
-            _ => self.integer_arithmetic(b, instruction),
+            _ => {
+                let operands = [word.is(), word.it()].map(|register| self.integer(b, register));
+                let (register, value) =
+                    integer_arithmetic(b, instruction, operands).expect("macro mode has no other");
+                self.set_integer(b, register, value);
+            }
         }
-    }
-
-    fn integer_arithmetic(self, b: &mut Builder, LowerInstruction { op, word, .. }: LowerInstruction) {
-        let [is, it] = [word.is(), word.it()].map(|register| self.integer(b, register));
-        let (register, value) = match op {
-            LowerOp::Iadd => (word.id(), b.word(IntOp::Add, is, it)),
-            LowerOp::Isub => (word.id(), b.word(IntOp::Subtract, is, it)),
-            LowerOp::Iand => (word.id(), b.word(IntOp::And, is, it)),
-            LowerOp::Ior => (word.id(), b.word(IntOp::Or, is, it)),
-            LowerOp::Iaddi => (word.it(), b.word(IntOp::Add, is, i32::from(word.imm5()))),
-            _ => unreachable!("macro mode has no {op:?}"),
-        };
-        self.set_integer(b, register, value);
     }
 
     /// Where a load or a store goes. It steps the base register. It is a guard, for any of VU1's registers but VF01 to

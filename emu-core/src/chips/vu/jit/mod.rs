@@ -41,7 +41,7 @@ use ps2_hw::vu::{Fields, VfReg, ViReg};
 use self::images::{Images, State};
 pub(crate) use self::macros::{MacroFlags, MacroMemory, Macros};
 use self::speculation::{Backoff, MOST_PAIRS, Tier, UndoEntry};
-use self::trace::{Closing, Trace};
+use self::trace::{Closing, Manner, Trace};
 pub(crate) use self::trail::{CompiledBlock, Trail};
 use self::translate::Translator;
 use self::values::FloatReg;
@@ -231,11 +231,14 @@ struct Context {
     next_in_trail: usize,
     /// And its pairs' evidence, if the trail has that.
     next_evidence: usize,
-    /// The address of the unit that is running.
+    /// The address of the unit that is running, and that of its micro memory.
     vu: usize,
+    micro: usize,
     /// The index of the last exit that was taken, and the address that the last kick was of.
     exit: u32,
     kick: u16,
+    /// Where a branch that comes straight after a kick leads, if it is taken.
+    jump: u16,
     /// What the quotient in flight lacks. It is looked up as late as can be.
     excess: Entry,
     /// The MAC and status flags of the last result that the reference was asked for.
@@ -259,8 +262,8 @@ pub(crate) struct Jit {
     trail: Option<Trail>,
     backoff: Backoff,
     images: Images,
-    /// Some traces that were entered lately, with their images.
-    recent: Box<[Option<(usize, Key, Native)>; RECENT]>,
+    /// Some places that were come to lately, with their images. One with no code is the interpreter's for good.
+    recent: Box<[Option<(usize, Key, Option<Native>)>; RECENT]>,
     exits: Exits,
     compiled_blocks: u64,
 }
@@ -281,8 +284,10 @@ impl Jit {
             next_in_trail: 0,
             next_evidence: 0,
             vu: 0,
+            micro: 0,
             exit: 0,
             kick: 0,
+            jump: 0,
             excess: Entry::default(),
             reference_flags: [0; 2],
         })?;
@@ -349,40 +354,46 @@ impl Jit {
         if let Some((_, _, code)) =
             self.recent[recent].as_ref().filter(|known| (known.0, &known.1) == (image, key))
         {
-            return Some(*code);
+            return *code;
         }
-        let code = self.find_or_compile(image, key, vu)?;
+        let code = match self.find_or_compile(image, key, vu) {
+            State::Cold(_) => return None,
+            State::Compiled(code) => Some(code),
+            State::Uncompilable => None,
+        };
         self.recent[recent] = Some((image, *key, code));
-        Some(code)
+        code
     }
 
     #[inline(never)]
-    fn find_or_compile(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
+    fn find_or_compile(&mut self, image: usize, key: &Key, vu: &mut Vu) -> State {
         let (is_full, hot) = (self.is_full(), self.images.hot());
-        let traces = self.images.traces[image].entry(key.pc).or_default();
+        let traces = self.images.all[image].traces.entry(key.pc).or_default();
         let index = traces.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
             traces.push((*key, State::Cold(0)));
             traces.len() - 1
         });
         let state = match traces[index].1 {
-            State::Compiled(code) => return Some(code),
-            State::Uncompilable => return None,
+            state @ (State::Compiled(_) | State::Uncompilable) => return state,
             State::Cold(visits) if visits < hot || is_full => State::Cold(visits.saturating_add(1)),
             State::Cold(_) => self.compile(image, *key, vu).map_or(State::Uncompilable, State::Compiled),
         };
-        self.images.traces[image].entry(key.pc).or_default()[index].1 = state;
-        let State::Compiled(code) = state else { return None };
-        self.compiled_blocks += 1;
-        Some(code)
+        self.images.all[image].traces.entry(key.pc).or_default()[index].1 = state;
+        self.compiled_blocks += u64::from(matches!(state, State::Compiled(_)));
+        state
     }
 
     fn compile(&mut self, image: usize, key: Key, vu: &mut Vu) -> Option<Native> {
         let visits_of = |&(_, state): &(Key, State)| {
             u32::from(if let State::Cold(visits) = state { visits } else { self.images.hot() + 1 })
         };
-        let visits = |pc| self.images.traces[image].get(&pc).into_iter().flatten().map(visits_of).sum();
-        let block = Trace::of_block(key, vu)?;
-        let way_round = Trace::of_loop(key, vu, visits);
+        let visits = |pc| self.images.all[image].traces.get(&pc).into_iter().flatten().map(visits_of).sum();
+        let manner = Manner {
+            has_trail: self.trail.is_some(),
+            immediates_vary: self.images.all[image].immediates_vary,
+        };
+        let block = Trace::of_block(key, manner, vu)?;
+        let way_round = Trace::of_loop(key, manner, vu, visits);
         let translator = |trace| Translator::new(key, trace, vu, self.routines);
         let as_loop = way_round.as_ref().and_then(|trace| Some((trace, translator(trace).try_as_loop()?)));
         let trace = as_loop.as_ref().map_or(&block, |&(trace, _)| trace);
@@ -424,7 +435,7 @@ impl Jit {
                 vu.busy += vu.now - before;
                 flags::complete(vu, &key, &self.runtime.data.context.unflagged);
                 if let Some(closing) = exit.closing {
-                    return ControlFlow::Break(Some(self.close(closing, vu)));
+                    return self.close(closing, vu, until);
                 }
                 if exit.may_pause && vu.now >= until {
                     return ControlFlow::Break(None);
@@ -443,12 +454,27 @@ impl Jit {
     }
 
     /// Does what the interpreter would after a block's last pair.
-    fn close(&self, Closing { kicks, ends, ends_next }: Closing, vu: &mut Vu) -> Signal {
-        if ends {
-            vu.stop();
-        } else if ends_next {
-            vu.delayed.stop = Some(Signal::End);
-        }
-        if kicks { Signal::Kick(self.runtime.data.context.kick) } else { Signal::End }
+    fn close(&self, closing: Closing, vu: &mut Vu, until: Cycles) -> ControlFlow<Option<Signal>> {
+        let Context { kick, jump, .. } = self.runtime.data.context;
+        let signal = match closing {
+            Closing::Signal { kicks, ends, ends_next } => {
+                if ends {
+                    vu.stop();
+                } else if ends_next {
+                    vu.delayed.stop = Some(Signal::End);
+                }
+                if kicks { Signal::Kick(kick) } else { Signal::End }
+            }
+            Closing::KickThenBranch { is_taken } => {
+                vu.delayed.is_delay_slot = true;
+                vu.delayed.jump = is_taken.then_some(jump);
+                Signal::Kick(kick)
+            }
+            Closing::KickInDelaySlot => {
+                vu.delayed.kick = Some(kick);
+                return if vu.now >= until { ControlFlow::Break(None) } else { ControlFlow::Continue(()) };
+            }
+        };
+        ControlFlow::Break(Some(signal))
     }
 }

@@ -138,6 +138,7 @@ impl Jit {
         if let Some(trail) = &mut self.trail {
             trail.start_window(&mut self.runtime.data.context);
         }
+        self.runtime.data.context.micro = vu.micro.as_ptr().expose_provenance();
         let memory = vu.data.as_mut_ptr().cast();
         let state = std::ptr::from_mut(vu);
         self.runtime.data.context.vu = state.expose_provenance();

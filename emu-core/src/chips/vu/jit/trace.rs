@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use ps2_hw::vu::pipeline::{CHAIN, Landed, Pipeline};
-use ps2_hw::vu::{LowerOp, Pipe, Resources};
+use ps2_hw::vu::{LowerOp, Pair, Pipe, Resources};
 
 use super::Key;
 use super::speculation::Tier;
-use crate::chips::vu::pair::DecodedPair;
+use crate::chips::vu::pair::{DecodedPair, without_immediate};
 use crate::chips::vu::{Awaited, Vu, VuId};
 
 /// The most pairs in a trace, but for a last one that cannot be parted from the one before.
@@ -36,16 +36,35 @@ pub(super) enum Ending {
     Next,
     /// With where it leads, unless a register says.
     Branch(Option<u16>),
+    /// The same with a kick in its delay slot, and with a kick before it in place of its delay slot.
+    BranchThenKick(Option<u16>),
+    KickThenBranch(Option<u16>),
     Signal(Closing),
 }
 
-/// What the last pair but one of a block has set going, and the last has then finished.
+/// What is left for Rust to do after a block's last pair.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Closing {
-    pub kicks: bool,
-    pub ends: bool,
-    /// The last pair has an E bit of its own.
-    pub ends_next: bool,
+pub(super) enum Closing {
+    /// The last pair but one has set something going, and the last has finished it.
+    Signal {
+        kicks: bool,
+        ends: bool,
+        /// The last pair has an E bit of its own.
+        ends_next: bool,
+    },
+    /// The GIF is to be told of the kick, and the interpreter then runs the branch's delay slot.
+    KickThenBranch { is_taken: bool },
+    /// The interpreter runs the next pair, after which the GIF is told.
+    KickInDelaySlot,
+}
+
+/// What a trace depends on, besides its [`Key`] and the pairs.
+#[derive(Clone, Copy)]
+pub(super) struct Manner {
+    /// A [trail](super::trail) cannot show a block that has both a kick and a branch.
+    pub has_trail: bool,
+    /// Its [image](super::images) stands for several.
+    pub immediates_vary: bool,
 }
 
 pub(super) struct Block {
@@ -60,10 +79,15 @@ pub(super) struct Block {
 pub(super) struct Trace {
     pub steps: Vec<Step>,
     pub blocks: Vec<Block>,
+    pub manner: Manner,
 }
 
 fn branches(pair: &DecodedPair) -> bool {
     pair.lower.row.pipe == Pipe::Branch
+}
+
+fn kicks(pair: &DecodedPair) -> bool {
+    pair.lower.op == LowerOp::Xgkick
 }
 
 fn is_passed_on(pairs: &[DecodedPair]) -> bool {
@@ -78,7 +102,13 @@ fn is_passed_on(pairs: &[DecodedPair]) -> bool {
 }
 
 /// The pairs of the block at `start`, of which there is `room` for so many.
-fn read_block(vu: &mut Vu, start: u16, tier: Tier, room: usize) -> (Vec<DecodedPair>, Ending) {
+fn read_block(
+    vu: &mut Vu,
+    start: u16,
+    tier: Tier,
+    manner: Manner,
+    room: usize,
+) -> (Vec<DecodedPair>, Ending) {
     let end = vu.micro.len() as u16;
     // Only speculative code can go back when one of VU0's addresses reaches VU1's registers.
     let shuns_memory = vu.id == VuId::Vu0 && tier == Tier::Checked;
@@ -96,20 +126,18 @@ fn read_block(vu: &mut Vu, start: u16, tier: Tier, room: usize) -> (Vec<DecodedP
             pairs.push(pair);
             continue;
         }
-        let last = (pc + 1 < end).then(|| vu.decoded(pc + 1));
-        let Some(last) =
-            last.filter(|last| fits(last) && !branches(last) && last.lower.op != LowerOp::Xgkick)
-        else {
-            break;
-        };
-        let ending = match (branches(&pair), last.is_plain()) {
-            (true, true) => Ending::Branch(pair.lower.branch_target(pc, vu.micro.len())),
-            (true, false) => break,
-            (false, _) => Ending::Signal(Closing {
-                kicks: pair.lower.op == LowerOp::Xgkick,
-                ends: pair.bits.upper.e(),
-                ends_next: last.bits.upper.e(),
-            }),
+        let Some(last) = (pc + 1 < end).then(|| vu.decoded(pc + 1)).filter(fits) else { break };
+        let target = |branch: &DecodedPair, pc| branch.lower.branch_target(pc, end.into());
+        let (ends, ends_next) = (pair.bits.upper.e(), last.bits.upper.e());
+        let may_mix = !manner.has_trail && !ends && !ends_next;
+        let ending = match (branches(&pair), branches(&last)) {
+            (true, false) if last.is_plain() => Ending::Branch(target(&pair, pc)),
+            (true, false) if may_mix => Ending::BranchThenKick(target(&pair, pc)),
+            (false, true) if may_mix => Ending::KickThenBranch(target(&last, pc + 1)),
+            (false, false) if !kicks(&last) => {
+                Ending::Signal(Closing::Signal { kicks: kicks(&pair), ends, ends_next })
+            }
+            _ => break,
         };
         pairs.extend([pair, last]);
         return (pairs, ending);
@@ -120,9 +148,9 @@ fn read_block(vu: &mut Vu, start: u16, tier: Tier, room: usize) -> (Vec<DecodedP
 /// Whether a branch may come so soon after a block that it can look back into that.
 fn next_may_look_back(vu: &mut Vu, ending: Ending, after: u16) -> bool {
     let target = match ending {
-        Ending::Branch(None) => return true,
+        Ending::Branch(None) | Ending::BranchThenKick(_) | Ending::KickThenBranch(_) => return true,
         Ending::Branch(target) => target,
-        _ => None,
+        Ending::Next | Ending::Signal(_) => None,
     };
     let mut soon = target.into_iter().chain([after]).flat_map(|start| start..start + CHAIN as u16);
     soon.any(|pc| branches(&vu.decoded(vu.wrap(pc))))
@@ -130,15 +158,15 @@ fn next_may_look_back(vu: &mut Vu, ending: Ending, after: u16) -> bool {
 
 impl Trace {
     /// The block at `key` alone. `None` if its first pair is the interpreter's.
-    pub fn of_block(key: Key, vu: &mut Vu) -> Option<Self> {
-        let mut trace = Self { steps: Vec::new(), blocks: Vec::new() };
+    pub fn of_block(key: Key, manner: Manner, vu: &mut Vu) -> Option<Self> {
+        let mut trace = Self { steps: Vec::new(), blocks: Vec::new(), manner };
         trace.add_block(key, key.pc, vu)?;
         Some(trace)
     }
 
     /// The usual way round the loop that starts at `key`, if there is one. `visits` says how often a pc has been come to.
-    pub fn of_loop(key: Key, vu: &mut Vu, visits: impl Fn(u16) -> u32) -> Option<Self> {
-        let mut trace = Self::of_block(key, vu)?;
+    pub fn of_loop(key: Key, manner: Manner, vu: &mut Vu, visits: impl Fn(u16) -> u32) -> Option<Self> {
+        let mut trace = Self::of_block(key, manner, vu)?;
         loop {
             let last = trace.blocks.last()?;
             let Ending::Branch(Some(target)) = last.ending else { return None };
@@ -159,7 +187,13 @@ impl Trace {
 
     fn add_block(&mut self, key: Key, start: u16, vu: &mut Vu) -> Option<()> {
         let first = self.steps.len();
-        let (pairs, ending) = read_block(vu, start, key.tier, LONGEST.saturating_sub(first));
+        let (mut pairs, ending) = read_block(vu, start, key.tier, self.manner, LONGEST.saturating_sub(first));
+        if self.manner.immediates_vary {
+            // No fact holds of the number that takes their place.
+            pairs
+                .iter_mut()
+                .for_each(|pair| pair.bits = Pair::from_bits(without_immediate(pair.bits.into_bits())));
+        }
         let mut pipeline = self.blocks.last().map_or(key.pipeline, |block| block.pipeline);
         for (index, &pair) in pairs.iter().enumerate() {
             let stall = pipeline.stall(&pair.timing);

@@ -12,7 +12,7 @@ use ps2_hw::vu::LowerOp;
 
 use super::Context;
 use super::speculation::MOST_PAIRS;
-use super::trace::{Block, Ending, Trace};
+use super::trace::{Block, Closing, Ending, Trace};
 use super::translate::Translator;
 use crate::Cycles;
 use crate::base::jit::ir::{Address, Base, IntOp, Type, Variable};
@@ -71,7 +71,7 @@ impl CompiledBlock {
             steps: steps.iter().map(|step| (step.pair, step.stall)).collect(),
             time: Cycles((0..=last).map(|index| time_of(index).0).sum()),
             stalls: steps.iter().filter_map(|step| Some((step.pc, step.stall, step.awaited?))).collect(),
-            kicks: matches!(block.ending, Ending::Signal(closing) if closing.kicks),
+            kicks: matches!(block.ending, Ending::Signal(Closing::Signal { kicks: true, .. })),
             branch,
         }
     }

@@ -1,13 +1,14 @@
 //! Translating a trace: its pairs in turn, and the ways out of it.
 
+use ps2_hw::vu::Pair;
 use ps2_hw::vu::pipeline::Landed;
 
 use super::facts::{Facts, Simplifications};
 use super::flags::Flags;
-use super::trace::{Block, Ending, Step, Trace};
+use super::trace::{Block, Closing, Ending, Step, Trace};
 use super::values::{FloatReg, Values};
 use super::{Context, Exit, Exits, Key, Location, Routines};
-use crate::base::jit::ir::{Base, Condition, Heat, IntOp, Label, Type, Value, Variable};
+use crate::base::jit::ir::{Address, Base, Condition, Heat, IntOp, Label, Type, Value, Variable};
 use crate::base::jit::{Builder, field};
 use crate::chips::vu::Vu;
 use crate::chips::vu::pair::DecodedPair;
@@ -16,6 +17,7 @@ use crate::chips::vu::pair::DecodedPair;
 const SPECULATIVE_VERSIONS: u8 = 4;
 
 const EXIT: Variable = Variable::new(Base::Context, field!(Context, exit), Type::U32);
+const JUMP: Variable = Variable::new(Base::Context, field!(Context, jump), Type::U16);
 const PC: Variable = Location::OWN.variable(field!(Vu, pc), Type::U16);
 
 /// What a branch has decided, until its delay slot has run.
@@ -66,37 +68,59 @@ impl<'a> Translator<'a> {
 
     /// For a trace of one block. Returns the function, and its entry.
     pub fn into_block(mut self, exits: &mut Exits) -> (Builder, Label) {
-        let Trace { steps, blocks } = self.trace;
+        let Trace { steps, blocks, .. } = self.trace;
         let block = &blocks[0];
         let mut flags = Flags::new(&mut self.b, self.key, steps);
         self.block(block, &mut flags, &Facts::default().simplify_all(steps));
         self.hand_over(&mut flags);
         let key = self.key_after(block, &flags);
-        let exit = |pc| Exit { may_pause: true, ..Exit::to(key.at(pc)) };
-        match (block.ending, self.decision) {
-            (Ending::Next, _) => self.go_to(exits, Exit { may_pause: block.after == 0, ..exit(block.after) }),
-            (Ending::Signal(closing), _) => {
-                self.go_to(exits, Exit { closing: Some(closing), ..exit(block.after) })
+        let after = Exit { may_pause: true, ..Exit::to(key.at(block.after)) };
+        match block.ending {
+            Ending::Next => self.go_to(exits, Exit { may_pause: block.after == 0, ..after }),
+            Ending::Signal(closing) => self.go_to(exits, Exit { closing: Some(closing), ..after }),
+            Ending::Branch(target) => self.follow_branch(exits, target, after),
+            Ending::BranchThenKick(target) => {
+                self.follow_branch(exits, target, Exit { closing: Some(Closing::KickInDelaySlot), ..after });
             }
-            (Ending::Branch(Some(target)), Decision::TakenIf(is_taken)) => {
-                self.b.flush();
-                self.exit_if(is_taken, |this| this.go_to(exits, exit(target)));
-                self.go_to(exits, exit(block.after));
-            }
-            (Ending::Branch(_), Decision::To(pc)) => {
-                self.b.set(PC, pc);
-                self.go_to(exits, Exit { is_computed: true, ..exit(0) });
-            }
-            (Ending::Branch(target), _) => {
-                self.go_to(exits, exit(target.expect("a register would have decided")))
-            }
+            Ending::KickThenBranch(target) => self.leave_before_delay_slot(exits, target, after),
         }
         (self.b, self.entry)
     }
 
+    /// Takes the way that a branch has decided on. `after` is the exit for when it is not taken.
+    fn follow_branch(&mut self, exits: &mut Exits, target: Option<u16>, after: Exit) {
+        let taken = || Exit { key: after.key.at(target.expect("a register would have decided")), ..after };
+        match self.decision {
+            Decision::Taken => self.go_to(exits, taken()),
+            Decision::TakenIf(is_taken) => {
+                self.b.flush();
+                self.exit_if(is_taken, |this| this.go_to(exits, taken()));
+                self.go_to(exits, after);
+            }
+            Decision::To(pc) => {
+                self.b.set(PC, pc);
+                self.go_to(exits, Exit { is_computed: true, ..after });
+            }
+        }
+    }
+
+    /// Hands what a branch has decided to the interpreter. `slot` is the exit to its delay slot.
+    fn leave_before_delay_slot(&mut self, exits: &mut Exits, target: Option<u16>, slot: Exit) {
+        let exit = |is_taken| Exit { closing: Some(Closing::KickThenBranch { is_taken }), ..slot };
+        match self.decision {
+            Decision::To(pc) => self.b.set(JUMP, pc),
+            _ => self.b.set(JUMP, target.expect("a register would have decided")),
+        }
+        if let Decision::TakenIf(is_taken) = self.decision {
+            self.b.flush();
+            self.exit_if(!is_taken, |this| this.go_to(exits, exit(false)));
+        }
+        self.go_to(exits, exit(true));
+    }
+
     /// Where each iteration finds its values, if the trace leads back to its own key. The translation is thrown away.
     pub fn try_as_loop(mut self) -> Option<Values> {
-        let Trace { steps, blocks } = self.trace;
+        let Trace { steps, blocks, .. } = self.trace;
         self.values = Values::for_loop(steps);
         let mut flags = Flags::new(&mut self.b, self.key, steps);
         let simplifications = Facts::default().simplify_all(steps);
@@ -107,7 +131,7 @@ impl<'a> Translator<'a> {
 
     /// Goes round until it is time to pause, or a branch goes another way.
     pub fn into_loop(mut self, values: Values, exits: &mut Exits) -> (Builder, Label) {
-        let Trace { steps, blocks } = self.trace;
+        let Trace { steps, blocks, .. } = self.trace;
         let speculates = self.key.version < SPECULATIVE_VERSIONS;
         let facts = if speculates { Facts::for_loop(steps, &self.vu.regs) } else { Facts::default() };
         if let Some(fails) = facts.guard(&mut self.b) {
@@ -182,8 +206,18 @@ impl<'a> Translator<'a> {
             self.values.write(&mut self.b, reg, fields, result);
         }
         if bits.upper.i() {
-            self.b.set(Location::OWN.float(FloatReg::I), bits.lower.into_bits());
+            let immediate = self.immediate(step);
+            self.b.set(Location::OWN.float(FloatReg::I), immediate);
         }
+    }
+
+    /// The number that a pair loads into I.
+    fn immediate(&mut self, step: &Step) -> Value {
+        if !self.trace.manner.immediates_vary {
+            return self.b.value(step.pair.bits.lower.into_bits());
+        }
+        let micro = self.b.load(Type::U64, Address::at(Base::Context, field!(Context, micro)));
+        self.b.load(Type::U32, Address::pointer(micro, i32::from(step.pc) * Pair::BYTES as i32))
     }
 
     fn land(&mut self, landed: Landed) {
