@@ -38,8 +38,8 @@ impl Board {
 
     /// Runs the datapath up to `now`, and passes on what it has signalled.
     pub fn catch_up(&mut self, now: Cycles) {
-        datapath::run_until(self, now);
-        self.devices.schedule_datapath(now);
+        let is_busy = datapath::run_until(self, now);
+        self.devices.schedule_datapath(is_busy, now);
         self.devices.update_gs(now);
     }
 

@@ -36,18 +36,20 @@ bitflags::bitflags! {
     }
 }
 
-/// Catches up to `now`.
+/// Catches up to `now`. Returns whether the datapath [is busy](Datapath::is_busy) then.
 #[inline]
-pub(crate) fn run_until(socket: &mut impl Socket, now: Cycles) {
-    while socket.datapath().has_work_before(now) {
-        run_batch(socket, now);
+pub(crate) fn run_until(socket: &mut impl Socket, now: Cycles) -> bool {
+    let mut is_busy = socket.datapath().is_busy();
+    while is_busy && socket.datapath().clock.now < now {
+        is_busy = run_batch(socket, now);
     }
     let clock = &mut socket.datapath().clock;
     clock.now = clock.now.max(now);
+    is_busy
 }
 
-/// Runs one batch, which ends at `limit` or earlier.
-pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
+/// Runs one batch, which ends at `limit` or earlier. Returns whether the datapath is still busy.
+pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) -> bool {
     let (batch, busy) = socket.datapath().begin_batch(limit);
     // A program that polls has batches of a few cycles, so these matter. Each goes as far as it can in one go, and
     // starts no other.
@@ -64,10 +66,12 @@ pub(crate) fn run_batch(socket: &mut impl Socket, limit: Cycles) {
 
     let Parts { datapath, notices, .. } = socket.parts();
     datapath.clock.now = batch.end;
-    datapath.dmac.settle(batch, datapath.is_busy());
+    let is_busy = datapath.is_busy();
+    datapath.dmac.settle(batch, is_busy);
     if let Some((channel, address)) = datapath.dmac.bus_error.take() {
         notices.once(format_args!("DMA channel {channel:?} stopped at {address:#010x}: no memory is there"));
     }
+    is_busy
 }
 
 /// Like each of its steps, it returns whether it made progress.

@@ -19,12 +19,13 @@ impl Devices {
     /// The EE has started or released a part of the datapath, which had caught up.
     pub fn datapath_changed(&mut self, now: Cycles) {
         self.datapath.clock.started_at = now;
-        self.schedule_datapath(now);
+        self.schedule_datapath(self.datapath.is_busy(), now);
         self.check_interrupts();
     }
 
-    pub fn schedule_datapath(&mut self, now: Cycles) {
-        self.scheduler.set(Event::Datapath, self.datapath.is_busy().then_some(self.datapath.batch_end(now)));
+    #[inline]
+    pub fn schedule_datapath(&mut self, is_busy: bool, now: Cycles) {
+        self.scheduler.set(Event::Datapath, is_busy.then(|| self.datapath.batch_end(now)));
     }
 
     pub fn start_hblank(&mut self, time: Cycles) {

@@ -55,7 +55,12 @@ impl Chunk {
 
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.primitives.len() + self.changes.len() >= MOST_ITEMS || self.pixels >= MOST_PIXELS
+        self.primitives.len() + self.changes.len() >= MOST_ITEMS || self.is_heavy()
+    }
+
+    #[inline(always)]
+    pub fn is_heavy(&self) -> bool {
+        self.pixels >= MOST_PIXELS
     }
 
     #[inline(always)]

@@ -17,6 +17,9 @@ use crate::chips::gs::{DrawState, Primitive, Region};
 /// The emulation thread never gets further ahead than this. It is a few busy frames, so that the threads' loads even
 /// out.
 const MOST_CHUNKS: usize = 96;
+/// A thread that sleeps is left until so many chunks wait, unless one is heavy. Waking it costs the emulation thread
+/// about a tenth of the time that a light chunk takes to draw.
+const CHUNKS_TO_WAKE: usize = 4;
 /// More threads than this would find no band to draw.
 const MOST_WORKERS: usize = 15;
 
@@ -201,10 +204,12 @@ impl Workers {
     fn send_and_wait(&mut self, done: impl Fn(&Board) -> bool) -> Guard<'_> {
         let mut board = self.shared.lock();
         if !self.chunk.is_empty() {
+            let is_heavy = self.chunk.is_heavy();
             let empty = board.spare.pop().unwrap_or_default();
             board.chunks.push_back(std::mem::replace(&mut self.chunk, empty));
-
-            self.shared.announce(&board);
+            if is_heavy || board.chunks.len() >= CHUNKS_TO_WAKE {
+                self.shared.announce(&board);
+            }
         }
         let board = self.shared.work_until(board, done);
         assert!(!board.closed, "a drawing thread panicked");
