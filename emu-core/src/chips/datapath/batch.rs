@@ -13,10 +13,13 @@ use std::ops::Range;
 
 use ps2_hw::dma::Channel;
 
+use super::feed::FIFO_LEAD;
 use super::microprograms::{run_vu0, run_vu1};
 use super::{Datapath, Parts, Socket};
 use crate::Cycles;
 use crate::base::units::VuId;
+use crate::chips::dmac;
+use crate::chips::gif::Gif;
 use crate::chips::vif::Wait;
 
 /// Batches are shortest just after the EE starts something, and grow from then on.
@@ -127,6 +130,9 @@ fn run_scratchpad(socket: &mut impl Socket, until: Cycles) -> bool {
 }
 
 impl Datapath {
+    /// The bus is over twice as fast as an upload, so it makes up a whole FIFO's lag in under half of this time.
+    pub const UPLOAD_MEMORY: Cycles = Cycles(256);
+
     #[inline]
     pub fn has_work_before(&self, time: Cycles) -> bool {
         self.clock.now < time && self.is_busy()
@@ -136,7 +142,7 @@ impl Datapath {
     /// alone; otherwise it has passed.
     #[inline]
     pub fn still_until(&self) -> Cycles {
-        if self.side_is_busy(VuId::Vu1) || self.scratchpad_is_busy() || self.side_is_busy(VuId::Vu0) {
+        if self.is_busy_beyond_path3() {
             return Cycles(0);
         }
         if !self.is_busy() {
@@ -145,6 +151,33 @@ impl Datapath {
         let channel = self.dmac.channel(Channel::Gif);
         let awaits_room = self.gif.room() == 0 && channel.qwc > 0 && channel.at <= self.clock.now;
         if awaits_room { self.gif.free_at() } else { self.gif.free_at().min(channel.at) }
+    }
+
+    /// Until this time, the datapath does nothing but bring pixels to the GS by PATH3, from a full FIFO and the data of
+    /// one DMA tag. If that is not so now, the time has passed.
+    ///
+    /// The GS then sets the pace, and takes each quadword at the same moment however the time is cut into batches. The
+    /// channel's clock does depend on the batches, but only on those of the last [`Self::UPLOAD_MEMORY`] cycles.
+    #[inline]
+    pub fn uploads_until(&self, ram_bytes: u32) -> Cycles {
+        /// The GIF passes a quadword on as two writes, so none goes faster.
+        const QUICKEST_QWORD: Cycles = Cycles::bus(2);
+        let channel = self.dmac.channel(Channel::Gif);
+        let image_left = self.gif.path3_image_left();
+        let keeps_up = self.gif.room() == 0 && channel.at <= self.clock.now + FIFO_LEAD;
+        let is_free = || self.dmac.is_active(Channel::Gif) && !self.dmac.is_paced(Channel::Gif);
+        if image_left == 0 || !keeps_up || !is_free() || self.is_busy_beyond_path3() {
+            return Cycles(0);
+        }
+        let in_memory =
+            dmac::place(channel.madr).map_or(0, |place| place.room(ram_bytes) / size_of::<u128>());
+        let qwords = in_memory.min(image_left.min(channel.qwc) as usize);
+        self.clock.now + QUICKEST_QWORD * qwords.saturating_sub(Gif::FIFO_QWORDS) as u64
+    }
+
+    #[inline]
+    fn is_busy_beyond_path3(&self) -> bool {
+        self.side_is_busy(VuId::Vu1) || self.scratchpad_is_busy() || self.side_is_busy(VuId::Vu0)
     }
 
     /// Whether nothing on VU1's side but the microprogram can go on, until that kicks or ends.

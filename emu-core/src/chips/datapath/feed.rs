@@ -16,7 +16,7 @@ use crate::chips::intc::Intc;
 use crate::chips::vif;
 
 /// How far ahead of the chip that it feeds a channel can get, thanks to the FIFO between them.
-const FIFO_LEAD: Cycles = Cycles::bus(Gif::FIFO_QWORDS as u64);
+pub(super) const FIFO_LEAD: Cycles = Cycles::bus(Gif::FIFO_QWORDS as u64);
 /// The most quadwords that are read back from the GS in one go.
 const READBACK_QWORDS: usize = 64;
 

@@ -5,7 +5,8 @@
 //!
 //! A block is *idle* if it has left the registers and the caches as it found them, and has done nothing else but take
 //! one [`Look`] at a device. It will do the same again for as long as the look shows the same. Once idle blocks have
-//! come round, only their looks are repeated; and while nothing can change, not even those.
+//! come round, only their looks are repeated; and while nothing that they see can change, not even those. That is so
+//! while the datapath stands still, and in the middle of a long upload.
 
 use ps2_hw::dma::{Channel, ChannelRegister};
 use ps2_hw::ee::{Op, Unit};
@@ -13,6 +14,7 @@ use ps2_hw::ee::{Op, Unit};
 use super::polling::only_reads;
 use super::{Block, Ee, Ending, Instruction, Registers, Socket};
 use crate::Cycles;
+use crate::chips::datapath::Datapath;
 
 const MOST_BLOCKS: usize = 16;
 /// So many are repeated before the datapath moves again. Their short batches leave its clocks as all the others' would
@@ -181,6 +183,7 @@ impl Spin {
 fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome {
     let lap_time = lap.iter().fold(Cycles(0), |sum, block| sum + block.time);
     let lap_instructions: u64 = lap.iter().map(|block| block.instructions).sum();
+    let watches_only_dma = !lap.iter().any(|block| matches!(block.look, Some((Look::Register { .. }, _))));
     loop {
         let still_until = socket.datapath().still_until();
         socket.scheduler().steady_until = Cycles::NEVER;
@@ -201,8 +204,15 @@ fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome
         }
 
         let scheduler = socket.scheduler();
-        let time_left = still_until.min(scheduler.steady_until).min(scheduler.deadline) - ee.now;
-        if time_left > lap_time * LAPS_KEPT && socket.datapath().still_until() == still_until {
+        let limit = scheduler.steady_until.min(scheduler.deadline);
+        let mut time_left = still_until.min(limit) - ee.now;
+        if time_left <= lap_time * LAPS_KEPT || socket.datapath().still_until() != still_until {
+            let ram_bytes = socket.memory().ram_bytes();
+            let uploads_until =
+                if watches_only_dma { socket.datapath().uploads_until(ram_bytes) } else { Cycles(0) };
+            time_left = uploads_until.min(limit) - (ee.now + Datapath::UPLOAD_MEMORY);
+        }
+        if time_left > lap_time * LAPS_KEPT {
             let laps = time_left.0 / lap_time.0 - LAPS_KEPT;
             ee.now += lap_time * laps;
             ee.instructions += lap_instructions * laps;

@@ -163,6 +163,11 @@ impl Gif {
         self.path3_is_fed || !self.fifo.is_empty()
     }
 
+    /// How many quadwords of IMAGE data PATH3 sends next.
+    pub fn path3_image_left(&self) -> u32 {
+        self.packets[PATH3].image_left()
+    }
+
     pub fn room(&self) -> usize {
         Self::FIFO_QWORDS.saturating_sub(self.fifo.len())
     }

@@ -48,6 +48,11 @@ impl Packet {
         self.loops_left > 0 && matches!(self.tag.flg(), Format::Image | Format::Disable)
     }
 
+    /// How many quadwords of IMAGE data come next.
+    pub fn image_left(&self) -> u32 {
+        if self.in_image() { self.loops_left } else { 0 }
+    }
+
     /// The last tag read.
     pub fn tag(&self) -> GifTag {
         self.tag

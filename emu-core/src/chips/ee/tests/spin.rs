@@ -2,13 +2,13 @@
 
 use ps2_hw::dma::{Channel, Status};
 use ps2_hw::ee::{Gpr, Op::*};
-use ps2_hw::gs::Reg;
+use ps2_hw::gs::{Psm, Reg};
 
 use super::*;
-use crate::Stats;
 use crate::chips::ee::Registers;
 use crate::chips::ee::spin::Spun;
 use crate::testing::seeded;
+use crate::{Cycles, Stats};
 
 /// The registers that the code is given, or works in.
 const PACKET: u32 = 1;
@@ -31,6 +31,8 @@ enum Wait {
     Condition,
     /// As the SDK does it, which has a time-out if that is not zero.
     Channel { timeout: u32 },
+    /// For the channel, with so many more instructions in each lap.
+    SlowChannel(i32),
     /// For the channel, and then until GIF_STAT shows that all has gone, which no event announces.
     Gif,
     /// For the channel, and then for a horizontal sync in CSR. That is no event either.
@@ -44,6 +46,7 @@ impl Wait {
         prop_oneof![
             Just(Self::Condition),
             prop_oneof![Just(0), Just(0), 1..3000u32].prop_map(|timeout| Self::Channel { timeout }),
+            (0..120).prop_map(Self::SlowChannel),
             Just(Self::Gif),
             Just(Self::Scanline),
             Just(Self::ChannelAndMemory),
@@ -59,6 +62,11 @@ impl Wait {
                 let count_down = [i(Bne, START, TIMEOUT, -7), i(Addiu, TIMEOUT, TIMEOUT, -1)];
                 let limit = if timeout == 0 { 0 } else { 0x101 + timeout as i32 };
                 [&[i(Ori, TIMEOUT, 0, limit)], &look[..], &unless_timed, &count_down].concat()
+            }
+            Self::SlowChannel(padding) => {
+                let leave = [i(Beq, 0, SEEN, padding + 3), NOP];
+                [&look[..], &leave, &vec![NOP; padding as usize], &[i(Bgez, 0, GIF, -padding - 5), NOP]]
+                    .concat()
             }
             Self::Gif => {
                 let look = [i(Lw, SEEN, GIF, 0x20), r(Sltu, SEEN, 0, SEEN)];
@@ -84,15 +92,16 @@ impl Wait {
 enum Load {
     /// Of these sizes. The GIF stands still while each is drawn.
     Sprites(Vec<u64>),
-    /// Of so many rows. The GIF moves all the time.
-    Image(u64),
+    /// Of so many rows of 16 quadwords, after a sprite of this size. The GIF moves all the time.
+    Image { rows: u64, psm: Psm, sprite: u64 },
 }
 
 impl Load {
     fn any() -> impl Strategy<Value = Self> {
+        let psm = prop::sample::select(&[Psm::Ct32, Psm::Ct16, Psm::T8, Psm::T4][..]);
         prop_oneof![
             prop::collection::vec(1..30u64, 1..40).prop_map(Self::Sprites),
-            (1..40u64).prop_map(Self::Image)
+            (1..120u64, psm, 0..10u64).prop_map(|(rows, psm, sprite)| Self::Image { rows, psm, sprite })
         ]
     }
 
@@ -105,20 +114,27 @@ impl Load {
         let corner = |x: u64, y: u64| (Reg::Xyz2, (16 * x) | (16 * y) << 16);
         let mut writes =
             vec![(Reg::Frame1, 10 << 16), (Reg::Scissor1, 639 << 16 | 447 << 48), (Reg::Prim, SPRITE)];
-        let mut pixels = 0;
+        let mut qwords = 0;
         match *self {
             Self::Sprites(ref sizes) => {
                 writes.extend(sizes.iter().flat_map(|size| [corner(0, 0), corner(10 * size, 7 * size)]))
             }
-            Self::Image(rows) => {
-                writes.extend([(Reg::BitBltBuf, 1 << 48), (Reg::TrxReg, 64 | rows << 32), (Reg::TrxDir, 0)]);
-                pixels = 64 * rows;
+            Self::Image { rows, psm, sprite } => {
+                let width = 16 * 128 / u64::from(psm.bits());
+                let buffer = 8 << 48 | u64::from(psm.into_bits()) << 56;
+                writes.extend([corner(0, 0), corner(10 * sprite, 7 * sprite)]);
+                writes.extend([
+                    (Reg::BitBltBuf, buffer),
+                    (Reg::TrxReg, width | rows << 32),
+                    (Reg::TrxDir, 0),
+                ]);
+                qwords = 16 * rows;
             }
         }
         let mut packet = vec![[0, 0], [writes.len() as u64 | 1 << 60, 0xE]];
         packet.extend(writes.into_iter().map(|(reg, value)| [value, reg as u64]));
-        packet.push([(pixels / 4) | EOP | IMAGE, 0]);
-        packet.extend((0..pixels / 4).map(|qword| [qword; 2]));
+        packet.push([qwords | EOP | IMAGE, 0]);
+        packet.extend((0..qwords).map(|qword| [qword; 2]));
         packet[0][1] = (DIRECT | (packet.len() as u64 - 1)) << 32;
         packet
     }
@@ -131,7 +147,7 @@ fn run(
     channel: Channel,
     interrupts: bool,
     watch: Watch,
-) -> ((Stats, Registers), Spun) {
+) -> ((Stats, Registers, [Cycles; 3]), Spun) {
     let packet = load.packet();
     let skipped = u32::from(channel == Channel::Gif);
     let send = [
@@ -166,7 +182,9 @@ fn run(
             machine.ee.regs.set32(Gpr::from_bits(register as u8), value);
         }
     });
-    ((machine.stats(), machine.ee.regs.clone()), machine.ee.spun)
+    let datapath = &machine.board.devices.datapath;
+    let clocks = [datapath.dmac.channel(channel).at, datapath.gif.fifo_at, datapath.gif.free_at()];
+    ((machine.stats(), machine.ee.regs.clone(), clocks), machine.ee.spun)
 }
 
 proptest! {
@@ -191,13 +209,13 @@ proptest! {
 fn laps_are_skipped_while_nothing_can_change_and_repeated_while_something_can() {
     let sprites = Load::Sprites(vec![29; 40]);
     let shares = |wait, load: &Load, watch| {
-        let ((stats, _), Spun { repeated, skipped }) = run(wait, load, Channel::Gif, false, watch);
+        let ((stats, ..), Spun { repeated, skipped }) = run(wait, load, Channel::Gif, false, watch);
         [repeated, skipped].map(|instructions| 100 * instructions / stats.ee_instructions)
     };
     for wait in [Wait::Condition, Wait::Channel { timeout: 0 }] {
         let [_, skipped] = shares(wait, &sprites, Watch::None);
-        let [repeated, _] = shares(wait, &Load::Image(200), Watch::None);
-        assert!(skipped > 80 && repeated > 80, "{wait:?}: {skipped}% and {repeated}%");
+        let [_, in_upload] = shares(wait, &Load::Image { rows: 400, psm: Psm::Ct32, sprite: 0 }, Watch::None);
+        assert!(skipped > 80 && in_upload > 70, "{wait:?}: {skipped}% and {in_upload}%");
         assert_eq!(shares(wait, &sprites, Watch::Checks), [0, 0]);
     }
     // Nearly all of this fits in the FIFO.
