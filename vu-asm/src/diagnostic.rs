@@ -187,6 +187,8 @@ impl Fault {
 pub(crate) struct Report {
     diagnostics: Vec<Diagnostic>,
     pub errors: usize,
+    /// The errors, with those that were not new.
+    faults: usize,
     stopped: bool,
 }
 
@@ -195,7 +197,8 @@ impl Report {
         if !self.stopped {
             self.stopped = fault.0.fatal;
             self.errors += usize::from(self.add(fault.finish(Severity::Error, line)));
-            self.stopped |= self.errors >= limits::DIAGNOSTICS;
+            self.faults += 1;
+            self.stopped |= self.errors >= limits::DIAGNOSTICS || self.faults >= limits::FAULTS;
         }
     }
 

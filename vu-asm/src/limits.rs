@@ -12,3 +12,5 @@ pub const BYTES: usize = 32 << 20;
 pub const TERMS: usize = 10_000;
 /// Errors, and warnings, reported in one run.
 pub const DIAGNOSTICS: usize = 50;
+/// Errors found in one run, with those that a repeat makes again. Each takes far longer than a good line.
+pub const FAULTS: usize = 10_000;
