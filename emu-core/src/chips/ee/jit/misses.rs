@@ -1,8 +1,8 @@
 //! The routines that every region calls for an access that misses the fast path.
 //!
-//! With an 8 KB cache that is common, so the usual cases are compiled too: uncached RAM, and the TLB's
-//! plain spans. This is to `Ee::delay_of` what any other translation is to its instruction, and a property test holds
-//! the two together. The rest is left to [`Ee::try_simple_access`].
+//! With an 8 KB cache that is common, so the usual cases are compiled too: uncached RAM, and the TLB's plain spans.
+//! This is to `Ee::delay_of` what any other translation is to its instruction, and a property test holds the two
+//! together. The rest is left to [`Ee::try_simple_access`].
 //!
 //! A routine takes an address, moves the clock on, and gives the place. It fails if the access needs the interpreter.
 

@@ -1,10 +1,10 @@
 //! The VUs' compiler (JIT): translates hot microprograms to the [intermediate form](crate::base::jit).
 //!
-//! A *block* is a run of pairs, up to a branch and its delay slot, or to a kick or an end and the pair after it. What
-//! is compiled is a [*trace*](trace): one block, or the usual way through the blocks of a loop. Its stalls, and the
-//! moments at which its results land, are settled as it is compiled, so compiled code simulates no pipeline. In return,
-//! the pipeline's state on entry is part of the trace's [`Key`], and one pc may have several. Programs swap
-//! microprograms all the time, so traces are kept for each [*image*](images) of micro memory.
+//! A *block* is a run of pairs, up to a branch, a kick or an end, and the one pair that follows that. What is compiled
+//! is a [*trace*](trace): one block, or the usual way through the blocks of a loop. Its stalls, and the moments at which
+//! its results land, are settled as it is compiled, so compiled code simulates no pipeline. In return, the pipeline's
+//! state on entry is part of the trace's [`Key`], and one pc may have several. Programs swap microprograms all the time,
+//! so traces are kept for each [*image*](images) of micro memory.
 //!
 //! Exact floats and their flags would cost more than the arithmetic itself. Four things spare most of that:
 //!

@@ -36,8 +36,9 @@ pub(super) enum Ending {
     Next,
     /// With where it leads, unless a register says.
     Branch(Option<u16>),
-    /// The same with a kick in its delay slot, and with a kick before it in place of its delay slot.
+    /// The same, with a kick in the delay slot.
     BranchThenKick(Option<u16>),
+    /// A branch that follows a kick. The block ends without its delay slot.
     KickThenBranch(Option<u16>),
     Signal(Closing),
 }
