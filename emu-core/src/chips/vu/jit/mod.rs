@@ -255,6 +255,15 @@ struct Routines {
     land_divider_flags: Routine,
 }
 
+/// A place that was come to lately.
+#[derive(Clone, Copy)]
+struct Recent {
+    image: usize,
+    key: Key,
+    /// With none, it is the interpreter's for good.
+    code: Option<Native>,
+}
+
 pub(crate) struct Jit {
     runtime: Runtime<Context>,
     routines: Routines,
@@ -262,8 +271,7 @@ pub(crate) struct Jit {
     trail: Option<Trail>,
     backoff: Backoff,
     images: Images,
-    /// Some places that were come to lately, with their images. One with no code is the interpreter's for good.
-    recent: Box<[Option<(usize, Key, Option<Native>)>; RECENT]>,
+    recent: Box<[Option<Recent>; RECENT]>,
     exits: Exits,
     compiled_blocks: u64,
 }
@@ -351,17 +359,15 @@ impl Jit {
 
     fn code(&mut self, image: usize, key: &Key, vu: &mut Vu) -> Option<Native> {
         let recent = key.recent_index();
-        if let Some((_, _, code)) =
-            self.recent[recent].as_ref().filter(|known| (known.0, &known.1) == (image, key))
-        {
-            return *code;
+        if let Some(known) = self.recent[recent].as_ref().filter(|it| it.image == image && it.key == *key) {
+            return known.code;
         }
         let code = match self.find_or_compile(image, key, vu) {
             State::Cold(_) => return None,
             State::Compiled(code) => Some(code),
             State::Uncompilable => None,
         };
-        self.recent[recent] = Some((image, *key, code));
+        self.recent[recent] = Some(Recent { image, key: *key, code });
         code
     }
 
