@@ -71,11 +71,6 @@ impl Chunk {
         self.primitives.extend(std::iter::once(primitive));
     }
 
-    pub fn add_primitives(&mut self, primitives: &[Primitive]) {
-        self.pixels += primitives.iter().map(|primitive| primitive.bounds.area() as usize).sum::<usize>();
-        self.primitives.extend_from_slice(primitives);
-    }
-
     pub fn add_upload(&mut self, region: Region, offset: usize, data: &[u8]) {
         self.pixels += PIXELS_PER_UPLOADED_BYTE * data.len();
         let start = self.uploaded.len();

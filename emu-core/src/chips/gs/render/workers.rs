@@ -177,8 +177,7 @@ impl Workers {
     }
 
     pub fn draw_all(&mut self, primitives: &[Primitive]) {
-        self.chunk.add_primitives(primitives);
-        self.send_if_full();
+        primitives.iter().for_each(|primitive| self.draw(primitive));
     }
 
     #[inline(always)]
