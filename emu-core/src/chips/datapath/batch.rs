@@ -130,7 +130,8 @@ fn run_scratchpad(socket: &mut impl Socket, until: Cycles) -> bool {
 }
 
 impl Datapath {
-    /// The bus is over twice as fast as an upload, so it makes up a whole FIFO's lag in under half of this time.
+    /// How long the channel's clock may show where earlier batches of an upload ended. The bus is over twice as fast as
+    /// an upload, so it makes up a whole FIFO's lag in under half of this time.
     pub const UPLOAD_MEMORY: Cycles = Cycles(256);
 
     #[inline]
