@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use crate::base::aligned::LineAligned;
 use crate::base::pages::Pages;
 
 /// How much memory the EE has.
@@ -94,7 +95,8 @@ pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
 
 #[derive(Clone)]
 pub(crate) struct Memory {
-    qwords: Box<[u128]>,
+    /// A line of the EE's caches is then one of the host's, and not parts of two.
+    qwords: LineAligned<u128>,
     ram_bytes: u32,
     /// For each line, a bit for each word that is part of a decoded block.
     code: Box<[u16]>,
@@ -122,7 +124,7 @@ impl Memory {
     pub fn new(ram: Ram) -> Self {
         let bytes = (MOST_RAM_BYTES + SCRATCHPAD_BYTES) as usize;
         Self {
-            qwords: vec![0; bytes / 16].into(),
+            qwords: LineAligned::zeroed(bytes / 16),
             ram_bytes: ram.bytes(),
             code: vec![0; bytes / LINE_BYTES as usize].into(),
             overwritten: Vec::new(),

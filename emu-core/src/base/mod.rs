@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of a chip.
 
+pub mod aligned;
 pub mod clock;
 pub mod fault;
 pub mod float;

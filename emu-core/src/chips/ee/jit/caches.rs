@@ -152,6 +152,10 @@ pub(super) fn fetch_line(
     empty_journal: Routine,
 ) {
     let line = b.argument();
+    if instrumentation == Instrumentation::Hooks {
+        // The checks will copy it.
+        b.prefetch(Address::indexed(Base::Memory, line, 0));
+    }
     let set = CacheSet::of(b, field!(Ee, caches.instruction), INSTRUCTION_SETS, line);
     let leave_to_helper = |b: &mut Builder| {
         b.call(Call { argument: Some(line), ..Call::to(helper) });

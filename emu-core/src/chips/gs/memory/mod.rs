@@ -13,6 +13,7 @@ use ps2_hw::gs::{BLOCK_BYTES, BLOCKS_PER_PAGE, PAGE_BYTES, Psm, VRAM_BYTES, WIDT
 
 use self::swizzle::{COLUMN_WORDS, RUN};
 use super::rect::Rect;
+use crate::base::aligned::LineAligned;
 
 pub const BLOCK_WORDS: u32 = BLOCK_BYTES / 4;
 pub const PAGE_WORDS: u32 = PAGE_BYTES / 4;
@@ -102,22 +103,15 @@ impl Buffer {
 ///
 /// They are atomic only so that sharing is safe. The renderer never lets one thread write a word that
 /// another is using, and its locks order everything else, so all access is relaxed.
-pub struct SharedWords {
-    storage: Box<[AtomicU32]>,
-    range: std::ops::Range<usize>,
-}
+pub struct SharedWords(LineAligned<AtomicU32>);
 
 impl SharedWords {
     pub fn new(length: usize) -> Self {
-        const CACHE_LINE: usize = 64;
-        // Asking the allocator for the alignment would make it touch every page to clear it.
-        let storage: Box<[AtomicU32]> = bytemuck::zeroed_slice_box(length + CACHE_LINE / 4);
-        let start = storage.as_ptr().addr().wrapping_neg() % CACHE_LINE / 4;
-        Self { storage, range: start..start + length }
+        Self(LineAligned::zeroed(length))
     }
 
     pub fn words(&self) -> &[AtomicU32] {
-        &self.storage[self.range.clone()]
+        &self.0
     }
 
     /// Overwrites words from `start` on.
