@@ -11,7 +11,7 @@ use crate::Cycles;
 use crate::base::interests::{Attention, Interests};
 use crate::base::trace::{Log, TraceEvent};
 use crate::base::units::VuId;
-use crate::chips::ee::{Access, Block, Deeds, Ee, Instruction, Instrumentation, Jump};
+use crate::chips::ee::{Access, Block, Deeds, Ee, Instruction, Instrumentation, Jump, Repeated};
 use crate::chips::gs::GsEvent;
 use crate::chips::vu::{Trail, Vu};
 
@@ -31,6 +31,9 @@ pub(crate) trait Observer: Any {
 
     /// The EE has run a block that [may call or return](Block::jump).
     fn jumped(&mut self, _jump: Jump) {}
+
+    /// Since `start`, the EE has only waited in these blocks, which have been shown before. It left the last one last.
+    fn went_round(&mut self, _ee: &Ee, _start: Cycles, _blocks: &[Repeated]) {}
 
     /// Compiled code with hooks has done these things, and they are shown in no other way.
     fn journal(&mut self, _devices: &Devices, _deeds: Deeds) {}

@@ -44,7 +44,8 @@ impl Dmac {
         }
     }
 
-    pub fn write(&mut self, address: u32, value: u32, now: Cycles) {
+    /// For the registers that belong to no channel.
+    pub fn write(&mut self, address: u32, value: u32) {
         match address {
             dma::D_CTRL => self.control = Control::from_bits(value),
             dma::D_STAT => {
@@ -60,11 +61,7 @@ impl Dmac {
             dma::D_RBOR => self.ring_start = value & !15,
             dma::D_STADR => self.stall_address = value & !15,
             dma::D_ENABLEW => self.enable = Enable::from_bits(value),
-            _ => {
-                if let Some((channel, register)) = Channel::register_at(address) {
-                    self.write_channel(channel, register, value, now);
-                }
-            }
+            _ => {}
         }
     }
 

@@ -44,6 +44,7 @@ pub(crate) use self::macro_writes::MacroWrites;
 pub(crate) use self::observed::{Access, Jump, Store};
 pub(crate) use self::socket::{BusError, Interlock, Socket};
 use self::spin::Look;
+pub(crate) use self::spin::Repeated;
 pub(crate) use self::tlb::{Target, Tlb, TlbEntry};
 pub(crate) use self::trap::{Exception, Trap};
 use crate::Cycles;

@@ -33,7 +33,9 @@ impl Ee {
                 socket.scheduler().steady_until = Cycles::NEVER;
             }
             match native {
-                _ if socket.is_observed() => self.run_block_observed(socket, block, native)?,
+                _ if socket.is_observed() => {
+                    outcome = self.run_block_observed(socket, block, native, &mut spin)?;
+                }
                 Some((jit, code)) if !spin.expects(self, block) => jit.run(code, self, socket)?,
                 _ => {
                     let start = Start::of(self);
@@ -95,13 +97,16 @@ impl Ee {
         socket: &mut impl Socket,
         block: &Block,
         native: Option<Compiled>,
-    ) -> Result<(), Exception> {
-        let start = self.now;
+        spin: &mut Spin,
+    ) -> Result<Outcome, Exception> {
+        let native = native.filter(|_| !spin.expects(self, block));
+        let start = Start::of(self);
         self.fetch_block(&socket.datapath().dmac, block);
         self.flush_log(socket);
-        socket.before_block(self, block, self.now - start);
+        socket.before_block(self, block, self.now - start.now);
         if let Some((jit, code)) = native.filter(|_| self.now < socket.attention().blocks_from) {
-            return jit.run_observed(code, self, socket);
+            jit.run_observed(code, self, socket)?;
+            return Ok(Outcome::BetweenBlocks);
         }
         if block.is_unusual() {
             socket.before_unusual_block(block);
@@ -111,7 +116,7 @@ impl Ee {
             self.flush_log(socket);
             socket.after_jump(jump);
         }
-        Ok(())
+        Ok(if block.is_quiet { spin.follow(self, socket, block, start) } else { Outcome::BetweenBlocks })
     }
 
     #[inline(always)]

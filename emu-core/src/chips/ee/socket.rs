@@ -1,6 +1,6 @@
 //! All that the EE's core can reach outside itself.
 
-use super::{Access, Block, Deeds, Ee, Instruction, Jump};
+use super::{Access, Block, Deeds, Ee, Instruction, Jump, Repeated};
 use crate::Cycles;
 use crate::base::interests::Attention;
 use crate::base::memory::Memory;
@@ -78,6 +78,9 @@ pub(crate) trait Socket {
     fn before_unusual_block(&mut self, block: &Block);
 
     fn after_jump(&mut self, jump: Jump);
+
+    /// The EE has gone round a loop from `start` until now.
+    fn after_laps(&mut self, ee: &Ee, start: Cycles, blocks: &[Repeated]);
 
     fn show_journal(&mut self, deeds: Deeds);
 

@@ -7,6 +7,9 @@
 //! one [`Look`] at a device. It will do the same again for as long as the look shows the same. Once idle blocks have
 //! come round, only their looks are repeated; and while nothing that they see can change, not even those. That is so
 //! while the datapath stands still, and in the middle of a long upload.
+//!
+//! Observers are told afterwards how often each block was [`Repeated`]. One that follows every instruction has every lap
+//! run.
 
 use ps2_hw::dma::{Channel, ChannelRegister};
 use ps2_hw::ee::{Op, Unit};
@@ -78,7 +81,7 @@ impl Look {
 /// The EE as a block began.
 #[derive(Clone, Copy)]
 pub(super) struct Start {
-    now: Cycles,
+    pub now: Cycles,
     instructions: u64,
     instruction_misses: u32,
 }
@@ -110,11 +113,21 @@ impl Integers {
 #[derive(Clone, Copy)]
 struct IdleBlock {
     pc: u32,
+    length: usize,
     next_pc: u32,
     time: Cycles,
     instructions: u64,
     /// With its time from the block's start.
     look: Option<(Look, Cycles)>,
+}
+
+/// The runs of a block that have only been counted.
+pub(crate) struct Repeated {
+    pub pc: u32,
+    /// Its number of instructions.
+    pub length: usize,
+    pub runs: u64,
+    pub time: Cycles,
 }
 
 /// Why the EE has stopped going round.
@@ -149,6 +162,7 @@ impl Spin {
         let look = look.and_then(|(look, time)| Some((look.for_repeating(socket)?, time - start.now)));
         let is_idle = self.instructions == Some(start.instructions)
             && self.blocks.len() < MOST_BLOCKS
+            && !must_be_shown(ee, socket, block)
             && ee.caches.instruction_misses == start.instruction_misses
             && (look.is_some() || !block.instructions().any(reads))
             && self.registers.as_ref().is_some_and(|old| old.are_in(&ee.regs));
@@ -164,6 +178,7 @@ impl Spin {
 
         self.blocks.push(IdleBlock {
             pc: block.pc,
+            length: block.len(),
             next_pc: ee.regs.pc,
             time: ee.now - start.now,
             instructions: ee.instructions - start.instructions,
@@ -175,8 +190,40 @@ impl Spin {
         };
         self.instructions = None;
         block.has_waited.set(true);
-        go_round(&self.blocks[first..], ee, socket)
+        let lap = &self.blocks[first..];
+        let start = Start::of(ee);
+        let outcome = go_round(lap, ee, socket);
+        if socket.is_observed() {
+            socket.after_laps(ee, start.now, &repeated_blocks(lap, ee.instructions - start.instructions));
+        }
+        outcome
     }
+}
+
+/// Whether observers have to see each run of a block. They follow calls and returns, which a part of a lap may leave
+/// open.
+fn must_be_shown(ee: &Ee, socket: &impl Socket, block: &Block) -> bool {
+    ee.shows_instructions || socket.is_observed() && block.jump(ee.regs.pc).is_some()
+}
+
+/// What going round for so many instructions has done. The block that came last is last.
+fn repeated_blocks(lap: &[IdleBlock], instructions: u64) -> Vec<Repeated> {
+    let lap_instructions: u64 = lap.iter().map(|block| block.instructions).sum();
+    let laps = instructions / lap_instructions;
+    let ends = lap.iter().scan(0, |end, block| {
+        *end += block.instructions;
+        Some(*end)
+    });
+    let (in_last_lap, others) =
+        lap.split_at(ends.filter(|&end| end <= instructions % lap_instructions).count());
+    let repeated = |&IdleBlock { pc, length, time, .. }: &IdleBlock, runs| Repeated {
+        pc,
+        length,
+        runs,
+        time: time * runs,
+    };
+    let others = others.iter().map(|block| repeated(block, laps));
+    others.chain(in_last_lap.iter().map(|block| repeated(block, laps + 1))).collect()
 }
 
 /// Repeats a lap until a look shows something new, or the slice ends.
@@ -203,16 +250,9 @@ fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome
             }
         }
 
-        let scheduler = socket.scheduler();
-        let limit = scheduler.steady_until.min(scheduler.deadline);
-        let mut time_left = still_until.min(limit) - ee.now;
-        if time_left <= lap_time * LAPS_KEPT || socket.datapath().still_until() != still_until {
-            let ram_bytes = socket.memory().ram_bytes();
-            let uploads_until =
-                if watches_only_dma { socket.datapath().uploads_until(ram_bytes) } else { Cycles(0) };
-            time_left = uploads_until.min(limit) - (ee.now + Datapath::UPLOAD_MEMORY);
-        }
-        if time_left > lap_time * LAPS_KEPT {
+        let kept = lap_time * LAPS_KEPT;
+        let time_left = unchanged_until(socket, still_until, ee.now + kept, watches_only_dma) - ee.now;
+        if time_left > kept {
             let laps = time_left.0 / lap_time.0 - LAPS_KEPT;
             ee.now += lap_time * laps;
             ee.instructions += lap_instructions * laps;
@@ -222,6 +262,27 @@ fn go_round(lap: &[IdleBlock], ee: &mut Ee, socket: &mut impl Socket) -> Outcome
             }
         }
     }
+}
+
+/// Until when the looks of the lap that has just ended will show the same. `still_until` is what the datapath said before
+/// that lap. No time up to `too_soon` is of any use.
+#[inline]
+fn unchanged_until(
+    socket: &mut impl Socket,
+    still_until: Cycles,
+    too_soon: Cycles,
+    watches_only_dma: bool,
+) -> Cycles {
+    let scheduler = socket.scheduler();
+    let limit = scheduler.steady_until.min(scheduler.deadline);
+    if still_until.min(limit) > too_soon && socket.datapath().still_until() == still_until {
+        return still_until.min(limit);
+    }
+    if !watches_only_dma {
+        return Cycles(0);
+    }
+    let ram_bytes = socket.memory().ram_bytes();
+    socket.datapath().uploads_until(ram_bytes).min(limit) - Datapath::UPLOAD_MEMORY
 }
 
 /// The instructions that have been counted and not run.

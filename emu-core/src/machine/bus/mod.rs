@@ -235,7 +235,7 @@ fn write_dmac(devices: &mut Devices, address: u32, size: usize, value: u128, now
     let word = insert(old.into(), value, address, size) as u32;
     match Channel::register_at(aligned) {
         Some((channel, register)) => write_channel(devices, channel, register, word, now),
-        None => dmac.write(aligned, word, now),
+        None => dmac.write(aligned, word),
     }
 }
 

@@ -71,7 +71,7 @@ impl Devices {
             now,
             &self.video,
         );
-        self.datapath.dmac.write(dma::D_CTRL, Control::new().with_dmae(true).into_bits(), now);
+        self.datapath.dmac.write(dma::D_CTRL, Control::new().with_dmae(true).into_bits());
         self.datapath.vif0.set_up();
         self.datapath.vif1.set_up();
     }

@@ -6,7 +6,9 @@ use crate::base::memory::Memory;
 use crate::base::scheduler::Scheduler;
 use crate::base::trace::Log;
 use crate::chips::datapath::{self, Datapath};
-use crate::chips::ee::{Access, Block, BusError, Deeds, Ee, Instruction, Interlock, Jump, Socket, Target};
+use crate::chips::ee::{
+    Access, Block, BusError, Deeds, Ee, Instruction, Interlock, Jump, Repeated, Socket, Target,
+};
 use crate::chips::vu::Signal;
 use crate::machine::board::Board;
 use crate::machine::bus::{self, Bus};
@@ -106,6 +108,10 @@ impl Socket for Board {
     #[inline]
     fn after_jump(&mut self, jump: Jump) {
         self.observers.notify(|observer| observer.jumped(jump));
+    }
+
+    fn after_laps(&mut self, ee: &Ee, start: Cycles, blocks: &[Repeated]) {
+        self.observers.notify(|observer| observer.went_round(ee, start, blocks));
     }
 
     fn show_journal(&mut self, deeds: Deeds) {

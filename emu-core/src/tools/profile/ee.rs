@@ -15,7 +15,7 @@ use crate::base::interests::Attention;
 use crate::base::memory::{MOST_RAM_BYTES, Memory, Place, SCRATCHPAD_BYTES};
 use crate::base::trace::TraceEvent;
 use crate::base::units::CacheId;
-use crate::chips::ee::{Access, Block, BlockCounts, Ee, MISS, WRITE_BACK};
+use crate::chips::ee::{Access, Block, BlockCounts, Ee, MISS, Repeated, WRITE_BACK};
 
 /// How often the timeline samples the pc.
 const SAMPLE: Cycles = Cycles(4096);
@@ -207,6 +207,16 @@ impl EeCosts {
             first.instruction_misses += misses;
             first.busy += if self.began_spinning { Cycles(0) } else { fetch };
         }
+    }
+
+    pub fn went_round(&mut self, ee: &Ee, start: Cycles, blocks: &[Repeated], timeline: &mut Timeline) {
+        self.charge(start, self.is_waiting(), timeline);
+        for &Repeated { pc, length, runs, time } in blocks {
+            self.current = self.by_start.get(&(pc, length)).map_or(0, |&index| index as usize);
+            self.blocks[self.current].runs += runs;
+            self.charge(self.charged + time, true, timeline);
+        }
+        self.spin.skip_to(ee.instructions);
     }
 
     pub fn enter_compiled_code(&mut self, ee: &Ee) {

@@ -26,7 +26,7 @@ use crate::base::interests::{Attention, Interests};
 use crate::base::trace::TraceEvent;
 use crate::base::units::VuId;
 use crate::chips::dmac;
-use crate::chips::ee::{Access, Block, Ee};
+use crate::chips::ee::{Access, Block, Ee, Repeated};
 use crate::chips::gs;
 use crate::chips::gs::GsEvent;
 use crate::chips::vu::{Trail, Vu};
@@ -238,6 +238,10 @@ impl Observer for Profiler {
 
     fn block(&mut self, ee: &Ee, block: &Block, fetch: Cycles) {
         self.ee.block(ee, block, fetch, &mut self.timeline);
+    }
+
+    fn went_round(&mut self, ee: &Ee, start: Cycles, blocks: &[Repeated]) {
+        self.ee.went_round(ee, start, blocks, &mut self.timeline);
     }
 
     fn enter_compiled_code(&mut self, ee: &Ee) {

@@ -50,6 +50,17 @@ impl SpinDetector {
         self.count = count;
     }
 
+    /// The instructions up to `count` were laps of a loop that only waits, and were not shown.
+    pub fn skip_to(&mut self, count: u64) {
+        let skipped = count.saturating_sub(self.count);
+        let [newer, older] = &mut self.last_polls;
+        let landmarks = [&mut self.last_branch.count, &mut newer.count, &mut older.count];
+        for mark in landmarks.into_iter().chain([&mut self.spins_until, &mut self.judges_until]) {
+            *mark += skipped;
+        }
+        self.count = count;
+    }
+
     /// Whether it has to be shown every block and store for now.
     #[inline]
     pub fn is_attentive(&self) -> bool {

@@ -1,13 +1,16 @@
-//! Loops that wait for a device. An observer is shown every lap, so a run with one is the reference.
+//! Loops that wait for a device. The reference is a run with an observer that is shown every lap.
 
 use ps2_hw::dma::{Channel, Status};
 use ps2_hw::ee::{Gpr, Op::*};
 use ps2_hw::gs::{Psm, Reg};
 
 use super::*;
+use crate::base::interests::Interests;
 use crate::chips::ee::Registers;
 use crate::chips::ee::spin::Spun;
+use crate::machine::observe::Observer;
 use crate::testing::seeded;
+use crate::tools::profile::Profile;
 use crate::{Cycles, Stats};
 
 /// The registers that the code is given, or works in.
@@ -140,14 +143,22 @@ impl Load {
     }
 }
 
+struct EveryLap;
+
+impl Observer for EveryLap {
+    fn interests(&self) -> Interests {
+        Interests::INSTRUCTIONS
+    }
+}
+
 /// Sends the load three times. After each wait, the EE misses its cache, which costs more while the bus is in use.
 fn run(
     wait: Wait,
     load: &Load,
     channel: Channel,
     interrupts: bool,
-    watch: Watch,
-) -> ((Stats, Registers, [Cycles; 3]), Spun) {
+    observe: impl FnOnce(&mut Machine),
+) -> Machine {
     let packet = load.packet();
     let skipped = u32::from(channel == Channel::Gif);
     let send = [
@@ -163,7 +174,7 @@ fn run(
     code.extend([i(Bne, 0, TRANSFERS, -1 - code.len() as i32), NOP]);
 
     let (machine, _) = run_on(Engine::Jit, &code, |machine| {
-        watch.start(machine);
+        observe(machine);
         let devices = &mut machine.board.devices;
         devices.memory.write_at(DATA, bytemuck::cast_slice::<_, u32>(&packet));
         devices.datapath.dmac.status = Status::new().with_mask(if interrupts { channel.bit() } else { 0 });
@@ -182,9 +193,22 @@ fn run(
             machine.ee.regs.set32(Gpr::from_bits(register as u8), value);
         }
     });
+    machine
+}
+
+fn state(machine: &Machine, channel: Channel) -> (Stats, Registers, [Cycles; 3]) {
     let datapath = &machine.board.devices.datapath;
     let clocks = [datapath.dmac.channel(channel).at, datapath.gif.fifo_at, datapath.gif.free_at()];
-    ((machine.stats(), machine.ee.regs.clone(), clocks), machine.ee.spun)
+    (machine.stats(), machine.ee.regs.clone(), clocks)
+}
+
+/// Each instruction's runs, the EE's time in all, and the bytes that DMA has moved.
+fn profiled(machine: &mut Machine) -> Option<(Vec<(u32, u64)>, u64, u64)> {
+    let Profile { instructions, traffic, .. } = machine.finish_profile()?;
+    let mut runs: Vec<_> = instructions.iter().map(|cost| (cost.pc, cost.runs)).collect();
+    runs.sort_unstable();
+    let time = instructions.iter().map(|cost| cost.busy.0 + cost.waiting.0).sum();
+    Some((runs, time, traffic.dma_bytes.iter().sum()))
 }
 
 proptest! {
@@ -196,32 +220,53 @@ proptest! {
         load in Load::any(),
         channel in prop::sample::select(&[Channel::Gif, Channel::Gif, Channel::Vif1][..]),
         interrupts: bool,
+        watch in Watch::any(),
     ) {
         // The kernel takes an interrupt's cause away, and the condition with it.
         let interrupts = interrupts && !matches!(wait, Wait::Condition);
-        let [(reference, _), (spun, _)] =
-            [Watch::Checks, Watch::None].map(|watch| run(wait, &load, channel, interrupts, watch));
-        prop_assert_eq!(reference, spun);
+        let mut spun = run(wait, &load, channel, interrupts, |machine| watch.start(machine));
+        let mut reference = run(wait, &load, channel, interrupts, |machine| {
+            watch.start(machine);
+            machine.observe(EveryLap);
+        });
+        prop_assert_eq!(reference.ee.spun.repeated, 0);
+        prop_assert_eq!(state(&reference, channel), state(&spun, channel));
+        prop_assert_eq!(profiled(&mut reference), profiled(&mut spun));
+        prop_assert_eq!(format!("{:?}", reference.findings()), format!("{:?}", spun.findings()));
     }
 }
 
 #[test]
 fn laps_are_skipped_while_nothing_can_change_and_repeated_while_something_can() {
     let sprites = Load::Sprites(vec![29; 40]);
-    let shares = |wait, load: &Load, watch| {
-        let ((stats, ..), Spun { repeated, skipped }) = run(wait, load, Channel::Gif, false, watch);
-        [repeated, skipped].map(|instructions| 100 * instructions / stats.ee_instructions)
+    let shares = |wait, load: &Load, watch: Watch| {
+        let machine = run(wait, load, Channel::Gif, false, |machine| watch.start(machine));
+        let Spun { repeated, skipped } = machine.ee.spun;
+        [repeated, skipped].map(|instructions| 100 * instructions / machine.stats().ee_instructions)
     };
     for wait in [Wait::Condition, Wait::Channel { timeout: 0 }] {
-        let [_, skipped] = shares(wait, &sprites, Watch::None);
-        let [_, in_upload] = shares(wait, &Load::Image { rows: 400, psm: Psm::Ct32, sprite: 0 }, Watch::None);
-        assert!(skipped > 80 && in_upload > 70, "{wait:?}: {skipped}% and {in_upload}%");
-        assert_eq!(shares(wait, &sprites, Watch::Checks), [0, 0]);
+        for watch in [Watch::None, Watch::Profile, Watch::Checks] {
+            let [_, skipped] = shares(wait, &sprites, watch);
+            let [_, in_upload] = shares(wait, &Load::Image { rows: 400, psm: Psm::Ct32, sprite: 0 }, watch);
+            assert!(skipped > 80 && in_upload > 70, "{wait:?}, {watch:?}: {skipped}% and {in_upload}%");
+        }
     }
     // Nearly all of this fits in the FIFO.
     let [repeated, skipped] = shares(Wait::Gif, &Load::Sprites(vec![29; 6]), Watch::None);
     assert!(repeated > 80 && skipped == 0, "{repeated}% and {skipped}%");
     for wait in [Wait::Channel { timeout: 2000 }, Wait::ChannelAndMemory] {
         assert_eq!(shares(wait, &sprites, Watch::None), [0, 0], "{wait:?}");
+    }
+}
+
+#[test]
+fn the_profile_takes_skipped_laps_for_waiting() {
+    for wait in [Wait::Condition, Wait::Channel { timeout: 0 }] {
+        let mut machine =
+            run(wait, &Load::Sprites(vec![29; 40]), Channel::Gif, false, Machine::start_profile);
+        let instructions = machine.finish_profile().unwrap().instructions;
+        let busy: u64 = instructions.iter().map(|cost| cost.busy.0).sum();
+        let waiting: u64 = instructions.iter().map(|cost| cost.waiting.0).sum();
+        assert!(busy < 2000 && waiting > 1_000_000, "{wait:?}: {busy} and {waiting}");
     }
 }

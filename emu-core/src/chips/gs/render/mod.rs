@@ -46,7 +46,7 @@ pub enum Command {
     SetState(Box<DrawState>),
     Draw(Primitive),
     LoadClut(ClutCopy),
-    /// Whole pixels, `offset` bytes into the region's packed data.
+    /// Whole pixels, `offset` bytes into the region's packed data. Frame capture keeps uploads in this form.
     Upload {
         region: Region,
         offset: usize,
