@@ -39,9 +39,10 @@ static CHOICES: [Choice; 256] = {
     choices
 };
 
-/// The vector at `start` in `input`, of `FIELDS` fields of `WIDTH` bytes, sign-extended.
+/// The vector with this number in `input`, of `FIELDS` fields of `WIDTH` bytes, sign-extended.
 #[inline(always)]
-fn read<const FIELDS: usize, const WIDTH: usize>(input: &[u8], start: usize) -> [u32; 4] {
+fn read<const FIELDS: usize, const WIDTH: usize>(input: &[u8], number: usize) -> [u32; 4] {
+    let start = number * FIELDS * WIDTH;
     // Two fields repeat. Three take what comes next for w, as consoles roughly do.
     let fields = if FIELDS < 3 { FIELDS } else { 4 };
     let vector = |bytes: &[u8]| {
@@ -65,8 +66,8 @@ fn read<const FIELDS: usize, const WIDTH: usize>(input: &[u8], start: usize) -> 
 }
 
 #[inline(always)]
-fn read_colour(input: &[u8], start: usize) -> [u32; 4] {
-    let colour = read::<1, 2>(input, start)[0];
+fn read_colour(input: &[u8], number: usize) -> [u32; 4] {
+    let colour = read::<1, 2>(input, number)[0];
     [colour << 3, colour >> 2, colour >> 7, (colour >> 8) & 0x80].map(|channel| channel & 0xF8)
 }
 
@@ -167,9 +168,9 @@ impl Vif {
         let format = unpack.format();
         let columns = self.column;
         let mode = if format == UnpackFormat::V4_5 { AddMode::Normal } else { self.mode };
-        let stride = format.vector_bytes();
         let is_cut = unpack.unsigned() && format != UnpackFormat::V4_5;
-        let kept = if is_cut { u32::MAX >> (32 - 8 * stride / format.fields()) } else { u32::MAX };
+        let kept =
+            if is_cut { u32::MAX >> (32 - 8 * format.vector_bytes() / format.fields()) } else { u32::MAX };
         let added = if matches!(mode, AddMode::Offset | AddMode::Difference) { u32::MAX } else { 0 };
         let changes_row = matches!(mode, AddMode::Difference | AddMode::Replace);
         let choice = |cycle: usize| CHOICES[usize::from(mask.to_le_bytes()[cycle])];
@@ -185,33 +186,27 @@ impl Vif {
             let count = self.code.count() as usize;
             // And most of those only copy.
             if mask == 0 && added == 0 && kept == u32::MAX {
-                // A vector that is read from a whole quadword needs no test for the input's end.
-                let quadwords = input.array_windows::<{ size_of::<u128>() }>().step_by(stride).take(count);
-                let whole = quadwords.len();
-                for (index, bytes) in quadwords.enumerate() {
-                    memory[(first + index * step) & last] = read(bytes, 0);
-                }
-                for index in whole..count {
-                    memory[(first + index * step) & last] = read(input, index * stride);
+                for index in 0..count {
+                    memory[(first + index * step) & last] = read(input, index);
                 }
                 return;
             }
             for index in 0..count {
-                let vector = read(input, index * stride);
+                let vector = read(input, index);
                 let target = &mut memory[(first + index * step) & last];
                 let taken = |i: usize| (vector[i] & kept).wrapping_add(row[i] & added) & choice.input[i];
                 *target = from_fn(|i| taken(i) | fixed[i] | target[i] & choice.old[i]);
             }
             return;
         }
-        let mut start = 0;
+        let mut next = 0;
         for (address, cycle) in self.targets(memory.len()) {
-            let vector = read(input, start);
+            let vector = read(input, next);
             let old = memory[address];
             let choice = choice(cycle.min(3));
             let column = columns[cycle.min(3)];
             // A filling write has no input of its own. Where it is not masked, it sees the next vector.
-            start += if cycle < cl { stride } else { 0 };
+            next += usize::from(cycle < cl);
             let taken: [u32; 4] =
                 from_fn(|i| (vector[i] & kept).wrapping_add(row[i] & added) & choice.input[i]);
             memory[address] = from_fn(|i| {
