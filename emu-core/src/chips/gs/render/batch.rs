@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::coverage::{BAND_ROWS, bands_of};
+use super::coverage::{BAND_ROWS, bands_of, in_band};
 use super::texture::Texels;
 use super::{scalar, simd};
 use crate::chips::gs::memory::{Buffer, COORDINATES, PageSet, Vram};
@@ -36,13 +36,22 @@ struct Entry {
     draw: u16,
 }
 
+/// Which of a batch's pixels may share memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aliasing {
+    None,
+    /// Only those of different bands. A scissor that is a pixel wider than the frame does this.
+    AcrossBands,
+    WithinBands,
+}
+
 /// Primitives that share a state, to be drawn in one band.
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub vram: &'a Vram,
     pub draw: &'a Draw,
     pub band: usize,
-    /// Two of the batch's pixels may share memory, so the order within a primitive matters.
+    /// Two of the band's pixels may share memory, so the order within a primitive matters.
     pub aliased: bool,
     all: &'a [Primitive],
     chosen: &'a [Entry],
@@ -97,7 +106,7 @@ pub struct Batch {
     paged: Rect,
     /// The frame and Z pages under `area`.
     pages: PageSet,
-    aliased: bool,
+    aliasing: Aliasing,
     /// The sum of the primitives' bounds.
     pixels: u64,
     texels: usize,
@@ -117,7 +126,7 @@ impl Batch {
             area: Rect::EMPTY,
             paged: Rect::EMPTY,
             pages: PageSet::default(),
-            aliased: false,
+            aliasing: Aliasing::None,
             pixels: 0,
             texels: 0,
         }
@@ -230,13 +239,25 @@ impl Batch {
     fn grow(&mut self, bounds: Rect) {
         self.area = self.area.union(bounds.snapped(AREA_STEP));
         self.paged = self.area;
-        let mut pages_if_apart = 0;
-        self.pages = PageSet::default();
-        for buffer in self.buffers() {
-            self.pages = self.pages.union(&buffer.pages(self.area));
-            pages_if_apart += self.area.cells(buffer.psm.page_size()).area();
-        }
-        self.aliased = self.pages.count() < pages_if_apart;
+        self.pages = self.pages_under(self.area);
+        let overlaps = |area, pages: &PageSet| pages.count() < self.pages_if_apart(area);
+        let mut bands = bands_of(self.area).map(|band| in_band(self.area, band));
+        self.aliasing = if !overlaps(self.area, &self.pages) {
+            Aliasing::None
+        } else if bands.any(|area| overlaps(area, &self.pages_under(area))) {
+            Aliasing::WithinBands
+        } else {
+            Aliasing::AcrossBands
+        };
+    }
+
+    fn pages_under(&self, area: Rect) -> PageSet {
+        self.buffers().fold(PageSet::default(), |pages, buffer| pages.union(&buffer.pages(area)))
+    }
+
+    /// How many of those there are if none is used twice.
+    fn pages_if_apart(&self, area: Rect) -> u32 {
+        self.buffers().map(|buffer| area.cells(buffer.psm.page_size()).area()).sum()
     }
 
     pub fn bands(&self) -> Range<usize> {
@@ -248,12 +269,12 @@ impl Batch {
         const PIXELS_PER_SETUP: u64 = 100;
         const ENOUGH_PIXELS: u64 = 60_000;
         let work = self.pixels + PIXELS_PER_SETUP * self.primitives.len() as u64;
-        !self.aliased && self.bands().len() > 1 && work > ENOUGH_PIXELS
+        self.aliasing == Aliasing::None && self.bands().len() > 1 && work > ENOUGH_PIXELS
     }
 
     /// Draws everything on this thread.
     pub fn draw(&self) {
-        if self.aliased {
+        if self.aliasing != Aliasing::None {
             let bands = |entry: &Entry| bands_of(self.primitives[usize::from(entry.primitive)].bounds);
             let runs = self.entries.chunks(1).map(|one| bands(&one[0]).map(move |band| self.run(one, band)));
             self.draw_runs(&mut runs.flatten());
@@ -280,6 +301,7 @@ impl Batch {
 
     fn run<'a>(&'a self, chosen: &'a [Entry], band: usize) -> Run<'a> {
         let draw = &self.draws[usize::from(chosen[0].draw)];
-        Run { vram: &self.vram, draw, band, aliased: self.aliased, all: &self.primitives, chosen }
+        let aliased = self.aliasing == Aliasing::WithinBands;
+        Run { vram: &self.vram, draw, band, aliased, all: &self.primitives, chosen }
     }
 }

@@ -192,6 +192,7 @@ fn least(pairs: [(i32, i32); 3]) -> usize {
     if c < a.min(b) { 2 } else { usize::from(b < a) }
 }
 
+#[derive(Clone)]
 pub struct Planes {
     /// By [`Attribute`], measured from pixel (0, 0).
     pub fixed: Plane<[u32; ATTRIBUTES]>,

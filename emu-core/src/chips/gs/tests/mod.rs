@@ -13,5 +13,6 @@ mod signals;
 mod textures;
 mod timing;
 mod transfers;
+mod upright;
 
 pub use random::seeded;

@@ -23,9 +23,9 @@ pub fn is_supported() -> bool {
 }
 
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
-    // SAFETY: a prefetch does nothing that a program can see.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+pub fn prefetch<T>(value: *const T) {
+    // SAFETY: a prefetch does nothing that a program can see, whatever its address.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast()) }
 }
 
 /// Defines functions whose bodies are AVX2 instructions that touch no memory.
@@ -147,6 +147,9 @@ impl Ints {
             Self(_mm256_shufflehi_epi16::<0b1111_0101>(_mm256_shufflelo_epi16::<0b1111_0101>(self.0)))
         }
         pub fn above(self, other: Self) -> Self { Self(_mm256_blend_epi32::<0b1100_1100>(self.0, other.0)) }
+        pub fn interleave_pairs(self, other: Self) -> [Self; 2] {
+            [Self(_mm256_unpacklo_epi64(self.0, other.0)), Self(_mm256_unpackhi_epi64(self.0, other.0))]
+        }
         pub fn upper_words_above(self, other: Self) -> Self {
             cast(_mm256_shuffle_ps::<ODD_WORDS>(cast(self), cast(other)))
         }

@@ -249,6 +249,11 @@ impl<'a, T> Table<'a, T> {
             i32::try_from(words.len()).ok().filter(|&length| length > 1).expect("a table of sane length") - 1;
         Self { words, last: Ints::splat(last) }
     }
+
+    #[inline(always)]
+    pub fn words(self) -> &'a [T] {
+        self.words
+    }
 }
 
 /// The lanes of some vectors. They go by way of memory, which is quicker than taking them out one by one. Storing all of

@@ -23,8 +23,8 @@ pub fn is_supported() -> bool {
 }
 
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
-    // SAFETY: a prefetch does nothing that a program can see.
+pub fn prefetch<T>(value: *const T) {
+    // SAFETY: a prefetch does nothing that a program can see, whatever its address.
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) value, options(nostack, preserves_flags, readonly));
     }
@@ -185,6 +185,9 @@ impl Ints {
         pub fn both_low(self) -> Self { Self(each!(vtrn1q_s16, self, self)) }
         pub fn both_high(self) -> Self { Self(each!(vtrn2q_s16, self, self)) }
         pub fn above(self, other: Self) -> Self { Self(each!(vcopyq_laneq_s64::<1, 1>, self, other)) }
+        pub fn interleave_pairs(self, other: Self) -> [Self; 2] {
+            [Self(each!(vzip1q_s64, self, other)), Self(each!(vzip2q_s64, self, other))]
+        }
         pub fn to_floats(self) -> Floats { Floats(each!(vcvtq_f32_s32, self)) }
 
         // A shift to the right is one to the left by a negative count.

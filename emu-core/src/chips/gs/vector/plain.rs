@@ -26,7 +26,7 @@ pub fn is_supported() -> bool {
 }
 
 /// Starts to bring a value into the nearest cache.
-pub fn prefetch<T>(_value: &T) {}
+pub fn prefetch<T>(_value: *const T) {}
 
 /// Defines methods that combine two vectors lane by lane, with the lanes seen as the array that is named.
 macro_rules! binary {
@@ -213,6 +213,13 @@ impl Ints {
     /// This one's lanes 0, 1, 4 and 5, which are a group's upper row, and `other`'s in its lower row.
     pub fn above(self, other: Self) -> Self {
         Self(from_fn(|lane| if lane & 2 == 0 { self.0[lane] } else { other.0[lane] }))
+    }
+
+    /// Two groups with their upper rows from this and their lower from `other`. The first takes lanes 0, 1, 4 and 5 of
+    /// each, and the second the rest.
+    pub fn interleave_pairs(self, other: Self) -> [Self; 2] {
+        let group = |first: usize| from_fn(|lane| [self, other][lane / 2 % 2].0[(lane & !2) + first]);
+        [Self(group(0)), Self(group(2))]
     }
 
     /// A group made of the upper words of two rows of four 64-bit lanes.

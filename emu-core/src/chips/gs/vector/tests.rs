@@ -68,6 +68,7 @@ macro_rules! every_result {
                 x.both_low(),
                 x.both_high(),
                 x.above(y),
+                x.interleave_pairs(y),
                 x.upper_words_above(y),
                 Ints::from_bytes(&pairs[0].to_le_bytes()),
                 Ints::from_words(a.each_ref().map(std::array::from_ref)),

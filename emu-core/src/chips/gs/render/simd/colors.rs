@@ -72,6 +72,13 @@ impl Colors {
         both!(this, other => mask.choose(this, other))
     }
 
+    /// As [`Ints::interleave_pairs`].
+    #[inline(always)]
+    pub fn interleave_pairs(self, other: Self) -> [Self; 2] {
+        let (rb, ga) = (self.rb.interleave_pairs(other.rb), self.ga.interleave_pairs(other.ga));
+        [Self { rb: rb[0], ga: ga[0] }, Self { rb: rb[1], ga: ga[1] }]
+    }
+
     /// Moves towards `to` by the sixteenths in both halves of each lane.
     #[inline(always)]
     pub fn mix(self, to: Self, sixteenths: Ints) -> Self {

@@ -2,7 +2,7 @@
 //!
 //! A group is 4x2 pixels, because every frame and Z format keeps such a group in eight consecutive
 //! words. Each run of primitives gets a copy of the loop that is compiled for its kind of state.
-//! Primitives are drawn singly here, unless `fill` or `small` has a quicker way.
+//! Primitives are drawn singly here, unless `fill`, `small` or `upright` has a quicker way.
 
 mod colors;
 mod decode;
@@ -12,16 +12,18 @@ mod sampler;
 mod small;
 mod surface;
 mod triangle;
+mod upright;
 
 use std::cell::Cell;
 
 use arrayvec::ArrayVec;
+use bytemuck::Zeroable;
 
 pub use self::decode::decode_columns;
 use self::pipeline::{Fragment, Pipeline, Setup};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use super::batch::{Run, Runs};
-use super::coverage::{self, Spans};
+use super::coverage::{self, Span, Spans};
 use super::planes::{Attribute, Planes};
 use crate::chips::gs::Rect;
 use crate::chips::gs::state::DrawState;
@@ -40,14 +42,20 @@ const QUEUE: usize = 32;
 
 thread_local! {
     /// It is too large to clear for each band of each batch.
-    static SPARE_SCRATCH: Cell<Option<Box<small::Scratch>>> = const { Cell::new(None) };
+    static SPARE_SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
-/// Memory that the kernels use from run to run. None is filled in before a run calls for it.
+#[derive(Zeroable)]
+struct Scratch {
+    small: small::Scratch,
+    strip: upright::Strip,
+}
+
+/// Memory that the kernels use from run to run.
 struct Workspace<'a> {
-    /// All free between runs.
+    /// All free between runs, and not filled in before a run calls for it.
     queue: Queue<'a>,
-    scratch: Option<Box<small::Scratch>>,
+    scratch: Box<Scratch>,
 }
 
 /// A group's place on the screen.
@@ -60,6 +68,13 @@ struct Group {
 }
 
 impl Group {
+    #[inline(always)]
+    fn at(x: i32, y: i32) -> Self {
+        let lanes_x = Ints::splat(x) + Ints::new(LANE_X);
+        let lanes_y = Ints::splat(y) + Ints::new(LANE_Y);
+        Self { x, y, lanes_x, lanes_y }
+    }
+
     /// An attribute with its fraction.
     #[inline(always)]
     fn attribute(self, planes: &Planes, attribute: Attribute) -> Ints {
@@ -67,6 +82,30 @@ impl Group {
         let index = attribute as usize;
         let in_row = Ints::bits(plane.origin[index]) + Ints::bits(plane.dy[index]) * self.lanes_y;
         in_row + Ints::bits(plane.dx[index]) * self.lanes_x
+    }
+}
+
+/// The spans of a pair of rows, for each lane of a group.
+#[derive(Clone, Copy)]
+struct Coverage {
+    start: Ints,
+    limit: Ints,
+}
+
+impl Coverage {
+    #[inline(always)]
+    fn new(upper: Span, lower: Span) -> Self {
+        let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
+        let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
+        // Counting from the least integer at `left`, one signed comparison tests both ends of a span.
+        let start = left ^ Ints::splat(i32::MIN);
+        Self { start, limit: right.max(left) - start }
+    }
+
+    /// The lanes that lie in the spans.
+    #[inline(always)]
+    fn of(self, group: Group) -> Ints {
+        self.limit.exceeds(group.lanes_x - self.start)
     }
 }
 
@@ -80,11 +119,12 @@ fn is_plain(state: &DrawState) -> bool {
 }
 
 pub fn draw(simd: Instructions, runs: Runs) {
-    let mut workspace = Workspace { queue: Queue::new(), scratch: SPARE_SCRATCH.take() };
+    let scratch = SPARE_SCRATCH.take().unwrap_or_else(bytemuck::zeroed_box);
+    let mut workspace = Workspace { queue: Queue::new(), scratch };
     for run in runs {
         draw_run(simd, run, &mut workspace);
     }
-    SPARE_SCRATCH.set(workspace.scratch);
+    SPARE_SCRATCH.set(Some(workspace.scratch));
 }
 
 fn draw_run<'a>(simd: Instructions, run: Run<'a>, workspace: &mut Workspace<'a>) {
@@ -125,12 +165,11 @@ fn draw_specialised<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
         let stretch = small::next_stretch(run, drawn);
         if drawn < stretch.start {
             let singles = run.part(drawn..stretch.start);
-            kernel!(simd, draw_singly(simd, &pipeline, singles, &mut workspace.queue));
+            kernel!(simd, draw_singly(simd, &pipeline, singles, workspace));
         }
         drawn = stretch.end;
         if !stretch.is_empty() {
-            let scratch = workspace.scratch.get_or_insert_with(bytemuck::zeroed_box);
-            kernel!(simd, small::draw(simd, &pipeline, run.part(stretch), scratch));
+            kernel!(simd, small::draw(simd, &pipeline, run.part(stretch), &mut workspace.scratch.small));
         }
     }
 }
@@ -140,7 +179,7 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
     simd: Instructions,
     pipeline: &Pipeline<'a, SAMPLING, PLAIN, BLEND>,
     run: Run<'a>,
-    queue: &mut Queue<'a>,
+    Workspace { queue, scratch }: &mut Workspace<'a>,
 ) {
     let state = &run.draw.state;
     if SAMPLING != UNTEXTURED && queue.len() < QUEUE {
@@ -170,7 +209,13 @@ fn draw_singly<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool>(
             #[inline(always)]
             |spans, outline| triangle::cover(spans, outline),
         );
-        queued = if setup.is_flat {
+        queued = if !run.aliased && upright::suits::<SAMPLING>(primitive.shape, &setup, spans.bounds) {
+            kernel!(simd, drain(pipeline, &mut queue[..queued]));
+            // If the other kernel could reach the original, this one would have to load it again after every store.
+            let setup = setup.clone();
+            kernel!(simd, upright::draw(pipeline, setup, &spans, &mut scratch.strip));
+            0
+        } else if setup.is_flat {
             draw_spans::<true, _, _, _>(simd, pipeline, &setup, &spans, queue, queued)
         } else {
             draw_spans::<false, _, _, _>(simd, pipeline, &setup, &spans, queue, queued)
@@ -193,26 +238,20 @@ fn draw_spans<'a, const FLAT: bool, const SAMPLING: u8, const PLAIN: bool, const
 ) -> usize {
     for y in coverage::row_pairs(spans.rows.clone()) {
         let (upper, lower) = (spans.row(y), spans.row(y + 1));
-        let left = Ints::splat(upper.left).above(Ints::splat(lower.left));
-        let right = Ints::splat(upper.right).above(Ints::splat(lower.right));
-        // Counting from the least integer at `left`, one signed comparison tests both ends of a span.
-        let start = left ^ Ints::splat(i32::MIN);
-        let limit = right.max(left) - start;
-        let x = upper.left.min(lower.left) & -GROUP_WIDTH;
+        let coverage = Coverage::new(upper, lower);
         let end = upper.right.max(lower.right);
-        let lanes_x = Ints::splat(x) + Ints::new(LANE_X);
-        let lanes_y = Ints::splat(y) + Ints::new(LANE_Y);
-        let mut group = Group { x, y, lanes_x, lanes_y };
+        let mut group = Group::at(upper.left.min(lower.left) & -GROUP_WIDTH, y);
         let rows = pipeline.rows(y);
         while group.x < end {
-            let covered = limit.exceeds(group.lanes_x - start);
+            let covered = coverage.of(group);
+            let places = pipeline.places(rows, group.x);
             if SAMPLING == UNTEXTURED {
                 let mut fragment = pipeline.blank();
-                pipeline.interpolate::<FLAT>(&mut fragment, setup, group, rows, covered);
+                pipeline.interpolate::<FLAT>(&mut fragment, setup, group, places, covered);
                 pipeline.output(&fragment);
             } else {
                 let fragment = &mut queue[queued];
-                pipeline.interpolate::<FLAT>(fragment, setup, group, rows, covered);
+                pipeline.interpolate::<FLAT>(fragment, setup, group, places, covered);
                 queued += usize::from(pipeline.may_show(fragment));
                 if queued == queue.len() {
                     kernel!(simd, drain(pipeline, queue));

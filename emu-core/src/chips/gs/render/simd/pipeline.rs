@@ -9,7 +9,7 @@ use super::{Group, LANE_X, LANE_Y};
 use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::planes::{Attribute, Planes};
-use crate::chips::gs::state::DrawState;
+use crate::chips::gs::state::{AlphaCheck, DrawState};
 use crate::chips::gs::vector::{Ints, prefetch};
 use crate::chips::gs::{Rect, color};
 
@@ -29,8 +29,9 @@ pub struct Fragment<'a> {
 }
 
 /// A primitive that has been set up.
+#[derive(Clone)]
 pub struct Setup {
-    planes: Planes,
+    pub planes: Planes,
     /// Its colour, and its Z if that is used, are the same at every pixel: they are these.
     pub is_flat: bool,
     color: Colors,
@@ -44,6 +45,9 @@ pub struct Pipeline<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool
     pub frame: Surface<'a, PLAIN>,
     pub depth: Surface<'a, PLAIN>,
     sampler: Option<Sampler<'a, SAMPLING>>,
+    /// It has fog or AA1.
+    shades: bool,
+    alpha_gate: Option<AlphaGate>,
     blender: Blender,
     /// The dither offsets of groups on even and on odd pairs of rows.
     dither: [Ints; 2],
@@ -68,17 +72,43 @@ fn dither_offsets(matrix: Dimx, y: i32) -> Ints {
     Ints::new(lanes).both_low()
 }
 
-#[inline(always)]
-fn passes(test: AlphaTest, alpha: Ints, reference: Ints) -> Ints {
-    match test {
-        AlphaTest::Never => Ints::mask(false),
-        AlphaTest::Always => Ints::mask(true),
-        AlphaTest::Less => reference.exceeds(alpha),
-        AlphaTest::LEqual => !alpha.exceeds(reference),
-        AlphaTest::Equal => alpha.equals(reference),
-        AlphaTest::GEqual => !reference.exceeds(alpha),
-        AlphaTest::Greater => alpha.exceeds(reference),
-        AlphaTest::NotEqual => !alpha.equals(reference),
+/// The alpha test, in a form that takes no branch.
+struct AlphaGate {
+    /// The alphas from `start` up to `end` pass; or else all the others, if `is_inverted`.
+    start: Ints,
+    end: Ints,
+    is_inverted: Ints,
+    /// What a pixel that fails writes all the same.
+    frame_bits: Ints,
+    depth_lanes: Ints,
+}
+
+impl AlphaGate {
+    #[inline(always)]
+    fn new(check: AlphaCheck) -> Self {
+        let reference = i32::from(check.reference);
+        let (start, end) = match check.test {
+            AlphaTest::Never | AlphaTest::Always => (0, 0),
+            AlphaTest::Less | AlphaTest::GEqual => (0, reference),
+            AlphaTest::LEqual | AlphaTest::Greater => (0, reference + 1),
+            AlphaTest::Equal | AlphaTest::NotEqual => (reference, reference + 1),
+        };
+        let is_inverted = matches!(
+            check.test,
+            AlphaTest::Always | AlphaTest::GEqual | AlphaTest::Greater | AlphaTest::NotEqual
+        );
+        Self {
+            start: Ints::splat(start),
+            end: Ints::splat(end),
+            is_inverted: Ints::mask(is_inverted),
+            frame_bits: Ints::bits(check.on_failure.frame),
+            depth_lanes: Ints::mask(check.on_failure.depth),
+        }
+    }
+
+    #[inline(always)]
+    fn passes(&self, alpha: Ints) -> Ints {
+        self.start.exceeds(alpha).clears(self.end.exceeds(alpha)) ^ self.is_inverted
     }
 }
 
@@ -95,6 +125,11 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
                 (Some(texturing), Some(texels)) if SAMPLING != UNTEXTURED => {
                     Some(Sampler::new(texturing, texels))
                 }
+                _ => None,
+            },
+            shades: state.fog.is_some() || state.antialias.is_some(),
+            alpha_gate: match state.alpha_check {
+                Some(check) if !PLAIN => Some(AlphaGate::new(check)),
                 _ => None,
             },
             blender: Blender::new(state.blend.unwrap_or_default()),
@@ -119,6 +154,19 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         [self.frame.row_pair(y), self.depth.row_pair(y)]
     }
 
+    /// A group in both.
+    #[inline(always)]
+    pub fn places(&self, rows: [RowPair; 2], x: i32) -> [PixelsAt<'a>; 2] {
+        [self.frame.place(rows[0], x), self.depth.place(rows[1], x)]
+    }
+
+    /// The same for each of the two groups from an X that is a multiple of 8.
+    #[inline(always)]
+    pub fn column(&self, rows: [RowPair; 2], x: i32) -> [[PixelsAt<'a>; 2]; 2] {
+        let (frame, depth) = (self.frame.column(rows[0], x), self.depth.column(rows[1], x));
+        [[frame[0], depth[0]], [frame[1], depth[1]]]
+    }
+
     /// Asks for the first stored depths that a primitive will test in a band, while it is being set up.
     #[inline(always)]
     pub fn expect(&self, bounds: Rect) {
@@ -131,11 +179,20 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         }
     }
 
+    /// Asks for a group's pixels, and for its depths if they are used.
+    #[inline(always)]
+    pub fn expect_group(&self, rows: [RowPair; 2], x: i32) {
+        prefetch(self.frame.place(rows[0], x).words);
+        if self.depth_test != DepthTest::Always || self.writes_depth {
+            prefetch(self.depth.place(rows[1], x).words);
+        }
+    }
+
     /// Something to fill a queue with before it is used.
     #[inline(always)]
     pub fn blank(&self) -> Fragment<'a> {
         let zero = Ints::splat(0);
-        let place = self.frame.place(self.frame.row_pair(0), 0);
+        let place = self.frame.at(0, 0);
         Fragment {
             covered: zero,
             z: zero,
@@ -171,16 +228,13 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         fragment: &mut Fragment<'a>,
         setup: &Setup,
         group: Group,
-        rows: [RowPair; 2],
+        [frame, depth]: [PixelsAt<'a>; 2],
         covered: Ints,
     ) {
         let planes = &setup.planes;
         fragment.covered = covered;
-        fragment.frame = self.frame.place(rows[0], group.x);
-        fragment.depth = self.depth.place(rows[1], group.x);
-        if SAMPLING != UNTEXTURED {
-            prefetch(fragment.frame.words);
-        }
+        fragment.frame = frame;
+        fragment.depth = depth;
         if FLAT {
             fragment.z = setup.z;
             fragment.color = setup.color;
@@ -196,9 +250,11 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         if SAMPLING != UNTEXTURED {
             fragment.lookup = Lookup::new(planes, group);
         }
-        if !PLAIN {
+        if !PLAIN && self.shades {
             let coverage = group.attribute(planes, Attribute::Coverage).shr::<16>();
             fragment.fog_coverage = coverage.with_high(group.attribute(planes, Attribute::Fog));
+        }
+        if !PLAIN {
             fragment.y = group.y;
             fragment.is_fringe = setup.is_fringe;
         }
@@ -206,8 +262,11 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
 
     /// Whether a fragment might still be seen. Fragments ahead of it that pass the same depth test
     /// can only raise the stored Z, so a pixel that fails now would fail after them.
+    ///
+    /// Its pixels in the frame are asked for meanwhile.
     #[inline(always)]
     pub fn may_show(&self, fragment: &Fragment) -> bool {
+        prefetch(fragment.frame.words);
         let hidden = self.aliased.clears(self.hidden(fragment.z, fragment.depth));
         !hidden.clears(fragment.covered).is_zero()
     }
@@ -225,13 +284,35 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
     #[inline(always)]
     pub fn output(&self, fragment: &Fragment) {
         let &Fragment { z, covered, frame, depth, y, is_fringe, .. } = fragment;
-        let color = if PLAIN { fragment.color } else { self.fog_and_cover(fragment) };
+        let color = if !PLAIN && self.shades { self.fog_and_cover(fragment) } else { fragment.color };
         self.test_and_write(color, z, covered, [frame, depth], y, is_fringe);
+    }
+
+    /// Every stage, for a group whose texels have been sampled already. They mean nothing without a texture.
+    #[inline(always)]
+    pub fn draw_group(
+        &self,
+        setup: &Setup,
+        group: Group,
+        places: [PixelsAt<'a>; 2],
+        covered: Ints,
+        texels: Colors,
+    ) {
+        let mut fragment = self.blank();
+        if setup.is_flat {
+            self.interpolate::<true>(&mut fragment, setup, group, places, covered);
+        } else {
+            self.interpolate::<false>(&mut fragment, setup, group, places, covered);
+        }
+        if let Some(sampler) = self.sampler() {
+            fragment.color = texels.texture_function(fragment.color, sampler.texturing);
+        }
+        self.output(&fragment);
     }
 
     #[inline(always)]
     pub fn sampler(&self) -> Option<&Sampler<'a, SAMPLING>> {
-        self.sampler.as_ref()
+        self.sampler.as_ref().filter(|_| SAMPLING != UNTEXTURED)
     }
 
     /// The depth test ahead of shading. Returns the lanes that pass.
@@ -275,10 +356,10 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
         }
         let mut frame_bits = live & self.frame_bits;
         let mut depth_lanes = live;
-        if !PLAIN && let Some(check) = state.alpha_check {
-            let passed = passes(check.test, color.alpha(), Ints::splat(check.reference.into()));
-            frame_bits = frame_bits & (passed | Ints::bits(check.on_failure.frame));
-            depth_lanes = depth_lanes & (passed | Ints::mask(check.on_failure.depth));
+        if !PLAIN && let Some(gate) = &self.alpha_gate {
+            let passed = gate.passes(color.alpha());
+            frame_bits = frame_bits & (passed | gate.frame_bits);
+            depth_lanes = depth_lanes & (passed | gate.depth_lanes);
         }
         if !PLAIN {
             depth_lanes = Ints::mask(is_fringe).clears(depth_lanes);

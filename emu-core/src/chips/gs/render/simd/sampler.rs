@@ -50,6 +50,27 @@ impl Level {
     }
 }
 
+/// The texels that pixels are filtered between, wrapped.
+#[derive(Clone, Copy)]
+pub struct Corners {
+    pub near: Ints,
+    pub far: Ints,
+    /// How many sixteenths the far one counts for.
+    pub weights: Ints,
+}
+
+impl Corners {
+    /// Lanes outside `filtered` get all of their nearest texel.
+    #[inline(always)]
+    fn of(level: &Level, position: Ints, filtered: Ints) -> Self {
+        let (half, fraction) = (WHOLE as i16 / 2, WHOLE as i16 - 1);
+        let position = position.saturating_sub16(Ints::halves(half, half) & filtered);
+        let weights = position & Ints::halves(fraction, fraction) & filtered;
+        let texel = position.sar16::<FRACTION>();
+        Self { near: level.wrap(texel), far: level.wrap(texel.add16(Ints::halves(1, 1))), weights }
+    }
+}
+
 pub struct Sampler<'a, const SAMPLING: u8> {
     pub texturing: &'a Texturing,
     texels: Grid<'a, AtomicU32>,
@@ -149,6 +170,29 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
         }
     }
 
+    /// In level 0, for sampling that has no other.
+    #[inline(always)]
+    pub fn corners(&self, lookup: &Lookup) -> Corners {
+        Corners::of(&self.levels, lookup.position, Ints::mask(SAMPLING == BILINEAR))
+    }
+
+    /// The index of the first texel in each one's row.
+    #[inline(always)]
+    pub fn row_starts(&self, texels: Ints) -> Ints {
+        self.index(&self.levels, Ints::splat(0).with_high(texels))
+    }
+
+    #[inline(always)]
+    pub fn colors_at(&self, indices: Ints) -> Colors {
+        let [texels] = self.texels.table().gather([indices]);
+        Colors::from_rgba(texels)
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> &'a [AtomicU32] {
+        self.texels.table().words()
+    }
+
     #[inline(always)]
     fn index(&self, level: &Level, texel: Ints) -> Ints {
         let index = texel.dot16(self.strides);
@@ -157,9 +201,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
 
     #[inline(always)]
     fn nearest(&self, level: &Level, position: Ints) -> Colors {
-        let [texels] =
-            self.texels.table().gather([self.index(level, level.wrap(position.sar16::<FRACTION>()))]);
-        Colors::from_rgba(texels)
+        self.colors_at(self.index(level, level.wrap(position.sar16::<FRACTION>())))
     }
 
     /// The upper and the lower row between two corners, each mixed by the sixteenths in both halves of `across`.
@@ -187,12 +229,7 @@ impl<'a, const SAMPLING: u8> Sampler<'a, SAMPLING> {
     /// Lanes outside `filtered` get their nearest texel.
     #[inline(always)]
     fn bilinear(&self, level: &Level, position: Ints, filtered: Ints) -> Colors {
-        let (half, fraction) = (WHOLE as i16 / 2, WHOLE as i16 - 1);
-        let position = position.saturating_sub16(Ints::halves(half, half) & filtered);
-        let weights = position & Ints::halves(fraction, fraction) & filtered;
-        let texel = position.sar16::<FRACTION>();
-        let near = level.wrap(texel);
-        let far = level.wrap(texel.add16(Ints::halves(1, 1)));
+        let Corners { near, far, weights } = Corners::of(level, position, filtered);
         let [upper, lower] = self.mixed_rows(level, near, far, weights.both_low());
         upper.mix(lower, weights.both_high())
     }
