@@ -57,6 +57,7 @@ impl Circuit {
         }
         let mut row = vec![0; (self.screen.width() / self.pixel.0) as usize];
         let y = self.origin.1 + (scanline - self.screen.top) as u32 / self.pixel.1;
+        vram.expect_rows_below(self.buffer, self.origin.0, y, row.len() as u32);
         vram.read_row(self.buffer, self.origin.0, y, &mut row);
         let bits = self.buffer.psm.bits();
         let put =

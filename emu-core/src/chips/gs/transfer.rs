@@ -69,7 +69,10 @@ impl Region {
     }
 
     fn write_pixels(self, vram: &Vram, first: usize, mut pixels: Vec<u32>) {
-        self.for_each_row(first, &mut pixels, |x, y, row| vram.write_row(self.buffer, x, y, row));
+        self.for_each_row(first, &mut pixels, |x, y, row| {
+            vram.expect_rows_below(self.buffer, x, y, row.len() as u32);
+            vram.write_row(self.buffer, x, y, row);
+        });
     }
 
     /// Goes a row of blocks at a time where it can.

@@ -13,6 +13,7 @@ use ps2_hw::gs::{BLOCK_BYTES, BLOCKS_PER_PAGE, PAGE_BYTES, Psm, VRAM_BYTES, WIDT
 
 use self::swizzle::{COLUMN_WORDS, RUN};
 use super::rect::Rect;
+use super::vector::prefetch;
 use crate::base::aligned::LineAligned;
 
 pub const BLOCK_WORDS: u32 = BLOCK_BYTES / 4;
@@ -180,6 +181,18 @@ impl Vram {
             }
             x += done as u32;
             pixels = &mut pixels[done..];
+        }
+    }
+
+    /// For one who goes down a rectangle, and has come to the row from (`x`, `y`): has the host fetch the next columns.
+    /// Those of one row are too scattered for it to foresee.
+    pub fn expect_rows_below(&self, buffer: Buffer, x: u32, y: u32, width: u32) {
+        /// A column of 16, 24 or 32 bits has two rows.
+        const COLUMN_ROWS: u32 = 2;
+        if y.is_multiple_of(COLUMN_ROWS) {
+            for x in (x..x + width).step_by(RUN.len()) {
+                prefetch(&self.words()[buffer.word(x, y + COLUMN_ROWS) as usize]);
+            }
         }
     }
 

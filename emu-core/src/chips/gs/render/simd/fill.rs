@@ -1,6 +1,6 @@
 //! Sprites whose pixels are all alike: clears, mostly.
 
-use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor, DepthTest, ScanMask};
+use ps2_hw::gs::{Alpha, BlendAlpha, BlendColor, DepthTest, ScanMask, WIDTH_UNIT};
 
 use super::surface::Surface;
 use super::{GROUP_WIDTH, LANE_X, LANE_Y};
@@ -119,9 +119,18 @@ fn fill_columns<const WIDE: bool>(
     }
 }
 
-/// Fills a rectangle made of whole columns.
+/// Fills a rectangle made of whole columns, within a band. It goes a page at a time, so that the host sees a stream.
 #[inline(always)]
 fn fill_middle<const WIDE: bool>(surface: &Surface<WIDE>, rect: Rect, pixel: Ints, bits: u32) {
+    const PAGE_WIDTH: i32 = WIDTH_UNIT as i32;
+    for page_left in (rect.left & -PAGE_WIDTH..rect.right).step_by(PAGE_WIDTH as usize) {
+        let (left, right) = (rect.left.max(page_left), rect.right.min(page_left + PAGE_WIDTH));
+        fill_rows(surface, Rect { left, right, ..rect }, pixel, bits);
+    }
+}
+
+#[inline(always)]
+fn fill_rows<const WIDE: bool>(surface: &Surface<WIDE>, rect: Rect, pixel: Ints, bits: u32) {
     for y in coverage::row_pairs(rect.top..rect.bottom) {
         let row_pair = surface.row_pair(y);
         let columns =
