@@ -4,9 +4,10 @@ use ps2_hw::gs::{Direction, TrxPos};
 
 use super::Gs;
 use super::GsEvent;
-use super::memory::{Buffer, PageSet, Vram};
+use super::memory::{Buffer, COLUMN, PageSet, Vram};
 use super::rect::Rect;
-use super::render::Command;
+use super::render::{Command, encode_columns};
+use super::vector::Instructions;
 use crate::Cycles;
 
 /// An upload goes to the renderer in pieces of about this many bytes.
@@ -48,7 +49,7 @@ impl Region {
     }
 
     /// Stores whole pixels that lie `offset` bytes into the packed data.
-    pub fn write(self, vram: &Vram, offset: usize, data: &[u8]) {
+    pub fn write(self, vram: &Vram, offset: usize, data: &[u8], simd: Option<Instructions>) {
         fn unpack<const BYTES: usize>(data: &[u8]) -> Vec<u32> {
             let widen = |bytes: &[u8; BYTES]| {
                 u32::from_le_bytes(std::array::from_fn(|i| *bytes.get(i).unwrap_or(&0)))
@@ -57,9 +58,9 @@ impl Region {
         }
         let first = offset * 8 / self.bits();
         match self.bits() {
-            32 => self.write_pixels(vram, first, unpack::<4>(data)),
-            24 => self.write_pixels(vram, first, unpack::<3>(data)),
-            16 => self.write_pixels(vram, first, unpack::<2>(data)),
+            32 => self.write_colors(vram, first, &mut unpack::<4>(data), simd),
+            24 => self.write_colors(vram, first, &mut unpack::<3>(data), simd),
+            16 => self.write_colors(vram, first, &mut unpack::<2>(data), simd),
             8 => self.write_indices(vram, first, data),
             _ => {
                 let pairs: Vec<_> = data.iter().map(|&byte| [byte & 0xF, byte >> 4]).collect();
@@ -68,11 +69,27 @@ impl Region {
         }
     }
 
-    fn write_pixels(self, vram: &Vram, first: usize, mut pixels: Vec<u32>) {
-        self.for_each_row(first, &mut pixels, |x, y, row| {
-            vram.expect_rows_below(self.buffer, x, y, row.len() as u32);
-            vram.write_row(self.buffer, x, y, row);
-        });
+    fn write_pixels(self, vram: &Vram, first: usize, pixels: &mut [u32]) {
+        self.for_each_row(first, pixels, |x, y, row| vram.write_row(self.buffer, x, y, row));
+    }
+
+    /// Goes a row of columns at a time where it can.
+    fn write_colors(self, vram: &Vram, first: usize, pixels: &mut [u32], simd: Option<Instructions>) {
+        let Rect { left, top, .. } = self.rect;
+        let width = self.rect.width() as usize;
+        let band = width * COLUMN.1 as usize;
+        // Pixels are counted as if the region began at the buffer's top.
+        let start = top as usize * width + first;
+        let (head, rest) = pixels.split_at_mut((start.next_multiple_of(band) - start).min(pixels.len()));
+        let (middle, tail) = rest.split_at_mut(rest.len() / band * band);
+        let middle_top = (start + head.len()) / width;
+        let rect = Rect::new(left as u32, middle_top as u32, width as u32, (middle.len() / width) as u32);
+
+        self.write_pixels(vram, first, head);
+        if !simd.is_some_and(|simd| encode_columns(simd, vram, self.buffer, rect, middle)) {
+            self.write_pixels(vram, first + head.len(), middle);
+        }
+        self.write_pixels(vram, first + head.len() + middle.len(), tail);
     }
 
     /// Goes a row of blocks at a time where it can.
@@ -89,7 +106,11 @@ impl Region {
             if part.len() == band && self.buffer.has_indexed_blocks(rect) {
                 vram.write_indexed(self.buffer, rect, part);
             } else {
-                self.write_pixels(vram, first, part.iter().map(|&index| index.into()).collect());
+                self.write_pixels(
+                    vram,
+                    first,
+                    &mut part.iter().map(|&index| index.into()).collect::<Vec<_>>(),
+                );
             }
             first += part.len();
             indices = rest;

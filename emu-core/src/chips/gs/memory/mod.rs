@@ -19,6 +19,8 @@ use crate::base::aligned::LineAligned;
 pub const BLOCK_WORDS: u32 = BLOCK_BYTES / 4;
 pub const PAGE_WORDS: u32 = PAGE_BYTES / 4;
 pub const VRAM_WORDS: usize = VRAM_BYTES as usize / 4;
+/// The pixels across and down a column of 16, 24 or 32 bits. It is one line of the host's cache.
+pub const COLUMN: (u32, u32) = (8, 2);
 /// Pixel coordinates wrap here.
 pub const COORDINATES: u32 = 2048;
 
@@ -45,6 +47,11 @@ impl Buffer {
     /// The first block of the page at (`column`, `row`), not wrapped.
     pub fn page_base(self, column: u32, row: u32) -> u32 {
         self.base + (row * self.pages_across() + column) * BLOCKS_PER_PAGE
+    }
+
+    /// Whether `rect` is made of whole [`COLUMN`]s.
+    pub fn has_columns(self, rect: Rect) -> bool {
+        !self.psm.is_indexed() && rect.snapped(COLUMN) == rect
     }
 
     /// The pages that hold a rectangle.
@@ -187,11 +194,10 @@ impl Vram {
     /// For one who goes down a rectangle, and has come to the row from (`x`, `y`): has the host fetch the next columns.
     /// Those of one row are too scattered for it to foresee.
     pub fn expect_rows_below(&self, buffer: Buffer, x: u32, y: u32, width: u32) {
-        /// A column of 16, 24 or 32 bits has two rows.
-        const COLUMN_ROWS: u32 = 2;
-        if y.is_multiple_of(COLUMN_ROWS) {
-            for x in (x..x + width).step_by(RUN.len()) {
-                prefetch(&self.words()[buffer.word(x, y + COLUMN_ROWS) as usize]);
+        let (across, down) = COLUMN;
+        if y.is_multiple_of(down) {
+            for x in (x..x + width).step_by(across as usize) {
+                prefetch(&self.words()[buffer.word(x, y + down) as usize]);
             }
         }
     }

@@ -28,6 +28,7 @@ pub use tracer::{Fragment, Tracer, Verdict};
 use self::batch::{Batch, Draw};
 use self::drawn::DrawnColumns;
 use self::rows::Rows;
+pub use self::simd::encode_columns;
 use self::texture_cache::{Conflict, TextureCache};
 use self::workers::{Helpers, Workers};
 use super::RenderOptions;
@@ -165,6 +166,7 @@ impl SavedMemory {
 
 pub struct Renderer {
     vram: Arc<Vram>,
+    simd: Option<Instructions>,
     stamps: PageStamps,
     clut: Clut,
     /// The last copy into the CLUT buffer, and its stamp. Programs repeat it with every TEX0.
@@ -195,6 +197,7 @@ impl Renderer {
             drawn: DrawnColumns::default(),
             decoded_beside: Rect::EMPTY,
             vram,
+            simd,
             stamps: PageStamps { now: PageStamps::START, written: [PageStamps::START; _] },
             clut: Clut::default(),
             last_clut_copy: None,
@@ -256,7 +259,7 @@ impl Renderer {
 
     fn upload(&mut self, region: Region, offset: usize, data: &[u8]) {
         self.before_writing(&region.pages());
-        region.write(&self.vram, offset, data);
+        region.write(&self.vram, offset, data, self.simd);
     }
 
     fn set_state(&mut self, state: DrawState) {

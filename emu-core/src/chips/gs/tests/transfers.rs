@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use super::random::{any_psm, seeded};
 use super::rig::*;
 use crate::chips::gs::Region;
-use crate::chips::gs::memory::{SharedWords, Vram};
+use crate::chips::gs::memory::{PAGE_WORDS, SharedWords, Vram};
+use crate::chips::gs::vector::Instructions;
 
 /// The word of memory, and the bit of it, where a pixel of a one-page buffer starts.
 fn place_of(psm: Psm, x: u32, y: u32) -> (u32, u32) {
@@ -125,6 +126,34 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
+    fn whole_columns_move_as_their_pixels_do(
+        psm in any_psm().prop_filter("it has colours", |psm| !psm.is_indexed()),
+        (base, width) in (0..1u32 << 14, 0..5u32),
+        (left, across) in (prop_oneof![0..20u32, 250..256u32], 1..30u32),
+        (top, down) in (prop_oneof![0..70u32, 2000..2048u32], 1..80u32),
+        seed in any::<u32>(),
+        cut in any::<prop::sample::Index>(),
+    ) {
+        let region = Region { buffer: Buffer { base, width, psm }, rect: Rect::new(8 * left, top, 8 * across, down) };
+        let pixel_bytes = psm.bits() as usize / 8;
+        let byte = |at: u32| (at.wrapping_add(seed).wrapping_mul(0x9E37_79B9) >> 24) as u8;
+        let data: Vec<u8> = (0..region.rect.area() * pixel_bytes as u32).map(byte).collect();
+        let (head, tail) = data.split_at(cut.index(region.rect.area() as usize) * pixel_bytes);
+        let [by_columns, by_pixels] = [Instructions::detect(), None].map(|simd| {
+            let vram = Vram::default();
+            let pages = region.pages();
+            // The bits that are not the format's must stay.
+            pages.for_each(|page| vram.set_page(page, &[seed; PAGE_WORDS as usize]));
+            region.write(&vram, 0, head, simd);
+            region.write(&vram, head.len(), tail, simd);
+            let mut words = Vec::new();
+            pages.for_each(|page| words.extend(vram.page(page)));
+            words
+        });
+        prop_assert!(by_columns == by_pixels);
+    }
+
+    #[test]
     fn whole_indexed_blocks_move_as_their_pixels_do(
         psm in prop::sample::select(&[Psm::T8, Psm::T4][..]),
         (base, width) in (0..1u32 << 14, 0..5u32),
@@ -140,8 +169,8 @@ proptest! {
         let (by_blocks, by_pixels) = (Vram::default(), Vram::default());
         let data: Vec<u8> = bytemuck::cast_slice(&pack(psm, &indices)).to_vec();
         let (head, tail) = data.split_at(cut.index(data.len()));
-        Region { buffer, rect }.write(&by_blocks, 0, head);
-        Region { buffer, rect }.write(&by_blocks, head.len(), tail);
+        Region { buffer, rect }.write(&by_blocks, 0, head, None);
+        Region { buffer, rect }.write(&by_blocks, head.len(), tail, None);
         rect.points().zip(indices).for_each(|((x, y), index)| by_pixels.write(buffer, x, y, index));
 
         let pitch = rect.right as u32;

@@ -5,12 +5,11 @@ use ps2_hw::gs::TexA;
 use super::colors;
 use super::surface::Surface;
 use crate::chips::gs::color;
-use crate::chips::gs::memory::{Buffer, Vram};
+use crate::chips::gs::memory::{Buffer, COLUMN, Vram};
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render::texture::Rows;
-use crate::chips::gs::vector::{Instructions, Ints, LANES, kernel};
+use crate::chips::gs::vector::{Instructions, Ints, LANES, kernel, prefetch};
 
-const COLUMN: (u32, u32) = (8, 2);
 /// The lanes of a group that hold each of its two rows, twice over.
 const ROW_LANES: [[i32; LANES]; 2] = [[0, 1, 4, 5, 0, 1, 4, 5], [2, 3, 6, 7, 2, 3, 6, 7]];
 const LEFT_HALF: [i32; LANES] = [-1, -1, -1, -1, 0, 0, 0, 0];
@@ -48,7 +47,7 @@ pub fn decode_columns(
     rect: Rect,
     rows: Rows,
 ) -> bool {
-    let suits = !buffer.psm.is_indexed() && rect.snapped(COLUMN) == rect;
+    let suits = buffer.has_columns(rect);
     if suits {
         kernel!(simd, decode(vram, buffer, texa, rect, rows));
     }
@@ -60,9 +59,10 @@ fn decode(vram: &Vram, buffer: Buffer, texa: TexA, rect: Rect, rows: Rows) {
     let surface = Surface::<false>::new(vram, buffer);
     let bits = buffer.psm.bits();
     for y in (rect.top..rect.bottom).step_by(COLUMN.1 as usize) {
-        let row_pair = surface.row_pair(y);
+        let (row_pair, next_pair) = (surface.row_pair(y), surface.row_pair(y + 2));
         let targets = [y, y + 1].map(|y| rows.row(y).as_chunks::<LANES>().0);
         for x in (rect.left..rect.right).step_by(COLUMN.0 as usize) {
+            prefetch(surface.place(next_pair, x).words);
             let [left, right] = surface.column(row_pair, x);
             let left = texels(surface.read(left), bits, texa);
             let right = texels(surface.read(right), bits, texa);

@@ -10,10 +10,11 @@ use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::rect::Rect;
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::{coverage, scalar};
-use crate::chips::gs::vector::Ints;
+use crate::chips::gs::vector::{Ints, prefetch};
 
 /// Two groups side by side, which fill one of the host's cache lines.
 const COLUMN_WIDTH: i32 = 2 * GROUP_WIDTH;
+const PAGE_WIDTH: i32 = WIDTH_UNIT as i32;
 
 /// Whether the run is of sprites that each give all of their pixels their own colour, whatever was there.
 #[inline(always)]
@@ -76,6 +77,7 @@ pub fn draw(run: Run) {
 #[inline(always)]
 fn fill_all<const WIDE: bool>(run: Run, buffer: Buffer, bits: u32, pixel: impl Fn(u32, u32) -> u32) {
     let surface = Surface::<WIDE>::new(run.vram, buffer);
+    let mut last_rect = Rect::EMPTY;
     for sprite in run.primitives() {
         let [.., last] = &sprite.vertices;
         let rect = coverage::in_band(sprite.bounds, run.band);
@@ -84,7 +86,9 @@ fn fill_all<const WIDE: bool>(run: Run, buffer: Buffer, bits: u32, pixel: impl F
         let (first, last) = (rect.left & -COLUMN_WIDTH, (rect.right - 1) & -COLUMN_WIDTH);
         fill_columns(&surface, rect, [first, last], pixel, bits);
         if last - first > COLUMN_WIDTH {
-            fill_middle(&surface, Rect { left: first + COLUMN_WIDTH, right: last, ..rect }, pixel, bits);
+            let is_cached = std::mem::replace(&mut last_rect, rect).contains(rect);
+            let middle = Rect { left: first + COLUMN_WIDTH, right: last, ..rect };
+            fill_middle(&surface, middle, is_cached, pixel, bits);
         }
     }
 }
@@ -119,34 +123,38 @@ fn fill_columns<const WIDE: bool>(
     }
 }
 
-/// Fills a rectangle made of whole columns, within a band. It goes a page at a time, so that the host sees a stream.
+/// Fills a rectangle made of whole columns, a page at a time. Unless it `is_cached`, it asks for the next page meanwhile.
 #[inline(always)]
-fn fill_middle<const WIDE: bool>(surface: &Surface<WIDE>, rect: Rect, pixel: Ints, bits: u32) {
-    const PAGE_WIDTH: i32 = WIDTH_UNIT as i32;
+fn fill_middle<const WIDE: bool>(
+    surface: &Surface<WIDE>,
+    rect: Rect,
+    is_cached: bool,
+    pixel: Ints,
+    bits: u32,
+) {
     for page_left in (rect.left & -PAGE_WIDTH..rect.right).step_by(PAGE_WIDTH as usize) {
         let (left, right) = (rect.left.max(page_left), rect.right.min(page_left + PAGE_WIDTH));
-        fill_rows(surface, Rect { left, right, ..rect }, pixel, bits);
-    }
-}
-
-#[inline(always)]
-fn fill_rows<const WIDE: bool>(surface: &Surface<WIDE>, rect: Rect, pixel: Ints, bits: u32) {
-    for y in coverage::row_pairs(rect.top..rect.bottom) {
-        let row_pair = surface.row_pair(y);
-        let columns =
-            (rect.left / COLUMN_WIDTH..rect.right / COLUMN_WIDTH).map(|column| column * COLUMN_WIDTH);
-        if bits == u32::MAX && y >= rect.top && y + 1 < rect.bottom {
-            for x in columns {
-                let [left, right] = surface.column(row_pair, x);
-                pixel.store(left.words);
-                pixel.store(right.words);
+        for y in coverage::row_pairs(rect.top..rect.bottom) {
+            let row_pair = surface.row_pair(y);
+            let columns = (left / COLUMN_WIDTH..right / COLUMN_WIDTH).map(|column| column * COLUMN_WIDTH);
+            if !is_cached {
+                for x in columns.clone() {
+                    prefetch(surface.place(row_pair, x + PAGE_WIDTH).words);
+                }
             }
-        } else {
-            let bits = Ints::bits(bits) & between(y, LANE_Y, rect.top, rect.bottom);
-            for x in columns {
-                let [left, right] = surface.column(row_pair, x);
-                surface.write(left, pixel, bits);
-                surface.write(right, pixel, bits);
+            if bits == u32::MAX && y >= rect.top && y + 1 < rect.bottom {
+                for x in columns {
+                    let [left, right] = surface.column(row_pair, x);
+                    pixel.store(left.words);
+                    pixel.store(right.words);
+                }
+            } else {
+                let bits = Ints::bits(bits) & between(y, LANE_Y, rect.top, rect.bottom);
+                for x in columns {
+                    let [left, right] = surface.column(row_pair, x);
+                    surface.write(left, pixel, bits);
+                    surface.write(right, pixel, bits);
+                }
             }
         }
     }

@@ -6,6 +6,7 @@
 
 mod colors;
 mod decode;
+mod encode;
 mod fill;
 mod pipeline;
 mod sampler;
@@ -20,6 +21,7 @@ use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 
 pub use self::decode::decode_columns;
+pub use self::encode::encode_columns;
 use self::pipeline::{Fragment, Pipeline, Setup};
 use self::sampler::{BILINEAR, MIPMAPPED, NEAREST, UNTEXTURED};
 use super::batch::{Run, Runs};
@@ -35,6 +37,8 @@ const GROUP_WIDTH: i32 = 4;
 /// Where each lane's pixel lies in its group.
 const LANE_X: [i32; 8] = [0, 1, 0, 1, 2, 3, 2, 3];
 const LANE_Y: [i32; 8] = [0, 0, 1, 1, 0, 0, 1, 1];
+/// Where each lane's pixel lies in a row of eight. [`Ints::interleave_pairs`] makes groups of two such rows.
+const STRIP_X: [i32; 8] = [0, 1, 4, 5, 2, 3, 6, 7];
 
 /// Textured fragments that go through the later stages together.
 type Queue<'a> = ArrayVec<Fragment<'a>, QUEUE>;

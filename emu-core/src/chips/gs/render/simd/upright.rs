@@ -14,7 +14,7 @@ use super::colors::Colors;
 use super::pipeline::{Pipeline, Setup};
 use super::sampler::{BILINEAR, Corners, Lookup, MIPMAPPED, Sampler};
 use super::surface::RowPair;
-use super::{Coverage, GROUP_WIDTH, Group};
+use super::{Coverage, GROUP_WIDTH, Group, STRIP_X};
 use crate::chips::gs::Rect;
 use crate::chips::gs::primitive::Shape;
 use crate::chips::gs::render::coverage::{self, BAND_ROWS, Spans};
@@ -22,8 +22,6 @@ use crate::chips::gs::render::planes::{Attribute, Planes};
 use crate::chips::gs::vector::{Ints, LANES, prefetch};
 
 const STRIP_WIDTH: i32 = 2 * GROUP_WIDTH;
-/// Where each lane's pixel lies in a row of a strip. [`Ints::interleave_pairs`] makes groups of two such rows.
-const STRIP_X: [i32; LANES] = [0, 1, 4, 5, 2, 3, 6, 7];
 /// With fewer pixels in a band's bounds, or fewer rows, the tables would cost more than they save. Much of a small
 /// triangle's strips is empty.
 const LEAST_PIXELS_OF_SPRITE: u32 = 400;
