@@ -202,13 +202,21 @@ fn state(machine: &Machine, channel: Channel) -> (Stats, Registers, [Cycles; 3])
     (machine.stats(), machine.ee.regs.clone(), clocks)
 }
 
-/// Each instruction's runs, the EE's time in all, and the bytes that DMA has moved.
-fn profiled(machine: &mut Machine) -> Option<(Vec<(u32, u64)>, u64, u64)> {
+/// What a profile must say, whether or not it has seen each lap.
+#[derive(Debug, PartialEq)]
+struct Totals {
+    /// Each instruction's pc and runs.
+    runs: Vec<(u32, u64)>,
+    ee_time: u64,
+    dma_bytes: u64,
+}
+
+fn profiled(machine: &mut Machine) -> Option<Totals> {
     let Profile { instructions, traffic, .. } = machine.finish_profile()?;
     let mut runs: Vec<_> = instructions.iter().map(|cost| (cost.pc, cost.runs)).collect();
     runs.sort_unstable();
-    let time = instructions.iter().map(|cost| cost.busy.0 + cost.waiting.0).sum();
-    Some((runs, time, traffic.dma_bytes.iter().sum()))
+    let ee_time = instructions.iter().map(|cost| cost.busy.0 + cost.waiting.0).sum();
+    Some(Totals { runs, ee_time, dma_bytes: traffic.dma_bytes.iter().sum() })
 }
 
 proptest! {

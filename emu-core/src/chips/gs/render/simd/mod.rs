@@ -4,6 +4,7 @@
 //! words. Each run of primitives gets a copy of the loop that is compiled for its kind of state.
 //! Primitives are drawn singly here, unless `fill`, `small` or `upright` has a quicker way.
 
+mod alpha_gate;
 mod colors;
 mod decode;
 mod encode;

@@ -1,7 +1,8 @@
 //! The stages that a group of pixels goes through, in the order of `scalar::draw_pixel`.
 
-use ps2_hw::gs::{AlphaTest, DepthTest, Dimx};
+use ps2_hw::gs::{DepthTest, Dimx};
 
+use super::alpha_gate::AlphaGate;
 use super::colors::{self, Blender, Colors};
 use super::sampler::{Lookup, Sampler, UNTEXTURED};
 use super::surface::{PixelsAt, RowPair, Surface};
@@ -9,7 +10,7 @@ use super::{Group, LANE_X, LANE_Y};
 use crate::chips::gs::primitive::{Primitive, Shape};
 use crate::chips::gs::render::batch::Run;
 use crate::chips::gs::render::planes::{Attribute, Planes};
-use crate::chips::gs::state::{AlphaCheck, DrawState};
+use crate::chips::gs::state::DrawState;
 use crate::chips::gs::vector::{Ints, prefetch};
 use crate::chips::gs::{Rect, color};
 
@@ -70,46 +71,6 @@ fn dither_offsets(matrix: Dimx, y: i32) -> Ints {
         *offset = matrix.at(LANE_X[lane] as u32, (y + LANE_Y[lane]) as u32).into();
     }
     Ints::new(lanes).both_low()
-}
-
-/// The alpha test, in a form that takes no branch.
-struct AlphaGate {
-    /// The alphas from `start` up to `end` pass; or else all the others, if `is_inverted`.
-    start: Ints,
-    end: Ints,
-    is_inverted: Ints,
-    /// What a pixel that fails writes all the same.
-    frame_bits: Ints,
-    depth_lanes: Ints,
-}
-
-impl AlphaGate {
-    #[inline(always)]
-    fn new(check: AlphaCheck) -> Self {
-        let reference = i32::from(check.reference);
-        let (start, end) = match check.test {
-            AlphaTest::Never | AlphaTest::Always => (0, 0),
-            AlphaTest::Less | AlphaTest::GEqual => (0, reference),
-            AlphaTest::LEqual | AlphaTest::Greater => (0, reference + 1),
-            AlphaTest::Equal | AlphaTest::NotEqual => (reference, reference + 1),
-        };
-        let is_inverted = matches!(
-            check.test,
-            AlphaTest::Always | AlphaTest::GEqual | AlphaTest::Greater | AlphaTest::NotEqual
-        );
-        Self {
-            start: Ints::splat(start),
-            end: Ints::splat(end),
-            is_inverted: Ints::mask(is_inverted),
-            frame_bits: Ints::bits(check.on_failure.frame),
-            depth_lanes: Ints::mask(check.on_failure.depth),
-        }
-    }
-
-    #[inline(always)]
-    fn passes(&self, alpha: Ints) -> Ints {
-        self.start.exceeds(alpha).clears(self.end.exceeds(alpha)) ^ self.is_inverted
-    }
 }
 
 impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, SAMPLING, PLAIN, BLEND> {
