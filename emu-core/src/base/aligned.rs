@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
 
-const HOST_LINE_BYTES: usize = 64;
+pub(crate) const HOST_LINE_BYTES: usize = 64;
 
 /// An array that starts as zeros. The host maps its pages only as they are used.
 ///

@@ -210,20 +210,18 @@ fn must_be_shown(ee: &Ee, socket: &impl Socket, block: &Block) -> bool {
 fn repeated_blocks(lap: &[IdleBlock], instructions: u64) -> Vec<Repeated> {
     let lap_instructions: u64 = lap.iter().map(|block| block.instructions).sum();
     let laps = instructions / lap_instructions;
-    let ends = lap.iter().scan(0, |end, block| {
-        *end += block.instructions;
-        Some(*end)
-    });
-    let (in_last_lap, others) =
-        lap.split_at(ends.filter(|&end| end <= instructions % lap_instructions).count());
-    let repeated = |&IdleBlock { pc, length, time, .. }: &IdleBlock, runs| Repeated {
-        pc,
-        length,
-        runs,
-        time: time * runs,
-    };
-    let others = others.iter().map(|block| repeated(block, laps));
-    others.chain(in_last_lap.iter().map(|block| repeated(block, laps + 1))).collect()
+    let mut blocks = Vec::new();
+    let mut end_in_lap = 0;
+    let mut in_last_lap = 0;
+    for block in lap {
+        end_in_lap += block.instructions;
+        let is_in_last_lap = end_in_lap <= instructions % lap_instructions;
+        in_last_lap += usize::from(is_in_last_lap);
+        let runs = laps + u64::from(is_in_last_lap);
+        blocks.push(Repeated { pc: block.pc, length: block.length, runs, time: block.time * runs });
+    }
+    blocks.rotate_left(in_last_lap);
+    blocks
 }
 
 /// Repeats a lap until a look shows something new, or the slice ends.

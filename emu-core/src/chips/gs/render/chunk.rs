@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Command, Renderer};
+use crate::base::aligned::HOST_LINE_BYTES;
 use crate::chips::gs::{DrawState, Primitive, Region};
 
 /// A chunk is full with this many items, or this many pixels to draw.
@@ -37,9 +38,8 @@ pub struct Chunk {
 #[inline(always)]
 #[allow(unsafe_code)]
 fn claim_ahead<T>(items: &[T], distance: usize) {
-    const LINE_BYTES: usize = 64;
     let item = items.as_ptr().wrapping_add(items.len() + distance);
-    for _line in (0..size_of::<T>()).step_by(LINE_BYTES).map(|offset| item.wrapping_byte_add(offset)) {
+    for _line in (0..size_of::<T>()).step_by(HOST_LINE_BYTES).map(|offset| item.wrapping_byte_add(offset)) {
         // SAFETY: a prefetch does nothing that a program can see, whatever its address.
         #[cfg(target_arch = "x86_64")]
         unsafe {

@@ -273,6 +273,7 @@ impl<'a, const SAMPLING: u8, const PLAIN: bool, const BLEND: bool> Pipeline<'a, 
 
     #[inline(always)]
     pub fn sampler(&self) -> Option<&Sampler<'a, SAMPLING>> {
+        // The filter changes nothing, but lets the compiler drop texturing from the kernels that have none.
         self.sampler.as_ref().filter(|_| SAMPLING != UNTEXTURED)
     }
 
